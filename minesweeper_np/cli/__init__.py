@@ -1,0 +1,1 @@
+"""The `minesweeper-np` command: argument parsing and printing only."""

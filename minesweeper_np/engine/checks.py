@@ -1,0 +1,173 @@
+"""Input checks. Each returns the value in its plain form, or raises an error that quotes it."""
+
+import math
+import operator
+import reprlib
+import secrets
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.engine.codes import (
+    EXPLODED,
+    MAX_DENSE_CELLS,
+    MAX_SEED,
+    MAX_SPARSE_MINES,
+    MAX_SPARSE_SIDE,
+    Shape,
+)
+from minesweeper_np.engine.errors import MinesweeperError
+
+
+def quote(value: object) -> str:
+    """`value` as an error message shows it: short, and on one line."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, int) and value.bit_length() > 1000:  # repr refuses the longest
+        return f"an integer of {value.bit_length():,} bits"
+    return " ".join(reprlib.repr(value).splitlines())
+
+
+def as_int(value: Any, name: str, low: int = 0, high: int | None = None) -> int:
+    """A Python or NumPy integer from `low` to `high`, both included. Bools are refused."""
+    if isinstance(value, bool | np.bool_):
+        raise MinesweeperError(f"{name} must be an integer, got {quote(value)}")
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise MinesweeperError(f"{name} must be an integer, got {quote(value)}") from None
+    if number < low or (high is not None and number > high):
+        allowed = f"at least {low}" if high is None else f"from {low} to {high}"
+        raise MinesweeperError(f"{name} must be {allowed}, got {quote(number)}")
+    return number
+
+
+def as_choice(value: object, name: str, choices: Collection[str]) -> str:
+    """One of `choices`."""
+    if not isinstance(value, str) or value not in choices:
+        listed = ", ".join(map(repr, choices))
+        raise MinesweeperError(f"{name} must be one of {listed}, got {quote(value)}")
+    return value
+
+
+def as_seed(seed: object) -> int:
+    """A seed; `None` draws a fresh one."""
+    return secrets.randbits(64) if seed is None else as_int(seed, "seed", 0, MAX_SEED)
+
+
+def _as_pair(value: Any, name: str, form: str) -> tuple[object, object]:
+    try:
+        first, second = value
+    except (TypeError, ValueError):
+        raise MinesweeperError(f"{name} must be {form}, got {quote(value)}") from None
+    return first, second
+
+
+def as_shape(shape: object) -> Shape:
+    """`(rows, cols)`, both at least 1."""
+    rows, cols = _as_pair(shape, "shape", "(rows, cols)")
+    return as_int(rows, "rows", 1), as_int(cols, "cols", 1)
+
+
+def as_cell(cell: object, shape: Shape, name: str = "cell") -> tuple[int, int]:
+    """`(row, col)` on a board of `shape`."""
+    row, col = _as_pair(cell, name, "(row, col)")
+    return as_int(row, "row", 0, shape[0] - 1), as_int(col, "col", 0, shape[1] - 1)
+
+
+def check_dense_size(shape: tuple[int, ...], advice: str = "") -> None:
+    """Refuse a board, or a stack of boards, that is past the dense limit."""
+    if math.prod(shape) > MAX_DENSE_CELLS:
+        raise MinesweeperError(
+            f"{' x '.join(map(quote, shape))} cells are past the dense limit of "
+            f"{MAX_DENSE_CELLS:,}{advice and '; '}{advice}"
+        )
+
+
+def check_sparse_size(shape: Shape, mines: int) -> None:
+    """Refuse a board that is past the sparse limits."""
+    if max(shape) > MAX_SPARSE_SIDE:
+        raise MinesweeperError(
+            f"a side of {quote(max(shape))} is past the sparse limit of {MAX_SPARSE_SIDE:,}"
+        )
+    if mines > MAX_SPARSE_MINES:
+        raise MinesweeperError(
+            f"{quote(mines)} mines are past the sparse limit of {MAX_SPARSE_MINES:,}"
+        )
+
+
+def as_array(values: object, name: str) -> Array:
+    """`values` as an array, which may be the caller's own."""
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise MinesweeperError(f"{name} has rows of unequal length: {quote(values)}") from None
+
+
+def as_ints(values: object, name: str, low: int, high: int) -> Ints:
+    """Integers from `low` to `high` as int64, of any shape. May be the caller's own array."""
+    array = as_array(values, name)
+    if array.size == 0:
+        return array.astype(np.int64)
+    if array.dtype.kind in "iu":
+        as_int(array.min(), name, low, high)
+        as_int(array.max(), name, low, high)
+    elif array.dtype.kind == "O":
+        for value in array.flat:
+            as_int(value, name, low, high)
+    else:
+        raise MinesweeperError(f"{name} must be integers, got {quote(values)}")
+    return array.astype(np.int64, copy=False)
+
+
+def _as_grids(values: object, name: str, ndims: Collection[int] | None, highest: int) -> Array:
+    """Boards of whole numbers from 0 to `highest`, in whatever numeric type they came."""
+    grids = as_array(values, name)
+    if grids.ndim < 2 or (ndims is not None and grids.ndim not in ndims):
+        wanted = "at least 2-D" if ndims is None else " or ".join(f"{n}-D" for n in ndims)
+        found = f"shape {grids.shape}" if grids.ndim else quote(values)
+        raise MinesweeperError(f"{name} must be a {wanted} array, got {found}")
+    if 0 in grids.shape[-2:]:
+        raise MinesweeperError(f"{name} is empty: its shape is {grids.shape}")
+    check_dense_size(grids.shape)
+    kind = grids.dtype.kind
+    if grids.size == 0 or kind == "b":
+        return grids
+    allowed = "0 and 1" if highest == 1 else f"0 to {highest}"
+    if kind not in "iuf":
+        raise MinesweeperError(f"{name} must hold only {allowed}, got {quote(grids.flat[0])}")
+    if kind == "f" or grids.max() > highest or (kind == "i" and grids.min() < 0):
+        good = (grids >= 0) & (grids <= highest) & (grids == np.floor(grids))
+        if not good.all():
+            place = tuple(map(int, np.unravel_index(good.argmin(), good.shape)))
+            raise MinesweeperError(
+                f"{name} must hold only {allowed}, got {quote(grids[place])} at {place}"
+            )
+    return grids
+
+
+def as_layouts(values: object, name: str = "layout", ndims: Collection[int] | None = (2,)) -> Bools:
+    """Booleans, or 0 and 1, with one of `ndims` axes (`None`: two or more).
+
+    The result may be the caller's own array, with any strides.
+    """
+    if is_sparse(values):
+        sparse: Any = values
+        check_dense_size(sparse.shape)
+        values = sparse.astype(bool).toarray()
+    return _as_grids(values, name, ndims, 1).astype(bool, copy=False)
+
+
+def as_views(values: object, name: str = "view", ndims: Collection[int] = (2,)) -> Bytes:
+    """Numbers and `Cell` codes as uint8. The result may be the caller's own array."""
+    views = _as_grids(values, name, ndims, EXPLODED)
+    if views.dtype.kind == "b":
+        raise MinesweeperError(f"{name} must hold numbers and Cell codes, got booleans")
+    return views.astype(np.uint8, copy=False)
+
+
+def is_sparse(values: object) -> bool:
+    """Whether `values` is a SciPy sparse array or matrix, told without importing SciPy."""
+    return hasattr(values, "tocoo")

@@ -1,0 +1,1 @@
+"""Positions in, probabilities and moves out. Nothing here sees a hidden layout."""

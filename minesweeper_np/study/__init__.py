@@ -1,0 +1,1 @@
+"""Many games: generation, statistics, simulation and comparison."""
