@@ -1,0 +1,97 @@
+"""A flood on a dense board, at a cost that follows the opening and not the board.
+
+A flood labels the covered, unflagged zeros and dilates the region that was clicked. It labels a
+small window first, which holds most openings. One that runs out of the window is followed through
+ever larger windows if it is wide open (`bitmaps`), and tile by tile if it winds (`tiles`).
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from minesweeper_np.engine import bitmaps, tiles
+from minesweeper_np.engine.arrays import Bools, Bytes, Ints, Words
+from minesweeper_np.engine.codes import Shape
+from minesweeper_np.engine.regions import connected
+from minesweeper_np.engine.stencils import dilate
+from minesweeper_np.engine.storage import Window
+from minesweeper_np.engine.windows import blocks, grown, shape_of, within
+
+_FIRST_MARGIN = 16
+_SMALL_BOARD = 64 * 64  # labelled whole
+_GROWTH = 12
+_WIDE_OPEN = 0.66  # the share of a window that the region must fill; 4.5% of mines leaves this
+_NARROWEST = 64  # a board thinner than a word gains nothing from packing
+
+Patches = Iterator[tuple[Window, Bools]]
+
+
+def flood(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
+    """The regions of `cells == 0` that hold these zero cells, and the cells that touch them.
+
+    They come as masks over windows, which may overlap. The caller may change `cells` between them.
+    """
+    shape = (len(cells), cells.shape[1])
+    row_list, col_list = rows[:9].tolist(), cols[:9].tolist()
+    box = slice(min(row_list), max(row_list) + 1), slice(min(col_list), max(col_list) + 1)
+    if cells.size <= _SMALL_BOARD:
+        window = slice(0, shape[0]), slice(0, shape[1])
+    elif len(rows) <= 9 and max(shape_of(box)) <= _FIRST_MARGIN:
+        window = grown(box, _FIRST_MARGIN, shape)
+    else:
+        return _by_tiles(cells, rows, cols)
+    region = connected(cells[window] == 0, (rows - window[0].start, cols - window[1].start))
+    if not any(region[edge].any() for edge in _inner_edges(window, shape)):
+        return iter([(window, dilate(region))])
+    if min(shape) >= _NARROWEST and np.count_nonzero(region) >= _WIDE_OPEN * region.size:
+        patches = _by_windows(cells, region, window)
+        if patches is not None:
+            return patches
+    return _by_tiles(cells, rows, cols)
+
+
+def _inner_edges(window: Window, shape: Shape) -> Iterator[tuple[slice | int, slice | int]]:
+    """Indices of the window's edges that are not edges of the board."""
+    rows, cols = window
+    if rows.start > 0:
+        yield 0, slice(None)
+    if rows.stop < shape[0]:
+        yield -1, slice(None)
+    if cols.start > 0:
+        yield slice(None), 0
+    if cols.stop < shape[1]:
+        yield slice(None), -1
+
+
+def _by_tiles(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
+    for window, region in tiles.walk(cells, rows, cols):
+        area = grown(window, 1, (len(cells), cells.shape[1]))
+        padded = np.zeros(shape_of(area), dtype=bool)
+        padded[within(window, area)] = region
+        yield area, dilate(padded)
+
+
+def _by_windows(cells: Bytes, seeds: Bools, first: Window) -> Patches | None:
+    """The flood from the region `seeds` of the window `first`; None if it stops being wide open."""
+    shape, margin = (len(cells), cells.shape[1]), _FIRST_MARGIN
+    while True:
+        margin *= _GROWTH
+        window = grown(first, margin, shape)
+        if 4 * cells[window].size > cells.size:  # rather than do most of the board twice
+            window = slice(0, shape[0]), slice(0, shape[1])
+        height, width = shape_of(window)
+        passable = bitmaps.pack_zeros(cells[window])
+        region = bitmaps.flood(passable, width, seeds, within(first, window))
+        if region is None:
+            return None
+        if not any(bitmaps.touches(region, width, edge) for edge in _inner_edges(window, shape)):
+            return _unpacked(bitmaps.dilate(region), window)
+        if bitmaps.count(region) < _WIDE_OPEN * height * width:
+            return None
+
+
+def _unpacked(bitmap: Words, window: Window) -> Patches:
+    top, left = window[0].start, window[1].start
+    for rows, cols in blocks(shape_of(window)):
+        place = slice(top + rows.start, top + rows.stop), slice(left + cols.start, left + cols.stop)
+        yield place, bitmaps.unpack(bitmap, (rows, cols))

@@ -1,0 +1,345 @@
+"""One game: the rules, on dense or sparse storage."""
+
+import copy
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Bytes, Ints
+from minesweeper_np.engine.checks import (
+    as_cell,
+    as_ints,
+    as_layouts,
+    as_views,
+    check_dense_size,
+    quote,
+)
+from minesweeper_np.engine.codes import COVERED, EXPLODED, FLAG, MAX_SEED, Shape, Status
+from minesweeper_np.engine.errors import MinesweeperError, MissingExtra
+from minesweeper_np.engine.letters import as_letters, split_letters
+from minesweeper_np.engine.settings import Settings, given_board, random_board, random_settings
+from minesweeper_np.engine.state import State, decode_state, encode_state
+from minesweeper_np.engine.storage import HIT_MINE, Storage, Window
+from minesweeper_np.engine.timer import Clock, Timer
+from minesweeper_np.engine.views import check_views
+from minesweeper_np.engine.windows import around, as_span, shape_of
+
+_WHOLE = slice(None)
+_NO_CELLS = np.empty(0, np.int64)
+
+
+class Game:
+    """A game of Minesweeper. Its mines are placed at the first reveal, by `seed` and `index`.
+
+    `first_click` keeps free the first cell ("safe"), its neighbours too ("opening") or nothing
+    ("any"). `storage` is "dense", "sparse" or "auto". `clock` gives the timer its seconds.
+
+    >>> game = Game((9, 9), 10, seed=1)
+    >>> game.reveal(4, 4) > 0, game.status
+    (True, <Status.PLAYING: 1>)
+    """
+
+    def __init__(
+        self,
+        shape: Shape,
+        mines: int,
+        *,
+        seed: int | None = None,
+        index: int = 0,
+        first_click: str = "safe",
+        storage: str = "auto",
+        clock: Clock = time.monotonic,
+    ) -> None:
+        self._begin(random_settings(shape, mines, storage, seed, index, first_click), None, clock)
+
+    def _begin(self, settings: Settings, board: Storage | None, clock: Clock) -> None:
+        if not callable(clock):
+            raise MinesweeperError(f"clock must be a function, got {quote(clock)}")
+        self._settings = settings
+        self._rows, self._cols = settings.shape
+        self._safe_cells = self._rows * self._cols - settings.mines
+        self._board = board
+        self._timer = Timer(clock)
+        self._status = Status.READY
+        self._opened = self._flags = 0
+        self._early_flags: set[int] = set()  # flat cells, until there is a board to hold them
+        self._exploded: Ints = _NO_CELLS
+
+    @classmethod
+    def from_layout(
+        cls,
+        layout: Any,
+        *,
+        view: Any = None,
+        storage: str = "auto",
+        clock: Clock = time.monotonic,
+    ) -> Self:
+        """A game on given mines: a 2-D array of booleans or 0 and 1, or a SciPy sparse array.
+
+        `view` starts it in mid-game, and must agree with the layout.
+        """
+        game = cls.__new__(cls)
+        settings, board = given_board(layout, storage)
+        game._begin(settings, board, clock)
+        if view is not None:
+            view = as_views(view)
+            check_views(as_layouts(layout), view)
+            board.resume(view < COVERED, view == FLAG)
+            game._opened, game._flags = board.tally()
+            game._judge(np.flatnonzero(view == EXPLODED))
+        return game
+
+    @classmethod
+    def from_board(cls, board: Any, *, clock: Clock = time.monotonic) -> Self:
+        """A game from rows of 'M', 'E', 'B', 'X' and digits, as `update_board` takes them."""
+        layout, view = split_letters(as_letters(board))
+        return cls.from_layout(layout, view=view, clock=clock)
+
+    # Moves
+
+    def reveal(self, row: int, col: int) -> int:
+        """Reveal a cell, and return how many safe cells opened."""
+        # Most clicks land on a number, and each call made here would add a fifth to their cost.
+        if not (type(row) is int is type(col) and 0 <= row < self._rows and 0 <= col < self._cols):
+            row, col = as_cell((row, col), self.shape)
+        board = self._board
+        if board is None:
+            return self._open(np.array([row]), np.array([col]))
+        if self._status > 1:  # won or lost
+            return 0
+        opened = board.open_cell(row, col)
+        if opened == HIT_MINE:
+            return self._settle(0, np.array([row * self._cols + col]))
+        if self._timer.running and self._opened + opened < self._safe_cells:
+            self._opened += opened
+            return opened
+        return self._settle(opened, _NO_CELLS)
+
+    def reveal_many(self, rows: Any, cols: Any) -> int:
+        """Reveal the cells `(rows[i], cols[i])` as one move; return how many safe cells opened."""
+        rows = as_ints(rows, "rows", 0, self._rows - 1)
+        cols = as_ints(cols, "cols", 0, self._cols - 1)
+        if rows.shape != cols.shape:
+            raise MinesweeperError(
+                f"rows and cols must have the same shape, got {rows.shape} and {cols.shape}"
+            )
+        return self._open(rows.ravel(), cols.ravel())
+
+    def chord(self, row: int, col: int) -> int:
+        """Reveal round a number that its flags satisfy; return how many safe cells opened."""
+        row, col = as_cell((row, col), self.shape)
+        window = around(row, col, 1, self.shape)
+        top, left = window[0].start, window[1].start
+        nearby = self._view(window)
+        number = nearby[row - top, col - left]
+        if number >= COVERED or number != np.count_nonzero(nearby == FLAG):
+            return 0
+        rows, cols = (nearby == COVERED).nonzero()
+        return self._open(rows + top, cols + left)
+
+    def flag(self, row: int, col: int) -> bool:
+        """Toggle a flag, and return whether the cell now shows one."""
+        row, col = as_cell((row, col), self.shape)
+        if self._status >= Status.WON:
+            return False
+        if self._board is None:
+            cell = row * self._cols + col
+            self._early_flags ^= {cell}
+            change = 1 if cell in self._early_flags else -1
+        else:
+            change = self._board.toggle_flag(row, col)
+        self._flags += change
+        return change > 0
+
+    def reset(self) -> None:
+        """Start again: on the same layout if it was given, else on the next `index`."""
+        settings, board = self._settings, self._board
+        if settings.seed is not None:
+            settings, board = replace(settings, index=(settings.index + 1) & MAX_SEED), None
+        elif board is not None:
+            board.clear()
+        self._begin(settings, board, self._timer.clock)
+
+    def _open(self, rows: Ints, cols: Ints) -> int:
+        if self._status >= Status.WON or not len(rows):
+            return 0
+        if self._board is None:
+            self._place_mines(rows * self._cols + cols)
+        if self._board is None:
+            return 0
+        return self._settle(*self._board.open_cells(rows, cols))
+
+    def _place_mines(self, cells: Ints) -> None:
+        """Place them round the first unflagged one of the flat `cells`, if there is one."""
+        if self._early_flags:
+            cells = cells[~np.isin(cells, list(self._early_flags))]
+        if len(cells):
+            board = random_board(self._settings, int(cells.min()))
+            for cell in sorted(self._early_flags):
+                board.toggle_flag(*divmod(cell, self._cols))
+            self._board, self._early_flags = board, set()
+
+    def _settle(self, opened: int, hit: Ints) -> int:
+        """Count a move that opened so many safe cells and hit these mines."""
+        if opened:
+            self._timer.start()
+            self._opened += opened
+        self._judge(hit)
+        return opened
+
+    def _judge(self, hit: Ints) -> None:
+        if len(hit):
+            self._status, self._exploded = Status.LOST, hit
+        elif self._opened:
+            self._status = Status.WON if self._opened == self._safe_cells else Status.PLAYING
+        if self._status >= Status.WON:
+            self._timer.stop()
+
+    # What the player sees
+
+    def view(self, rows: slice = _WHOLE, cols: slice = _WHOLE) -> Bytes:
+        """The board, or a window of it, as a new uint8 array of 0-8 and `Cell` codes."""
+        window = as_span(rows, self._rows, "rows"), as_span(cols, self._cols, "cols")
+        check_dense_size(shape_of(window), "take a window, as in view(slice(0, 50), slice(0, 50))")
+        return self._view(window)
+
+    def _view(self, window: Window) -> Bytes:
+        if self._board is None or 0 in shape_of(window):
+            view = np.full(shape_of(window), COVERED, np.uint8)
+            return self._marked(view, window, np.fromiter(self._early_flags, np.int64), FLAG)
+        if self._status < Status.WON:
+            return self._board.view(window)
+        return self._marked(self._board.solution(window), window, self._exploded, EXPLODED)
+
+    def _marked(self, view: Bytes, window: Window, cells: Ints, code: int) -> Bytes:
+        """`view` with `code` on those of the flat `cells` that lie in its window."""
+        rows, cols = cells // self._cols - window[0].start, cells % self._cols - window[1].start
+        inside = (rows >= 0) & (rows < view.shape[0]) & (cols >= 0) & (cols < view.shape[1])
+        view[rows[inside], cols[inside]] = code
+        return view
+
+    @property
+    def status(self) -> Status:
+        """READY until a reveal takes effect, then PLAYING, WON or LOST."""
+        return self._status
+
+    @property
+    def opened(self) -> int:
+        """The safe cells that play has opened."""
+        return self._opened
+
+    @property
+    def mines_left(self) -> int:
+        """The mines less the flags, and never below 0."""
+        return max(0, self.mines - self._flags)
+
+    @property
+    def elapsed(self) -> float:
+        """Seconds from the first safe reveal to now, or to the end of the game."""
+        return self._timer.seconds
+
+    @property
+    def shape(self) -> Shape:
+        """`(rows, cols)`."""
+        return self._settings.shape
+
+    @property
+    def mines(self) -> int:
+        """The total number of mines."""
+        return self._settings.mines
+
+    @property
+    def seed(self) -> int | None:
+        """The seed, also when it was drawn; None for a given layout."""
+        return self._settings.seed
+
+    @property
+    def index(self) -> int:
+        """Which game of the seed this is."""
+        return self._settings.index
+
+    @property
+    def first_click(self) -> str:
+        """The first-click rule; "any" for a given layout."""
+        return self._settings.first_click
+
+    @property
+    def storage(self) -> str:
+        """Either "dense" or "sparse"."""
+        return self._settings.storage
+
+    @property
+    def layout(self) -> Any:
+        """The mines, read-only: booleans, or a `coo_array` when sparse; None until placed."""
+        return None if self._board is None else self._board.layout()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Game {self._rows} x {self._cols}, {self.mines} mines, {self.storage}, "
+            f"{self._status.name}, {self._opened} opened>"
+        )
+
+    def __str__(self) -> str:
+        from minesweeper_np.render.text import game_text
+
+        return game_text(self)
+
+    def _repr_png_(self) -> bytes | None:
+        try:
+            from minesweeper_np.render.pictures import notebook_png
+
+            return notebook_png(self)
+        except MissingExtra:  # the notebook then shows text
+            return None
+
+    # Copies and files
+
+    def copy(self) -> Self:
+        """An independent game in the same state."""
+        twin = type(self).__new__(type(self))
+        vars(twin).update(vars(self))
+        twin._board = None if self._board is None else self._board.copy()
+        twin._timer, twin._early_flags = copy.copy(self._timer), set(self._early_flags)
+        return twin
+
+    __copy__ = copy
+
+    def to_state(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """The whole game as JSON values and arrays, which is what `save` writes."""
+        early_flags = np.array(sorted(self._early_flags), np.int64)
+        return encode_state(
+            State(self._settings, self._board, self._timer, early_flags, self._exploded.copy())
+        )
+
+    @classmethod
+    def from_state(
+        cls,
+        header: Mapping[str, Any],
+        arrays: Mapping[str, Array],
+        *,
+        clock: Clock = time.monotonic,
+    ) -> Self:
+        """The inverse of `to_state`."""
+        state, game = decode_state(header, arrays, clock), cls.__new__(cls)
+        game._begin(state.settings, state.board, clock)
+        game._timer, game._early_flags = state.timer, set(state.early_flags.tolist())
+        game._opened, game._flags = state.tally()
+        game._judge(state.exploded)
+        return game
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the game to one file. If that fails, the old file stays whole."""
+        from minesweeper_np.formats.saved_game import save_game
+
+        save_game(self, path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, clock: Clock = time.monotonic) -> "Game":
+        """A game that `save` wrote. Its timer goes on from where it stood."""
+        from minesweeper_np.formats.saved_game import load_game
+
+        return load_game(path, clock=clock)

@@ -1,0 +1,114 @@
+"""Boards of letters: M covered mine, E covered safe, B revealed zero, 1-8, X exploded mine."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools, Bytes
+from minesweeper_np.engine.checks import as_cell, check_dense_size, quote
+from minesweeper_np.engine.codes import COVERED, EXPLODED
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.flood import flood
+from minesweeper_np.engine.stencils import box_sum
+from minesweeper_np.engine.windows import around
+
+_LETTERS = "MEBX12345678"
+_M, _E, _B, _X = b"MEBX"
+_VIEW_OF = bytes.maketrans(_LETTERS.encode(), bytes([COVERED, COVERED, 0, EXPLODED, *range(1, 9)]))
+
+
+def as_letters(board: Any) -> Bytes:
+    """Rows of letters as a new 2-D array of their ASCII codes."""
+    if isinstance(board, np.ndarray):
+        board = board.tolist()
+    if not isinstance(board, list | tuple) or not all(
+        isinstance(row, list | tuple | str) for row in board
+    ):
+        raise MinesweeperError(f"the board must be a list of rows of letters, got {quote(board)}")
+    if not board or not any(board):
+        raise MinesweeperError(f"the board is empty: {quote(board)}")
+    rows, cols = len(board), len(board[0])
+    if len(set(map(len, board))) > 1:
+        number = next(number for number, row in enumerate(board) if len(row) != cols)
+        raise MinesweeperError(f"row {number} has {len(board[number])} cells, but row 0 has {cols}")
+    check_dense_size((rows, cols))
+    try:
+        # The commas expose a cell of two letters, even if an empty one makes up for its length.
+        text = ",".join(map(",".join, board)).encode()
+    except (TypeError, UnicodeError):
+        text = b""
+    letters = bytearray(text[::2])
+    if len(text) != 2 * rows * cols - 1 or letters.translate(None, _LETTERS.encode()):
+        raise _first_stranger(board, cols)
+    return np.frombuffer(letters, np.uint8).reshape(rows, cols)
+
+
+def _first_stranger(board: Sequence[Sequence[object]], cols: int) -> MinesweeperError:
+    known = set(_LETTERS)
+    number, cell = next(
+        (number, cell)
+        for number, cell in enumerate(chain.from_iterable(board))
+        if not isinstance(cell, str) or cell not in known
+    )
+    return MinesweeperError(
+        f"unknown cell {quote(cell)} at {divmod(number, cols)}: "
+        "a cell is 'M', 'E', 'B', 'X' or '1' to '8'"
+    )
+
+
+def split_letters(letters: Bytes) -> tuple[Bools, Bytes]:
+    """The layout and the view that a board of letters stands for."""
+    view = np.frombuffer(bytearray(letters.tobytes()).translate(_VIEW_OF), np.uint8)
+    return (letters == _M) | (letters == _X), view.reshape(letters.shape)
+
+
+def click_letters(letters: Bytes, click: object) -> range:
+    """`update_board`'s click, in place on ASCII codes. Returns rows that hold all it changed."""
+    shape = (len(letters), letters.shape[1])
+    row, col = as_cell(click, shape, "click")
+    if letters[row, col] not in (_M, _E) or (letters == _X).any():
+        return range(0)
+    if letters[row, col] == _M:
+        letters[row, col] = _X
+    elif count := np.count_nonzero(letters[around(row, col, 1, shape)] == _M):
+        letters[row, col] = ord("0") + count
+    else:
+        return _flood_letters(letters, row, col)
+    return range(row, row + 1)
+
+
+def _flood_letters(letters: Bytes, row: int, col: int) -> range:
+    counts = box_sum(letters == _M)
+    top, bottom = row, row + 1
+    for window, reached in flood(counts | (letters != _E), np.array([row]), np.array([col])):
+        shown = counts[window] + np.uint8(ord("0"))
+        shown += (counts[window] == 0) * np.uint8(_B - ord("0"))
+        np.copyto(letters[window], shown, where=reached & (letters[window] == _E))
+        top, bottom = min(top, window[0].start), max(bottom, window[0].stop)
+    return range(top, bottom)
+
+
+def update_board(board: list[list[str]], click: Sequence[int]) -> list[list[str]]:
+    """Click `(row, col)` on a board of letters, in place, and return the same outer list.
+
+    A mine that is hit becomes 'X', and a board that holds an 'X' is over. Revealed cells are never
+    rewritten, and stop a flood.
+
+    >>> update_board([["E", "E", "E", "M"]], [0, 0])
+    [['B', 'B', '1', 'M']]
+    """
+    if not isinstance(board, list) or not all(isinstance(row, list) for row in board):
+        raise MinesweeperError(f"the board must be a list of lists, got {quote(board)}")
+    letters = as_letters(board)
+    changed = click_letters(letters, click)
+    if len(set(map(id, board))) < len(board):  # as in [["E"] * 3] * 3: each row needs its own list
+        board[:] = [list(row) for row in board]
+    text, cols = letters[changed.start : changed.stop].tobytes().decode(), letters.shape[1]
+    for start, row in zip(range(0, len(text), cols), changed, strict=True):
+        board[row][:] = text[start : start + cols]
+    return board
+
+
+updateBoard = update_board

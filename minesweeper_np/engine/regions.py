@@ -1,0 +1,39 @@
+"""Connected regions of a mask, by `scipy.ndimage.label`."""
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Bools
+
+_EIGHT_WAY = np.ones((3, 3), dtype=bool)
+_FEW_LABELS = 3  # up to this many, comparing is quicker than a table look-up
+
+
+def label(
+    mask: Bools, dtype: type[np.integer] = np.int32, *, diagonals: bool = True
+) -> tuple[Array, int]:
+    """The regions of a 2-D mask, numbered from 1, and how many they are."""
+    from scipy import ndimage  # slow to import, and many programs never flood
+
+    labels = np.empty(mask.shape, dtype)
+    count = ndimage.label(mask, _EIGHT_WAY if diagonals else None, labels)
+    return labels, int(count)  # type: ignore[call-overload]
+
+
+def cells_of(labels: Array, chosen: Bools) -> Bools:
+    """The cells whose label is marked in the table `chosen`."""
+    numbers = chosen.nonzero()[0].tolist()
+    if not 0 < len(numbers) <= _FEW_LABELS:
+        return chosen.take(labels, mode="wrap")  # all are in range; "raise" would check again
+    cells: Bools = labels == numbers[0]
+    for number in numbers[1:]:
+        cells |= labels == number
+    return cells
+
+
+def connected(mask: Bools, seeds: object, *, diagonals: bool = True) -> Bools:
+    """The regions of `mask` that hold a seed. `seeds` is any index into `mask`."""
+    labels, count = label(mask, diagonals=diagonals)
+    chosen = np.zeros(count + 1, dtype=bool)
+    chosen[labels[seeds]] = True  # type: ignore[call-overload]
+    chosen[0] = False
+    return cells_of(labels, chosen)

@@ -1,0 +1,31 @@
+"""Checking a view against its layout, for games that start in mid-play."""
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools, Bytes
+from minesweeper_np.engine.codes import COVERED, MINE, Cell
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.stencils import count_neighbours
+
+
+def check_views(layouts: Bools, views: Bytes) -> None:
+    """Raise unless each view (2-D, or a stack) is one that its layout can show."""
+    if views.shape != layouts.shape:
+        raise MinesweeperError(f"the view has shape {views.shape}, the layout {layouts.shape}")
+    counts = count_neighbours(layouts)
+    wrong = (views < COVERED) & (layouts | (views != counts)) | (views >= MINE) & ~layouts
+    if wrong.any():
+        place = tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
+        shown = int(views[place])
+        raise MinesweeperError(
+            f"the view shows {shown if shown < COVERED else Cell(shown).name} at {place}, where "
+            f"the layout has {'a mine' if layouts[place] else f'a {counts[place]}'}"
+        )
+    shows_mine = (views == MINE).any(axis=(-2, -1))
+    if shows_mine.any():
+        hides_cell = ((views >= COVERED) & (views < MINE)).any(axis=(-2, -1))
+        if (shows_mine & hides_cell).any():
+            which = f" {(shows_mine & hides_cell).argmax()}" if views.ndim > 2 else ""
+            raise MinesweeperError(
+                f"the view{which} shows MINE beside covered cells, but mines show only at the end"
+            )

@@ -1,0 +1,135 @@
+"""Dense games move for move beside the plain-Python game."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import minesweeper_np as ms
+from minesweeper_np.engine import bitmaps, tiles
+from tests.boards import assert_same, serpentine
+from tests.reference import ReferenceGame
+
+
+def both(layout):
+    return ms.Game.from_layout(layout), ReferenceGame(layout)
+
+
+def play(games, move, *where):
+    game, reference = games
+    assert getattr(game, move)(*where) == getattr(reference, move)(*where)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 2), (1, 6), (5, 1), (2, 2), (2, 4), (3, 3)])
+def test_every_layout_and_click_of_the_smallest_boards(shape):
+    for mines in itertools.product([False, True], repeat=shape[0] * shape[1]):
+        game, reference = games = both(np.reshape(mines, shape))
+        for cell in np.ndindex(shape):
+            play(games, "reveal", *cell)
+            assert_same(*games)
+            game.reset()
+            reference.reset()
+
+
+def random_move(rng, games, layout):
+    """Mostly safe, so that games last; flags land anywhere."""
+    cells = rng.integers(0, layout.shape, (int(rng.integers(1, 14)), 2))
+    if rng.random() < 0.95 and not layout[tuple(cells.T)].all():
+        cells = cells[~layout[tuple(cells.T)]]
+    move = rng.choice(["reveal", "flag", "chord", "reveal_many"], p=[0.3, 0.35, 0.25, 0.1])
+    if move == "reveal_many":
+        play(games, move, *cells.T.tolist())
+    else:
+        cell = rng.integers(0, layout.shape) if move == "flag" else cells[0]
+        play(games, move, *cell.tolist())
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 17), (19, 1), (2, 9), (5, 5), (9, 9), (16, 30)])
+@pytest.mark.parametrize("density", [0, 0.05, 0.2, 0.6])
+def test_random_moves(shape, density):
+    rng = np.random.default_rng([*shape, int(100 * density)])
+    for _ in range(6):
+        layout = rng.random(shape) < density
+        games = both(layout)
+        for _ in range(50):
+            random_move(rng, games, layout)
+            assert_same(*games)
+
+
+@pytest.mark.parametrize("shape", [(1, 20000), (9000, 2), (70, 450), (257, 129), (131, 260)])
+@pytest.mark.parametrize("density", [0.001, 0.03, 0.09, 0.14])
+def test_floods_round_flags_on_boards_wider_than_the_window(shape, density):
+    rng = np.random.default_rng([*shape, int(1000 * density)])
+    layout = rng.random(shape) < density
+    games = both(layout)
+    flags = rng.integers(0, shape, (60, 2)).tolist()
+    flags += [[row, shape[1] // 2] for row in range(min(shape[0], 300))]  # a wall
+    for cell in flags:
+        play(games, "flag", *cell)
+    zeros = np.argwhere((ms.count_mines(layout) == 0) & ~layout)
+    for cell in rng.choice(zeros, 3).tolist():
+        play(games, "reveal", *cell)
+    assert_same(*games)
+    for cell in flags[::2]:
+        play(games, "flag", *cell)
+    for cell in flags[:20]:
+        if not layout[tuple(cell)]:
+            play(games, "reveal", *cell)
+    play(games, "reveal_many", *rng.choice(zeros, 200).T.tolist())
+    assert_same(*games)
+
+
+@pytest.mark.parametrize("turn", [np.asarray, np.transpose])
+def test_a_long_winding_opening(turn):
+    games = both(turn(serpentine(139, 300)))
+    play(games, "reveal", 0, 0)
+    assert games[0].opened > 30_000
+    assert_same(*games)
+
+
+def test_open_ground_that_leads_into_a_maze():
+    layout = np.zeros((200, 200), dtype=bool)
+    layout[90:] = serpentine(110, 200)
+    games = both(layout)
+    play(games, "reveal", 30, 100)
+    assert_same(*games)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_packed_flood_is_exact_on_any_mask(seed):
+    from scipy import ndimage
+
+    rng = np.random.default_rng(seed)
+    shape = rng.integers(60, 200), rng.choice([63, 64, 65, 127, 128, 190])
+    blocked = (rng.random(shape) < 0.02 * seed).astype(np.uint8)
+    blocked[rng.integers(25, 55)] = blocked[:, rng.integers(25, 55)] = 1  # walls one cell thick
+    place = slice(seed, seed + 9), slice(seed // 2, seed // 2 + 9)
+    labels, _ = ndimage.label(blocked == 0, np.ones((3, 3)))
+    expected = np.isin(labels, labels[place]) & (blocked == 0)
+    region = bitmaps.flood(bitmaps.pack_zeros(blocked), shape[1], blocked[place] == 0, place)
+    whole = slice(0, shape[0]), slice(0, shape[1])
+    assert np.array_equal(bitmaps.unpack(region, whole), expected)
+
+
+@pytest.mark.parametrize("walled", [True, False])
+def test_open_ground_on_a_board_of_several_windows(walled):
+    from scipy import ndimage
+
+    layout = np.random.default_rng(3).random((1100, 9000)) < 0.01
+    layout[480:520, 4480:4520] = False
+    if walled:
+        layout[[400, 600], 4400:4601] = layout[400:601, [4400, 4600]] = True
+    labels, _ = ndimage.label((ms.count_mines(layout) == 0) & ~layout, np.ones((3, 3)))
+    expected = ndimage.maximum_filter(labels == labels[500, 4500], 3)
+    game = ms.Game.from_layout(layout)
+    assert game.reveal(500, 4500) == expected.sum()
+    assert np.array_equal(game.view() < 9, expected)
+
+
+def test_a_flood_labels_only_near_its_opening(monkeypatch):
+    layout = np.ones((2000, 2000), dtype=bool)
+    layout[1000:1005, 700:1100] = False
+    labelled, label = [], tiles.label
+    monkeypatch.setattr(tiles, "label", lambda m, *a: labelled.append(m.size) or label(m, *a))
+    assert ms.Game.from_layout(layout).reveal(1002, 900) == 5 * 400
+    assert 0 < sum(labelled) < layout.size / 40
