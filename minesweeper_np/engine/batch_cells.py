@@ -1,0 +1,152 @@
+"""The cells of a stack of boards, and floods on all of them at once.
+
+A *spot* is a flat index into the whole stack. `shown` is the views as the players see them, with no
+padding, so handing them out is one plain copy. In place of padding, each byte of `hidden` holds,
+above what the cell will show, which edges of its board the cell lies on; that picks its row in a
+table of neighbour offsets.
+
+A flood expands only its frontier, a ring a round, so its cost follows the cells it opens. A wide
+or winding opening would take too many rounds: once the rounds have cost what labelling the boards
+would, the rest is labelled.
+"""
+
+from typing import Self
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools, Bytes, Ints
+from minesweeper_np.engine.codes import COVERED, MINE, Shape
+from minesweeper_np.engine.placement import sorted_distinct
+from minesweeper_np.engine.stencils import box_sum, dilate
+
+_VALUE_BITS = 4
+_VALUE = (1 << _VALUE_BITS) - 1
+_TOP, _BOTTOM, _LEFT, _RIGHT = 1, 2, 4, 8
+
+# Costs, in cells labelled.
+_ROUND_COST = 3000
+_FRONTIER_CELL_COST = 10
+_LABEL_CALL_COST = 20_000
+
+
+def _edge_bits(shape: Shape) -> Bytes:
+    """The edges that each cell of a board lies on, in the high half of a byte."""
+    edges = np.zeros(shape, dtype=np.uint8)
+    edges[0] |= _TOP << _VALUE_BITS
+    edges[-1] |= _BOTTOM << _VALUE_BITS
+    edges[:, 0] |= _LEFT << _VALUE_BITS
+    edges[:, -1] |= _RIGHT << _VALUE_BITS
+    return edges
+
+
+def _neighbour_offsets(cols: int) -> Ints:
+    """Eight offsets for each set of edges. A step off the board is 0: the cell itself."""
+    down, right = np.array([(r, c) for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c]).T
+    crossed = (down < 0) * _TOP | (down > 0) * _BOTTOM | (right < 0) * _LEFT | (right > 0) * _RIGHT
+    return np.where(np.arange(16)[:, None] & crossed, 0, down * cols + right)
+
+
+def _regions_holding(masks: Bools, spots: Ints) -> Bools:
+    """The 8-connected regions of a stack of masks that hold any of `spots`."""
+    from scipy import ndimage
+
+    boards, rows, cols = masks.shape
+    spaced = np.zeros((boards, rows + 1, cols), dtype=bool)  # a blank row parts the boards
+    spaced[:, :rows] = masks
+    labels, count = ndimage.label(spaced.reshape(-1, cols), np.ones((3, 3)))
+    wanted = np.zeros(count + 1, dtype=bool)
+    wanted[labels.take(spots + spots // (rows * cols) * cols)] = True
+    regions: Bools = wanted.take(labels).reshape(spaced.shape)[:, :rows]
+    return regions
+
+
+class BatchCells:
+    """What each cell shows and hides: two C-contiguous uint8 arrays of (boards, rows, cols)."""
+
+    def __init__(self, shown: Bytes, hidden: Bytes) -> None:
+        self.shown, self._hidden = shown, hidden
+        self.area = shown.shape[1] * shown.shape[2]
+        self._offsets = _neighbour_offsets(shown.shape[2])
+
+    @classmethod
+    def covered(cls, size: int, shape: Shape) -> Self:
+        """Boards whose mines are not yet placed."""
+        shown = np.full((size, *shape), COVERED, dtype=np.uint8)
+        return cls(shown, np.zeros(shown.shape, dtype=np.uint8))
+
+    def take(self, boards: Ints) -> Self:
+        """A copy of some of the boards."""
+        taken = object.__new__(type(self))
+        taken.shown, taken._hidden = self.shown.take(boards, 0), self._hidden.take(boards, 0)
+        taken.area, taken._offsets = self.area, self._offsets
+        return taken
+
+    def lay(self, boards: Ints | slice, layouts: Bools) -> None:
+        """Put `layouts` under `boards`."""
+        layouts = np.ascontiguousarray(layouts)
+        hidden = box_sum(layouts)
+        np.maximum(hidden, layouts.view(np.uint8) * np.uint8(MINE), out=hidden)
+        hidden |= _edge_bits(layouts.shape[1:])
+        self._hidden[boards] = hidden
+
+    def solutions(self, boards: Ints | slice) -> Bytes:
+        """A new array of the numbers and MINE on `boards`."""
+        return self._hidden[boards] & _VALUE
+
+    def neighbours(self, spots: Ints) -> Ints:
+        """(spots, 8). The spot itself stands in for the neighbours that are off its board."""
+        around = self._offsets.take(self._hidden.take(spots) >> _VALUE_BITS, axis=0)
+        around += spots[:, None]
+        return around
+
+    def covered_among(self, spots: Ints) -> Ints:
+        """Those of `spots` (1-D) that are covered and unflagged."""
+        return spots.compress(self.shown.take(spots) == COVERED)
+
+    def uncover(self, spots: Ints) -> Bytes:
+        """Show what `spots` hide, with no flood, and return it."""
+        values = self._hidden.take(spots)
+        values &= _VALUE
+        self.shown.reshape(-1)[spots] = values
+        return values
+
+    def flood(self, frontier: Ints, opened: Ints) -> None:
+        """Spread from zeros that were just uncovered, and add each board's cells to `opened`."""
+        rings, spent = [], 0
+        while len(frontier):
+            spent += _ROUND_COST + _FRONTIER_CELL_COST * len(frontier)
+            if spent > _LABEL_CALL_COST + self.area * min(len(frontier), len(self.shown)):
+                self._flood_by_labels(frontier, opened)
+                break
+            ring = sorted_distinct(self.covered_among(self.neighbours(frontier).reshape(-1)))
+            frontier = ring.compress(self.uncover(ring) == 0)
+            rings.append(ring)
+        if rings:
+            opened += np.bincount(np.concatenate(rings) // self.area, minlength=len(opened))
+
+    def _flood_by_labels(self, frontier: Ints, opened: Ints) -> None:
+        owners, cells = np.divmod(frontier, self.area)
+        boards = sorted_distinct(owners)
+        spots = boards.searchsorted(owners) * self.area + cells
+        shown, solutions = self.shown[boards], self.solutions(boards)
+        covered = shown == COVERED
+        passable = covered & (solutions == 0)
+        passable.reshape(-1)[spots] = True
+        reached = dilate(_regions_holding(passable, spots))
+        reached &= covered
+        # Arithmetic, since a masked copy is many times slower on a ragged mask.
+        solutions -= shown
+        solutions *= reached.view(np.uint8)
+        shown += solutions
+        self.shown[boards] = shown
+        opened[boards] += count_cells(reached)
+
+
+def count_cells(masks: Bools) -> Ints:
+    """How many cells are set on each board of a stack."""
+    area = masks.shape[1] * masks.shape[2]
+    if area > 4096:  # few boards, and counting a whole array is far faster than along an axis
+        return np.array([np.count_nonzero(mask) for mask in masks], dtype=np.int64)
+    lines = masks.reshape(len(masks), area).view(np.uint8)
+    counts: Ints = np.einsum("ij->i", lines, dtype=np.uint16).astype(np.int64)
+    return counts
