@@ -1,0 +1,96 @@
+"""`convert`: turn a layout or a position into another format."""
+
+import argparse
+import json
+import sys
+from typing import Any
+
+from minesweeper_np.cli.options import add_json_option, integer
+from minesweeper_np.cli.sources import source
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.formats import Board, read_board, write_layout, write_position
+from minesweeper_np.formats.writing import (
+    BINARY_FORMATS,
+    FORMATS,
+    FORMATS_WITH_TOTAL,
+    LAYOUT_FORMATS,
+    Target,
+    format_of,
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="IN", help="a file, a link, a game ID, or - for stdin")
+    parser.add_argument("target", metavar="OUT", help="a file, or - for stdout")
+    parser.add_argument(
+        "--to", choices=FORMATS, help="the format (default: by the ending of OUT; txt for -)"
+    )
+    parser.add_argument(
+        "--position",
+        action="store_true",
+        help="write what the player sees, where IN holds the mines too",
+    )
+    parser.add_argument(
+        "--mines", type=integer, metavar="M", help="the total of a position that gives none"
+    )
+    parser.add_argument(
+        "--shape",
+        type=integer,
+        nargs=2,
+        metavar=("ROWS", "COLS"),
+        help="the shape of coordinates that give none",
+    )
+    add_json_option(parser)
+
+
+def _standard_output(args: argparse.Namespace) -> Target:
+    if args.json:
+        raise MinesweeperError("--json and the board cannot share stdout; did you mean --to json?")
+    if args.to not in BINARY_FORMATS:
+        return sys.stdout
+    if sys.stdout.isatty():
+        raise MinesweeperError(f"the {args.to} format is binary: give a file, or redirect stdout")
+    return sys.stdout.buffer
+
+
+def _total(found: int | None, given: int | None) -> int | None:
+    if None not in (found, given) and found != given:
+        raise MinesweeperError(f"--mines is {given}, but the board has {found}")
+    return given if found is None else found
+
+
+def _convert_layout(board: Board, target: Target, format: str, given: int | None) -> dict[str, Any]:
+    count = len(board.layout) if board.layout.ndim == 3 else 1
+    if given is not None and count != 1:
+        raise MinesweeperError(f"--mines is for one board, but there are {count}")
+    mines = _total(int(board.layout.sum()), given)
+    write_layout(target, board.layout, format=format)
+    return {"kind": "layout", "count": count, "mines": mines}
+
+
+def _convert_position(
+    board: Board, target: Target, format: str, given: int | None
+) -> dict[str, Any]:
+    mines = _total(board.mines, given)
+    if mines is None and format == "mine":
+        raise MinesweeperError("a .mine file needs the total number of mines: give --mines M")
+    write_position(target, board.view, mines, format=format)
+    if mines is not None and format not in FORMATS_WITH_TOTAL:
+        print(f"note: {format} keeps no total; give --mines {mines} with it", file=sys.stderr)
+    return {"kind": "position", "count": 1, "mines": mines}
+
+
+def run(args: argparse.Namespace) -> None:
+    target = _standard_output(args) if args.target == "-" else args.target
+    format = format_of(target, args.to)
+    wants_position = args.position or format not in LAYOUT_FORMATS
+    board = read_board(
+        source(args.source), shape=args.shape, prefer="position" if wants_position else "layout"
+    )
+    if wants_position and board.view is None:
+        reason = "" if args.position else f", which the {format} format cannot hold"
+        raise MinesweeperError(f"{args.source} is not a position but a layout{reason}")
+    convert = _convert_position if wants_position or board.layout is None else _convert_layout
+    summary = convert(board, target, format, args.mines)
+    if args.json:
+        print(json.dumps({"format": format, "shape": board.shape, **summary}))

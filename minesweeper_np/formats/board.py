@@ -1,0 +1,55 @@
+"""What a reader finds, and how it says that something is wrong."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from minesweeper_np.engine.arrays import Bytes
+from minesweeper_np.engine.checks import quote
+from minesweeper_np.engine.codes import Shape
+from minesweeper_np.engine.errors import FormatError, MinesweeperError
+
+# What the caller is after. It settles the few grids that are both a layout and a position.
+Wanted = Literal["layout", "position"]
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """What a source holds: a layout, a position, or both. What it lacks is `None`."""
+
+    layout: Any = None  # bool (rows, cols) or (count, rows, cols), or a coo_array
+    view: Bytes | None = None  # uint8 (rows, cols)
+    mines: int | None = None  # the total that goes with `view`
+    click: tuple[int, int] | None = None  # the (row, col) that the source names
+
+    @property
+    def shape(self) -> Shape:
+        """`(rows, cols)`."""
+        rows, cols = (self.view if self.layout is None else self.layout).shape[-2:]
+        return rows, cols
+
+
+def at_line(line: int, cause: str) -> FormatError:
+    """The error for a fault on a line, counted from 1."""
+    return FormatError(f"line {line}: {cause}")
+
+
+def shown(text: bytes) -> str:
+    """A piece of a file as a message quotes it."""
+    return quote(text[:200].decode(errors="replace"))
+
+
+def size_words(shape: tuple[int, ...]) -> str:
+    """A shape spelled out, since formats differ on which side comes first."""
+    rows, cols = shape[-2:]
+    return f"{rows} row{'s' * (rows != 1)} by {cols} column{'s' * (cols != 1)}"
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Turn every complaint in the block into a `FormatError` that begins with `name`."""
+    try:
+        yield
+    except MinesweeperError as error:
+        raise FormatError(f"{name}: {error}") from None

@@ -1,0 +1,94 @@
+"""A source as bytes, with the name that messages give it."""
+
+import gzip
+import io
+import os
+import re
+import zlib
+from pathlib import PurePath
+from typing import IO, Any, NamedTuple
+
+from minesweeper_np.engine.checks import quote
+from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.formats import npy
+from minesweeper_np.formats.board import naming
+
+Source = str | os.PathLike[str] | IO[Any]
+
+MAX_FILE_BYTES = 4 * 2**30
+_CHUNK_BYTES = 2**24
+_GZIP_MAGIC = b"\x1f\x8b\x08"
+_PASTED = re.compile(
+    r"""  [a-z]+:// | (?:.*[?&])?[bm]=                # a link
+        | \d+x\d+(?:n\d+)?a?(?::|%3a|\#)              # a game ID
+        | (?:(?:0x)?[0-9a-f]{2}[\s,]*){4,}$           # MBF as hex
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Document(NamedTuple):
+    """The whole content of a source."""
+
+    name: str
+    ending: str  # in lower case, with its dot; empty if there is none
+    data: bytes
+
+
+def load(source: Source) -> Document:
+    """Read a path or an open file, or take a pasted link or ID as it is. Nothing is fetched."""
+    if isinstance(source, str) and _PASTED.match(source.strip()) and not os.path.exists(source):
+        return Document(quote(source), "", source.encode(errors="replace"))
+    if isinstance(source, str | os.PathLike):
+        with open(source, "rb") as file:
+            return _from_file(file, os.fsdecode(source))
+    if not hasattr(source, "read"):
+        raise FormatError(
+            f"a source is a path, an open file, a link or a game ID, got {quote(source)}"
+        )
+    name = getattr(source, "name", None)
+    return _from_file(source, name if isinstance(name, str) else "the input")
+
+
+def _from_file(file: IO[Any], name: str) -> Document:
+    with naming(name):
+        data = _read_all(file)
+        if data.startswith(_GZIP_MAGIC) and not name.lower().endswith(".mbf"):
+            data = _gunzip(data)
+        if not data:
+            raise FormatError("the file is empty")
+    return Document(name, PurePath(name.lower().removesuffix(".gz")).suffix, data)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise FormatError(f"the file is past the limit of {MAX_FILE_BYTES:,} bytes")
+
+
+def _read_all(file: IO[Any]) -> bytes:
+    if isinstance(file, io.BufferedReader):
+        _check_size(os.fstat(file.fileno()).st_size if isinstance(file.raw, io.FileIO) else 0)
+    content = io.BytesIO()
+    while chunk := _read_chunk(file):
+        if not content.tell() and len(chunk) == _CHUNK_BYTES and chunk.startswith(npy.MAGIC):
+            npy.read_header(io.BytesIO(chunk))  # refuses a size past the limit
+        content.write(chunk)
+        _check_size(content.tell())
+    return content.getvalue()
+
+
+def _read_chunk(file: IO[Any]) -> bytes:
+    try:
+        chunk = file.read(_CHUNK_BYTES)
+    except UnicodeError as error:
+        raise FormatError(f"open the file in binary mode, as it is not text: {error}") from None
+    return chunk.encode(errors="replace") if isinstance(chunk, str) else bytes(chunk)
+
+
+def _gunzip(data: bytes) -> bytes:
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
+            _check_size(file.seek(MAX_FILE_BYTES + 1))  # measures it without keeping it
+        return gzip.decompress(data)
+    except (OSError, EOFError, zlib.error) as error:
+        raise FormatError(f"the gzip file is damaged or cut short: {error}") from None

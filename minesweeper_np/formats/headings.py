@@ -1,0 +1,240 @@
+"""What stands around a grid: titles, comments, a size line, column labels and row numbers.
+
+The danger is to drop a damaged first row as a title, or to keep labels as cells. So a line is
+dropped only if it is unlike the rows below it. Labels that count up are safe to drop: along an edge
+no true counts go 0, 1, 2 or 1, 2. Only 0, 1 in a grid of 0 and 1 is both, and is kept as cells.
+"""
+
+import re
+from itertools import islice
+from typing import NamedTuple
+
+from minesweeper_np.engine.checks import check_dense_size
+from minesweeper_np.engine.codes import Shape
+from minesweeper_np.formats.board import at_line, shown
+from minesweeper_np.formats.decoding import line_at, lines_of
+from minesweeper_np.formats.tokens import (
+    SEPARATORS,
+    cell_of,
+    delimiter_of,
+    fields,
+    is_blank,
+    words,
+)
+
+MARKS = b"012345678.*?MEBXHFIOmebxhfio"  # every character that some format uses for a cell
+_COMMENT = re.compile(rb"[ \"]*(?:#|//)")
+_COMMENT_LINE = re.compile(rb"\n[ \"]*#[^\n]*")
+_UNDERLINE = re.compile(rb"\s*[-=_~]{3,}\s*")
+_NUMBER = re.compile(rb"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)|n/?a|null|none", re.IGNORECASE)
+_INDEX_NAME = re.compile(rb"|#|id|idx|index|rows?|unnamed.*", re.IGNORECASE)
+_SAMPLE_ROWS = 3
+_MOST_TITLES = 1000
+
+
+class Body(NamedTuple):
+    """The rows of a grid, and the blank lines around them."""
+
+    text: bytes
+    first_line: int
+    delimiter: bytes
+    size: Shape | None = None  # from a line `rows cols`, which is then line `first_line - 1`
+
+
+def is_comment(line: bytes) -> bool:
+    """Whether a line begins with `#` or `//`."""
+    return bool(_COMMENT.match(line))
+
+
+def _is_row(line: bytes) -> bool:
+    """Whether a line holds only cells and numbers."""
+    tokens = set(words(line))
+    if len(tokens) == 1 and not line.translate(None, MARKS + SEPARATORS):
+        return True
+    return all(
+        (cell_of(token) or b"!") in MARKS
+        or _NUMBER.fullmatch(token)
+        or not token.strip(b"*12345678")
+        for token in tokens
+    )
+
+
+def is_title(line: bytes) -> bool:
+    """Whether a line is a comment or has words, judged on its own."""
+    if is_comment(line):
+        return True
+    return not _is_row(line) and any(map(str.isalpha, set(line.decode(errors="replace"))))
+
+
+def _cells(line: bytes, delimiter: bytes | None) -> list[bytes]:
+    """The cells of a line, or with no delimiter its characters."""
+    if delimiter is None:
+        return [char.encode() for char in line.strip(SEPARATORS).decode(errors="replace")]
+    return [cell_of(field) or field for field in fields(line, delimiter) if field]
+
+
+def _resembles_row(line: bytes, rows: list[bytes]) -> bool:
+    """Whether a line that is no row is more likely a damaged one than a title."""
+    apart = len(words(rows[0])) > 1 and all(map(cell_of, words(rows[0])[1:]))
+    delimiter = delimiter_of(rows[0]) if apart else None
+    marks = {cell for row in rows for cell in _cells(row, delimiter)} - {b" "}
+    marks |= {b"0", b"1", b"*", b".", b"M", b"E"}
+    cells, width = _cells(line, delimiter), len(_cells(rows[0], delimiter))
+    known = sum(cell in marks for cell in cells)
+    if not apart and len({cell for cell in cells if cell.isalpha()} - marks) > 2:
+        return False
+    if len(cells) == width:
+        return 2 * known >= width or len(set(cells)) == 1
+    if is_comment(line):
+        return False
+    return known >= max(len(cells) - 1, 3) or (
+        abs(len(cells) - width) == 1 and 2 * known > len(cells)
+    )
+
+
+def _rows_from(text: bytes, start: int) -> list[tuple[int, bytes]]:
+    """The first few lines from `start` on that are neither blank nor comments."""
+    lines = lines_of(text, start)
+    filled = (pair for pair in lines if not is_blank(pair[1]) and not is_comment(pair[1]))
+    return list(islice(filled, _SAMPLE_ROWS + 1))
+
+
+def _counts_up(labels: list[bytes]) -> bool:
+    first = int(labels[:1] == [b"1"])
+    return bool(labels) and all(label == b"%d" % n for n, label in enumerate(labels, first))
+
+
+def _is_corner_header(line: bytes, rows: list[bytes]) -> bool:
+    """Whether a line labels the columns of rows that each begin with a label of their own."""
+    if not rows or is_comment(line.replace(b"#,", b"")):
+        return False
+    delimiter = delimiter_of(rows[0])
+    labels, first_row = fields(line, delimiter), fields(rows[0], delimiter)
+    if len(labels) == len(first_row) and _INDEX_NAME.fullmatch(labels[0]):
+        labels = labels[1:]
+    if not labels or len(labels) != len(first_row) - 1 or len(set(labels) - {b""}) < len(labels):
+        return False
+    index = [fields(row, delimiter)[0] for row in rows]
+    if len(labels) == 2 and labels[0] not in (b"0", index[0]) and labels[0].isdigit():
+        return False  # a size line
+    if not _counts_up(labels) and _is_row(b" ".join(labels)):
+        return False
+    named = any(label and (cell_of(label) or b"!") not in MARKS for label in index)
+    return named or (_counts_up(index) and (len(labels) > 1 or labels != [b"1"]))
+
+
+def _skip_titles(text: bytes) -> tuple[int, bool]:
+    """Where the rows or their numbers begin, and whether a header said that each has a label."""
+    titles: list[tuple[int, bytes]] = []
+    start, labelled = 0, False
+    for offset, line in lines_of(text):
+        end = offset + len(line) + 1
+        if is_blank(line):
+            continue
+        if len(titles) > _MOST_TITLES:
+            break
+        if _is_corner_header(line, [row for _, row in _rows_from(text, end)]):
+            start, labelled = end, True
+            break
+        if not (is_title(line) or (titles and _UNDERLINE.fullmatch(line))):
+            break
+        titles.append((offset, line))
+        start = end
+    rows = [row for _, row in _rows_from(text, start)]
+    if not rows:  # nothing but prose: let its first line be reported
+        return next((offset for offset, line in titles if not is_comment(line)), start), False
+    for offset, line in titles:
+        if not labelled and not _UNDERLINE.fullmatch(line) and _resembles_row(line, rows):
+            return offset, False
+    return start, labelled
+
+
+def _are_labels(labels: list[bytes], others: bytes, line: int) -> bool:
+    """Whether the numbers along an edge are labels. `others` is a sample of the other cells."""
+    if len(labels) < 2 or not _counts_up(labels):
+        return False
+    if labels == [b"0", b"1"] and set(words(others)) <= {b"0", b"1"}:
+        return False
+    if len(labels) <= 3 and set(words(others.upper())) & {b"X", b"H", b"E"}:
+        raise at_line(
+            line,
+            f"{shown(b' '.join(labels))} could be labels or revealed cells: "
+            "remove the labels, or write the rows without separators",
+        )
+    return True
+
+
+def _size_line(line: bytes, rows: list[bytes], number: int) -> Shape | None:
+    """The shape that a line `rows cols` gives, unless it is the first row of two columns."""
+    sides = words(line)
+    if len(sides) != 2 or not all(side.isdigit() and len(side) < 30 for side in sides):
+        return None
+    height, width = map(int, sides)
+    below = [cell_of(word) or word for word in words(rows[0].upper())] if rows else sides
+    if len(below) == 2 and all(len(cell) == 1 for cell in below):
+        if max(height, width) <= 1 and set(below) <= {b"0", b"1"}:
+            return None
+        if height == width <= sum(cell in b"*MXHF" for cell in below) or height == width == 0:
+            if height == len(rows) == 2:
+                raise at_line(number, "'2 2' could be the size of the grid or its first row")
+            return None
+    check_dense_size((height, width))
+    return height, width
+
+
+def _without_comments(text: bytes, rows: list[bytes]) -> bytes:
+    def blanked(comment: re.Match[bytes]) -> bytes:
+        return comment[0] if _resembles_row(comment[0][1:], rows) else b"\n"
+
+    return _COMMENT_LINE.sub(blanked, b"\n" + text)[1:] if rows and b"#" in text else text
+
+
+def _without_index(body: Body, rows: list[bytes], labelled: bool) -> Body:
+    """`body` without its first column, if that holds row labels."""
+    split = [fields(row, body.delimiter) for row in rows]
+    if not rows or len(split[0]) < 2:
+        return body
+    if not labelled and not _counts_up([row[0] for row in split if row]):
+        return body
+    gap = b"[ \t]" if body.delimiter == b" " else body.delimiter
+    first_field = re.compile(rb"\n *([^\n%s]*)%s" % (gap.strip(b"[]"), gap))
+    text = b"\n" + body.text
+    if not labelled:
+        labels = [label.strip(SEPARATORS) for label in first_field.findall(text)]
+        others = b" ".join(field for row in split for field in row[1:])
+        if not _are_labels([label for label in labels if label], others, body.first_line):
+            return body
+    return body._replace(text=first_field.sub(b"\n", text)[1:])
+
+
+def _read_top(top: bytes, rows: list[bytes], number: int) -> tuple[bool, Shape | None]:
+    """Whether the line above `rows` is no row itself, and the size if it gives one."""
+    labels = fields(top, delimiter_of(top))
+    as_wide = rows and len(labels) == len(fields(rows[0], delimiter_of(rows[0])))
+    if as_wide and _are_labels(list(filter(None, labels)), b" ".join(rows), number):
+        return True, None
+    size = _size_line(top, rows, number)
+    return size is not None, size
+
+
+def find_body(text: bytes, *, first_line: int = 1, size: Shape | None = None) -> Body:
+    r"""The grid in decoded `text`, without what stands above and beside it.
+
+    With a `size`, the caller has read the heading, and the rows begin at once.
+
+    >>> find_body(b"My board\n,0,1\n0,*,.\n1,.,.\n")
+    Body(text=b'*,.\n.,.\n', first_line=3, delimiter=b',', size=None)
+    """
+    has_heading = size is None
+    start, labelled = _skip_titles(text) if has_heading else (0, False)
+    sample = _rows_from(text, start)
+    rows = [row for _, row in sample]
+    if rows and has_heading and not labelled:
+        offset, top = sample[0]
+        is_heading, size = _read_top(top, rows[1:], line_at(text, offset))
+        if is_heading:
+            start, rows = offset + len(top) + 1, rows[1:]
+    delimiter = delimiter_of(rows[0]) if rows else b" "
+    first_line += text.count(b"\n", 0, start)
+    body = Body(_without_comments(text[start:], rows), first_line, delimiter, size)
+    return _without_index(body, rows, labelled) if has_heading else body

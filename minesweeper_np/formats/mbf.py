@@ -1,0 +1,82 @@
+"""MBF, of Arbiter and JSMinesweeper: width, height, a 16-bit count, then `col, row` for each mine."""
+
+import re
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools
+from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.formats.board import Board, size_words
+
+MAX_SIDE = 255
+_HEADER_BYTES = 4
+_MOST_HEX_CHARACTERS = 8 * (_HEADER_BYTES + 2 * MAX_SIDE**2)
+_SPACED_BYTES = re.compile(rb"\s*(?:(?:0x)?[0-9a-f]{2}[ ,]+){3}", re.IGNORECASE)
+
+
+def _stated_length(data: bytes) -> int:
+    return _HEADER_BYTES + 2 * int.from_bytes(data[2:_HEADER_BYTES], "big")
+
+
+def is_whole(data: bytes) -> bool:
+    """Whether `data` reads as MBF, which has no magic number to know it by."""
+    if len(data) != _stated_length(data):
+        return False
+    try:
+        read(data)
+    except FormatError:
+        return False
+    return True
+
+
+def from_hex(text: bytes, ending: str) -> bytes | None:
+    """The bytes of MBF pasted as hex. Grids of 0 and 1, or of B, E and digits, look like hex too."""
+    if len(text) > _MOST_HEX_CHARACTERS:
+        return None
+    bare = re.sub(rb"(?m)^#.*|\b0x|[\s,]", b"", text.lower())
+    if not bare or bare.translate(None, b"0123456789abcdef"):
+        return None
+    data = bytes.fromhex(bare[: len(bare) // 2 * 2].decode())
+    is_certain = ending == ".mbf" or _SPACED_BYTES.match(text)
+    is_grid = not bare.strip(b"01") or b"0" not in bare
+    if not is_certain and (is_grid or not (is_whole(data) or re.search(rb"[9acd]", bare))):
+        return None
+    if len(bare) % 2:
+        raise FormatError(f"the hex is cut short: it has an odd number of digits, {len(bare)}")
+    return data
+
+
+def read(data: bytes) -> Board:
+    """The layout."""
+    expected = _stated_length(data)
+    if len(data) != expected:
+        fault = "cut short" if len(data) < expected else "longer than its header says"
+        raise FormatError(f"the MBF data is {fault}: {len(data)} bytes, not {expected}")
+    shape = data[1], data[0]
+    if 0 in shape:
+        raise FormatError(f"the MBF header gives a board of {size_words(shape)}")
+    cols, rows = np.frombuffer(data, np.uint8)[_HEADER_BYTES:].reshape(-1, 2).T
+    outside = (rows >= shape[0]) | (cols >= shape[1])
+    if outside.any():
+        mine = outside.argmax()
+        raise FormatError(
+            f"the mine at row {rows[mine]}, col {cols[mine]} is outside a board of "
+            f"{size_words(shape)}"
+        )
+    layout = np.zeros(shape, bool)
+    layout[rows, cols] = True
+    if layout.sum() != len(rows):
+        raise FormatError(f"the MBF header says {len(rows)} mines, but only {layout.sum()} differ")
+    return Board(layout)
+
+
+def check_shape(shape: tuple[int, ...]) -> None:
+    """Refuse a board whose sides do not fit a byte."""
+    if max(shape) > MAX_SIDE:
+        raise FormatError(f"MBF holds at most {MAX_SIDE} a side, got {size_words(shape)}")
+
+
+def write(layout: Bools) -> bytes:
+    """The bytes, with the mines in row-major order."""
+    mines = np.argwhere(layout)[:, ::-1].astype(np.uint8)
+    return bytes(layout.shape[::-1]) + len(mines).to_bytes(2, "big") + mines.tobytes()

@@ -1,0 +1,74 @@
+"""NumPy's `.npy`: a layout, a stack of layouts or a view. Pickles are never loaded."""
+
+import io
+import math
+import warnings
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy_format
+
+from minesweeper_np.engine.arrays import Array
+from minesweeper_np.engine.checks import as_layouts, as_views, check_dense_size
+from minesweeper_np.engine.codes import COVERED
+from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.formats.board import Board, Wanted
+
+MAGIC = b"\x93NUMPY"
+
+
+def read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    """The shape, whether the order is Fortran's, and the type, all checked."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            is_first_version = npy_format.read_magic(file) == (1, 0)
+            shape, fortran, dtype = (
+                npy_format.read_array_header_1_0(file)
+                if is_first_version
+                else npy_format.read_array_header_2_0(file)
+            )
+    except Exception as error:  # the header is parsed as Python, which can fail in many ways
+        raise FormatError(f"the .npy header is damaged or cut short: {error!s:.80}") from None
+    if dtype.hasobject:
+        raise FormatError("the array holds pickled objects, which are never loaded")
+    if min(shape, default=0) < 0:
+        raise FormatError(f"the .npy header is damaged: its shape is {shape}")
+    check_dense_size(tuple(max(side, 1) for side in shape))
+    return shape, fortran, dtype
+
+
+def _array(data: bytes) -> Array:
+    file = io.BytesIO(data)
+    shape, fortran, dtype = read_header(file)
+    if dtype.kind not in "biuf":
+        raise FormatError(f"the array must hold booleans or numbers, got {dtype}")
+    if len(shape) not in (2, 3):
+        raise FormatError(f"the array must be 2-D or 3-D, got shape {shape}")
+    expected, found = math.prod(shape) * dtype.itemsize, len(data) - file.tell()
+    if found != expected:
+        fault = "cut short" if found < expected else "longer than its header says"
+        raise FormatError(f"the file is {fault}: {found:,} bytes of data, not {expected:,}")
+    array = np.frombuffer(data, dtype, offset=file.tell())
+    if dtype.kind == "b" and array.view(np.uint8).max(initial=0) > 1:
+        raise FormatError("the file is damaged: it holds booleans that are neither 0 nor 1")
+    return array.reshape(shape, order="F" if fortran else "C")
+
+
+def read(data: bytes, wanted: Wanted) -> Board:
+    """A view if it holds a `Cell` code, or nothing but zeros and one is wanted; else layouts."""
+    array = _array(data)
+    highest = array.max(initial=0)
+    could_be_view = wanted == "position" and array.dtype.kind != "b" and highest != 1
+    if not (highest >= COVERED or could_be_view):
+        return Board(np.array(as_layouts(array, "a layout", (2, 3)), order="C"))
+    if array.ndim == 3 and len(array) == 1:
+        array = array[0]
+    name = "a view" if wanted == "position" else "an array that is no layout of 0 and 1"
+    return Board(view=np.array(as_views(array, name), order="C"))
+
+
+def write(array: Array) -> bytes:
+    """What `np.save` writes."""
+    file = io.BytesIO()
+    np.save(file, array, allow_pickle=False)
+    return file.getvalue()

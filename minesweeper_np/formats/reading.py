@@ -1,0 +1,193 @@
+"""Reading a source: its content picks the format, and its ending settles what content cannot."""
+
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools, Bytes
+from minesweeper_np.engine.checks import as_layouts, as_shape, is_sparse
+from minesweeper_np.engine.codes import Shape
+from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.formats import (
+    contest,
+    coordinates,
+    json_boards,
+    links,
+    mbf,
+    mine,
+    npy,
+    npz,
+    tatham,
+)
+from minesweeper_np.formats import text as plain_text
+from minesweeper_np.formats.board import Board, Wanted, at_line, naming, size_words
+from minesweeper_np.formats.decoding import decode, is_text, lines_of
+from minesweeper_np.formats.document import Document, Source, load
+from minesweeper_np.formats.headings import is_comment, is_title
+from minesweeper_np.formats.tokens import SEPARATORS
+
+_MOST_TITLES = 1000
+
+
+def _read_pasted(text: bytes) -> list[Board]:
+    """The links and game IDs of a file that holds one a line, below any titles."""
+    boards: list[Board] = []
+    for number, (_, line) in enumerate(lines_of(text), 1):
+        line = line.strip(SEPARATORS + b"<>")
+        if not line or is_comment(line):
+            continue
+        if not boards and (number > _MOST_TITLES or not (is_title(line) or b":" in line)):
+            break
+        format = next((format for format in (tatham, links) if format.recognizes(line)), None)
+        if format is not None and text.count(b"\n") == 1:
+            boards.append(format.read(line))
+        elif format is not None:
+            with naming(f"line {number}"):
+                boards.append(format.read(line))
+        elif boards:
+            raise at_line(number, "this is neither a link nor a game ID, unlike the line above")
+    return boards
+
+
+def _read_text(text: bytes, ending: str, wanted: Wanted, shape: Shape | None) -> list[Board]:
+    if (start := json_boards.find_start(text)) is not None:
+        return json_boards.read(text, start, wanted)
+    if coordinates.recognizes(text):
+        return [coordinates.read(text, shape)]
+    if mine.recognizes(text, ending):
+        return [mine.read(text)]
+    if boards := _read_pasted(text):
+        return boards
+    if (data := mbf.from_hex(text, ending)) is not None:
+        return [mbf.read(data)]
+    if contest.recognizes(text):
+        return contest.read(text)
+    board = plain_text.read(text, wanted)
+    stated = coordinates.stated_shape(text[:1000])
+    if stated not in (None, board.shape):
+        raise FormatError(
+            f"the header says {size_words(stated or ())}, but the grid has "
+            f"{size_words(board.shape)}; a list of mines needs the header row,col"
+        )
+    return [board]
+
+
+def _read_any(document: Document, wanted: Wanted, shape: Shape | None) -> list[Board]:
+    _, ending, data = document
+    if mbf.is_whole(data):
+        return [mbf.read(data)]
+    if data.startswith(npy.MAGIC) or npy.MAGIC.startswith(data):
+        return [npy.read(data, wanted)]
+    if is_text(data) and not (ending == ".mbf" and len(data) < 4):
+        return _read_text(decode(data), ending, wanted, shape)
+    if data.startswith(npz.MAGIC) and ending != ".mbf":
+        return [npz.read(data)]
+    if ending == ".mbf":
+        return [mbf.read(data)]
+    raise FormatError("the file is damaged or cut short, or in no known format: it is not text")
+
+
+def _read_boards(document: Document, wanted: Wanted, shape: Shape | None) -> list[Board]:
+    boards = _read_any(document, wanted, shape)
+    for board in boards:
+        if shape is not None and board.shape != shape:
+            raise FormatError(f"the board has {size_words(board.shape)}, not {size_words(shape)}")
+    return boards
+
+
+def _checked(shape: object) -> Shape | None:
+    return None if shape is None else as_shape(shape)
+
+
+def _layout_of(board: Board) -> Any:
+    if board.layout is None:
+        raise FormatError("this is a position, not a layout: it does not say where the mines are")
+    return board.layout
+
+
+def _stacks(boards: list[Board]) -> list[Any]:
+    """Dense layouts gathered into stacks, one for each run of a shape."""
+    layouts = [_layout_of(board) for board in boards]
+    if len(layouts) == 1:
+        return [layouts[0] if is_sparse(layouts[0]) or layouts[0].ndim == 3 else layouts[0][None]]
+    return [np.stack(list(run)) for _, run in groupby(layouts, np.shape)]
+
+
+def _one_stack(boards: list[Board]) -> Any:
+    first, *others = _stacks(boards)
+    if others:
+        raise FormatError(
+            f"its {len(boards)} layouts differ in shape: layout {len(first)} has "
+            f"{size_words(others[0].shape)}, and those before it {size_words(first.shape)}"
+        )
+    return first
+
+
+def _dense_stack(stack: Any) -> Bools:
+    return as_layouts(stack)[None] if is_sparse(stack) else np.asarray(stack)
+
+
+def read_board(source: Source, *, shape: Shape | None = None, prefer: Wanted = "layout") -> Board:
+    """Whatever `source` holds: layouts, a position, or both. See `Board`.
+
+    `prefer` decides the grids that could be either, such as `*` among digits.
+    """
+    shape, document = _checked(shape), load(source)
+    with naming(document.name):
+        boards = _read_boards(document, prefer, shape)
+        return boards[0] if len(boards) == 1 else Board(_one_stack(boards))
+
+
+def read_layout(source: Source, *, shape: Shape | None = None) -> Any:
+    """One layout, from a path, an open file, a link or a game ID. Links are never fetched.
+
+    The result is a bool array, `(rows, cols)`, or a `coo_array` for coordinates and `.npz`. `shape`
+    is for coordinates that state none; every other source must agree with it.
+
+    >>> read_layout("3x2:u84").astype(int)
+    array([[1, 0, 0],
+           [0, 0, 1]])
+    """
+    shape, document = _checked(shape), load(source)
+    with naming(document.name):
+        stacks = _stacks(_read_boards(document, "layout", shape))
+        if is_sparse(stacks[0]):
+            return stacks[0]
+        count = sum(map(len, stacks))
+        if count != 1:
+            raise FormatError(
+                f"it holds {count} layouts, and one is wanted (in text, a blank line parts them)"
+            )
+        return stacks[0][0]
+
+
+def read_layouts(source: Source, *, shape: Shape | None = None) -> Bools:
+    """All the layouts of a source, which must be of one shape: bool, `(count, rows, cols)`."""
+    shape, document = _checked(shape), load(source)
+    with naming(document.name):
+        return _dense_stack(_one_stack(_read_boards(document, "layout", shape)))
+
+
+def read_stacks(source: Source, *, shape: Shape | None = None) -> list[Bools]:
+    """All the layouts of a source in order, as one stack for each run of the same shape."""
+    shape, document = _checked(shape), load(source)
+    with naming(document.name):
+        return list(map(_dense_stack, _stacks(_read_boards(document, "layout", shape))))
+
+
+def read_position(source: Source) -> tuple[Bytes, int | None]:
+    r"""A view, uint8 `(rows, cols)`, and the total number of mines if the source gives it.
+
+    >>> import io
+    >>> read_position(io.StringIO("3x1x1\n1HF\n"))
+    (array([[ 1,  9, 10]], dtype=uint8), 1)
+    """
+    document = load(source)
+    with naming(document.name):
+        board, *others = _read_boards(document, "position", None)
+        if others:
+            raise FormatError(f"it holds {len(others) + 1} boards, and one position is wanted")
+        if board.view is None:
+            raise FormatError("this is a layout, not a position: no cell is marked as covered")
+        return board.view, board.mines
