@@ -1,9 +1,11 @@
 """Floods of wide-open ground, on masks packed 64 cells to a word.
 
-Where few mines lie, labelling every cell is wasted work. One cell in nine is labelled instead, which
-finds the body of the region; a few dilations of the packed mask then fill in the rest. A bitmap is
-(rows, words) of uint64, column c at bit c % 64 of word c // 64, and each row ends in a spare zero
-bit, so that shifts can run over the whole buffer without joining one row to the next.
+Where few mines lie, labelling every cell is wasted work. Two zeros up to three apart in a line
+have only zeros between them, so labelling a lattice of every second or third cell finds the body
+of the region; a few dilations of the packed mask then fill in the rest.
+
+A bitmap is (rows, words) of uint64, column c at bit c % 64 of word c // 64. Each row ends in a
+spare zero bit, so a shift can run over the whole buffer without joining one row to the next.
 """
 
 import numpy as np
@@ -13,8 +15,7 @@ from minesweeper_np.engine.regions import connected
 from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import blocks, shape_of
 
-_STRIDE = 3  # two zeros three apart in a line have only zeros between them, unless flagged or open
-_MOST_ROUNDS = 96  # by then, labelling every cell would have been as quick
+_MOST_ROUNDS = 128  # by then, labelling every cell would have been as quick
 _WORD = np.dtype("<u8")
 
 
@@ -54,7 +55,7 @@ def touches(bitmap: Words, width: int, edge: tuple[slice | int, slice | int]) ->
 
 def _from_right(bitmap: Words, distance: int) -> Words:
     """Each cell takes the value of the one `distance` to its right."""
-    moved: Words = bitmap >> distance
+    moved = bitmap >> np.uint64(distance)
     moved.reshape(-1)[:-1] |= bitmap.reshape(-1)[1:] << (64 - distance)
     return moved
 
@@ -72,31 +73,32 @@ def dilate(bitmap: Words) -> Words:
     return wide
 
 
-def _lattice(passable: Words, width: int) -> Bools:
-    """Every third cell each way, set where set neighbours are surely joined on the full grid."""
-    lines = passable[::_STRIDE].copy()
-    cut = _from_right(lines, _STRIDE) & ~(_from_right(lines, 1) & _from_right(lines, 2))
-    spans = len(lines) - 1
-    cut[:-1] |= lines[1:] & ~(passable[1::_STRIDE][:spans] & passable[2::_STRIDE][:spans])
-    return unpack(lines & ~cut, (slice(0, len(lines)), slice(0, width)))[:, ::_STRIDE]
+def _lattice(passable: Words, width: int, stride: int) -> Bools:
+    """Every `stride`-th cell each way, less those that a flag or an open cell cuts off the next."""
+    lines = passable[::stride].copy()
+    next_right, cut = _from_right(lines, stride), np.zeros_like(lines)
+    for between in range(1, stride):
+        cut |= next_right & ~_from_right(lines, between)
+        cut[:-1] |= lines[1:] & ~passable[between::stride][: len(lines) - 1]
+    return unpack(lines & ~cut, (slice(0, len(lines)), slice(0, width)))[:, ::stride]
 
 
-def _body(passable: Words, width: int, seeds: Bools, place: Window) -> Words:
+def _body(passable: Words, width: int, seeds: Bools, place: Window, stride: int) -> Words:
     """The lattice cells that are joined to `seeds`, a mask that lies at `place`."""
     top, left = place[0].start, place[1].start
-    rows, cols = seeds[-top % _STRIDE :: _STRIDE, -left % _STRIDE :: _STRIDE].nonzero()
-    on_lattice = (rows - -top // _STRIDE, cols - -left // _STRIDE)
-    joined = connected(_lattice(passable, width), on_lattice, diagonals=False)
+    rows, cols = seeds[-top % stride :: stride, -left % stride :: stride].nonzero()
+    on_lattice = (rows - -top // stride, cols - -left // stride)
+    joined = connected(_lattice(passable, width, stride), on_lattice, diagonals=False)
     lines = np.zeros((len(joined), passable.shape[1] * 64), dtype=bool)
-    lines[:, :width:_STRIDE] = joined
+    lines[:, :width:stride] = joined
     body = np.zeros_like(passable)
-    body[::_STRIDE] = _packed(lines).view(_WORD)
+    body[::stride] = _packed(lines).view(_WORD)
     return body
 
 
-def flood(passable: Words, width: int, seeds: Bools, place: Window) -> Words | None:
-    """The regions of `passable` that hold `seeds`, or None if they wind too much for this method."""
-    region = _body(passable, width, seeds, place)
+def flood(passable: Words, width: int, seeds: Bools, place: Window, stride: int) -> Words | None:
+    """The regions of `passable` that hold `seeds`, or None if they wind too much."""
+    region = _body(passable, width, seeds, place, stride)
     padded = np.zeros((len(seeds), passable.shape[1] * 64), dtype=bool)
     padded[:, place[1]] = seeds
     region[place[0]] |= _packed(padded).view(_WORD)

@@ -20,6 +20,7 @@ from minesweeper_np.engine.storage import HIT_MINE, Window
 from minesweeper_np.engine.windows import blocks, grown, within
 
 _COUNT_BITS, _MINE_BIT, _FLAG_BIT, _REVEALED_BIT = 15, 16, 32, 64
+_HIDDEN_BITS = np.uint8(_COUNT_BITS | _MINE_BIT)  # what no move changes
 _STORED_BITS = {"mines": _MINE_BIT, "flags": _FLAG_BIT, "revealed": _REVEALED_BIT}
 
 
@@ -92,11 +93,11 @@ class DenseBoard:
         for block in blocks((len(view), view.shape[1])):
             cells = view[block]
             hidden = (cells >= _FLAG_BIT).view(np.uint8) + np.uint8(COVERED)  # FLAG is one more
-            _choose(cells >= _REVEALED_BIT, cells & _COUNT_BITS, hidden, out=cells)
+            _choose(cells >= _REVEALED_BIT, cells & _HIDDEN_BITS, hidden, out=cells)
         return view
 
     def solution(self, window: Window) -> Bytes:
-        solution = self._cells[window] & (_COUNT_BITS | _MINE_BIT)
+        solution = self._cells[window] & _HIDDEN_BITS
         for block in blocks((len(solution), solution.shape[1])):
             cells = solution[block]
             _choose(cells < _MINE_BIT, cells, np.uint8(MINE), out=cells)
@@ -104,7 +105,8 @@ class DenseBoard:
 
     def _having(self, bit: int) -> Bools:
         cells = self._cells & bit
-        return np.not_equal(cells, 0, out=cells.view(bool))
+        having: Bools = np.not_equal(cells, 0, out=cells.view(bool))
+        return having
 
     def layout(self) -> Bools:
         if self._layout is None:
@@ -117,7 +119,7 @@ class DenseBoard:
         self._cells |= _as_bit(flagged, _FLAG_BIT)
 
     def clear(self) -> None:
-        self._cells &= _COUNT_BITS | _MINE_BIT
+        self._cells &= _HIDDEN_BITS
 
     def copy(self) -> Self:
         twin = type(self)(self._cells.copy(), self.mines)

@@ -20,7 +20,9 @@ from minesweeper_np.engine.windows import blocks, grown, shape_of, within
 _FIRST_MARGIN = 16
 _SMALL_BOARD = 64 * 64  # labelled whole
 _GROWTH = 12
-_WIDE_OPEN = 0.66  # the share of a window that the region must fill; 4.5% of mines leaves this
+# The share of a window that the region must fill for a lattice of every second, or third, cell to
+# hang together. About 6% and 3.5% of mines leave these.
+_OPEN, _VERY_OPEN = 0.55, 0.72
 _NARROWEST = 64  # a board thinner than a word gains nothing from packing
 
 Patches = Iterator[tuple[Window, Bools]]
@@ -43,11 +45,7 @@ def flood(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
     region = connected(cells[window] == 0, (rows - window[0].start, cols - window[1].start))
     if not any(region[edge].any() for edge in _inner_edges(window, shape)):
         return iter([(window, dilate(region))])
-    if min(shape) >= _NARROWEST and np.count_nonzero(region) >= _WIDE_OPEN * region.size:
-        patches = _by_windows(cells, region, window)
-        if patches is not None:
-            return patches
-    return _by_tiles(cells, rows, cols)
+    return _by_windows(cells, region, window) or _by_tiles(cells, rows, cols)
 
 
 def _inner_edges(window: Window, shape: Shape) -> Iterator[tuple[slice | int, slice | int]]:
@@ -72,22 +70,24 @@ def _by_tiles(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
 
 
 def _by_windows(cells: Bytes, seeds: Bools, first: Window) -> Patches | None:
-    """The flood from the region `seeds` of the window `first`; None if it stops being wide open."""
+    """The flood from the region `seeds` of the window `first`; None unless it stays wide open."""
     shape, margin = (len(cells), cells.shape[1]), _FIRST_MARGIN
-    while True:
+    share = float(seeds.mean())
+    while share >= _OPEN and min(shape) >= _NARROWEST:
         margin *= _GROWTH
         window = grown(first, margin, shape)
         if 4 * cells[window].size > cells.size:  # rather than do most of the board twice
             window = slice(0, shape[0]), slice(0, shape[1])
         height, width = shape_of(window)
         passable = bitmaps.pack_zeros(cells[window])
-        region = bitmaps.flood(passable, width, seeds, within(first, window))
+        stride = 3 if share >= _VERY_OPEN else 2
+        region = bitmaps.flood(passable, width, seeds, within(first, window), stride)
         if region is None:
             return None
         if not any(bitmaps.touches(region, width, edge) for edge in _inner_edges(window, shape)):
             return _unpacked(bitmaps.dilate(region), window)
-        if bitmaps.count(region) < _WIDE_OPEN * height * width:
-            return None
+        share = bitmaps.count(region) / (height * width)
+    return None
 
 
 def _unpacked(bitmap: Words, window: Window) -> Patches:

@@ -14,9 +14,8 @@ def label(
     """The regions of a 2-D mask, numbered from 1, and how many they are."""
     from scipy import ndimage  # slow to import, and many programs never flood
 
-    labels = np.empty(mask.shape, dtype)
-    count = ndimage.label(mask, _EIGHT_WAY if diagonals else None, labels)
-    return labels, int(count)  # type: ignore[call-overload]
+    labels: Array = np.empty(mask.shape, dtype)
+    return labels, ndimage.label(mask, _EIGHT_WAY if diagonals else None, output=labels)
 
 
 def cells_of(labels: Array, chosen: Bools) -> Bools:
@@ -30,10 +29,10 @@ def cells_of(labels: Array, chosen: Bools) -> Bools:
     return cells
 
 
-def connected(mask: Bools, seeds: object, *, diagonals: bool = True) -> Bools:
-    """The regions of `mask` that hold a seed. `seeds` is any index into `mask`."""
+def connected(mask: Bools, seeds: tuple[Array, Array], *, diagonals: bool = True) -> Bools:
+    """The regions of `mask` that hold a seed. `seeds` is `(rows, cols)`."""
     labels, count = label(mask, diagonals=diagonals)
     chosen = np.zeros(count + 1, dtype=bool)
-    chosen[labels[seeds]] = True  # type: ignore[call-overload]
+    chosen[labels[seeds]] = True
     chosen[0] = False
     return cells_of(labels, chosen)

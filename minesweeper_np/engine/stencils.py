@@ -1,8 +1,8 @@
 """3x3 stencils over the last two axes.
 
 The 3x3 box is separable, so the convolution is two shifted adds along each axis, and the dilation
-two shifted ORs. Along the rows the shift runs over the whole buffer at once, and the first and last
-columns are then redone: short rows would leave NumPy no run long enough to vectorize.
+two shifted ORs. Each shift runs over the whole buffer at once, and the edges are then redone: small
+boards would leave NumPy no run long enough to vectorize.
 """
 
 import numpy as np
@@ -11,27 +11,32 @@ from minesweeper_np.engine.arrays import Array, Bools, Bytes
 from minesweeper_np.engine.checks import as_layouts
 
 
-def _box(combine: np.ufunc, grids: Array, out: Array | None = None) -> Array:
-    """`combine` folded over each cell's 3x3 box. `out` must be C-contiguous."""
-    columns = grids.copy(order="C")
-    combine(columns[..., 1:, :], grids[..., :-1, :], out=columns[..., 1:, :])
-    combine(columns[..., :-1, :], grids[..., 1:, :], out=columns[..., :-1, :])
-    if out is None:
-        out = np.empty_like(columns)
-    if grids.shape[-1] == 1:
-        out[...] = columns
-        return out
-    line, inner = columns.reshape(-1), out.reshape(-1)[1:-1]
-    combine(line[:-2], line[2:], out=inner)
-    combine(inner, line[1:-1], out=inner)
-    combine(columns[..., 0], columns[..., 1], out=out[..., 0])
-    combine(columns[..., -1], columns[..., -2], out=out[..., -1])
+def _threes(combine: np.ufunc, grids: Array, width: int, step: int) -> Array:
+    """`combine` over each element and those `step` to either side, within runs of `width` steps."""
+    if width == 1:
+        return grids.copy()
+    out = np.empty_like(grids)
+    line, inner = grids.reshape(-1), out.reshape(-1)[step:-step]
+    combine(line[: -2 * step], line[2 * step :], out=inner)
+    combine(inner, line[step:-step], out=inner)
+    runs, ends = grids.reshape(-1, width, step), out.reshape(-1, width, step)
+    combine(runs[:, 0], runs[:, 1], out=ends[:, 0])
+    combine(runs[:, -1], runs[:, -2], out=ends[:, -1])
     return out
 
 
-def box_sum(masks: Bools, out: Bytes | None = None) -> Bytes:
+def _box(combine: np.ufunc, masks: Bools) -> Bytes:
+    """`combine` over each cell's 3x3 box."""
+    grids = np.ascontiguousarray(masks).view(np.uint8)
+    if grids.size == 0:
+        return grids.copy()
+    rows, cols = grids.shape[-2:]
+    return _threes(combine, _threes(combine, grids, rows, cols), cols, 1)
+
+
+def box_sum(masks: Bools) -> Bytes:
     """The convolution of `masks` with the 3x3 box, each cell itself included."""
-    return _box(np.add, masks.view(np.uint8), out)
+    return _box(np.add, masks)
 
 
 def count_neighbours(masks: Bools) -> Bytes:
@@ -43,7 +48,7 @@ def count_neighbours(masks: Bools) -> Bytes:
 
 def dilate(masks: Bools) -> Bools:
     """The set cells and all their neighbours."""
-    return _box(np.bitwise_or, masks.view(np.uint8)).view(np.bool_)
+    return _box(np.bitwise_or, masks).view(np.bool_)
 
 
 def count_mines(layouts: object) -> Bytes:

@@ -12,7 +12,7 @@ from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
 from minesweeper_np.engine.regions import cells_of, label
 from minesweeper_np.engine.storage import Window
 
-_SIDE = 128
+_SIDE = 192
 _ALL = slice(None)
 # For each neighbour: the step to it, our edge that it shares, and that edge as it sees it.
 _EDGES = (

@@ -7,7 +7,7 @@ from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.storage import Window
 
-_BLOCK_CELLS = 1 << 17  # a few arrays of this many bytes fit a core's cache
+_BLOCK_CELLS = 1 << 18  # a few arrays of this many bytes fit a core's cache
 
 
 def as_span(span: object, side: int, name: str) -> slice:

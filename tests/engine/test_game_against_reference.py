@@ -106,7 +106,8 @@ def test_the_packed_flood_is_exact_on_any_mask(seed):
     place = slice(seed, seed + 9), slice(seed // 2, seed // 2 + 9)
     labels, _ = ndimage.label(blocked == 0, np.ones((3, 3)))
     expected = np.isin(labels, labels[place]) & (blocked == 0)
-    region = bitmaps.flood(bitmaps.pack_zeros(blocked), shape[1], blocked[place] == 0, place)
+    passable = bitmaps.pack_zeros(blocked)
+    region = bitmaps.flood(passable, shape[1], blocked[place] == 0, place, stride=2 + seed % 2)
     whole = slice(0, shape[0]), slice(0, shape[1])
     assert np.array_equal(bitmaps.unpack(region, whole), expected)
 
@@ -132,4 +133,4 @@ def test_a_flood_labels_only_near_its_opening(monkeypatch):
     labelled, label = [], tiles.label
     monkeypatch.setattr(tiles, "label", lambda m, *a: labelled.append(m.size) or label(m, *a))
     assert ms.Game.from_layout(layout).reveal(1002, 900) == 5 * 400
-    assert 0 < sum(labelled) < layout.size / 40
+    assert 0 < sum(labelled) < layout.size / 25

@@ -1,0 +1,31 @@
+"""`minesweeper-np click`: `update_board` on a file."""
+
+import argparse
+import sys
+
+from minesweeper_np.cli.options import integer, paired
+from minesweeper_np.cli.sources import source
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.letters import click_letters
+from minesweeper_np.formats.letter_boards import read_letter_board
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a JSON or text board; - is standard input")
+    parser.add_argument(
+        "clicks",
+        metavar="ROW COL",
+        type=integer,
+        nargs="*",
+        help='the cells to click, in order (default: the "click" of a JSON object)',
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    clicks: list[object] = [*paired(args.clicks)]
+    board = read_letter_board(source(args.file))
+    if not clicks and board.click is None:
+        raise MinesweeperError(f'give a click as ROW COL: {args.file} holds no "click"')
+    for click in clicks or [board.click]:
+        click_letters(board.letters, click)
+    sys.stdout.buffer.write(board.to_bytes())

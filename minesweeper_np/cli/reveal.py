@@ -1,0 +1,93 @@
+"""`minesweeper-np reveal`: clicks on a `Game` of any size."""
+
+import argparse
+import json
+import time
+from typing import Any
+
+from minesweeper_np.cli import options
+from minesweeper_np.cli.sources import source
+from minesweeper_np.engine.checks import as_cell, check_dense_size
+from minesweeper_np.engine.codes import STORAGES
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.game import Game
+from minesweeper_np.engine.storage import Window
+from minesweeper_np.engine.windows import as_span, shape_of
+from minesweeper_np.render.text import view_text
+
+_USUAL_WINDOW = 20, 60
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "clicks", metavar="ROW COL", type=options.integer, nargs="+", help="the cells to reveal"
+    )
+    options.add_board_options(parser)
+    parser.add_argument("--layout", metavar="FILE", help="play on these mines; - is standard input")
+    parser.add_argument("--storage", choices=STORAGES, default="auto", help="(default: auto)")
+    options.add_window_option(parser, "the part to print (default: round the last click)")
+    parser.add_argument("--save", metavar="FILE", help="save the game, for Game.load or render")
+    options.add_json_option(parser)
+
+
+def _new_game(args: argparse.Namespace) -> Game:
+    if args.layout is None:
+        rule = {"seed": args.seed, "index": args.index, "first_click": args.first_click}
+        return Game(*options.chosen_board(args), storage=args.storage, **rule)
+    if options.has_board_options(args) or args.seed is not None:
+        raise MinesweeperError("--layout gives the board: leave out its size, --mines and --seed")
+    from minesweeper_np.formats import read_layout
+
+    return Game.from_layout(read_layout(source(args.layout)), storage=args.storage)
+
+
+def _window(asked: list[slice] | None, game: Game, centre: tuple[int, int]) -> Window:
+    if asked is None:
+        asked = []
+        for middle, size, side in zip(centre, _USUAL_WINDOW, game.shape, strict=True):
+            start = max(min(middle - size // 2, side - size), 0)
+            asked.append(slice(start, start + size))
+    window = as_span(asked[0], game.shape[0], "rows"), as_span(asked[1], game.shape[1], "cols")
+    check_dense_size(shape_of(window), "ask for a smaller --window")
+    return window
+
+
+def _print_summary(summary: dict[str, Any]) -> None:
+    rows, cols = summary["shape"]
+    (top, bottom), (left, right) = summary["window"]
+    seed = "" if summary["seed"] is None else f", seed {summary['seed']}"
+    print(f"board   {rows:,} x {cols:,}, {summary['mines']:,} mines, {summary['storage']}{seed}")
+    print(f"opened  {summary['opened']:,} cells")
+    print(f"status  {summary['status']}")
+    print(f"time    {summary['seconds']:.3f} s")
+    print(f"window  {top}:{bottom} {left}:{right}")
+    print(*summary["view"], sep="\n")
+
+
+def run(args: argparse.Namespace) -> None:
+    pairs = options.paired(args.clicks)
+    game = _new_game(args)
+    clicks = [as_cell(pair, game.shape) for pair in pairs]
+    window = _window(args.window, game, clicks[-1])
+    start = time.perf_counter()
+    for row, col in clicks:
+        game.reveal(row, col)
+    seconds = time.perf_counter() - start
+    if args.save:
+        game.save(args.save)
+    summary = {
+        "shape": game.shape,
+        "mines": game.mines,
+        "storage": game.storage,
+        "seed": game.seed,
+        "index": game.index,
+        "opened": game.opened,
+        "status": game.status.name.lower(),
+        "seconds": seconds,
+        "window": [(span.start, span.stop) for span in window],
+        "view": view_text(game.view(*window)).split(),
+    }
+    if args.json:
+        print(json.dumps(summary))
+    else:
+        _print_summary(summary)

@@ -1,0 +1,59 @@
+import json
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+import minesweeper_np as ms
+from minesweeper_np.cli.main import main
+
+
+def reveal(capsys, arguments):
+    assert main(["reveal", *arguments.split(), "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_it_plays_the_game_of_the_seed(capsys):
+    game = ms.Game((9, 9), 10, seed=4, index=2)
+    game.reveal(4, 4)
+    game.reveal(0, 8)
+    summary = reveal(capsys, "4 4 0 8 --preset beginner --seed 4 --index 2")
+    assert (summary["opened"], summary["view"]) == (game.opened, str(game).split())
+
+
+def test_a_huge_board(capsys):
+    summary = reveal(capsys, "5e8 7 --rows 1e9 --cols 1e9 --mines 1000 --seed 1 --window 3:5 :4")
+    assert (summary["opened"], summary["status"]) == (10**18 - 1000, "won")
+    assert summary["view"] == ["....", "...."]
+
+
+def test_a_sparse_file_and_a_saved_game(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sparse.save_npz("mines.npz", sparse.coo_array(np.eye(1, 7, 3, dtype=bool)))
+    summary = reveal(capsys, "0 0 --layout mines.npz --save game")
+    assert (summary["storage"], summary["view"]) == ("sparse", ["..1####"])
+    assert ms.Game.load("game").opened == 3
+
+
+def test_the_summary_for_people(capsys):
+    main(["reveal", "0", "0", "--rows", "40", "--cols", "100", "--mines", "0"])
+    out = capsys.readouterr().out
+    assert "opened  4,000 cells\nstatus  won\n" in out
+    assert out.endswith(("." * 60 + "\n") * 20)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("0 0", "choose a board"),
+        ("0 0 --preset expert --rows 3", "not both"),
+        ("0 99 --preset expert", "got 99"),
+        ("0 0 --rows 1e6 --cols 1e6 --mines 15e10", "limit"),
+        ("0 0 --rows 1e9 --cols 1e9 --mines 5 --window : :", "smaller --window"),
+        ("0 0 --layout missing.txt", "missing.txt"),
+    ],
+)
+def test_bad_input_is_one_line(capsys, arguments, message):
+    assert main(["reveal", *arguments.split()]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
