@@ -26,7 +26,8 @@ class Board:
     @property
     def shape(self) -> Shape:
         """`(rows, cols)`."""
-        rows, cols = (self.view if self.layout is None else self.layout).shape[-2:]
+        cells: Any = self.view if self.layout is None else self.layout
+        rows, cols = cells.shape[-2:]
         return rows, cols
 
 

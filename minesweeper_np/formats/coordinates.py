@@ -8,7 +8,6 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,16 +18,15 @@ from minesweeper_np.engine.codes import MAX_SPARSE_MINES, Shape
 from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.board import Board, at_line, shown, size_words
 from minesweeper_np.formats.decoding import line_at, lines_of
-from minesweeper_np.formats.headings import is_title
+from minesweeper_np.formats.headings import is_comment, opening_lines
 from minesweeper_np.formats.sparse_layouts import from_mines
-from minesweeper_np.formats.tokens import SEPARATORS, delimiter_of, fields, is_blank
+from minesweeper_np.formats.tokens import SEPARATORS, delimiter_of, fields
 
 _SHAPE_LINE = re.compile(rb"^[ \"]*#\s*shape\b(.*)", re.IGNORECASE | re.MULTILINE)
 _SIDES = re.compile(rb"[\s:=(\[\"]*(\d{1,30})[\s,;x\"]+(\d{1,30})[\s)\],;\"]*", re.IGNORECASE)
 _NO_MINE = re.compile(rb"\n(?:[ \t,;\"]+|[ \"]*# [^\n]*)(?=\n)")
 _NAMES = {b"rows": b"row", b"cols": b"col", b"column": b"col", b"columns": b"col"}
 _VALUE_NAMES = {b"mine", b"mines", b"is_mine", b"value", b"val", b"data"}
-_MOST_TITLES = 1000
 _LINES_A_WRITE = 2**16
 
 
@@ -40,16 +38,18 @@ class _Header(NamedTuple):
 
 
 def _find_header(text: bytes) -> _Header | None:
-    for offset, line in islice(lines_of(text), _MOST_TITLES):
-        if not is_blank(line) and not is_title(line):
-            break
+    for offset, line in opening_lines(text):
+        heading = line.lower()
+        if b"row" not in heading or b"col" not in heading:
+            continue
         delimiter = delimiter_of(line)
-        names = [_NAMES.get(name, name) for name in fields(line.lower().lstrip(b"# "), delimiter)]
+        if is_comment(line):  # np.savetxt puts a # before the header
+            names = fields(heading.lstrip(b"# "), delimiter)
+        else:
+            names = [_NAMES.get(name, name) for name in fields(heading, delimiter)]
         is_prose = delimiter == b" " and len(names) > 2
         if names.count(b"row") == names.count(b"col") == 1 and not is_prose:
-            is_plural_comment = line.startswith(b"#") and b"rows" in line.lower()
-            if not is_plural_comment:
-                return _Header(offset, offset + len(line) + 1, delimiter, names)
+            return _Header(offset, offset + len(line) + 1, delimiter, names)
     return None
 
 
@@ -71,10 +71,11 @@ def stated_shape(heading: bytes) -> Shape | None:
 
 
 def _parse(body: bytes, header: _Header) -> tuple[Array, Array] | None:
-    """The rows and columns as floats, which are exact to far past the largest side."""
-    if not body.strip():
+    """The rows and columns. Floats, where needed, are exact to far past the largest side."""
+    if not body or body.isspace():
         return np.empty(0), np.empty(0)
-    kinds = ["f8" if name in (b"row", b"col") else "S1" for name in header.names]
+    number = "f8" if body.translate(None, b"0123456789\n" + SEPARATORS) else "i8"
+    kinds = [number if name in (b"row", b"col") else "S1" for name in header.names]
     try:
         table = np.loadtxt(
             io.BytesIO(body),
@@ -92,9 +93,9 @@ def _parse(body: bytes, header: _Header) -> tuple[Array, Array] | None:
 
 def _tidied(body: bytes, header: _Header) -> bytes:
     """The same lines without comments, rows of bare separators and separators at their ends."""
-    body = _NO_MINE.sub(b"\n", b"\n" + body)[1:].replace(
-        b' "', b'"' if header.delimiter != b" " else b' "'
-    )
+    body = _NO_MINE.sub(b"\n", b"\n" + body)[1:]
+    if header.delimiter != b" ":
+        body = body.replace(b' "', b'"')
     if header.names[-1] in (b"row", b"col"):
         return re.sub(rb"[ \t,;]+\n", b"\n", body)
     return body
@@ -145,8 +146,9 @@ def read(text: bytes, shape: Shape | None) -> Board:
     if extra := _VALUE_NAMES.intersection(header.names):
         raise at_line(line, f"the column {shown(min(extra))} may mark safe cells: list only mines")
     body = text[header.end :]
-    listed = body.count(b"\n")
-    check_sparse_size(shape, listed - body.count(b"\n\n") if listed > 2 * MAX_SPARSE_MINES else 0)
+    check_sparse_size(shape, 0)
+    if len(body) > MAX_SPARSE_MINES:  # long enough to have too many lines
+        check_sparse_size(shape, body.strip(SEPARATORS + b"\n").count(b"\n") + 1)
     mines = _parse(body, header)
     if mines is None:
         body = _tidied(body, header)
@@ -158,7 +160,7 @@ def read(text: bytes, shape: Shape | None) -> Board:
 
 def write(layout: Any, delimiter: bytes = b",") -> Iterator[bytes]:
     """The pieces of the file, for a layout from `as_sparse`."""
-    yield b"# shape: %d %d\nrow%scol\n" % (*layout.shape, delimiter)
+    yield b"# shape: %d %d\n" % layout.shape + b"row" + delimiter + b"col\n"
     for start in range(0, layout.nnz, _LINES_A_WRITE):
         run = slice(start, start + _LINES_A_WRITE)
         mines = np.column_stack((layout.row[run], layout.col[run]))

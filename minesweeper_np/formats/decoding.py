@@ -19,7 +19,7 @@ _BYTE_ORDER_MARKS = (  # UTF-32's begins with UTF-16's, so it comes first
 )
 _RETYPED = {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\ufeff": "", "\u200b": ""}
 _CONTROL = re.compile(rb"[\x00-\x08\x0b\x0e-\x19\x1b-\x1f]")
-_FENCE = re.compile(rb"^ *```[\w ]*$", re.MULTILINE)
+_FENCE = re.compile(rb"^ *```[A-Za-z ]*$", re.MULTILINE)
 _SAMPLE_BYTES = 4096
 
 

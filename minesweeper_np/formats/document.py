@@ -10,13 +10,13 @@ from typing import IO, Any, NamedTuple
 
 from minesweeper_np.engine.checks import quote
 from minesweeper_np.engine.errors import FormatError
-from minesweeper_np.formats import npy
+from minesweeper_np.formats import mbf, npy
 from minesweeper_np.formats.board import naming
 
 Source = str | os.PathLike[str] | IO[Any]
 
 MAX_FILE_BYTES = 4 * 2**30
-_CHUNK_BYTES = 2**24
+_START_BYTES, _CHUNK_BYTES = 2**14, 2**22
 _GZIP_MAGIC = b"\x1f\x8b\x08"
 _PASTED = re.compile(
     r"""  [a-z]+:// | (?:.*[?&])?[bm]=                # a link
@@ -53,7 +53,7 @@ def load(source: Source) -> Document:
 def _from_file(file: IO[Any], name: str) -> Document:
     with naming(name):
         data = _read_all(file)
-        if data.startswith(_GZIP_MAGIC) and not name.lower().endswith(".mbf"):
+        if data.startswith(_GZIP_MAGIC) and not mbf.is_whole(data):
             data = _gunzip(data)
         if not data:
             raise FormatError("the file is empty")
@@ -65,13 +65,26 @@ def _check_size(size: int) -> None:
         raise FormatError(f"the file is past the limit of {MAX_FILE_BYTES:,} bytes")
 
 
+def _check_start(start: bytes) -> None:
+    """Refuse an array whose header is past the limit, before the rest is read."""
+    if start.startswith(npy.MAGIC) and len(start) >= _START_BYTES:
+        npy.read_header(io.BytesIO(start))
+
+
 def _read_all(file: IO[Any]) -> bytes:
-    if isinstance(file, io.BufferedReader):
-        _check_size(os.fstat(file.fileno()).st_size if isinstance(file.raw, io.FileIO) else 0)
+    if isinstance(file, io.BytesIO | io.BufferedReader) and file.seekable():
+        here = file.tell()
+        size = file.seek(0, os.SEEK_END) - here
+        file.seek(here)
+        if size:  # a device has none, and is read like a pipe
+            _check_size(size)
+            _check_start(file.read(_START_BYTES))
+            file.seek(here)
+            return file.read(size)
     content = io.BytesIO()
     while chunk := _read_chunk(file):
-        if not content.tell() and len(chunk) == _CHUNK_BYTES and chunk.startswith(npy.MAGIC):
-            npy.read_header(io.BytesIO(chunk))  # refuses a size past the limit
+        if not content.tell():
+            _check_start(chunk)
         content.write(chunk)
         _check_size(content.tell())
     return content.getvalue()

@@ -133,6 +133,16 @@ def _rows_of_marks(body: Body, marks: bytes) -> tuple[_Rows, bytes]:
     return _stack_lines(text, body.first_line), marks.replace(b"\n", b"")
 
 
+def _without_margins(rows: _Rows) -> _Rows:
+    """Among counts a space is a zero, so a margin of spaces that touches a mine is padding."""
+    spans = []
+    for cells in (rows.cells, rows.cells.T):
+        first, last = np.flatnonzero((cells != SPACE).any(axis=1))[[0, -1]]
+        touches = (cells[[first, last]] == ord("*")).any(axis=1)
+        spans.append(slice(first if touches[0] else 0, last + 1 if touches[1] else None))
+    return _Rows(np.ascontiguousarray(rows.cells[spans[0], spans[1]]), rows.lines[spans[0]])
+
+
 def _rows_with_spaces(body: Body) -> tuple[_Rows, bytes]:
     """The rows when spaces are cells. A blank line at either end counts if it is a row long."""
     if body.delimiter == b" ":
@@ -146,7 +156,8 @@ def _rows_with_spaces(body: Body) -> tuple[_Rows, bytes]:
     top = int(unlike[unlike < filled[0]].max(initial=-1)) + 1
     bottom = int(unlike[unlike > filled[-1]].min(initial=len(ends))) - 1
     text = text[ends[top] - lengths[top] : ends[bottom] + 1]
-    return _stack_lines(text, body.first_line + top), bytes_in(text).replace(b"\n", b"")
+    rows, marks = _stack_lines(text, body.first_line + top), bytes_in(text).replace(b"\n", b"")
+    return (_without_margins(rows) if marks.strip(b" *") else rows), marks
 
 
 def _read_rows(body: Body) -> tuple[_Rows, bytes]:
@@ -174,8 +185,8 @@ def _board_height(lines: Ints) -> int:
     if odd:
         raise at_line(
             lines[firsts[odd]] - 1,
-            f"a blank line parts {heights[0]} rows from {heights[odd]}: "
-            "remove it if this is one board; several boards must be of one shape",
+            f"a blank line parts boards of unequal height, {heights[0]} and {heights[odd]}: "
+            "remove it if they are one board",
         )
     return int(heights[0])
 

@@ -6,6 +6,7 @@ no true counts go 0, 1, 2 or 1, 2. Only 0, 1 in a grid of 0 and 1 is both, and i
 """
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -27,7 +28,9 @@ _COMMENT = re.compile(rb"[ \"]*(?:#|//)")
 _COMMENT_LINE = re.compile(rb"\n[ \"]*#[^\n]*")
 _UNDERLINE = re.compile(rb"\s*[-=_~]{3,}\s*")
 _NUMBER = re.compile(rb"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)|n/?a|null|none", re.IGNORECASE)
+_LABEL = re.compile(rb"(?:0|[1-9]\d*)(?:\.0+)?(?:e\+?\d+)?|\d\.\d+e\+?\d+", re.IGNORECASE)
 _INDEX_NAME = re.compile(rb"|#|id|idx|index|rows?|unnamed.*", re.IGNORECASE)
+_USUAL_MARKS = {b"0", b"1", b"*", b".", b"M", b"E"}
 _SAMPLE_ROWS = 3
 _MOST_TITLES = 1000
 
@@ -59,11 +62,20 @@ def _is_row(line: bytes) -> bool:
     )
 
 
-def is_title(line: bytes) -> bool:
-    """Whether a line is a comment or has words, judged on its own."""
-    if is_comment(line):
+def _is_title(line: bytes) -> bool:
+    """Whether a line is a comment, has words or underlines them, judged on its own."""
+    if is_comment(line) or _UNDERLINE.fullmatch(line):
         return True
     return not _is_row(line) and any(map(str.isalpha, set(line.decode(errors="replace"))))
+
+
+def opening_lines(text: bytes) -> Iterator[tuple[int, bytes]]:
+    """The offset and content of the titles, and of the line below them: where a header may be."""
+    filled = (pair for pair in lines_of(text) if not is_blank(pair[1]))
+    for offset, line in islice(filled, _MOST_TITLES):
+        yield offset, line
+        if not _is_title(line):
+            return
 
 
 def _cells(line: bytes, delimiter: bytes | None) -> list[bytes]:
@@ -75,21 +87,20 @@ def _cells(line: bytes, delimiter: bytes | None) -> list[bytes]:
 
 def _resembles_row(line: bytes, rows: list[bytes]) -> bool:
     """Whether a line that is no row is more likely a damaged one than a title."""
-    apart = len(words(rows[0])) > 1 and all(map(cell_of, words(rows[0])[1:]))
+    first_row = words(rows[0])
+    apart = len(first_row) > 1 and all(map(cell_of, set(first_row[1:])))
     delimiter = delimiter_of(rows[0]) if apart else None
-    marks = {cell for row in rows for cell in _cells(row, delimiter)} - {b" "}
-    marks |= {b"0", b"1", b"*", b".", b"M", b"E"}
+    marks = {cell for row in rows for cell in _cells(row, delimiter)} - {b" "} | _USUAL_MARKS
     cells, width = _cells(line, delimiter), len(_cells(rows[0], delimiter))
-    known = sum(cell in marks for cell in cells)
+    known = bytes(cell in marks for cell in cells)
+    if not is_comment(line) and b"\1" * max(width - apart, 3) in known:
+        return True  # it holds a whole row, as when two lines run together
     if not apart and len({cell for cell in cells if cell.isalpha()} - marks) > 2:
         return False
     if len(cells) == width:
-        return 2 * known >= width or len(set(cells)) == 1
-    if is_comment(line):
-        return False
-    return known >= max(len(cells) - 1, 3) or (
-        abs(len(cells) - width) == 1 and 2 * known > len(cells)
-    )
+        return 2 * sum(known) >= width or len(set(cells)) == 1
+    is_near = abs(len(cells) - width) == 1 and 2 * sum(known) > len(cells)
+    return not is_comment(line) and (is_near or sum(known) >= max(len(cells) - 1, 3))
 
 
 def _rows_from(text: bytes, start: int) -> list[tuple[int, bytes]]:
@@ -100,8 +111,12 @@ def _rows_from(text: bytes, start: int) -> list[tuple[int, bytes]]:
 
 
 def _counts_up(labels: list[bytes]) -> bool:
-    first = int(labels[:1] == [b"1"])
-    return bool(labels) and all(label == b"%d" % n for n, label in enumerate(labels, first))
+    """Whether the labels are 0, 1, 2 and so on, or 1, 2, 3."""
+    first = int(bool(labels) and cell_of(labels[0]) == b"1")
+    return bool(labels) and all(
+        _LABEL.fullmatch(label) and float(label) == number
+        for number, label in enumerate(labels, first)
+    )
 
 
 def _is_corner_header(line: bytes, rows: list[bytes]) -> bool:
@@ -109,34 +124,35 @@ def _is_corner_header(line: bytes, rows: list[bytes]) -> bool:
     if not rows or is_comment(line.replace(b"#,", b"")):
         return False
     delimiter = delimiter_of(rows[0])
-    labels, first_row = fields(line, delimiter), fields(rows[0], delimiter)
-    if len(labels) == len(first_row) and _INDEX_NAME.fullmatch(labels[0]):
-        labels = labels[1:]
-    if not labels or len(labels) != len(first_row) - 1 or len(set(labels) - {b""}) < len(labels):
+    labels = fields(line, delimiter)
+    names_index = bool(labels and _INDEX_NAME.fullmatch(labels[0]))
+    is_ruler = len(labels) > 3 and _counts_up(labels[1:]) and not _counts_up(labels)
+    has_corner = names_index or is_ruler
+    labels = labels[has_corner:]
+    are_numbers = _counts_up(labels)
+    if not (are_numbers or _is_title(b" ".join(labels))) or len({*labels, b""}) <= len(labels):
         return False
-    index = [fields(row, delimiter)[0] for row in rows]
-    if len(labels) == 2 and labels[0] not in (b"0", index[0]) and labels[0].isdigit():
-        return False  # a size line
-    if not _counts_up(labels) and _is_row(b" ".join(labels)):
+    split = [fields(row, delimiter) for row in rows]
+    fits, index = [len(row) == len(labels) + 1 for row in split], [row[0] for row in split]
+    if not any(fits) or len(set(index)) < len(index):
         return False
-    named = any(label and (cell_of(label) or b"!") not in MARKS for label in index)
-    return named or (_counts_up(index) and (len(labels) > 1 or labels != [b"1"]))
+    if (names_index and len(labels) > 1 + are_numbers) or all(fits + list(map(_is_title, index))):
+        return True
+    # Over one or two rows, only the gap at the corner tells a header from a title or a short row.
+    is_sure = has_corner or line.startswith(b"  ") or len(index) > 2
+    return is_sure and _counts_up(index) and (labels, index[0]) != ([b"1"], b"0")
 
 
 def _skip_titles(text: bytes) -> tuple[int, bool]:
     """Where the rows or their numbers begin, and whether a header said that each has a label."""
     titles: list[tuple[int, bytes]] = []
     start, labelled = 0, False
-    for offset, line in lines_of(text):
+    for offset, line in opening_lines(text):
         end = offset + len(line) + 1
-        if is_blank(line):
-            continue
-        if len(titles) > _MOST_TITLES:
-            break
         if _is_corner_header(line, [row for _, row in _rows_from(text, end)]):
             start, labelled = end, True
             break
-        if not (is_title(line) or (titles and _UNDERLINE.fullmatch(line))):
+        if not _is_title(line) or (not titles and _UNDERLINE.fullmatch(line)):
             break
         titles.append((offset, line))
         start = end
@@ -153,8 +169,9 @@ def _are_labels(labels: list[bytes], others: bytes, line: int) -> bool:
     """Whether the numbers along an edge are labels. `others` is a sample of the other cells."""
     if len(labels) < 2 or not _counts_up(labels):
         return False
-    if labels == [b"0", b"1"] and set(words(others)) <= {b"0", b"1"}:
-        return False
+    is_binary = float(labels[-1]) == 1
+    if is_binary and (set(words(others)) <= set(labels) or labels != [b"0", b"1"]):
+        return False  # as cells these are spelled like the others
     if len(labels) <= 3 and set(words(others.upper())) & {b"X", b"H", b"E"}:
         raise at_line(
             line,
@@ -172,14 +189,14 @@ def _size_line(line: bytes, rows: list[bytes], number: int) -> Shape | None:
     height, width = map(int, sides)
     below = [cell_of(word) or word for word in words(rows[0].upper())] if rows else sides
     if len(below) == 2 and all(len(cell) == 1 for cell in below):
-        if max(height, width) <= 1 and set(below) <= {b"0", b"1"}:
+        if height == width == 1 and set(below) <= {b"0", b"1"}:
             return None
-        if height == width <= sum(cell in b"*MXHF" for cell in below) or height == width == 0:
+        if height == width <= sum(cell in b"*MXHF" for cell in below):
             if height == len(rows) == 2:
                 raise at_line(number, "'2 2' could be the size of the grid or its first row")
             return None
     check_dense_size((height, width))
-    return height, width
+    return (height, width) if height and width else None
 
 
 def _without_comments(text: bytes, rows: list[bytes]) -> bytes:
@@ -196,8 +213,8 @@ def _without_index(body: Body, rows: list[bytes], labelled: bool) -> Body:
         return body
     if not labelled and not _counts_up([row[0] for row in split if row]):
         return body
-    gap = b"[ \t]" if body.delimiter == b" " else body.delimiter
-    first_field = re.compile(rb"\n *([^\n%s]*)%s" % (gap.strip(b"[]"), gap))
+    gaps = b" \t" if body.delimiter == b" " else body.delimiter
+    first_field = re.compile(rb"\n *([^\n%s]*)[%s]" % (gaps, gaps))
     text = b"\n" + body.text
     if not labelled:
         labels = [label.strip(SEPARATORS) for label in first_field.findall(text)]
@@ -210,7 +227,8 @@ def _without_index(body: Body, rows: list[bytes], labelled: bool) -> Body:
 def _read_top(top: bytes, rows: list[bytes], number: int) -> tuple[bool, Shape | None]:
     """Whether the line above `rows` is no row itself, and the size if it gives one."""
     labels = fields(top, delimiter_of(top))
-    as_wide = rows and len(labels) == len(fields(rows[0], delimiter_of(rows[0])))
+    below = rows[0] if rows else b""
+    as_wide = len(labels) in (len(words(below)), len(fields(below, delimiter_of(below))))
     if as_wide and _are_labels(list(filter(None, labels)), b" ".join(rows), number):
         return True, None
     size = _size_line(top, rows, number)

@@ -7,7 +7,6 @@ A board is a list of rows, each a string or a list of cells. It may stand in an 
 import json
 import re
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,42 +16,47 @@ from minesweeper_np.engine.checks import as_cell, as_int, check_dense_size, quot
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.board import Board, Wanted, at_line
-from minesweeper_np.formats.decoding import bytes_in, lines_of
+from minesweeper_np.formats.decoding import bytes_in
 from minesweeper_np.formats.grids import Grid
-from minesweeper_np.formats.headings import MARKS, is_title
+from minesweeper_np.formats.headings import MARKS, opening_lines
 from minesweeper_np.formats.marks import interpret
 from minesweeper_np.formats.text import join_rows, layout_characters, position_characters
-from minesweeper_np.formats.tokens import cell_of, is_blank
+from minesweeper_np.formats.tokens import cell_of
 
 BOARD_KEYS = ("board", "rows")
 _OPENING = re.compile(
-    rb"\s*(?:Input: *)?(?P<value>(?:\w+ *= *)?(?:\{|\[(?![A-Za-z][^\"',]*\]\s*$)))"
+    rb"""\s*(?:Input:\ *)?
+    (?P<value>(?:\w+\ *=\ *)?(?:(?:np\.)?array\()?
+        (?:\{ | \[(?!(?!True|False)[A-Za-z][^"',]*\]\s*$))  # but not a title such as [expert]
+    )""",
+    re.VERBOSE,
 )
 _REPAIRS = (  # from Python to JSON; none adds or removes a line
-    (re.compile(r"(?m)(?:^|(?<=[\s,\]]))(?:#|//)[^\n\"]*$"), ""),
-    (re.compile(r"\b(?:True|False|TRUE|FALSE)\b"), lambda word: word[0].lower()),
-    (re.compile(r",(?=\s*[\]}])|;(?=\s*\Z)"), ""),
+    (r"(?m)(?:^|(?<=[\s,\]]))(?:#|//)[^\n\"]*$", ""),
+    (r"\b(?:True|TRUE)\b", "true"),
+    (r"\b(?:False|FALSE)\b", "false"),
+    (r"(?:np\.)?array\(|(?:,\s*dtype=[^)]*)?\)\s*\Z", ""),
+    (r",(?=\s*[\]}])|;(?=\s*\Z)", ""),
 )
+_NUMPY_REPAIRS = ((r"(?<=\d)\.(?!\d)", ""), (r"(?<=[\w\]])(?=\s+[\w\[])", ","))
 _ASSIGNMENT = re.compile(r"(\w+) *= *(?=\[)")
-_MOST_TITLES = 1000
 
 
 def find_start(text: bytes) -> int | None:
     """Where the value begins, below any titles and comments; `None` if this is not JSON."""
-    for offset, line in islice(lines_of(text), _MOST_TITLES):
+    for offset, line in opening_lines(text):
         if opening := _OPENING.match(line):
             return offset + opening.start("value")
-        if not is_blank(line) and not is_title(line):
-            break
     return None
 
 
 def _as_json(source: str) -> str:
-    """Python's spelling of a list, or `board = [...], click = [...]`, in JSON's."""
+    """Python's or NumPy's spelling of a list, or `board = [...], click = [...]`, in JSON's."""
     if '"' not in source:
         source = source.replace("'", '"')
-    for pattern, repair in _REPAIRS:
-        source = pattern.sub(repair, source)
+    is_numpy = '"' not in source and "=" not in source.partition("dtype")[0]
+    for pattern, repair in _REPAIRS + (_NUMPY_REPAIRS if is_numpy else ()):
+        source = re.sub(pattern, repair, source)
     names = _ASSIGNMENT.findall(source) if "=" in source else []
     if len(names) > 1:
         source = re.sub(r"\](?=\s+\w+ *=)", "],", source)

@@ -41,7 +41,7 @@ class LetterBoard:
     _printer: Printer
 
     def to_bytes(self) -> bytes:
-        """The letters as they are now, in the form of the file, as UTF-8 that ends in a line feed."""
+        """The letters as they are now, in the form of the file: UTF-8, with line feeds."""
         return self._printer(self.letters)
 
 

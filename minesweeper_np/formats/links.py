@@ -8,7 +8,8 @@ from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.bitmaps import from_digits, to_digits
 from minesweeper_np.formats.board import Board, shown
 
-_LINK = re.compile(rb"[a-z]+://|(?:\S*[?&])?[bm]=", re.IGNORECASE)
+_LINK = re.compile(rb"(?:\S*[?&])?[bm]=", re.IGNORECASE)
+_ADDRESS = re.compile(rb"\s*[a-z]+://\S*\s*", re.IGNORECASE)
 _SHAPES = {
     b"1": PRESETS["beginner"].shape,
     b"2": PRESETS["intermediate"].shape,
@@ -18,17 +19,21 @@ _BITS_A_DIGIT = 5
 
 
 def recognizes(line: bytes) -> bool:
-    """Whether a line is a link."""
+    """Whether a line is a link to a board."""
     return bool(_LINK.match(line))
+
+
+def refuse_other_links(text: bytes) -> None:
+    """Say so if `text` is a link with no board in it."""
+    if _ADDRESS.fullmatch(text):
+        raise FormatError("links are never fetched, and this one has no ?b=SIZE&m=MINES in it")
 
 
 def _parameter(link: bytes, name: bytes) -> bytes:
     values: list[bytes] = re.findall(rb"(?i)(?:^|[?&]|&amp;)%s=([^&#]*)" % name, link)
     if len(values) != 1:
-        raise FormatError(
-            f"a link must hold its board as ?b=SIZE&m=MINES, since links are never fetched; "
-            f"this one gives {name.decode()}= {len(values)} times"
-        )
+        fault = "more than once" if values else "nowhere; is it cut short?"
+        raise FormatError(f"a link needs ?b=SIZE&m=MINES, and this has {name.decode()}= {fault}")
     return values[0]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.codes import COVERED, EXPLODED, FLAG
 from minesweeper_np.engine.errors import FormatError
-from minesweeper_np.engine.stencils import count_neighbours
+from minesweeper_np.engine.stencils import count_neighbours, dilate
 from minesweeper_np.formats.board import Board, Wanted, shown
 from minesweeper_np.formats.grids import Grid
 
@@ -31,8 +31,8 @@ def _fault(grid: Grid, marks: bytes, cause: str) -> FormatError:
 
 
 def _holds(cells: Bytes, marks: bytes) -> Bools:
-    found = np.zeros(cells.shape, bool)
-    for mark in marks:
+    found: Bools = cells == marks[0] if marks else np.zeros(cells.shape, bool)
+    for mark in marks[1:]:
         found |= cells == mark
     return found
 
@@ -111,6 +111,8 @@ def _starred_layout(grid: Grid) -> Board:
     layouts = _layouts(grid, mine)
     if b"." in grid.marks and _among(grid, DIGITS):
         _check_edges(grid, layouts)
+    if grid.marks == b"*01" and ((grid.cells == DIGITS[1]) & ~dilate(layouts)).any():
+        raise _fault(grid, b"*", "and 1 could both be mines: some 1 has no * beside it")
     return Board(layouts)
 
 

@@ -1,4 +1,4 @@
-"""MBF, of Arbiter and JSMinesweeper: width, height, a 16-bit count, then `col, row` for each mine."""
+"""MBF (Arbiter, JSMinesweeper): width, height, a 16-bit count, then `col, row` for each mine."""
 
 import re
 
@@ -30,16 +30,21 @@ def is_whole(data: bytes) -> bool:
 
 
 def from_hex(text: bytes, ending: str) -> bytes | None:
-    """The bytes of MBF pasted as hex. Grids of 0 and 1, or of B, E and digits, look like hex too."""
+    """The bytes of MBF pasted as hex. Grids of digits, B and E can look like hex too."""
     if len(text) > _MOST_HEX_CHARACTERS:
         return None
-    bare = re.sub(rb"(?m)^#.*|\b0x|[\s,]", b"", text.lower())
+    spaced = (re.sub(rb"#.*", b"", text) if b"#" in text else text).lower().replace(b"0x", b" ")
+    bare = spaced.translate(None, b" \t\n,")
     if not bare or bare.translate(None, b"0123456789abcdef"):
         return None
-    data = bytes.fromhex(bare[: len(bare) // 2 * 2].decode())
     is_certain = ending == ".mbf" or _SPACED_BYTES.match(text)
-    is_grid = not bare.strip(b"01") or b"0" not in bare
-    if not is_certain and (is_grid or not (is_whole(data) or re.search(rb"[9acd]", bare))):
+    if not is_certain and (not bare.translate(None, b"01") or b"0" not in bare):
+        return None
+    groups = spaced.replace(b",", b" ").split()
+    if any(len(group) % 2 for group in groups[:-1]):
+        return None
+    data = bytes.fromhex(bare[: len(bare) // 2 * 2].decode())
+    if not (is_certain or is_whole(data) or (len(groups) == 1 and re.search(rb"[9acd]", bare))):
         return None
     if len(bare) % 2:
         raise FormatError(f"the hex is cut short: it has an odd number of digits, {len(bare)}")

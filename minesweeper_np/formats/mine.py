@@ -1,31 +1,27 @@
 """JSMinesweeper's `.mine` positions: `WIDTHxHEIGHTxMINES`, then the rows."""
 
 import re
-from itertools import islice
 
 from minesweeper_np.engine.arrays import Bytes
 from minesweeper_np.engine.checks import check_dense_size
 from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.board import Board, at_line
-from minesweeper_np.formats.decoding import line_at, lines_of
+from minesweeper_np.formats.decoding import line_at
 from minesweeper_np.formats.grids import read_grid
-from minesweeper_np.formats.headings import find_body, is_title
+from minesweeper_np.formats.headings import find_body, opening_lines
 from minesweeper_np.formats.marks import JSMINESWEEPER, characters_of, view_of
 from minesweeper_np.formats.text import join_rows
 from minesweeper_np.formats.tokens import SEPARATORS, is_blank
 
-_HEADER = re.compile(rb"(\d{1,30})( *)x *(\d{1,30}) *x *(\d{1,30})", re.IGNORECASE)
+_HEADER = re.compile(rb"(\d{1,30}) *x *(\d{1,30}) *x *(\d{1,30})", re.IGNORECASE)
 _MESSAGE = re.compile(rb"\n[ \"]*MSG:", re.IGNORECASE)
-_MOST_TITLES = 1000
 
 
 def _find_header(text: bytes) -> tuple[int, int, re.Match[bytes]] | None:
     """The offsets of the header and of the line after it, and its numbers."""
-    for offset, line in islice(lines_of(text), _MOST_TITLES):
+    for offset, line in opening_lines(text):
         if header := _HEADER.fullmatch(line.strip(SEPARATORS)):
             return offset, offset + len(line) + 1, header
-        if not is_blank(line) and not is_title(line):
-            break
     return None
 
 
@@ -41,7 +37,7 @@ def recognizes(text: bytes, ending: str) -> bool:
     if is_blank(rows.strip()):
         return ending != ".txt" and len(header[0].replace(b" ", b"")) > len(b"1x2x1")
     lengths = [len(row) for row in rows.translate(None, SEPARATORS).split()]
-    fits = lengths == [int(header[1])] * int(min(int(header[3]), len(lengths) + 1))
+    fits = len(lengths) == int(header[2]) and set(lengths) == {int(header[1])}
     if fits and not re.search(rb"[xX.*]", rows):
         return True
     return lengths[0] != len(header[0].replace(b" ", b""))
@@ -54,7 +50,7 @@ def read(text: bytes) -> Board:
         raise at_line(1, "the header WIDTHxHEIGHTxMINES is missing or cut short")
     offset, end, header = found
     line = line_at(text, offset)
-    cols, rows, mines = int(header[1]), int(header[3]), int(header[4])
+    cols, rows, mines = int(header[1]), int(header[2]), int(header[3])
     check_dense_size((rows, cols))
     if mines > rows * cols:
         raise at_line(line, f"the header puts {mines} mines on {rows * cols} cells")

@@ -1,6 +1,9 @@
 """Reading a source: its content picks the format, and its ending settles what content cannot."""
 
+import io
+from contextlib import nullcontext
 from itertools import groupby
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -18,36 +21,52 @@ from minesweeper_np.formats import (
     mine,
     npy,
     npz,
+    printed,
+    saved_game,
     tatham,
 )
 from minesweeper_np.formats import text as plain_text
-from minesweeper_np.formats.board import Board, Wanted, at_line, naming, size_words
-from minesweeper_np.formats.decoding import decode, is_text, lines_of
+from minesweeper_np.formats.board import Board, Wanted, at_line, naming, shown, size_words
+from minesweeper_np.formats.decoding import decode, is_text, line_at, lines_of
 from minesweeper_np.formats.document import Document, Source, load
-from minesweeper_np.formats.headings import is_comment, is_title
-from minesweeper_np.formats.tokens import SEPARATORS
+from minesweeper_np.formats.headings import is_comment, opening_lines
+from minesweeper_np.formats.tokens import SEPARATORS, is_blank
 
-_MOST_TITLES = 1000
+_AROUND = SEPARATORS + b"<>"  # what may enclose a link
+
+
+def _pasted_format(line: bytes) -> ModuleType | None:
+    return next((format for format in (tatham, links) if format.recognizes(line)), None)
 
 
 def _read_pasted(text: bytes) -> list[Board]:
     """The links and game IDs of a file that holds one a line, below any titles."""
-    boards: list[Board] = []
-    for number, (_, line) in enumerate(lines_of(text), 1):
-        line = line.strip(SEPARATORS + b"<>")
-        if not line or is_comment(line):
+    starts = (offset for offset, line in opening_lines(text) if _pasted_format(line.strip(_AROUND)))
+    start = next(starts, None)
+    if start is None:
+        return []
+    boards = []
+    for number, (_, line) in enumerate(lines_of(text, start), line_at(text, start)):
+        if is_blank(line) or is_comment(line):
             continue
-        if not boards and (number > _MOST_TITLES or not (is_title(line) or b":" in line)):
-            break
-        format = next((format for format in (tatham, links) if format.recognizes(line)), None)
-        if format is not None and text.count(b"\n") == 1:
+        line = line.strip(_AROUND)
+        format = _pasted_format(line)
+        if format is None:
+            raise at_line(number, f"{shown(line)} is neither a link nor a game ID")
+        is_alone = number == 1 and text.find(b"\n") == len(text) - 1
+        with nullcontext() if is_alone else naming(f"line {number}"):
             boards.append(format.read(line))
-        elif format is not None:
-            with naming(f"line {number}"):
-                boards.append(format.read(line))
-        elif boards:
-            raise at_line(number, "this is neither a link nor a game ID, unlike the line above")
     return boards
+
+
+def _read_saved_game(data: bytes, wanted: Wanted) -> Board:
+    """The layout or the view, whichever is wanted, since the view of a huge game cannot be made."""
+    game = saved_game.load_game(io.BytesIO(data))
+    if wanted == "layout" and game.layout is not None:
+        return Board(game.layout.copy())
+    if wanted == "layout":
+        raise FormatError("the saved game has no layout yet: mines are placed at the first reveal")
+    return Board(view=game.view(), mines=game.mines)
 
 
 def _read_text(text: bytes, ending: str, wanted: Wanted, shape: Shape | None) -> list[Board]:
@@ -59,8 +78,11 @@ def _read_text(text: bytes, ending: str, wanted: Wanted, shape: Shape | None) ->
         return [mine.read(text)]
     if boards := _read_pasted(text):
         return boards
+    links.refuse_other_links(text)
     if (data := mbf.from_hex(text, ending)) is not None:
         return [mbf.read(data)]
+    if printed.recognizes(text):
+        return [printed.read(text)]
     if contest.recognizes(text):
         return contest.read(text)
     board = plain_text.read(text, wanted)
@@ -77,6 +99,8 @@ def _read_any(document: Document, wanted: Wanted, shape: Shape | None) -> list[B
     _, ending, data = document
     if mbf.is_whole(data):
         return [mbf.read(data)]
+    if saved_game.is_saved_game(data):
+        return [_read_saved_game(data, wanted)]
     if data.startswith(npy.MAGIC) or npy.MAGIC.startswith(data):
         return [npy.read(data, wanted)]
     if is_text(data) and not (ending == ".mbf" and len(data) < 4):
@@ -131,7 +155,7 @@ def _dense_stack(stack: Any) -> Bools:
 def read_board(source: Source, *, shape: Shape | None = None, prefer: Wanted = "layout") -> Board:
     """Whatever `source` holds: layouts, a position, or both. See `Board`.
 
-    `prefer` decides the grids that could be either, such as `*` among digits.
+    `prefer` decides for a saved game, and for grids that could be either, such as `*` among digits.
     """
     shape, document = _checked(shape), load(source)
     with naming(document.name):

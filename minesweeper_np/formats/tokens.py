@@ -46,7 +46,9 @@ def fields(line: bytes, delimiter: bytes) -> list[bytes]:
     """The fields of one line, unquoted, without the empty ones at its end."""
     if delimiter == b" ":
         return words(line)
-    return [field.strip(SEPARATORS) for field in line.rstrip(SEPARATORS).split(delimiter)]
+    parts = line.rstrip(SEPARATORS).split(delimiter)
+    is_padded = any(byte in line for byte in SEPARATORS.replace(delimiter, b""))
+    return [part.strip(SEPARATORS) for part in parts] if is_padded else parts
 
 
 def cell_of(token: bytes) -> bytes | None:
