@@ -17,6 +17,7 @@ import numpy as np
 from minesweeper_np.engine.arrays import Bools, Bytes, Ints
 from minesweeper_np.engine.codes import COVERED, MINE, Shape
 from minesweeper_np.engine.placement import sorted_distinct
+from minesweeper_np.engine.regions import connected
 from minesweeper_np.engine.stencils import box_sum, dilate
 
 _VALUE_BITS = 4
@@ -48,16 +49,11 @@ def _neighbour_offsets(cols: int) -> Ints:
 
 def _regions_holding(masks: Bools, spots: Ints) -> Bools:
     """The 8-connected regions of a stack of masks that hold any of `spots`."""
-    from scipy import ndimage
-
     boards, rows, cols = masks.shape
     spaced = np.zeros((boards, rows + 1, cols), dtype=bool)  # a blank row parts the boards
     spaced[:, :rows] = masks
-    labels, count = ndimage.label(spaced.reshape(-1, cols), np.ones((3, 3)))
-    wanted = np.zeros(count + 1, dtype=bool)
-    wanted[labels.take(spots + spots // (rows * cols) * cols)] = True
-    regions: Bools = wanted.take(labels).reshape(spaced.shape)[:, :rows]
-    return regions
+    seeds = np.divmod(spots + spots // (rows * cols) * cols, cols)
+    return connected(spaced.reshape(-1, cols), seeds).reshape(spaced.shape)[:, :rows]
 
 
 class BatchCells:

@@ -1,0 +1,132 @@
+import pickle
+import subprocess
+import sys
+import warnings
+
+import numpy as np
+import pytest
+
+import minesweeper_np as ms
+
+gymnasium = pytest.importorskip("gymnasium")
+
+NAME = "minesweeper_np.envs:Minesweeper-v0"
+
+
+def started(**settings):
+    """An environment after a first click that leaves the game open, and its layout."""
+    env = gymnasium.make(NAME, shape=(5, 6), mines=8, **settings).unwrapped
+    env.reset(seed=1)
+    assert not env.step(0)[2]
+    return env, env.game.layout.ravel()
+
+
+@pytest.mark.parametrize("render_mode", [None, "ansi", "rgb_array"])
+def test_check_env_finds_nothing(render_mode):
+    from gymnasium.utils.env_checker import check_env
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        check_env(gymnasium.make(NAME, render_mode=render_mode).unwrapped)
+
+
+def test_episodes_are_the_games_of_the_seed():
+    env = gymnasium.make(NAME, shape=(16, 30), mines=99)
+    resets = [{"seed": np.int64(5)}, {}, {"options": {"index": 2**64 - 1}}, {}, {"seed": 5}]
+    for arguments, index in zip(resets, [0, 1, 2**64 - 1, 0, 0], strict=True):
+        assert env.unwrapped.reset(**arguments)[1]["index"] == index
+        game = ms.Game((16, 30), 99, seed=5, index=index)
+        game.reveal(3, 10)
+        assert np.array_equal(env.unwrapped.step(100)[0], game.view())
+        assert np.array_equal(env.unwrapped.game.layout, game.layout)
+
+
+def test_the_mask_is_the_covered_cells_and_then_all_cells():
+    env, layout = started()
+    view, *_, info = env.step(0)
+    assert set(info) == {"action_mask", "index", "is_success"}
+    assert (info["action_mask"].dtype, view.max()) == (np.int8, ms.Cell.COVERED)
+    assert np.array_equal(info["action_mask"], view.ravel() == ms.Cell.COVERED)
+    assert np.array_equal(env.action_masks(), info["action_mask"])
+    assert env.step(layout.argmax())[4]["action_mask"].all()
+    assert env.action_masks().all()
+
+
+def test_the_default_rewards():
+    env, layout = started()
+    assert env.step(0)[1:4] == (-0.1, False, False)
+    earned = env.game.opened / 22
+    while (safe := np.flatnonzero(env.action_masks() & ~layout)).size and env.game.status < 2:
+        _, reward, _, _, info = env.step(safe[0])
+        earned += reward
+    assert earned == pytest.approx(2)
+    assert info["is_success"] is True
+    env, layout = started()
+    assert env.step(layout.argmax())[1:4] == (-1, True, False)
+    assert env.step(0)[1:4] == (0, True, False)
+
+
+def test_chosen_rewards():
+    env, layout = started(rewards={"progress": 0, "safe": 0.5, "loss": -7, "wasted": -2})
+    safe = np.flatnonzero(env.action_masks() & ~layout)[0]
+    assert [env.step(cell)[1] for cell in (safe, safe, layout.argmax())] == [0.5, -2, -7]
+
+
+def test_wasted_clicks_end_in_a_truncation():
+    env, layout = started()
+    assert [env.step(0)[3] for _ in range(29)] == [False] * 28 + [True]
+    assert env.step(layout.argmax())[1:4] == (0, False, True)
+
+
+def test_a_loss_on_the_last_step_is_no_truncation():
+    env, layout = started(max_steps=2)
+    assert env.step(layout.argmax())[2:4] == (True, False)
+
+
+def test_frames():
+    assert started()[0].render() is None
+    lines = started(render_mode="ansi")[0].render().splitlines()
+    assert [len(line) for line in lines] == [6] * 5
+    assert lines[0][0] != "#" == lines[-1][-1]
+    image = started(render_mode="rgb_array")[0].render()
+    assert (image.shape, image.dtype) == ((120, 144, 3), np.uint8)
+
+
+def test_an_environment_survives_pickle():
+    env, _ = started()
+    assert np.array_equal(pickle.loads(pickle.dumps(env)).step(29)[0], env.step(29)[0])
+
+
+@pytest.mark.parametrize("action", [-1, 30, 1.0, True, (0, 0), None])
+def test_bad_actions(action):
+    with pytest.raises(ms.MinesweeperError, match="action"):
+        started()[0].step(action)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"mines": 81}, "got 81"),
+        ({"mines": 75, "first_click": "opening"}, "do not fit"),
+        ({"rewards": {"lose": -1}}, "'lose'"),
+        ({"rewards": {"win": float("nan")}}, "nan"),
+        ({"rewards": {"win": "1"}}, "'1'"),
+        ({"rewards": [1]}, "dict"),
+        ({"max_steps": 0}, "max_steps"),
+        ({"shape": (10**6, 10**6)}, "dense limit"),
+    ],
+)
+def test_bad_settings(settings, message):
+    with pytest.raises(ms.MinesweeperError, match=message):
+        gymnasium.make(NAME, **settings)
+
+
+def test_a_step_before_the_first_reset():
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        gymnasium.make(NAME).unwrapped.step(0)
+
+
+def test_without_gymnasium_the_import_names_the_extra():
+    code = "import sys; sys.modules['gymnasium'] = None; import minesweeper_np.envs"
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert "pip install" in result.stderr.splitlines()[-1]
