@@ -1,0 +1,72 @@
+"""`play`: serve the game to a browser."""
+
+import argparse
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from minesweeper_np import extras
+from minesweeper_np.cli.options import add_board_options, chosen_board, has_board_options, integer
+from minesweeper_np.engine.errors import MinesweeperError
+
+if TYPE_CHECKING:
+    from minesweeper_np.web.setups import Setup
+
+DEFAULT_PRESET = "beginner"
+DEFAULT_HOST = "127.0.0.1"
+DEFAULT_PORT = 8765
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_board_options(parser)
+    parser.add_argument(
+        "--no-guess", action="store_true", help="deal boards that can be cleared without a guess"
+    )
+    parser.add_argument("--layout", metavar="FILE", help="play this board; - is standard input")
+    server = parser.add_argument_group("the server")
+    server.add_argument(
+        "--host", default=DEFAULT_HOST, help=f"the address to listen on (default: {DEFAULT_HOST})"
+    )
+    server.add_argument(
+        "--port",
+        type=integer,
+        default=DEFAULT_PORT,
+        help=f"0 takes any free one (default: {DEFAULT_PORT})",
+    )
+    server.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def _chosen_setup(args: argparse.Namespace) -> "Setup":
+    from minesweeper_np.web.setups import Setup
+
+    if args.layout is None:
+        shape, mines = chosen_board(args, DEFAULT_PRESET)
+        return Setup(shape, mines, args.first_click, args.no_guess, args.seed, args.index)
+    if has_board_options(args) or args.no_guess:
+        raise MinesweeperError("give either --layout or the options of a random board, not both")
+
+    from minesweeper_np.cli.sources import source
+    from minesweeper_np.formats import read_layout
+
+    # The other options hold for the random boards that the page can still ask for.
+    layout = read_layout(source(args.layout))
+    return Setup.of_layout(layout, first_click=args.first_click, seed=args.seed, index=args.index)
+
+
+def run(args: argparse.Namespace) -> None:
+    extras.require("web")
+    from minesweeper_np.web.app import create_app
+    from minesweeper_np.web.server import address_of, listen, names_of, server_for
+
+    server = server_for(create_app(_chosen_setup(args), names=names_of(args.host)))
+    with listen(args.host, args.port) as listener, suppress(KeyboardInterrupt):
+        address = address_of(listener)
+        print(address, flush=True)
+        if sys.stderr.isatty():
+            print("Play at that address. Press Ctrl+C here to stop.", file=sys.stderr)
+        if not args.no_browser:
+            # In a thread, since some browsers return only when they are closed.
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        server.run(sockets=[listener])

@@ -1,0 +1,129 @@
+"""The routes. Work on a game waits for that game's turn and runs in a thread, so a slow move holds
+up nothing but its own game. Each route of a game answers with the state after it.
+"""
+
+import time
+from collections.abc import Callable, Collection
+from http import HTTPStatus
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from minesweeper_np.engine.checks import quote
+from minesweeper_np.engine.codes import PRESETS
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.timer import Clock
+from minesweeper_np.web import hints
+from minesweeper_np.web.fields import Fields, as_switch, read_fields
+from minesweeper_np.web.guard import Guard
+from minesweeper_np.web.page import page_routes
+from minesweeper_np.web.setups import Setup
+from minesweeper_np.web.store import MAX_GAMES, MAX_TOTAL_SIZE, Store
+from minesweeper_np.web.tables import Table
+from minesweeper_np.web.windows import Window
+
+_SIGHT_FIELDS = ("window", "overlay")
+
+
+class _Sight:
+    """What a request asks to be shown."""
+
+    def __init__(self, fields: Fields) -> None:
+        self._window = Window.from_json(fields.get("window", {}))
+        self._has_overlay = as_switch(fields.get("overlay", False), "overlay")
+
+    async def after(self, table: Table, work: Callable[[], Fields | None]) -> Response:
+        """Do `work`, and answer with the state and any fields that the work returns."""
+
+        def answer() -> Response:
+            more = work() or {}
+            window = self._window.on_board(table.setup.shape)
+            overlay = hints.overlay(table, window) if self._has_overlay else None
+            return JSONResponse({**table.state(window), "overlay": overlay, **more})
+
+        async with table.turn:
+            return await run_in_threadpool(answer)
+
+
+class _Api:
+    def __init__(self, setup: Setup, store: Store, clock: Clock) -> None:
+        self._setup, self._store, self._clock = setup, store, clock
+
+    async def boards(self, request: Request) -> Response:
+        presets = {
+            name: {"rows": rows, "cols": cols, "mines": mines}
+            for name, ((rows, cols), mines) in PRESETS.items()
+        }
+        return JSONResponse({"presets": presets, "default": self._setup.to_json()})
+
+    async def create(self, request: Request) -> Response:
+        fields = await read_fields(request, (), ("board", "replaces", *_SIGHT_FIELDS))
+        sight, board, replaces = _Sight(fields), fields.get("board"), fields.get("replaces")
+        if not isinstance(replaces, str | None):
+            raise MinesweeperError(f"replaces must be the id of a game, got {quote(replaces)}")
+        table = Table(self._setup if board is None else self._setup.with_board(board), self._clock)
+        self._store.add(table, replaces)
+        response = await sight.after(table, lambda: None)
+        response.status_code = HTTPStatus.CREATED
+        return response
+
+    async def _open(self, request: Request, *required: str) -> tuple[Table, _Sight, Fields]:
+        fields = await read_fields(request, required, _SIGHT_FIELDS)
+        return self._store.get(request.path_params["id"]), _Sight(fields), fields
+
+    async def view(self, request: Request) -> Response:
+        table, sight, _ = await self._open(request)
+        return await sight.after(table, lambda: None)
+
+    async def move(self, request: Request) -> Response:
+        table, sight, fields = await self._open(request, "action", "row", "col")
+        cell = fields["row"], fields["col"]
+        return await sight.after(table, lambda: table.move(fields["action"], cell))
+
+    async def reset(self, request: Request) -> Response:
+        table, sight, _ = await self._open(request)
+        return await sight.after(table, table.reset)
+
+    async def hint(self, request: Request) -> Response:
+        table, sight, _ = await self._open(request)
+        return await sight.after(table, lambda: {"hint": hints.hint(table)})
+
+
+async def _refusal(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    if isinstance(error, MemoryError):
+        reason = "the server has not enough memory for this board"
+        return JSONResponse({"error": reason}, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+    return JSONResponse({"error": str(error)}, HTTPStatus.BAD_REQUEST)
+
+
+def create_app(
+    setup: Setup,
+    *,
+    names: Collection[str] = (),
+    clock: Clock = time.monotonic,
+    max_games: int = MAX_GAMES,
+    max_size: int = MAX_TOTAL_SIZE,
+) -> Starlette:
+    """The server for pages that start with `setup`, reached by loopback or by one of `names`."""
+    # Whoever starts the server may choose a board larger than a page could ask for.
+    api = _Api(setup, Store(max_games, max(max_size, setup.size)), clock)
+    return Starlette(
+        routes=[
+            Route("/api/boards", api.boards),
+            Route("/api/games", api.create, methods=["POST"]),
+            Route("/api/games/{id}/view", api.view, methods=["POST"]),
+            Route("/api/games/{id}/move", api.move, methods=["POST"]),
+            Route("/api/games/{id}/reset", api.reset, methods=["POST"]),
+            Route("/api/games/{id}/hint", api.hint, methods=["POST"]),
+            *page_routes(),
+        ],
+        middleware=[Middleware(Guard, names=names)],
+        exception_handlers=dict.fromkeys((HTTPException, MinesweeperError, MemoryError), _refusal),
+    )

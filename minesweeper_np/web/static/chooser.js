@@ -1,0 +1,57 @@
+// Choosing a board: the presets, the given one, a custom size, and no guessing.
+
+import { byId, setPressed, setText } from "./dom.js";
+
+const SIZES = ["rows", "cols", "mines"];
+const dialog = byId("custom-dialog");
+const fields = byId("custom-form").elements;
+const noGuess = byId("no-guess");
+const presetButtons = new Map();
+
+let current = null;
+
+/** Mark the board being played. */
+export function drawChooser(board) {
+  current = board;
+  const preset = [...presetButtons].find(([, sizes]) => SIZES.every((name) => sizes[name] === board[name]));
+  const chosen = board.given ? byId("given") : (preset?.[0] ?? byId("custom"));
+  for (const button of byId("boards").children) setPressed(button, button === chosen);
+  noGuess.checked = board.no_guess;
+  noGuess.disabled = board.given;
+}
+
+export const closeCustom = () => dialog.close();
+
+function openCustom() {
+  for (const name of [...SIZES, "first_click"]) fields[name].value = current[name];
+  fields.no_guess.checked = current.no_guess;
+  setText("custom-problem", "");
+  dialog.showModal();
+}
+
+function customBoard() {
+  const sizes = Object.fromEntries(SIZES.map((name) => [name, fields[name].valueAsNumber]));
+  return { ...sizes, first_click: fields.first_click.value, no_guess: fields.no_guess.checked };
+}
+
+/** `boards` is the server's list; `start(board, onProblem)` begins a game. */
+export function listenToChooser(boards, start) {
+  const startSized = ({ rows, cols, mines }) =>
+    start({ rows, cols, mines, first_click: current.first_click, no_guess: noGuess.checked });
+  for (const [name, sizes] of Object.entries(boards.presets)) {
+    const button = Object.assign(document.createElement("button"), { id: name, textContent: name });
+    button.title = `${sizes.rows} × ${sizes.cols}, ${sizes.mines} mines`;
+    button.addEventListener("click", () => startSized(sizes));
+    byId("custom").before(button);
+    presetButtons.set(button, sizes);
+  }
+  byId("given").hidden = !boards.default.given;
+  byId("given").addEventListener("click", () => start(null));
+  noGuess.addEventListener("change", () => startSized(current));
+  byId("custom").addEventListener("click", openCustom);
+  byId("custom-cancel").addEventListener("click", closeCustom);
+  byId("custom-form").addEventListener("submit", (event) => {
+    event.preventDefault();
+    start(customBoard(), (error) => setText("custom-problem", error.message));
+  });
+}

@@ -1,0 +1,15 @@
+// Small helpers for the page's elements.
+
+export const byId = (id) => document.getElementById(id);
+
+/** A whole number with separators. BigInt keeps counts past 2^53 exact. */
+export const grouped = (number) => BigInt(number).toLocaleString("en");
+
+/** Set an element's text, only if it differs: a screen reader repeats every write. */
+export function setText(id, text) {
+  const element = byId(id);
+  if (element.textContent !== String(text)) element.textContent = text;
+}
+
+export const setPressed = (button, isPressed) => button.setAttribute("aria-pressed", isPressed);
+export const isPressed = (button) => button.getAttribute("aria-pressed") === "true";

@@ -1,0 +1,95 @@
+"""Plays the page. Each action waits until the server's answer is drawn."""
+
+MARKS = {"covered": "#", "flag": "F", "mine": "*", "exploded": "X"}
+
+# An observer answers at once, where Playwright's own waits poll at growing intervals.
+UNTIL_DRAWN = """() => new Promise((resolve, reject) => {
+    const board = document.getElementById("board");
+    const check = () => board.getAttribute("aria-busy") === "false" && resolve();
+    new MutationObserver(check).observe(board, { attributes: true });
+    AbortSignal.timeout(60_000).onabort = () => reject(new Error("the page stays busy"));
+    check();
+})"""
+CENTRE = """([row, col]) => {
+    const cell = document.querySelector(`[data-row="${row}"][data-col="${col}"]`);
+    const { x, y, width, height } = cell.getBoundingClientRect();
+    return [x + width / 2, y + height / 2];
+}"""
+
+
+class Player:
+    def __init__(self, page, server):
+        self.page, self.server = page, server
+
+    def visit(self):
+        self.page.goto(self.server.address)
+        return self.settle()
+
+    def reload(self):
+        self.page.reload()
+        return self.settle()
+
+    def settle(self):
+        self.page.evaluate(UNTIL_DRAWN)
+        return self
+
+    def cell(self, row, col):
+        return self.page.locator(f'[role="gridcell"][data-row="{row}"][data-col="{col}"]')
+
+    def centre(self, cell):
+        return self.page.evaluate(CENTRE, [int(place) for place in cell])
+
+    def click(self, *cells, button="left"):
+        for cell in cells:
+            self.page.mouse.click(*self.centre(cell), button=button)
+            self.settle()
+
+    def right_click(self, *cells):
+        self.click(*cells, button="right")
+
+    def push(self, element_id):
+        self.page.click(f"#{element_id}")
+        self.settle()
+
+    def keys(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        self.settle()
+
+    def text(self, element_id):
+        return self.page.text_content(f"#{element_id}")
+
+    def state(self, cell):
+        return self.cell(*cell).get_attribute("data-state")
+
+    def data(self, name):
+        """A data attribute of every cell, as a list of rows."""
+        return self.page.eval_on_selector_all(
+            '[role="row"]',
+            "(rows, name) => rows.map(row => [...row.children].map(cell => cell.dataset[name]))",
+            name,
+        )
+
+    def picture(self):
+        """The cells, a string a row."""
+        return ["".join(MARKS.get(state, state) for state in row) for row in self.data("state")]
+
+    def corner(self):
+        """The top left cell of the window."""
+        return int(self.data("row")[0][0]), int(self.data("col")[0][0])
+
+    def focused(self):
+        return tuple(
+            int(self.page.get_attribute(":focus", f"data-{name}")) for name in ("row", "col")
+        )
+
+    def start_custom(self, rows, cols, mines):
+        self.push("custom")
+        for name, value in {"rows": rows, "cols": cols, "mines": mines}.items():
+            self.page.fill(f'#custom-form [name="{name}"]', str(value))
+        self.keys("Enter")
+
+    def jump(self, row, col):
+        self.page.fill('#jump [name="row"]', str(row))
+        self.page.fill('#jump [name="col"]', str(col))
+        self.keys("Enter")

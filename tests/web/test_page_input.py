@@ -1,0 +1,102 @@
+"""The keyboard, screen readers and touch."""
+
+import pytest
+
+from tests.web.boards import MINE, NUMBER, SMALL, ZERO
+
+PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+
+
+def test_a_whole_game_can_be_played_by_keyboard(play):
+    player = play(SMALL)
+    player.page.focus("#reset")
+    player.keys("Tab")
+    assert player.focused() == (0, 0)
+    player.keys("Space", *["ArrowDown"] * 3, "f", "ArrowRight", "c")
+    assert player.picture()[3:] == ["F10001#", "110001#"]
+    player.keys("End", "Enter", "ArrowUp", "Enter", "ArrowUp", "Enter", "PageUp", "Enter")
+    player.keys("ArrowUp", "ArrowRight", "ArrowLeft", "Enter")
+    assert (player.focused(), player.text("status")) == ((0, 5), "You won!")
+    player.keys("n", "Control+End")
+    assert (player.focused(), player.text("status")) == ((4, 6), "Ready")
+    player.keys("Tab")
+    assert player.page.get_attribute(":focus", "id") == "hint"
+
+
+def test_cells_and_moves_are_put_in_words(play):
+    player = play(SMALL)
+    player.click(ZERO)
+    assert player.text("spoken") == "Row 0, column 0: empty. Opened 25 cells."
+    player.right_click(MINE)
+    for label in [
+        "Row 0, column 3: 1 mine nearby",
+        "Row 1, column 4: 2 mines nearby",
+        "Row 0, column 4: flagged",
+        "Row 0, column 5: covered",
+    ]:
+        assert player.page.get_by_role("gridcell", name=label, exact=True).count() == 1
+    player.click((1, 5))
+    assert player.text("spoken") == "Row 1, column 5: exploded mine"
+
+
+@pytest.fixture
+def phone(play):
+    return play(SMALL, frozen_time=True, **PHONE)
+
+
+def touch(player, cell, *, milliseconds, slide=0):
+    screen = player.page.context.new_cdp_session(player.page)
+    x, y = player.centre(cell)
+
+    def send(kind, *points):
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    send("touchStart", {"x": x, "y": y})
+    player.page.wait_for_selector(".pressing", state="attached")
+    if slide:
+        send("touchMove", {"x": x + slide, "y": y})
+        player.page.wait_for_selector(".pressing", state="detached")
+    player.page.clock.run_for(milliseconds)
+    send("touchEnd")
+    player.settle()
+
+
+def tap(player, cell):
+    with player.page.expect_response("**/move"):
+        player.page.touchscreen.tap(*player.centre(cell))
+    player.settle()
+
+
+def test_a_long_press_flags_and_a_tap_reveals(phone):
+    touch(phone, MINE, milliseconds=500)
+    assert phone.state(MINE) == "flag"
+    touch(phone, MINE, milliseconds=500)  # the release must not count as a tap
+    tap(phone, NUMBER)
+    assert phone.picture()[0] == "###1###"
+
+
+def test_a_long_press_on_a_number_chords(phone):
+    tap(phone, ZERO)
+    touch(phone, (3, 0), milliseconds=500)
+    touch(phone, (3, 1), milliseconds=500)
+    assert phone.state((4, 0)) == "1"
+
+
+def test_a_sliding_finger_plays_nothing(phone):
+    touch(phone, NUMBER, milliseconds=500, slide=40)
+    assert set("".join(phone.picture())) == {"#"}
+
+
+def test_in_flag_mode_a_tap_flags(phone):
+    phone.push("flag-mode")
+    tap(phone, MINE)
+    assert phone.state(MINE) == "flag"
+
+
+def test_on_a_phone_only_the_board_scrolls_sideways(phone):
+    for preset in ("beginner", "intermediate", "expert"):
+        phone.push(preset)
+        assert phone.page.evaluate("document.documentElement.scrollWidth") == 360
+    with phone.page.expect_response("**/move"):
+        phone.cell(15, 29).tap()
+    assert phone.settle().state((15, 29)).isdigit()
