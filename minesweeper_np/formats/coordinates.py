@@ -22,7 +22,7 @@ from minesweeper_np.formats.headings import is_comment, opening_lines
 from minesweeper_np.formats.sparse_layouts import from_mines
 from minesweeper_np.formats.tokens import SEPARATORS, delimiter_of, fields
 
-_SHAPE_LINE = re.compile(rb"^[ \"]*#\s*shape\b(.*)", re.IGNORECASE | re.MULTILINE)
+_SHAPE_LINE = re.compile(rb"^[ \"]*#\s*shape\b(?= *[:=(\d])(.*)", re.IGNORECASE | re.MULTILINE)
 _SIDES = re.compile(rb"[\s:=(\[\"]*(\d{1,30})[\s,;x\"]+(\d{1,30})[\s)\],;\"]*", re.IGNORECASE)
 _NO_MINE = re.compile(rb"\n(?:[ \t,;\"]+|[ \"]*# [^\n]*)(?=\n)")
 _NAMES = {b"rows": b"row", b"cols": b"col", b"column": b"col", b"columns": b"col"}
@@ -93,7 +93,7 @@ def _parse(body: bytes, header: _Header) -> tuple[Array, Array] | None:
 
 def _tidied(body: bytes, header: _Header) -> bytes:
     """The same lines without comments, rows of bare separators and separators at their ends."""
-    body = _NO_MINE.sub(b"\n", b"\n" + body)[1:]
+    body = _NO_MINE.sub(b"\n", b"\n" + body)[1:].replace(b"'", b'"')
     if header.delimiter != b" ":
         body = body.replace(b' "', b'"')
     if header.names[-1] in (b"row", b"col"):

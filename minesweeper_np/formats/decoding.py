@@ -70,6 +70,8 @@ def decode(data: bytes) -> bytes:
     data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS
     if b"\r" in data:  # Python's csv module on Windows is known for the doubled one
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\f" in data or b"\v" in data:  # page breaks
+        data = data.translate(None, b"\f\v")
     if b"`" in data:
         data = _FENCE.sub(b"", data)
     return data if data.endswith(b"\n") else data + b"\n"

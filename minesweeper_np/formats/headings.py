@@ -6,6 +6,7 @@ no true counts go 0, 1, 2 or 1, 2. Only 0, 1 in a grid of 0 and 1 is both, and i
 """
 
 import re
+import string
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -27,10 +28,12 @@ MARKS = b"012345678.*?MEBXHFIOmebxhfio"  # every character that some format uses
 _COMMENT = re.compile(rb"[ \"]*(?:#|//)")
 _COMMENT_LINE = re.compile(rb"\n[ \"]*#[^\n]*")
 _UNDERLINE = re.compile(rb"\s*[-=_~]{3,}\s*")
+_DATE = re.compile(rb"[ \"]*\d{4}([-/])\d\d\1\d\d")
 _NUMBER = re.compile(rb"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)|n/?a|null|none", re.IGNORECASE)
 _LABEL = re.compile(rb"(?:0|[1-9]\d*)(?:\.0+)?(?:e\+?\d+)?|\d\.\d+e\+?\d+", re.IGNORECASE)
 _INDEX_NAME = re.compile(rb"|#|id|idx|index|rows?|unnamed.*", re.IGNORECASE)
 _USUAL_MARKS = {b"0", b"1", b"*", b".", b"M", b"E"}
+_ALPHABET = string.ascii_lowercase.encode()
 _SAMPLE_ROWS = 3
 _MOST_TITLES = 1000
 
@@ -63,8 +66,8 @@ def _is_row(line: bytes) -> bool:
 
 
 def _is_title(line: bytes) -> bool:
-    """Whether a line is a comment, has words or underlines them, judged on its own."""
-    if is_comment(line) or _UNDERLINE.fullmatch(line):
+    """Whether a line is a comment, a date, words or their underline, judged on its own."""
+    if is_comment(line) or _UNDERLINE.fullmatch(line) or _DATE.match(line):
         return True
     return not _is_row(line) and any(map(str.isalpha, set(line.decode(errors="replace"))))
 
@@ -143,6 +146,20 @@ def _is_corner_header(line: bytes, rows: list[bytes]) -> bool:
     return is_sure and _counts_up(index) and (labels, index[0]) != ([b"1"], b"0")
 
 
+def _check_column_names(line: bytes, rows: list[bytes], number: int) -> None:
+    """Refuse a run of names, `A,B,C` or `c0,c1,c2`, that is not as long as the rows."""
+    names = words(line)
+    is_lettered = set(map(len, names)) == {1} and b"".join(names).lower() in _ALPHABET
+    is_numbered = _counts_up([name.lower().lstrip(_ALPHABET + b"_") for name in names])
+    split = [words(row) for row in rows]
+    width = len(split[0]) - (len(rows) > 2 and _counts_up([row[0] for row in split]))
+    may_have_empty_cells = not b"".join(split[0]).translate(None, b"*12345678")
+    if len(names) < 3 or width < 2 or may_have_empty_cells or not (is_lettered or is_numbered):
+        return
+    if len(names) not in (width, len(split[0])) and not line.startswith(b"  "):
+        raise at_line(number, f"the header names {len(names)} columns, but the rows have {width}")
+
+
 def _skip_titles(text: bytes) -> tuple[int, bool]:
     """Where the rows or their numbers begin, and whether a header said that each has a label."""
     titles: list[tuple[int, bytes]] = []
@@ -162,6 +179,8 @@ def _skip_titles(text: bytes) -> tuple[int, bool]:
     for offset, line in titles:
         if not labelled and not _UNDERLINE.fullmatch(line) and _resembles_row(line, rows):
             return offset, False
+    if titles and not labelled:
+        _check_column_names(titles[-1][1], rows, line_at(text, titles[-1][0]))
     return start, labelled
 
 
@@ -172,7 +191,7 @@ def _are_labels(labels: list[bytes], others: bytes, line: int) -> bool:
     is_binary = float(labels[-1]) == 1
     if is_binary and (set(words(others)) <= set(labels) or labels != [b"0", b"1"]):
         return False  # as cells these are spelled like the others
-    if len(labels) <= 3 and set(words(others.upper())) & {b"X", b"H", b"E"}:
+    if len(labels) <= 3 and set(words(others.upper())) & {b"X", b"H", b"E", b"M"}:
         raise at_line(
             line,
             f"{shown(b' '.join(labels))} could be labels or revealed cells: "

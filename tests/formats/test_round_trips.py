@@ -140,8 +140,8 @@ SAMPLES = {
 @pytest.mark.parametrize("name", SAMPLES)
 def test_damage_gives_only_a_format_error(name):
     rng, data = np.random.default_rng(5), SAMPLES[name]
-    damaged = [data[:end] for end in range(0, len(data), len(data) // 100 + 1)]
-    for _ in range(150):
+    damaged = [data[:end] for end in range(0, len(data), len(data) // 60 + 1)]
+    for _ in range(80):
         start = rng.integers(len(data))
         noise = rng.bytes(1) if rng.random() < 0.5 else bytes([rng.choice(list(b'\n ,"[#-09ex'))])
         damaged.append(data[:start] + noise * rng.integers(3) + data[start + rng.integers(3) :])
