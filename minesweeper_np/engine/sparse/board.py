@@ -1,0 +1,165 @@
+"""The cells of a sparse board: sorted flat mines, and the revealed cells and flags as runs.
+
+The revealed set may hold mines, which stay covered all the same. A flood that flows round a million
+lone mines then adds one run, not a million.
+"""
+
+import copy
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.engine.codes import COVERED, FLAG, Shape
+from minesweeper_np.engine.placement import sorted_distinct
+from minesweeper_np.engine.sparse import coo, runs, stored, windows
+from minesweeper_np.engine.sparse.cell_set import CellSet
+from minesweeper_np.engine.sparse.flood import flood
+from minesweeper_np.engine.storage import HIT_MINE, Window
+
+
+class SparseBoard:
+    """A `Storage` for `mines`: sorted, distinct flat cells as int64, which it keeps."""
+
+    def __init__(self, shape: Shape, mines: Ints) -> None:
+        self.shape = shape
+        self.mines = len(mines)
+        self._mines = np.ascontiguousarray(mines, dtype=np.int64)
+        self._layout: Any = None
+        self.clear()
+
+    @classmethod
+    def from_scipy(cls, layout: object) -> Self:
+        """A board with a mine wherever a SciPy sparse array stores a value other than zero."""
+        return cls(*coo.flat_mines(layout))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_layout": None}
+
+    def _is_mine(self, cell: int) -> bool:
+        place = self._mines.searchsorted(cell)
+        return bool(place < self.mines and self._mines[place] == cell)
+
+    def _is_zero(self, cell: int, col: int) -> bool:
+        width = self.shape[1]
+        start, stop = cell - (col > 0), cell + 1 + (col < width - 1)
+        ends = start - width, stop - width, start, stop, start + width, stop + width
+        places = self._mines.searchsorted(ends).tolist()
+        return bool(places[::2] == places[1::2])
+
+    def _are_mines(self, cells: Ints) -> Bools:
+        if not self.mines:
+            return np.zeros(len(cells), dtype=bool)
+        are_mines: Bools = self._mines.take(self._mines.searchsorted(cells), mode="clip") == cells
+        return are_mines
+
+    def _are_zeros(self, cells: Ints) -> Bools:
+        width = self.shape[1]
+        starts, stops = runs.widened(cells, cells + 1, width)
+        shifts = np.array([[-width], [0], [width]])
+        places = self._mines.searchsorted(starts + shifts)
+        is_clear = places == self._mines.searchsorted(stops + shifts)
+        are_zeros: Bools = is_clear[0] & is_clear[1] & is_clear[2]
+        return are_zeros
+
+    def _flood(self, seeds: Ints) -> int:
+        return flood(self.shape, self._mines, self._revealed, self._flags, seeds)
+
+    def open_cell(self, row: int, col: int) -> int:
+        """Open a covered, unflagged cell and flood from it: the safe cells opened, or HIT_MINE."""
+        cell = row * self.shape[1] + col
+        if cell in self._flags:
+            return 0
+        if self._is_mine(cell):
+            return HIT_MINE
+        if cell in self._revealed:
+            return 0
+        if self._is_zero(cell, col):
+            return self._flood(np.array([cell]))
+        self._revealed.toggle_cell(cell)
+        return 1
+
+    def open_cells(self, rows: Ints, cols: Ints) -> tuple[int, Ints]:
+        """The same for many cells, repeats allowed: those opened, and the mines hit (flat)."""
+        cells = sorted_distinct((rows * self.shape[1] + cols).reshape(-1))
+        cells = cells[~self._flags.holds(cells)]
+        are_mines = self._are_mines(cells)
+        covered = cells[~(are_mines | self._revealed.holds(cells))]
+        are_zeros = self._are_zeros(covered)
+        opened, numbers = 0, covered[~are_zeros]
+        if are_zeros.any():
+            opened = self._flood(covered[are_zeros])
+            numbers = numbers[~self._revealed.holds(numbers)]
+        self._revealed.toggle(runs.from_cells(numbers))
+        return opened + len(numbers), cells[are_mines]
+
+    def toggle_flag(self, row: int, col: int) -> int:
+        """The change in the number of flags: 1, -1, or 0 on a revealed cell."""
+        cell = row * self.shape[1] + col
+        if cell in self._revealed and not self._is_mine(cell):
+            return 0
+        self._flags.toggle_cell(cell)
+        return 1 if cell in self._flags else -1
+
+    def _view_block(self, window: Window) -> Bytes:
+        view = self._solution_block(window)
+        revealed = windows.mask_of(self._revealed.levels(), window, self.shape[1])
+        flagged = windows.mask_of(self._flags.levels(), window, self.shape[1])
+        # Numbers < COVERED < FLAG < MINE, so a minimum and two maxima do it with no branches.
+        np.minimum(view, np.full_like(view, COVERED), out=view)
+        if revealed is not True:
+            np.maximum(view, np.logical_not(revealed) * np.uint8(COVERED), out=view)
+        if flagged is not False:
+            np.maximum(view, flagged * np.uint8(FLAG), out=view)
+        return view
+
+    def _solution_block(self, window: Window) -> Bytes:
+        return windows.solution(self._mines, window, self.shape)
+
+    def view(self, window: Window) -> Bytes:
+        """A new array of numbers, COVERED and FLAG."""
+        return windows.in_blocks(self._view_block, window)
+
+    def solution(self, window: Window) -> Bytes:
+        """A new array of numbers and MINE."""
+        return windows.in_blocks(self._solution_block, window)
+
+    def layout(self) -> Any:
+        """The mines as a read-only `coo_array`."""
+        if self._layout is None:
+            self._layout = coo.read_only_coo(self.shape, self._mines)
+        return copy.copy(self._layout)  # `resize` and the like replace its arrays
+
+    def resume(self, revealed: Bools, flagged: Bools) -> None:
+        """Mark safe cells revealed, with no flood, and others flagged, on an untouched board."""
+        self._revealed = CellSet(runs.from_mask(revealed))
+        self._flags = CellSet(runs.from_mask(flagged))
+
+    def clear(self) -> None:
+        """Cover every cell and lift every flag."""
+        self._revealed, self._flags = CellSet(), CellSet()
+
+    def copy(self) -> Self:
+        """A board that later moves on this one leave alone. The two share their arrays."""
+        twin = type(self)(self.shape, self._mines)
+        twin._revealed, twin._flags = self._revealed.copy(), self._flags.copy()
+        return twin
+
+    def to_arrays(self) -> dict[str, Array]:
+        """Mines, revealed cells and flags, in the form that `stored` describes."""
+        return stored.pack(self._mines, self._revealed.whole(), self._flags.whole())
+
+    @classmethod
+    def from_arrays(cls, shape: Shape, arrays: Mapping[str, Array]) -> Self:
+        """The inverse of `to_arrays`. Raises `MinesweeperError` on arrays it cannot have made."""
+        mines, revealed, flags = stored.unpack(shape, arrays)
+        board = cls(shape, mines)
+        board._revealed, board._flags = CellSet(revealed), CellSet(flags)
+        return board
+
+    def tally(self) -> tuple[int, int]:
+        """The revealed cells and the flags, counted afresh."""
+        revealed = self._revealed.whole()
+        safe = runs.size(revealed) - runs.size(self._mines.searchsorted(revealed))
+        return safe, runs.size(self._flags.whole())

@@ -1,0 +1,125 @@
+"""Floods on runs.
+
+The covered, unflagged zeros are the runs left between the mines' 3x3 boxes, the flags and the
+revealed cells. Runs that touch are joined in a graph, and a flood is a component, dilated once.
+
+A flood first looks only at what lies in a box round each clicked cell. A component that stays
+inside the boxes is the true one. The others try again with larger boxes, and with the whole board
+once the boxes would hold a fair share of it. So the cost follows the opening.
+"""
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Bools, Ints
+from minesweeper_np.engine.codes import Shape
+from minesweeper_np.engine.sparse import runs
+from minesweeper_np.engine.sparse.cell_set import CellSet
+from minesweeper_np.engine.sparse.lone_mines import without_lone_mines
+from minesweeper_np.engine.sparse.runs import Runs
+
+FIRST_RADIUS = 24
+FEW_OBSTACLES = 256  # labelling this many costs about as much as labelling none
+LARGEST_SHARE = 1 / 16  # of the board's obstacles, for one try with boxes
+
+_MARGIN = 2  # the flood's neighbours must be known, and the mines next to those
+
+
+def _connected_pieces(free: Runs, width: int) -> tuple[Ints, Ints]:
+    """Starts and stops. A run that wraps round but is shorter than a row is cut in two."""
+    starts, stops = free[::2], free[1::2]
+    row_ends = (starts // width + 1) * width
+    cuts = row_ends[(row_ends < stops) & (stops - starts < width)]
+    return runs.merged([starts, cuts]), runs.merged([stops, cuts])
+
+
+def _label(starts: Ints, stops: Ints, width: int) -> tuple[int, Array]:
+    """The number of components, and the component of each piece."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    lefts, rights = runs.widened(starts, stops, width)
+    firsts = stops.searchsorted(lefts + width, "right")
+    ends = starts.searchsorted(rights + width)
+    below = runs.ranges(firsts, ends).astype(np.int32)
+    offsets = np.zeros(len(starts) + 1, dtype=np.int32)
+    np.cumsum(ends - firsts, out=offsets[1:])
+    graph = csr_array((np.ones(len(below)), below, offsets), shape=(len(starts), len(starts)))
+    return connected_components(graph, directed=False)
+
+
+def _spread(
+    shape: Shape, mines: Ints, barred: Runs, seeds: Ints, bounds: Runs | None = None
+) -> tuple[Runs, Ints]:
+    """The cells opened by the floods that stay in `bounds`, and the seeds of those that do not."""
+    height, width = shape
+    mines = without_lone_mines(mines, barred, shape)
+    obstacles = runs.union(runs.dilated(mines, mines + 1, shape), barred)
+    starts, stops = _connected_pieces(runs.complement(obstacles, height * width), width)
+    count, labels = _label(starts, stops, width)
+    seed_labels = labels[starts.searchsorted(seeds, "right") - 1]
+    floods = np.zeros(count, dtype=bool)
+    floods[seed_labels] = True
+    if bounds is not None:
+        places = bounds.searchsorted(starts, "right")
+        floods[labels[(places & 1 == 0) | (places != bounds.searchsorted(stops))]] = False
+    flooded = floods[labels].nonzero()[0]
+    opened = runs.without(runs.dilated(starts[flooded], stops[flooded], shape), barred)
+    return opened, seeds[~floods[seed_labels]]
+
+
+def _row_spans(seeds: Ints, radius: int, shape: Shape) -> tuple[Ints, Ints]:
+    rows = seeds // shape[1]
+    return np.maximum(rows - radius, 0), np.minimum(rows + radius + 1, shape[0])
+
+
+def _boxes(seeds: Ints, radius: int, full_width: Bools, shape: Shape) -> Runs:
+    """The cells within `radius` of a seed, or in its rows where it is `full_width`."""
+    width = shape[1]
+    tops, bottoms = _row_spans(seeds, radius, shape)
+    cols = seeds % width
+    lefts = np.where(full_width, 0, np.maximum(cols - radius, 0))
+    rights = np.where(full_width, (bottoms - tops) * width, np.minimum(cols + radius + 1, width))
+    heights = np.where(full_width, 1, bottoms - tops)
+    row_starts = runs.ranges(tops, tops + heights) * width
+    starts, stops = row_starts + lefts.repeat(heights), row_starts + rights.repeat(heights)
+    return runs.joined(np.sort(starts), np.sort(stops))
+
+
+def _plan_boxes(seeds: Ints, radius: int, obstacles: list[Ints], shape: Shape) -> tuple[Bools, int]:
+    """The seeds whose rows are cheaper to take whole than one by one, and the cost of all."""
+    tops, bottoms = _row_spans(seeds, radius, shape)
+    starts, stops = tops * shape[1], bottoms * shape[1]
+    in_rows = sum(part.searchsorted(stops) - part.searchsorted(starts) for part in obstacles)
+    heights = bottoms - tops
+    return in_rows < heights, int(np.minimum(in_rows, heights).sum())
+
+
+def flood(shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints) -> int:
+    """Reveal the openings of `seeds`, sorted covered unflagged zeros: the safe cells opened."""
+
+    def reveal(cells: Runs) -> int:
+        revealed.toggle(cells)
+        return runs.size(cells) - runs.size(mines.searchsorted(cells))
+
+    opened, radius = 0, FIRST_RADIUS
+    while len(seeds):
+        obstacles = [mines, *revealed.levels(), *flags.levels()]
+        total = sum(map(len, obstacles))
+        if total <= FEW_OBSTACLES or radius >= max(shape):
+            break
+        budget = max(LARGEST_SHARE * total, FEW_OBSTACLES)
+        full_width, cost = _plan_boxes(seeds, radius + _MARGIN, obstacles, shape)
+        if cost > budget:
+            break
+        known = _boxes(seeds, radius + _MARGIN, full_width, shape)
+        near = runs.cells_inside(mines, known[::2], known[1::2])
+        barred = runs.union(revealed.within(known), flags.within(known))
+        if len(near) + len(barred) > 4 * budget:
+            break
+        cells, seeds = _spread(shape, near, barred, seeds, _boxes(seeds, radius, full_width, shape))
+        opened += reveal(cells)
+        radius *= 4 if len(near) + len(barred) > FEW_OBSTACLES else 16
+    if len(seeds):
+        barred = runs.union(revealed.whole(), flags.whole())
+        opened += reveal(_spread(shape, mines, barred, seeds)[0])
+    return opened

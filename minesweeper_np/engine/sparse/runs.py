@@ -1,0 +1,136 @@
+"""Sets of cells as runs of flat indices.
+
+A set is a strictly increasing int64 array of edges, `[start, stop, start, stop, ...]`, so a cell is
+in it when an odd number of edges are at or before it. A run goes on from the end of one row into
+the next, so any number of whole rows is one run, and a set is as large as its outline.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools, Ints
+from minesweeper_np.engine.codes import Shape
+
+Runs = Ints
+
+EMPTY: Runs = np.empty(0, dtype=np.int64)
+
+
+def rows_and_cols(cells: Ints, width: int) -> tuple[Ints, Ints]:
+    """`np.divmod`, by way of the floor division that NumPy turns into a multiplication."""
+    rows = cells // width
+    cols = rows * width
+    return rows, np.subtract(cells, cols, out=cols)
+
+
+def ranges(starts: Ints, stops: Ints) -> Ints:
+    """`np.arange(start, stop)` for each pair, end to end."""
+    lengths = stops - starts
+    values = (stops - lengths.cumsum()).repeat(lengths)
+    values += np.arange(len(values))
+    return values
+
+
+def joined(starts: Ints, stops: Ints) -> Runs:
+    """The union of non-empty runs whose starts are sorted, and whose stops are too."""
+    if not len(starts):
+        return EMPTY
+    gaps = (starts[1:] > stops[:-1]).nonzero()[0]
+    runs = np.empty(2 * len(gaps) + 2, dtype=np.int64)
+    runs[0], runs[-1] = starts[0], stops[-1]
+    runs[1:-1:2] = stops[gaps]
+    runs[2::2] = starts[1:][gaps]
+    return runs
+
+
+def from_cells(cells: Ints) -> Runs:
+    """The runs of sorted flat cells."""
+    return joined(cells, cells + 1)
+
+
+def from_mask(mask: Bools) -> Runs:
+    """The runs of a mask, read in row-major order."""
+    edges: Runs = np.flatnonzero(np.diff(mask.reshape(-1), prepend=False, append=False))
+    return edges
+
+
+def merged(parts: Sequence[Ints]) -> Ints:
+    """Sorted arrays as one. The stable sort finds the sorted stretches and only merges them."""
+    values = np.concatenate(parts)
+    values.sort(kind="stable")
+    return values
+
+
+def union(first: Runs, second: Runs) -> Runs:
+    """The cells in either set."""
+    if not len(first) or not len(second):
+        return first if len(first) else second
+    return joined(merged([first[::2], second[::2]]), merged([first[1::2], second[1::2]]))
+
+
+def toggled(first: Runs, second: Runs) -> Runs:
+    """The cells in just one of two sets: an edge that both have cancels out."""
+    if not len(first) or not len(second):
+        return first if len(first) else second
+    edges = merged([first, second])
+    differs = np.ones(len(edges) + 1, dtype=bool)
+    np.not_equal(edges[1:], edges[:-1], out=differs[1:-1])
+    return edges[differs[1:] & differs[:-1]]
+
+
+def complement(runs: Runs, cells: int) -> Runs:
+    """The other cells of a board of `cells` cells."""
+    edges = np.empty(len(runs) + 2, dtype=np.int64)
+    edges[0], edges[1:-1], edges[-1] = 0, runs, cells
+    return edges[2 * int(edges[1] == 0) : len(edges) - 2 * int(edges[-2] == cells)]
+
+
+def without(runs: Runs, barred: Runs) -> Runs:
+    """The cells of `runs` that are not in `barred`."""
+    return toggled(union(runs, barred), barred) if len(barred) else runs
+
+
+def widened(starts: Ints, stops: Ints, width: int) -> tuple[Ints, Ints]:
+    """Each run with one more cell at both ends, but not past the side of the board."""
+    return starts - (starts // width * width != starts), stops + (stops // width * width != stops)
+
+
+def dilated(starts: Ints, stops: Ints, shape: Shape) -> Runs:
+    """The cells of sorted, disjoint runs, and all their neighbours."""
+    height, width = shape
+    wide = joined(*widened(starts, stops, width))
+    if height == 1 or not len(wide):
+        return wide
+    starts, stops = wide[::2], wide[1::2]
+    above = int(stops.searchsorted(width, "right"))  # these have no row above them
+    below = int(starts.searchsorted((height - 1) * width))
+    runs = joined(
+        merged([starts[above:] - width, starts, starts[:below] + width]),
+        merged([stops[above:] - width, stops, stops[:below] + width]),
+    )
+    runs[0], runs[-1] = max(runs[0], 0), min(runs[-1], height * width)
+    return runs
+
+
+def holds(runs: Runs, cells: Ints) -> Bools:
+    """Whether each of `cells` is in the set."""
+    return (runs.searchsorted(cells, "right") & 1).astype(bool)
+
+
+def size(runs: Runs) -> int:
+    """The number of cells in the set."""
+    return int((runs[1::2] - runs[::2]).sum())
+
+
+def cells_inside(cells: Ints, starts: Ints, stops: Ints) -> Ints:
+    """Those of the sorted `cells` that lie in the sorted, disjoint stretches."""
+    return cells[ranges(cells.searchsorted(starts), cells.searchsorted(stops))]
+
+
+def runs_meeting(runs: Runs, starts: Ints, stops: Ints) -> Runs:
+    """Those of `runs` that share a cell with the sorted, disjoint stretches, uncut."""
+    lows = runs.searchsorted(starts, "right") & -2
+    highs = (runs.searchsorted(stops) + 1) & -2
+    np.maximum(lows[1:], highs[:-1], out=lows[1:])  # a run that meets several is taken once
+    return runs[ranges(lows, highs)]

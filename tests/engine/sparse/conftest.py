@@ -1,0 +1,20 @@
+import pytest
+
+from minesweeper_np.engine.sparse import cell_set, flood, lone_mines, windows
+
+
+@pytest.fixture(params=["as shipped", "large-board paths"])
+def any_tuning(request, monkeypatch):
+    """Run a test again with the thresholds so low that small boards take the paths of huge ones."""
+    if request.param == "as shipped":
+        return
+    monkeypatch.setattr(flood, "FIRST_RADIUS", 1)
+    monkeypatch.setattr(flood, "FEW_OBSTACLES", 0)
+    monkeypatch.setattr(flood, "LARGEST_SHARE", 2)
+    monkeypatch.setattr(lone_mines, "FEWEST_MINES", 1)
+    monkeypatch.setattr(lone_mines, "_mostly_crowded", lambda mines: False)
+    monkeypatch.setattr(cell_set, "LEVEL_RATIO", 2)
+    monkeypatch.setattr(cell_set, "SMALLEST_LEVEL", 0)
+    monkeypatch.setattr(cell_set, "MOST_SINGLES", 2)
+    monkeypatch.setattr(windows, "ITEMS_A_SEARCH", 0)
+    monkeypatch.setattr(windows, "CELLS_AT_ONCE", 20)

@@ -1,0 +1,82 @@
+"""SciPy layouts in, and out again."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+import minesweeper_np as ms
+from minesweeper_np.engine import checks
+from tests.engine.sparse.patterns import HUGE, SIDE, game_on
+
+LAYOUT = np.random.default_rng(0).random((12, 14)) < 0.1
+
+
+@pytest.mark.parametrize("form", ["coo", "csr", "csc", "bsr", "dia", "dok", "lil"])
+@pytest.mark.parametrize("kind", [sparse.coo_array, sparse.coo_matrix])
+@pytest.mark.parametrize("dtype", [bool, np.uint8, float])
+def test_every_format(form, kind, dtype):
+    game = ms.Game.from_layout(kind(LAYOUT.astype(dtype)).asformat(form))
+    assert (game.storage, game.mines) == ("sparse", LAYOUT.sum())
+    assert isinstance(game.layout, sparse.coo_array)
+    assert np.array_equal(game.layout.toarray(), LAYOUT)
+
+
+@pytest.mark.parametrize("index_type", [np.int32, np.int64])
+def test_unsorted_repeated_and_zero_entries(index_type):
+    last = 2 * SIDE - 1
+    rows, cols = np.array([[last, 4, last, 9, 4], [last, 7, last, 9, 7]], dtype=index_type)
+    layout = sparse.coo_array(([1, 0, 1, 0, 2], (rows, cols)), shape=(2 * SIDE, 2 * SIDE))
+    game = ms.Game.from_layout(layout)
+    assert (game.layout.row.tolist(), game.layout.col.tolist()) == ([4, last], [7, last])
+    assert layout.row.tolist() == [last, 4, last, 9, 4]
+    assert game.reveal(9, 9) == 4 * SIDE**2 - 2
+
+
+def test_no_mines_at_all():
+    game = ms.Game.from_layout(sparse.coo_array(HUGE))
+    assert game.layout.nnz == 0
+    assert game.reveal_many([1, 2], [3, 4]) == SIDE**2
+
+
+def test_the_layout_cannot_change_the_game():
+    given = sparse.coo_array(([1], ([3], [4])), shape=(9, 9))
+    game = ms.Game.from_layout(given)
+    given.row[0] = 0
+    for array in (game.layout.row, game.layout.col, game.layout.data):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 0
+    game.layout.resize((2, 2))
+    assert np.argwhere(game.layout.toarray()).tolist() == [[3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("layout", "message"),
+    [
+        (sparse.coo_array((2 * SIDE + 1, 5)), "side of 2000000001 is past the sparse limit"),
+        (sparse.coo_array(np.ones(3)), r"2-D array, got shape \(3,\)"),
+        (sparse.coo_array((0, 3)), "rows must be at least 1"),
+        (sparse.coo_array([[0, np.nan]]), r"nan at \(0, 1\)"),
+    ],
+)
+def test_bad_layouts(layout, message):
+    with pytest.raises(ms.MinesweeperError, match=message):
+        ms.Game.from_layout(layout)
+
+
+def test_coordinates_moved_off_the_board():
+    layout = sparse.coo_array(LAYOUT)
+    layout.col[0] = 14
+    with pytest.raises(ms.MinesweeperError, match="col must be from 0 to 13, got 14"):
+        ms.Game.from_layout(layout)
+
+
+def test_the_limit_counts_mines_not_entries(monkeypatch):
+    monkeypatch.setattr(checks, "MAX_SPARSE_MINES", 2)
+    assert game_on(HUGE, [1, 1, 2], [1, 1, 2]).mines == 2
+    with pytest.raises(ms.MinesweeperError, match="3 mines are past the sparse limit"):
+        game_on(HUGE, [1, 2, 3], [1, 2, 3])
+
+
+def test_a_random_game_past_the_limits_is_refused():
+    with pytest.raises(ms.MinesweeperError, match="past the sparse limit"):
+        ms.Game((10**6, 10**6), 15 * 10**10, storage="sparse")
