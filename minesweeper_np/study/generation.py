@@ -6,11 +6,24 @@ from typing import Self
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools
+from minesweeper_np.engine.arrays import Bools, Ints
 from minesweeper_np.engine.batch_checks import game_indices
-from minesweeper_np.engine.checks import as_choice, as_int, as_seed, as_shape, check_dense_size
-from minesweeper_np.engine.codes import FIRST_CLICKS, MAX_SEED, Shape
-from minesweeper_np.engine.placement import as_mines, as_start, check_first_cells, place_dense
+from minesweeper_np.engine.checks import (
+    as_choice,
+    as_int,
+    as_seed,
+    as_shape,
+    check_dense_size,
+    check_sparse_size,
+)
+from minesweeper_np.engine.codes import FIRST_CLICKS, MAX_SEED, MAX_SPARSE_SIDE, Shape
+from minesweeper_np.engine.placement import (
+    as_mines,
+    as_start,
+    check_first_cells,
+    place_dense,
+    place_sparse,
+)
 from minesweeper_np.engine.streams import game_keys
 
 _CELLS_AT_ONCE = 1 << 20
@@ -44,15 +57,27 @@ class Deal:
     ) -> Self:
         """The arguments of `generate`, with a fresh seed and the usual start filled in."""
         count, shape = as_int(count, "count", 0, MAX_SEED), as_shape(shape)
-        check_dense_size(shape)
+        if max(shape) > MAX_SPARSE_SIDE:
+            check_dense_size(shape)
         first_click = as_choice(first_click, "first_click", FIRST_CLICKS)
         mines, start = as_mines(mines, shape, first_click), as_start(start, shape, first_click)
         check_first_cells(shape, mines, first_click, np.array([start[0] * shape[1] + start[1]]))
         index = as_int(index, "index", 0, MAX_SEED)
         return cls(count, shape, mines, as_seed(seed), index, first_click, start, bool(no_guess))
 
+    def check_dense(self) -> None:
+        """Refuse a board that only `first_mines` can make."""
+        check_dense_size(self.shape)
+
+    def first_mines(self) -> Ints:
+        """The first layout as sorted flat cells, up to the sparse limits. Ignores `no_guess`."""
+        check_sparse_size(self.shape, self.mines)
+        key, first = game_keys(self.seed, self.index), self.start[0] * self.shape[1] + self.start[1]
+        return place_sparse(self.shape, self.mines, self.first_click, key, first)
+
     def blocks(self) -> Iterator[Bools]:
         """The layouts in order, as stacks of about a million cells (or of one larger board)."""
+        self.check_dense()
         step = max(_CELLS_AT_ONCE // (self.shape[0] * self.shape[1]), 1)
         for done in range(0, self.count, step):
             yield self._layouts((self.index + done) & MAX_SEED, min(step, self.count - done))
@@ -71,6 +96,7 @@ class Deal:
 
     def stack(self) -> Bools:
         """All the layouts in one array."""
+        self.check_dense()
         check_dense_size((self.count, *self.shape), "make them in parts, each from its own index")
         layouts, done = np.empty((self.count, *self.shape), dtype=bool), 0
         for block in self.blocks():

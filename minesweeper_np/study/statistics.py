@@ -5,6 +5,7 @@ the islands are the regions of lone numbers. Layouts are worked on in blocks tha
 each laid out on one line (see `statistics_runs`), where a stencil is four whole-array operations.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -14,10 +15,13 @@ from numpy.typing import NDArray
 
 from minesweeper_np.engine.arrays import Bools, Bytes, Ints
 from minesweeper_np.engine.batch_cells import count_cells
-from minesweeper_np.engine.checks import as_layouts
-from minesweeper_np.study.statistics_runs import find_runs, region_heads, region_starts
+from minesweeper_np.engine.checks import as_layouts, is_sparse
+from minesweeper_np.engine.codes import MAX_DENSE_CELLS
+from minesweeper_np.study.statistics_runs import Runs, find_runs, region_heads, region_starts
+from minesweeper_np.study.statistics_sparse import zeros_and_lone_numbers
 
 _CELLS_AT_ONCE = 1 << 18
+_SPARSE_CELLS_A_MINE = 100  # with fewer, a sparse layout is quicker made dense
 
 
 class BoardStats:
@@ -88,12 +92,35 @@ def _count_islands(packed_blocks: list[Bytes], spaced_shape: tuple[int, int]) ->
     return np.concatenate(counts)
 
 
+def _count_one_board(runs: Runs) -> Ints:
+    return np.array([len(region_starts(runs))])
+
+
+def _is_thin(layout: Any) -> bool:
+    cells = math.prod(layout.shape)
+    return bool(cells > min(layout.nnz * _SPARSE_CELLS_A_MINE, MAX_DENSE_CELLS))
+
+
+def _sparse_stats(layout: Any) -> BoardStats:
+    from minesweeper_np.engine.sparse.coo import flat_mines
+
+    shape, mines = flat_mines(layout)
+    zeros, lone = zeros_and_lone_numbers(shape, *np.divmod(mines, shape[1]))
+    openings = _count_one_board(zeros)
+    bbbv = openings + (lone.stops - lone.starts).sum()
+    return BoardStats(bbbv, openings, partial(_count_one_board, lone), stacked=False)
+
+
 def board_stats(layouts: Any) -> BoardStats:
     """The 3BV, openings and islands of a layout (rows, cols) or a stack (count, rows, cols).
+
+    A SciPy sparse layout may be as large as a sparse `Game`.
 
     >>> board_stats([[0, 0, 1, 0], [0, 0, 0, 0]])
     BoardStats(bbbv=4, openings=1, islands=1)
     """
+    if is_sparse(layouts) and layouts.ndim == 2 and _is_thin(layouts):
+        return _sparse_stats(layouts)
     layouts = as_layouts(layouts, "layouts", ndims=(2, 3))
     rows, cols = layouts.shape[-2:]
     stack = layouts.reshape(-1, rows, cols)

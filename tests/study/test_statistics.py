@@ -2,9 +2,10 @@ import pickle
 
 import numpy as np
 import pytest
-from scipy import ndimage
+from scipy import ndimage, sparse
 
 import minesweeper_np as ms
+from minesweeper_np.study import statistics
 from tests.reference import COVERED, ReferenceGame
 
 BOX = np.ones((3, 3), dtype=bool)
@@ -58,6 +59,23 @@ def test_one_large_board(density):
     assert triple(ms.board_stats(layout)) == by_scipy(layout)
     expected = ndimage.label(~ndimage.binary_dilation(layout, BOX), BOX)[0]
     assert np.array_equal(ms.label_openings(layout).labels, expected)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_sparse_layouts_agree_with_dense_ones(shape, monkeypatch):
+    monkeypatch.setattr(statistics, "_SPARSE_CELLS_A_MINE", 0)
+    for layout in random_layouts(shape):
+        assert triple(ms.board_stats(sparse.coo_array(layout))) == by_scipy(layout)
+
+
+def test_a_huge_sparse_board():
+    side, middle = 2 * 10**9, 10**9
+    walled_corner = [(side - 3, side - 1), (side - 3, side - 3), (side - 1, side - 3)]
+    rows, cols = np.transpose([(0, 1), (middle, middle), *walled_corner])
+    layout = sparse.coo_array((np.ones(5), (rows, cols)), shape=(side, side))
+    small = np.zeros((20, 20), dtype=bool)
+    small[[0, 10, -3, -3, -1], [1, 10, -1, -3, -3]] = True
+    assert triple(ms.board_stats(layout)) == by_scipy(small)
 
 
 def test_means_match_the_known_ones():

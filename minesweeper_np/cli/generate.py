@@ -1,0 +1,133 @@
+"""`generate`: random layouts, to standard output or a file.
+
+Text, tables and `.npy` are written block by block, so their number is bounded by the disk alone.
+"""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import asdict
+from typing import IO, Any
+
+import numpy as np
+
+from minesweeper_np.atomic import replacing
+from minesweeper_np.cli import options
+from minesweeper_np.engine.arrays import Bools
+from minesweeper_np.engine.checks import as_int
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.formats import write_layout
+from minesweeper_np.formats.sparse_layouts import from_mines
+from minesweeper_np.formats.text import write_layouts
+from minesweeper_np.formats.writing import BINARY_FORMATS, LAYOUT_FORMATS, format_of
+from minesweeper_np.study.generation import Deal
+
+_STREAMED_FORMATS = ("txt", "csv", "tsv", "npy")
+_SPARSE_FORMATS = ("npz", "coordinates")
+_PROGRESS_DELAY = 0.5  # seconds; a quick run shows no bar
+
+
+def add_deal_options(parser: argparse.ArgumentParser, count: int, first_click: str) -> None:
+    """The options that `chosen_deal` reads."""
+    options.add_board_options(parser, first_click=first_click)
+    options.add_start_option(parser)
+    parser.add_argument(
+        "-n", "--count", type=options.integer, metavar="N", help=f"layouts (default: {count:,})"
+    )
+    parser.add_argument(
+        "--no-guess", action="store_true", help="only layouts that deduction clears from --start"
+    )
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_deal_options(parser, 1, "safe")
+    parser.add_argument("-o", "--output", default="-", metavar="FILE", help="default: stdout")
+    parser.add_argument(
+        "--to", choices=LAYOUT_FORMATS, help="the format (default: by the ending; txt for stdout)"
+    )
+    options.add_json_option(parser)
+
+
+def chosen_deal(args: argparse.Namespace, count: int) -> Deal:
+    """The layouts that the options ask for: `count` of them, unless they say."""
+    return Deal.checked(
+        count if args.count is None else as_int(args.count, "--count", 1),
+        *options.chosen_board(args),
+        seed=args.seed,
+        index=args.index,
+        first_click=args.first_click,
+        start=args.start,
+        no_guess=args.no_guess,
+    )
+
+
+def blocks_with_progress(deal: Deal, *, shown: bool = True) -> Iterator[Bools]:
+    """`deal.blocks()`, with a bar on standard error if that is a terminal."""
+    if not (shown and sys.stderr.isatty()):
+        yield from deal.blocks()
+        return
+    from tqdm import tqdm
+
+    with tqdm(
+        total=deal.count, unit=" boards", unit_scale=True, leave=False, delay=_PROGRESS_DELAY
+    ) as bar:
+        for block in deal.blocks():
+            yield block
+            bar.update(len(block))
+
+
+def _stream(file: IO[bytes], deal: Deal, format: str) -> None:
+    if format == "npy":
+        header = {"descr": "|b1", "fortran_order": False, "shape": (deal.count, *deal.shape)}
+        np.lib.format.write_array_header_1_0(file, header)
+    for number, block in enumerate(blocks_with_progress(deal, shown=not file.isatty())):
+        if format == "npy":
+            file.write(block.tobytes())
+        else:
+            file.write(b"\n" if number else b"")
+            write_layout(file, block, format=format)
+
+
+def _whole(deal: Deal, format: str) -> Any:
+    """What goes to a format that is written in one piece."""
+    if format != "json" and deal.count > 1:
+        raise MinesweeperError(
+            f"the {format} format holds one layout, not {deal.count:,}; these hold many: "
+            f"{', '.join(_STREAMED_FORMATS)}, json"
+        )
+    if format in _SPARSE_FORMATS and not deal.no_guess:
+        return from_mines(deal.shape, *np.divmod(deal.first_mines(), deal.shape[1]))
+    return deal.stack()
+
+
+def _write(deal: Deal, output: str, format: str) -> None:
+    if output == "-" and format in BINARY_FORMATS and sys.stdout.isatty():
+        raise MinesweeperError(f"the {format} format is binary: give -o FILE, or redirect stdout")
+    if format not in _STREAMED_FORMATS:
+        target = sys.stdout.buffer if output == "-" else output
+        write_layout(target, _whole(deal, format), format=format)
+        return
+    deal.check_dense()
+    with nullcontext(sys.stdout.buffer) if output == "-" else replacing(output) as file:
+        _stream(file, deal, format)
+
+
+def _as_lines(layouts: Bools) -> list[list[str]]:
+    return [text.split() for text in write_layouts(layouts).decode().split("\n\n")]
+
+
+def run(args: argparse.Namespace) -> None:
+    deal, to_stdout = chosen_deal(args, 1), args.output == "-"
+    summary = asdict(deal)
+    if not (args.json and to_stdout):
+        _write(deal, args.output, args.to or ("txt" if to_stdout else format_of(args.output)))
+    elif args.to:
+        raise MinesweeperError("--json and --to cannot share stdout: give -o FILE")
+    else:
+        summary["layouts"] = _as_lines(deal.stack())
+    if args.json:
+        print(json.dumps(summary))
+    elif args.seed is None:
+        print(f"seed {deal.seed}", file=sys.stderr)

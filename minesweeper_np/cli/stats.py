@@ -1,0 +1,155 @@
+"""`stats`: the 3BV, openings and islands of the layouts in files, or of many random ones."""
+
+import argparse
+import io
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from minesweeper_np.cli import options
+from minesweeper_np.cli.generate import add_deal_options, blocks_with_progress, chosen_deal
+from minesweeper_np.cli.sources import source
+from minesweeper_np.engine.checks import is_sparse
+from minesweeper_np.engine.errors import FormatError, MinesweeperError
+from minesweeper_np.formats import read_layout, read_stacks
+from minesweeper_np.study.statistics import board_stats
+from minesweeper_np.study.statistics_totals import Distribution
+
+_USUAL_COUNT = 10_000
+_TITLES = {"bbbv": "3BV", "openings": "openings", "islands": "islands"}
+
+Totals = dict[str, Distribution]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "sources", nargs="*", metavar="FILE", help="files, links, game IDs, or - for stdin"
+    )
+    parser.add_argument(
+        "--shape",
+        type=options.integer,
+        nargs=2,
+        metavar=("ROWS", "COLS"),
+        help="the shape of coordinates that give none",
+    )
+    add_deal_options(parser, _USUAL_COUNT, "any")
+    parser.add_argument(
+        "--plot", metavar="FILE", help="draw the histogram of 3BV (needs the plot extra)"
+    )
+    options.add_json_option(parser)
+
+
+def _check_choice(args: argparse.Namespace) -> None:
+    is_random = (
+        options.has_board_options(args)
+        or any(value is not None for value in (args.count, args.seed, args.start))
+        or (args.index, args.first_click, args.no_guess) != (0, "any", False)
+    )
+    if args.sources and is_random:
+        raise MinesweeperError("give either files or the options of random boards, not both")
+    if not args.sources and not options.has_board_options(args):
+        raise MinesweeperError("give files, or --preset NAME, or --rows R --cols C --mines M")
+    if not args.sources and args.shape:
+        raise MinesweeperError("--shape is for files; random boards take --rows and --cols")
+
+
+def _read(name: str, shape: Any) -> list[Any]:
+    """The stacks of a source, or its one layout, which may be too large to be made dense."""
+    given: Any = source(name)
+    if name == "-":
+        given = io.BytesIO(given.read())
+        given.name = "<stdin>"
+    try:
+        layout = read_layout(given, shape=shape)
+    except FormatError:  # it may hold many; any other fault is raised again
+        if name == "-":
+            given.seek(0)
+        return read_stacks(given, shape=shape)
+    return [layout if is_sparse(layout) else layout[None]]
+
+
+def _measure(layouts: Any, totals: Totals) -> dict[str, Any]:
+    stats = board_stats(layouts)
+    for name, distribution in totals.items():
+        distribution.add(getattr(stats, name))
+    return {name: getattr(stats, name) for name in totals}
+
+
+def _records(name: str, shape: Any, totals: Totals) -> Iterator[dict[str, Any]]:
+    """One for each layout of a source."""
+    number = 0
+    for layouts in _read(name, shape):
+        measures = _measure(layouts, totals)
+        if is_sparse(layouts):
+            columns = [[layouts.nnz], *([value] for value in measures.values())]
+        else:
+            columns = [each.tolist() for each in (layouts.sum(axis=(1, 2)), *measures.values())]
+        rows, cols = layouts.shape[-2:]
+        for values in zip(*columns, strict=True):
+            place = {"source": name, "layout": number, "rows": rows, "cols": cols}
+            yield place | dict(zip(("mines", *measures), values, strict=True))
+            number += 1
+
+
+def _print_table(rows: list[list[str]]) -> None:
+    """The first column to the left, and the numbers to the right."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for label, *cells in rows:
+        print("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]))
+
+
+def _print_summary(totals: Totals) -> None:
+    rows = [["", "mean", "std", "min", "median", "max"]]
+    for name, distribution in totals.items():
+        summary = distribution.summary()
+        moments = [f"{summary[key]:.2f}" for key in ("mean", "std")]
+        ranks = [f"{summary[key]:.15g}" for key in ("min", "median", "max")]
+        rows.append([_TITLES[name], *moments, *ranks])
+    _print_table(rows)
+
+
+def _print_json(head: dict[str, Any], totals: Totals) -> None:
+    print(json.dumps(head | {name: each.summary() for name, each in totals.items()}))
+
+
+def _report_files(args: argparse.Namespace, totals: Totals) -> str:
+    records = [record for name in args.sources for record in _records(name, args.shape, totals)]
+    if not records:
+        raise MinesweeperError(f"there is no layout in {', '.join(args.sources)}")
+    title = f"{len(records):,} layout{'s' * (len(records) > 1)}"
+    if args.json:
+        _print_json({"count": len(records), "layouts": records}, totals)
+        return title
+    head = [_TITLES.get(key, key) for key in records[0]]
+    _print_table([head, *(list(map(str, record.values())) for record in records)])
+    if len(records) > 1:
+        print(f"\n{title}")
+        _print_summary(totals)
+    return title
+
+
+def _report_random(args: argparse.Namespace, totals: Totals) -> str:
+    deal = chosen_deal(args, _USUAL_COUNT)
+    for block in blocks_with_progress(deal):
+        _measure(block, totals)
+    kind = f"{'no-guess' if deal.no_guess else 'random'} layout{'s' * (deal.count > 1)}"
+    title = f"{deal.count:,} {kind} of {deal.shape[0]} x {deal.shape[1]} with {deal.mines:,} mines"
+    if args.json:
+        _print_json(asdict(deal), totals)
+    else:
+        print(f"{title} (seed {deal.seed}, first click {deal.first_click})")
+        _print_summary(totals)
+    return title
+
+
+def run(args: argparse.Namespace) -> None:
+    _check_choice(args)
+    if args.plot is not None:
+        from minesweeper_np.render import plots
+
+        plots.check_picture_path(args.plot)
+    totals = {name: Distribution() for name in _TITLES}
+    title = (_report_files if args.sources else _report_random)(args, totals)
+    if args.plot is not None:
+        plots.save_histogram(args.plot, totals["bbbv"].histogram(), title=f"3BV of {title}")
