@@ -1,0 +1,46 @@
+"""`minesweeper-np compare`: several strategies on the same boards."""
+
+import argparse
+import json
+
+from minesweeper_np.cli import run_options
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.study.comparison import Comparison, compare
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "strategies",
+        nargs="*",
+        metavar="STRATEGY",
+        help=f"two or more of {run_options.STRATEGY_HELP}; the first is the baseline",
+    )
+    parser.add_argument(
+        "--strategy", action="append", default=[], help="one more, as simulate takes it"
+    )
+    run_options.add_run_options(parser)
+
+
+def _report(comparison: Comparison) -> list[str]:
+    results = comparison.results
+    return [
+        run_options.boards_line(results),
+        *run_options.rates_table("strategy", list(comparison), results),
+        "",
+        *map(str, comparison.differences),
+        "",
+        *run_options.closing_lines(results),
+    ]
+
+
+def run(args: argparse.Namespace) -> None:
+    strategies = args.strategies + args.strategy
+    if len(strategies) < 2:
+        raise MinesweeperError("name two or more strategies, such as: compare simple greedy")
+    run_options.search_current_folder(strategies)
+    run_options.check_outputs(args)
+    boards = run_options.board_arguments(args)
+    results = run_options.play(args, lambda **how: compare(strategies, **boards, **how).results)
+    comparison = Comparison(results)
+    print(json.dumps(comparison.summary()) if args.json else "\n".join(_report(comparison)))
+    run_options.finish(args, results)

@@ -1,0 +1,163 @@
+"""What `simulate` and `compare` share: their options, and how a run is started and described."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from minesweeper_np.cli.options import (
+    add_board_options,
+    add_json_option,
+    add_start_option,
+    chosen_board,
+    has_board_options,
+    integer,
+)
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.study.own_players import StrategyError
+from minesweeper_np.study.result_files import check_result_path
+from minesweeper_np.study.results import Result
+from minesweeper_np.study.runs import Interrupted
+from minesweeper_np.study.workers import core_count, dask_client
+
+USUAL_GAMES = 10_000
+STRATEGY_HELP = "random, simple, greedy, best, best:effort=N, or your own as module:function"
+
+
+def add_run_options(parser: argparse.ArgumentParser) -> None:
+    """The options for the boards, the workers and the output."""
+    add_board_options(parser)
+    parser.add_argument(
+        "--games",
+        type=integer,
+        metavar="N",
+        help=f"how many games (default: {USUAL_GAMES:,}, or all of --layouts)",
+    )
+    add_start_option(parser)
+    parser.add_argument(
+        "--layouts", metavar="FILE", help="play the boards in this file as they are; needs --start"
+    )
+    parser.add_argument(
+        "--workers", type=integer, metavar="N", help="local processes (default: one a core)"
+    )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="play on this Dask cluster instead")
+    parser.add_argument(
+        "--checkpoint",
+        metavar="PATH",
+        help="save each finished chunk here; the same command then goes on from them",
+    )
+    parser.add_argument("-o", "--output", metavar="FILE", help="write every game to .csv or .json")
+    add_json_option(parser)
+
+
+def search_current_folder(strategies: Iterable[str]) -> None:
+    """Let `module:function` be found where the command is run, as `python -m` would."""
+    if any(":" in text and "=" not in text for text in strategies):
+        sys.path.insert(0, os.getcwd())
+
+
+def check_outputs(args: argparse.Namespace, *more: str | None) -> None:
+    """Refuse now the files that could not be written after the run, or would replace another."""
+    if args.output is not None:
+        check_result_path(args.output)
+    outputs = [path for path in (args.output, *more) if path is not None]
+    for path in outputs:
+        if Path(path).is_dir() or not os.access(Path(path).resolve().parent, os.W_OK):
+            raise MinesweeperError(f"{path} cannot be written: it must be in a writable folder")
+    paths = [path for path in (*outputs, args.checkpoint, args.layouts) if path is not None]
+    if len({Path(path).resolve() for path in paths}) < len(paths):
+        raise MinesweeperError(f"each option needs a file of its own, got {', '.join(paths)}")
+
+
+def board_arguments(args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of `simulate` that choose the games."""
+    shared = {name: getattr(args, name) for name in ("seed", "index", "first_click", "start")}
+    if args.layouts is None:
+        shape, mines = chosen_board(args)
+        games = USUAL_GAMES if args.games is None else args.games
+        return {"shape": shape, "mines": mines, "games": games, **shared}
+    if has_board_options(args):
+        raise MinesweeperError("give either --layouts or the size of random boards, not both")
+    if args.start is None:
+        raise MinesweeperError("--layouts needs --start ROW COL, the first click on every board")
+    from minesweeper_np.cli.sources import source
+    from minesweeper_np.formats import read_layouts
+
+    return {"layouts": read_layouts(source(args.layouts)), "games": args.games, **shared}
+
+
+def _replay_advice(args: argparse.Namespace, error: StrategyError) -> str:
+    flags = f"--seed {error.seed} --replay {error.index}"
+    if hasattr(args, "replay"):
+        return f"Replay it by adding {flags}" + " --mines M" * bool(args.sweep)
+    return f"Replay it with minesweeper-np simulate, the same boards, that --strategy and {flags}"
+
+
+def play(args: argparse.Namespace, start: Callable[..., list[Result]]) -> list[Result]:
+    """The results of `start(workers=..., executor=..., checkpoint=...)`, as far as they got."""
+    with ExitStack() as stack:
+        stack.enter_context(redirect_stdout(sys.stderr))  # what a strategy prints is no result
+        workers, client = args.workers, None
+        if args.scheduler is not None:
+            client = stack.enter_context(dask_client(args.scheduler))
+            if not client.nthreads():
+                print(f"Waiting for a worker to join {args.scheduler}", file=sys.stderr)
+        elif workers is None:
+            workers = core_count()
+        try:
+            return start(workers=workers, executor=client, checkpoint=args.checkpoint)
+        except Interrupted as stop:
+            return stop.results
+        except StrategyError as error:
+            advice = _replay_advice(args, error)
+            raise StrategyError(error.problem, error.index, error.seed, advice) from None
+
+
+def finish(args: argparse.Namespace, results: list[Result]) -> None:
+    """Write the games, or say how far a stopped run came and end as Ctrl-C does."""
+    sys.stdout.flush()
+    if all(result.complete for result in results):
+        if args.output is not None:
+            Result.save_all(args.output, results)
+        return
+    done, planned = sum(r.games for r in results), sum(r.settings.games for r in results)
+    sequel = "With --checkpoint PATH a run can" if args.checkpoint is None else "Run it again to"
+    print(f"Stopped after {done:,} of {planned:,} games. {sequel} go on.", file=sys.stderr)
+    raise KeyboardInterrupt
+
+
+def boards_line(results: list[Result]) -> str:
+    """The boards of some runs, in words."""
+    settings = results[0].settings
+    size = f"{settings.shape[0]} x {settings.shape[1]}"
+    if settings.layouts is not None:
+        return f"given layouts of {size}, first click at {settings.start}"
+    is_sweep = settings.mines != results[-1].settings.mines
+    mines = "" if is_sweep else f" with {settings.mines:,} mine{'s' * (settings.mines != 1)}"
+    return f"{size}{mines}, first click at {settings.start} ({settings.first_click})"
+
+
+def closing_lines(results: list[Result]) -> list[str]:
+    """The estimates, the speed and the seed."""
+    games, seconds = sum(r.games for r in results), sum(r.seconds or 0 for r in results)
+    lines = []
+    if estimated := sum(result.estimated for result in results):
+        lines.append(f"estimated  {estimated:,} positions were too tangled to solve exactly")
+    if seconds:
+        rate = games / seconds
+        lines.append(f"speed      {rate:,.{0 if rate >= 100 else 2}f} games a second")
+    return [*lines, f"seed       {results[0].seed}"]
+
+
+def rates_table(heading: str, labels: list[str], results: list[Result]) -> list[str]:
+    """A line a result."""
+    width = max(map(len, [heading, *labels]))
+    lines = [f"{heading:<{width}}  {'games':>11}  {'wins':>11}  win rate  95% interval"]
+    for label, result in zip(labels, results, strict=True):
+        low, high = result.interval
+        rate = f"{result.win_rate:8.2%}  {low:.2%} to {high:.2%}" if result.games else ""
+        lines.append(f"{label:<{width}}  {result.games:11,}  {result.wins:11,}  {rate}".rstrip())
+    return lines

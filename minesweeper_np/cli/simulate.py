@@ -1,0 +1,157 @@
+"""`minesweeper-np simulate`: the win rate of a strategy, a sweep of mine counts, or one replay."""
+
+import argparse
+import json
+import math
+import sys
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from typing import Any
+
+from minesweeper_np.cli import run_options
+from minesweeper_np.cli.options import integer
+from minesweeper_np.engine.checks import as_int
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.study.replays import Move, replay
+from minesweeper_np.study.results import Result
+from minesweeper_np.study.simulation import simulate, sweep
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--strategy", default="greedy", help=f"{run_options.STRATEGY_HELP} (default: greedy)"
+    )
+    run_options.add_run_options(parser)
+    parser.add_argument(
+        "--sweep",
+        type=integer,
+        nargs="+",
+        metavar=("FIRST LAST", "STEP"),
+        help="play --games at each number of mines from FIRST to LAST, both included",
+    )
+    parser.add_argument(
+        "--plot", metavar="FILE", help="draw win rate against density (needs the plot extra)"
+    )
+    parser.add_argument(
+        "--replay", type=integer, metavar="INDEX", help="print one game of --seed, move by move"
+    )
+
+
+def _mine_counts(args: argparse.Namespace) -> range:
+    if (
+        len(args.sweep) not in (2, 3)
+        or args.sweep[0] > args.sweep[1]
+        or min(args.sweep[2:] or [1]) < 1
+    ):
+        given = " ".join(map(str, args.sweep))
+        raise MinesweeperError(f"--sweep takes FIRST LAST [STEP], going upward, got {given}")
+    if args.mines is not None or args.layouts is not None:
+        raise MinesweeperError("--sweep chooses the mines: leave out --mines and --layouts")
+    first, last, *step = args.sweep
+    return range(first, last + 1, *step)
+
+
+def _density(result: Result) -> float:
+    return (result.settings.mines or 0) / math.prod(result.settings.shape)
+
+
+def _single_lines(result: Result) -> Iterator[str]:
+    if result.games:
+        low, high = result.interval
+        yield f"win rate   {result.win_rate:.2%} (95% interval {low:.2%} to {high:.2%})"
+    yield f"wins       {result.wins:,} of {result.games:,} games"
+    if result.games and result.guesses is not None:
+        yield f"guesses    {result.guesses.mean():.2f} a game"
+
+
+def _print_results(args: argparse.Namespace, results: list[Result]) -> None:
+    if args.json:
+        summaries = [result.summary() for result in results]
+        swept = {"seed": results[0].seed, "results": summaries}
+        print(json.dumps(swept if args.sweep else summaries[0]))
+        return
+    print(f"{args.strategy} on {run_options.boards_line(results)}")
+    if args.sweep:
+        labels = [f"{result.settings.mines} ({_density(result):.1%})" for result in results]
+        print(*run_options.rates_table("mines", labels, results), sep="\n")
+    else:
+        print(*_single_lines(results[0]), sep="\n")
+    print(*run_options.closing_lines(results), sep="\n")
+
+
+def _check_plot(args: argparse.Namespace) -> None:
+    from minesweeper_np.render.plots import check_picture_path
+
+    if args.layouts is not None:
+        raise MinesweeperError("--plot draws random boards, as from --sweep, and not --layouts")
+    check_picture_path(args.plot)
+
+
+def _plot(path: str, results: list[Result]) -> None:
+    from minesweeper_np.render.plots import save_win_rates
+
+    settings = results[0].settings
+    rows, cols = settings.shape
+    save_win_rates(
+        path,
+        [_density(result) for result in results],
+        [result.win_rate for result in results],
+        [result.interval for result in results],
+        title=f"{settings.strategy} on {rows} x {cols}, {settings.games:,} games a point",
+    )
+
+
+def _replayed_moves(args: argparse.Namespace) -> Iterator[Move]:
+    if args.seed is None:
+        raise MinesweeperError("--replay needs the --seed of the run")
+    if args.sweep and args.mines is None:
+        raise MinesweeperError("--replay of a sweep needs the game's --mines")
+    board: dict[str, Any] = {**run_options.board_arguments(args), "index": args.replay}
+    del board["games"]
+    if (layouts := board.pop("layouts", None)) is not None:
+        index = as_int(args.replay, "--replay", args.index, args.index + len(layouts) - 1)
+        board["layout"] = layouts[index - args.index]
+    return replay(args.strategy, **board)
+
+
+def _print_replay(args: argparse.Namespace) -> None:
+    from minesweeper_np.render.text import view_text
+
+    output, records = sys.stdout, []
+    with redirect_stdout(sys.stderr):
+        for number, move in enumerate(_replayed_moves(args), 1):
+            status = move.status.name.lower()
+            if args.json:
+                records.append(move._asdict() | {"view": move.view.tolist(), "status": status})
+                continue
+            cells = " ".join(map(str, move.cells))
+            print(f"move {number}: {'guess ' * bool(move.guess)}{cells}", file=output)
+            print(view_text(move.view), end="\n\n", file=output)
+    if args.json:
+        print(json.dumps({"seed": args.seed, "index": args.replay, "moves": records}))
+    else:
+        print(f"game {args.replay} is {status}, with {move.opened:,} cells opened")
+
+
+def run(args: argparse.Namespace) -> None:
+    run_options.search_current_folder([args.strategy])
+    if args.replay is not None:
+        _print_replay(args)
+        return
+    if args.plot is not None:
+        _check_plot(args)
+    run_options.check_outputs(args, args.plot)
+    if args.sweep:
+        args.mines = _mine_counts(args)
+    boards = run_options.board_arguments(args)
+
+    def start(**how: Any) -> list[Result]:
+        if args.sweep:
+            return sweep(args.strategy, **boards, **how)
+        return [simulate(args.strategy, **boards, **how)]
+
+    results = run_options.play(args, start)
+    _print_results(args, results)
+    run_options.finish(args, results)
+    if args.plot is not None:
+        _plot(args.plot, results)
