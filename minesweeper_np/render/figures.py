@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import textwrap
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -53,11 +54,13 @@ def new_figure(width: float, height: float, **options: Any) -> "Figure":
 
     figure = Figure((width, height), dpi=DPI, facecolor=look.PAPER, **options)
     FigureCanvasAgg(figure)
+    # A notebook shows a figure by itself only once pyplot has been used.
+    vars(figure)["_repr_png_"] = partial(png_bytes, figure, 2000)
     return figure
 
 
 def set_title(ax: "Axes", title: str, *, inches: float) -> None:
-    """A title wrapped to about `inches`, as plain text: a `$` in a file's name starts no formula."""
+    """A title wrapped to about `inches`, as plain text: a `$` in it starts no formula."""
     if not isinstance(title, str):
         raise MinesweeperError(f"title must be a string, got {quote(title)}")
     printable = "".join(

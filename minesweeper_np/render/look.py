@@ -11,6 +11,7 @@ from minesweeper_np.engine.codes import COVERED, EXPLODED, FLAG, MINE
 PAPER = "#ffffff"
 INK = "#1f2733"
 FAINT_INK = "#5d6877"
+SLATE = "#364152"
 GRID = "#dfe3e9"
 
 REVEALED_TILE = "#f7f8fa"

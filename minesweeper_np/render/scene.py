@@ -1,0 +1,101 @@
+"""What a picture is of: a game, a view or a layout, each reduced to a reader of windows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.engine.checks import as_array, as_layouts, as_shape, as_views, is_sparse, quote
+from minesweeper_np.engine.codes import MINE, Shape, Status
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.game import Game
+from minesweeper_np.engine.sparse import SparseBoard
+from minesweeper_np.engine.sparse.coo import flat_mines
+from minesweeper_np.engine.stencils import count_neighbours
+from minesweeper_np.engine.storage import Window
+from minesweeper_np.engine.windows import as_span, grown, shape_of, within
+
+Reader = Callable[[Window], Bytes]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A board as it may be seen. A layout is seen with every cell shown."""
+
+    shape: Shape
+    read: Reader
+    caption: str = ""
+    sparse: Game | Ints | None = None  # the game or the flat mines, as it may be too large to read
+
+
+def counted(number: int, noun: str) -> str:
+    """`number` of `noun`, in words."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _size_caption(shape: Shape, mines: int) -> str:
+    return f"{shape[0]:,} x {shape[1]:,}, {counted(mines, 'mine')}"
+
+
+def _game_scene(game: Game) -> Scene:
+    caption = f"{_size_caption(game.shape, game.mines)}: {game.status.name.lower()}"
+    if game.status < Status.WON and game.mines_left != game.mines:
+        caption += f", {game.mines_left:,} left"
+    sparse = game if game.storage == "sparse" else None
+    return Scene(game.shape, lambda window: game.view(*window), caption, sparse)
+
+
+def _solution(layout: Bools, window: Window) -> Bytes:
+    context = grown(window, 1, as_shape(layout.shape))
+    view = count_neighbours(layout[context])[within(window, context)]
+    return np.maximum(view, layout[window] * np.uint8(MINE))
+
+
+def _is_layout(grid: Array) -> bool:
+    """A view of only 0 and 1 is a window, with its 1s on the rim: their mines lie outside it."""
+    if grid.dtype.kind not in "iuf" or grid.ndim != 2 or not grid.size:
+        return grid.dtype.kind == "b"
+    return bool(grid.max() <= 1 and (grid.dtype != np.uint8 or grid[1:-1, 1:-1].any()))
+
+
+def as_scene(board: object) -> Scene:
+    """A `Game`, a view, or a dense or sparse layout."""
+    if isinstance(board, Game):
+        return _game_scene(board)
+    if is_sparse(board):
+        shape, cells = flat_mines(board)
+        return Scene(
+            shape, SparseBoard(shape, cells).solution, _size_caption(shape, len(cells)), cells
+        )
+    grid = as_array(board, "board")
+    if grid.dtype.kind not in "biuf":
+        raise MinesweeperError(f"board must be a Game, a view or a layout, got {quote(board)}")
+    if _is_layout(grid):
+        layout = as_layouts(grid, "board")
+        shape = as_shape(layout.shape)
+        mines = int(np.count_nonzero(layout))
+        return Scene(shape, partial(_solution, layout), _size_caption(shape, mines))
+    view = as_views(grid, "board")
+    return Scene(as_shape(view.shape), view.__getitem__)
+
+
+def as_window(window: Any, shape: Shape) -> Window:
+    """Two slices that hold some cell of the board; `None` is all of it."""
+    if window is None:
+        window = slice(None), slice(None)
+    if not isinstance(window, tuple | list) or len(window) != 2:
+        raise MinesweeperError(
+            f"window must be two slices, such as np.s_[0:20, 100:160], got {quote(window)}"
+        )
+    rows = as_span(window[0], shape[0], "the window's rows")
+    cols = as_span(window[1], shape[1], "the window's columns")
+    if 0 in shape_of((rows, cols)):
+        ends = (["" if end is None else quote(end) for end in (s.start, s.stop)] for s in window)
+        raise MinesweeperError(
+            f"the window {' '.join(map(':'.join, ends))} holds no cell of the "
+            f"{shape[0]} x {shape[1]} board"
+        )
+    return rows, cols
