@@ -148,7 +148,9 @@ def _parse_arrays(entries: list[dict[str, Any]], data: memoryview, room: int) ->
         size = as_int(entry.get("length"), f"the length {subject}") * kind.itemsize
         stored = as_int(entry.get("bytes"), f"the bytes {subject}", 0, len(data))
         content: bytes | memoryview = data[:stored]
-        if entry.get("deflated"):
+        if not isinstance(deflated := entry.get("deflated"), bool):
+            raise MinesweeperError(f"'deflated' {subject} is {quote(deflated)}, not true or false")
+        if deflated:
             if (room := room - size) < 0:
                 raise MinesweeperError(
                     f"the {quote(size)} bytes {subject} are too many for the board"

@@ -5,6 +5,7 @@ cells, so they fit whatever axes they are drawn on.
 """
 
 from functools import cache
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -41,7 +42,7 @@ def _outline(polygon: Floats) -> Path:
 
 @cache
 def _lettering(text: str, size: float, bold: bool) -> Path:
-    font = FontProperties("DejaVu Sans", weight="bold" if bold else "normal")
+    font = FontProperties(family="DejaVu Sans", weight="bold" if bold else "normal")
     letters = TextPath((0, 0), text, size=100, prop=font)
     corners = np.asarray(letters.vertices)[letters.codes != Path.CLOSEPOLY]
     centre_x, centre_y = (corners.min(axis=0) + corners.max(axis=0)) / 2
@@ -57,7 +58,7 @@ def _stamp(ax: Axes, shape: Path, where: Bools, colours: str | Floats) -> None:
             [shape],
             offsets=np.argwhere(where)[:, ::-1],
             offset_transform=ax.transData,
-            transform=AffineDeltaTransform(ax.transData),
+            transform=AffineDeltaTransform(cast(Any, ax.transData)),
             facecolors=colours,
             linewidths=0,
             snap=False,
@@ -89,7 +90,7 @@ def draw_cells(ax: Axes, view: Bytes, risks: Floats | None) -> None:
     """Draw `view` with cell (row, col) centred on x = col, y = row."""
     rows, cols = view.shape
     ax.set_facecolor(look.REVEALED_TILE)
-    grid = {"colors": look.GRID, "linewidths": 0.5, "zorder": 0.5}
+    grid: dict[str, Any] = {"colors": look.GRID, "linewidths": 0.5, "zorder": 0.5}
     ax.hlines(np.arange(rows - 1) + 0.5, -0.5, cols - 0.5, **grid)
     ax.vlines(np.arange(cols - 1) + 0.5, -0.5, rows - 0.5, **grid)
     for number, colour in look.NUMBER_COLOURS.items():

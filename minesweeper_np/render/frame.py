@@ -6,6 +6,7 @@ are exact however far out the window lies.
 
 from collections.abc import Sequence
 from itertools import count
+from typing import Any, cast
 
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -40,7 +41,7 @@ def label_axes(ax: Axes, window: Window, stretch: float) -> None:
     ax.set_ylim(rows.stop - rows.start - 0.5, -0.5)
     ax.set_aspect(stretch)
     ax.apply_aspect()
-    width, height = ax.bbox.size / ax.figure.dpi
+    width, height = ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
     label_width = len(f"{cols.stop - 1:,}") * _LETTER_INCHES + 0.1
     for axis, span, most in (
         (ax.xaxis, cols, min(width / label_width, 60)),
@@ -58,7 +59,7 @@ def label_axes(ax: Axes, window: Window, stretch: float) -> None:
 
 def inches_from_corner(ax: Axes) -> Transform:
     """Places in inches from the board's lower left corner, wherever the axes are later moved."""
-    return ax.figure.dpi_scale_trans + ScaledTranslation(0, 0, ax.transAxes)
+    return ax.figure.dpi_scale_trans + ScaledTranslation(0, 0, cast(Any, ax.transAxes))
 
 
 def swatch(colour: str, label: str, *, hollow: bool = False) -> Line2D:
@@ -101,7 +102,7 @@ def fit_margins(figure: Figure, ax: Axes) -> None:
     board, whole = ax.bbox.frozen(), ax.get_tightbbox()
     if whole is None:
         return
-    left, bottom = (_MARGIN_PIXELS + board.min - whole.min).round()
-    width, height = (2 * _MARGIN_PIXELS + whole.size).round()
+    left, bottom = (_MARGIN_PIXELS + round(gap) for gap in (-whole.x0, -whole.y0))
+    width, height = (2 * _MARGIN_PIXELS + round(side) for side in whole.size)
     figure.set_size_inches(width / figure.dpi, height / figure.dpi)
     ax.set_position((left / width, bottom / height, board.width / width, board.height / height))

@@ -19,7 +19,7 @@ _TOUCHING = ((slice(None),) * 2, (slice(1, None), slice(-1)), (slice(-1), slice(
 def _links(above: Ints, below: Ints) -> Ints:
     """The pairs of nodes, (2, links), that touch across a seam. A cell with no node holds -1."""
     pairs = np.hstack([np.stack([above[upper], below[lower]]) for upper, lower in _TOUCHING])
-    wanted = (pairs >= 0).all(axis=0)
+    wanted = pairs.min(axis=0) >= 0
     wanted[1:] &= (pairs[:, 1:] != pairs[:, :-1]).any(axis=0)  # a wide seam repeats its pair
     return pairs.compress(wanted, axis=1)
 

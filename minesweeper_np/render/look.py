@@ -30,7 +30,7 @@ Symbol = list[tuple[str, Floats]]
 
 def channels(colour: str) -> Floats:
     """`#rrggbb` as red, green and blue from 0 to 1."""
-    return np.array(list(bytes.fromhex(colour[1:]))) / 255
+    return np.array([byte / 255 for byte in bytes.fromhex(colour[1:])])
 
 
 def arc(x: float, y: float, width: float, height: float, start: float, stop: float) -> Floats:
@@ -49,10 +49,9 @@ def rounded_square(width: float = 0.92, corner: float = 0.13) -> Floats:
 
 
 def _spiked_ball() -> Floats:
-    edge = ((0.22, -11), (0.32, -6), (0.32, 6), (0.22, 11), (0.22, 22.5))
-    radii, degrees = np.array([(r, a + turn) for turn in range(0, 360, 45) for r, a in edge]).T
-    return (
-        np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))]) * radii[:, None]
+    edge = ((0.22, -11), (0.32, -6), (0.32, 6), (0.22, 11), (0.22, 22.5))  # radius and angle
+    return np.vstack(
+        [arc(0, 0, r, r, turn + a, turn + a) for turn in range(0, 360, 45) for r, a in edge]
     )
 
 

@@ -48,14 +48,14 @@ class _Strips:
     """A window cut into strips of whole blocks. A wide one is turned, so that seams are short."""
 
     def __init__(self, window: Window) -> None:
-        self.window = window
         self.turned = shape_of(window)[1] > shape_of(window)[0]
-        self.order = slice(None, None, -1 if self.turned else 1)
         self.block = block_shape(shape_of(window))
+        self._window = window[::-1] if self.turned else window
+        self._block = self.block[::-1] if self.turned else self.block
 
     def read(self, read: Reader) -> Iterator[Array]:
-        along, across = self.window[self.order]
-        height = self.block[self.order][0]
+        along, across = self._window
+        height = self._block[0]
         step = height * max(_STRIP_CELLS // (height * (across.stop - across.start)), 1)
         for top in range(along.start, along.stop, step):
             span = slice(top, min(top + step, along.stop))
@@ -63,7 +63,7 @@ class _Strips:
 
     def means(self, strip: Array) -> Floats:
         """The mean of each block of a strip."""
-        height, width = self.block[self.order]
+        height, width = self._block
         tops, lefts = np.arange(0, len(strip), height), np.arange(0, strip.shape[1], width)
         whole = len(strip) // height * height
         kind = np.int32 if strip.dtype == bool else np.float64

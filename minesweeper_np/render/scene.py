@@ -36,12 +36,13 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _size_caption(shape: Shape, mines: int) -> str:
-    return f"{shape[0]:,} x {shape[1]:,}, {counted(mines, 'mine')}"
+def size_caption(shape: Shape, mines: int | None) -> str:
+    """The usual title of a picture."""
+    return f"{shape[0]:,} x {shape[1]:,}" + ("" if mines is None else f", {counted(mines, 'mine')}")
 
 
 def _game_scene(game: Game) -> Scene:
-    caption = f"{_size_caption(game.shape, game.mines)}: {game.status.name.lower()}"
+    caption = f"{size_caption(game.shape, game.mines)}: {game.status.name.lower()}"
     if game.status < Status.WON and game.mines_left != game.mines:
         caption += f", {game.mines_left:,} left"
     sparse = game if game.storage == "sparse" else None
@@ -68,7 +69,7 @@ def as_scene(board: object) -> Scene:
     if is_sparse(board):
         shape, cells = flat_mines(board)
         return Scene(
-            shape, SparseBoard(shape, cells).solution, _size_caption(shape, len(cells)), cells
+            shape, SparseBoard(shape, cells).solution, size_caption(shape, len(cells)), cells
         )
     grid = as_array(board, "board")
     if grid.dtype.kind not in "biuf":
@@ -77,7 +78,7 @@ def as_scene(board: object) -> Scene:
         layout = as_layouts(grid, "board")
         shape = as_shape(layout.shape)
         mines = int(np.count_nonzero(layout))
-        return Scene(shape, partial(_solution, layout), _size_caption(shape, mines))
+        return Scene(shape, partial(_solution, layout), size_caption(shape, mines))
     view = as_views(grid, "board")
     return Scene(as_shape(view.shape), view.__getitem__)
 

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from minesweeper_np.engine.arrays import Bools, Bytes, Floats
 from minesweeper_np.engine.checks import as_int, as_views
@@ -23,7 +24,7 @@ _SAMPLES = 4  # along each side of a pixel, for smooth edges
 _PEN_RADIUS = 0.055
 
 # Each digit is one stroke of a round pen, so that no font is needed.
-_STROKES = {
+_STROKES: dict[int, list[ArrayLike]] = {
     1: [[(-0.11, -0.14), (0.03, -0.24), (0.03, 0.24)]],
     2: [arc(0, -0.11, 0.14, 0.13, -170, 35), [(-0.14, 0.24), (0.15, 0.24)]],
     3: [arc(0, -0.13, 0.13, 0.11, -155, 100), arc(0, 0.11, 0.145, 0.13, -100, 155)],

@@ -1,0 +1,90 @@
+"""`render`: draw a layout, a position or a saved game."""
+
+import argparse
+import io
+import json
+from typing import Any
+
+from minesweeper_np.cli.options import add_json_option, add_window_option, integer
+from minesweeper_np.cli.sources import source
+from minesweeper_np.engine.checks import as_int
+from minesweeper_np.engine.codes import COVERED
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.formats import Board, read_board
+from minesweeper_np.formats.document import load
+from minesweeper_np.formats.saved_game import is_saved_game, load_game
+from minesweeper_np.render.figures import check_picture_path
+from minesweeper_np.render.pictures import OVERVIEW_ABOVE_SIDE, save_picture
+from minesweeper_np.render.scene import size_caption
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="FILE", help="a file, a link, a game ID, or - for stdin")
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="OUT", help="the picture: .png, .svg or .pdf"
+    )
+    add_window_option(parser, "the part to draw")
+    parser.add_argument(
+        "--overview",
+        action=argparse.BooleanOptionalAction,
+        help=f"zoom out to show the openings (default: past {OVERVIEW_ABOVE_SIDE} cells a side)",
+    )
+    parser.add_argument(
+        "--show",
+        choices=("position", "layout"),
+        help="what the player sees, or all the mines, where FILE holds both (default: position)",
+    )
+    parser.add_argument(
+        "--board", type=integer, metavar="N", help="which of several layouts in FILE, from 0"
+    )
+    parser.add_argument(
+        "--shape",
+        type=integer,
+        nargs=2,
+        metavar=("ROWS", "COLS"),
+        help="the shape of coordinates that give none",
+    )
+    parser.add_argument("--title", help="the line above the board (default: its size and mines)")
+    add_json_option(parser)
+
+
+def _one_layout(layouts: Any, number: int | None) -> Any:
+    count = len(layouts) if layouts.ndim == 3 else 1
+    if number is None and count != 1:
+        raise MinesweeperError(f"the file holds {count} layouts: choose one with --board N")
+    number = as_int(number or 0, "--board", 0, count - 1)
+    return layouts[number] if layouts.ndim == 3 else layouts
+
+
+def _usual_kind(board: Board) -> str:
+    """A board of only M and E is a way to write a layout, and would be a blank position."""
+    is_blank = board.view is None or (board.layout is not None and (board.view == COVERED).all())
+    return "layout" if is_blank else "position"
+
+
+def _subject(args: argparse.Namespace) -> tuple[str, Any, str | None]:
+    """The kind of thing to draw, the thing, and a title if it cannot give its own."""
+    document = load(source(args.source))
+    file = io.BytesIO(document.data)
+    file.name = document.name
+    if is_saved_game(document.data) and args.show != "layout":
+        return "game", load_game(file), None
+    board = read_board(file, shape=args.shape, prefer=args.show or "layout")
+    kind = args.show or _usual_kind(board)
+    if (board.layout if kind == "layout" else board.view) is None:
+        raise MinesweeperError(f"{document.name} holds no {kind}: leave out --show")
+    if kind == "layout":
+        return kind, _one_layout(board.layout, args.board), None
+    return kind, board.view, size_caption(board.shape, board.mines)
+
+
+def run(args: argparse.Namespace) -> None:
+    format = check_picture_path(args.output)
+    kind, board, title = _subject(args)
+    if kind != "layout" and args.board:
+        raise MinesweeperError(f"--board chooses among layouts, but this is one {kind}")
+    title = title if args.title is None else args.title
+    save_picture(args.output, board, window=args.window, overview=args.overview, title=title)
+    if args.json:
+        summary = {"output": args.output, "format": format, "kind": kind, "shape": board.shape}
+        print(json.dumps(summary))
