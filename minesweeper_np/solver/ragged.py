@@ -1,0 +1,31 @@
+"""Many short runs of values, laid end to end in one array."""
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Ints
+
+
+def run_starts(lengths: Ints) -> Ints:
+    """Where each run begins."""
+    return lengths.cumsum() - lengths
+
+
+def run_members(lengths: Ints) -> tuple[Ints, Ints]:
+    """For each value, its run and its place within that run."""
+    runs = np.arange(len(lengths)).repeat(lengths)
+    return runs, np.arange(len(runs)) - run_starts(lengths)[runs]
+
+
+def fold(combine: np.ufunc, groups: Ints, values: Array, count: int, initial: float) -> Array:
+    """`combine` folded over the values of each of `count` groups, strictly in their order.
+
+    A fixed order keeps a group's rounding free of whatever else is in the array.
+    """
+    folded = np.full(count, initial, dtype=values.dtype)
+    combine.at(folded, groups, values)
+    return folded
+
+
+def sums(groups: Ints, values: Array, count: int) -> Array:
+    """The sum of each group's values."""
+    return fold(np.add, groups, values, count, 0)
