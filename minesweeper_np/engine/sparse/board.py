@@ -17,6 +17,7 @@ from minesweeper_np.engine.sparse import coo, runs, stored, windows
 from minesweeper_np.engine.sparse.cell_set import CellSet
 from minesweeper_np.engine.sparse.flood import flood
 from minesweeper_np.engine.storage import HIT_MINE, Window
+from minesweeper_np.engine.windows import shape_of
 
 
 class SparseBoard:
@@ -103,13 +104,14 @@ class SparseBoard:
         return 1 if cell in self._flags else -1
 
     def _view_block(self, window: Window) -> Bytes:
-        view = self._solution_block(window)
         revealed = windows.mask_of(self._revealed.levels(), window, self.shape[1])
         flagged = windows.mask_of(self._flags.levels(), window, self.shape[1])
-        # Numbers < COVERED < FLAG < MINE, so a minimum and two maxima do it with no branches.
-        np.minimum(view, np.full_like(view, COVERED), out=view)
-        if revealed is not True:
-            np.maximum(view, np.logical_not(revealed) * np.uint8(COVERED), out=view)
+        # Numbers < COVERED < FLAG < MINE, so minima and maxima choose with no branch a cell.
+        view = np.full(shape_of(window), COVERED, dtype=np.uint8)
+        if revealed is not False:
+            np.minimum(view, self._solution_block(window), out=view)
+        if not isinstance(revealed, bool):
+            np.maximum(view, ~revealed * np.uint8(COVERED), out=view)
         if flagged is not False:
             np.maximum(view, flagged * np.uint8(FLAG), out=view)
         return view
@@ -160,6 +162,5 @@ class SparseBoard:
 
     def tally(self) -> tuple[int, int]:
         """The revealed cells and the flags, counted afresh."""
-        revealed = self._revealed.whole()
-        safe = runs.size(revealed) - runs.size(self._mines.searchsorted(revealed))
+        safe = runs.size_without(self._revealed.whole(), self._mines)
         return safe, runs.size(self._flags.whole())

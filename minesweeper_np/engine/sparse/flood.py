@@ -8,6 +8,8 @@ inside the boxes is the true one. The others try again with larger boxes, and wi
 once the boxes would hold a fair share of it. So the cost follows the opening.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from minesweeper_np.engine.arrays import Array, Bools, Ints
@@ -16,10 +18,14 @@ from minesweeper_np.engine.sparse import runs
 from minesweeper_np.engine.sparse.cell_set import CellSet
 from minesweeper_np.engine.sparse.lone_mines import without_lone_mines
 from minesweeper_np.engine.sparse.runs import Runs
+from minesweeper_np.engine.sparse.small_flood import small_flood
 
-FIRST_RADIUS = 24
+FIRST_RADIUS = 8
 FEW_OBSTACLES = 256  # labelling this many costs about as much as labelling none
-LARGEST_SHARE = 1 / 16  # of the board's obstacles, for one try with boxes
+
+# The most of the board's obstacles that a try with boxes may take. The first settles most seeds.
+FIRST_SHARE = 1 / 2
+LATER_SHARE = 1 / 16
 
 _MARGIN = 2  # the flood's neighbours must be known, and the mines next to those
 
@@ -94,32 +100,37 @@ def _plan_boxes(seeds: Ints, radius: int, obstacles: list[Ints], shape: Shape) -
     return in_rows < heights, int(np.minimum(in_rows, heights).sum())
 
 
-def flood(shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints) -> int:
-    """Reveal the openings of `seeds`, sorted covered unflagged zeros: the safe cells opened."""
-
-    def reveal(cells: Runs) -> int:
-        revealed.toggle(cells)
-        return runs.size(cells) - runs.size(mines.searchsorted(cells))
-
-    opened, radius = 0, FIRST_RADIUS
-    while len(seeds):
+def _floods(
+    shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints
+) -> Iterator[Runs]:
+    """The cells opened at each try. They must be in `revealed` before the next."""
+    radius = FIRST_RADIUS * (8 if len(seeds) == 1 else 1)  # one seed has outgrown `small_flood`
+    while radius < max(shape):
         obstacles = [mines, *revealed.levels(), *flags.levels()]
         total = sum(map(len, obstacles))
-        if total <= FEW_OBSTACLES or radius >= max(shape):
-            break
-        budget = max(LARGEST_SHARE * total, FEW_OBSTACLES)
+        share = FIRST_SHARE if radius == FIRST_RADIUS else LATER_SHARE
+        budget = max(share * total, FEW_OBSTACLES)
         full_width, cost = _plan_boxes(seeds, radius + _MARGIN, obstacles, shape)
-        if cost > budget:
+        if total <= FEW_OBSTACLES or cost > budget:
             break
         known = _boxes(seeds, radius + _MARGIN, full_width, shape)
         near = runs.cells_inside(mines, known[::2], known[1::2])
         barred = runs.union(revealed.within(known), flags.within(known))
-        if len(near) + len(barred) > 4 * budget:
+        if len(near) + len(barred) > budget:
             break
         cells, seeds = _spread(shape, near, barred, seeds, _boxes(seeds, radius, full_width, shape))
-        opened += reveal(cells)
+        yield cells
+        if not len(seeds):
+            return
         radius *= 4 if len(near) + len(barred) > FEW_OBSTACLES else 16
-    if len(seeds):
-        barred = runs.union(revealed.whole(), flags.whole())
-        opened += reveal(_spread(shape, mines, barred, seeds)[0])
+    yield _spread(shape, mines, runs.union(revealed.whole(), flags.whole()), seeds)[0]
+
+
+def flood(shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints) -> int:
+    """Reveal the openings of `seeds`, sorted covered unflagged zeros: the safe cells opened."""
+    small = small_flood(shape, mines, revealed, flags, seeds)
+    opened = 0
+    for cells in _floods(shape, mines, revealed, flags, seeds) if small is None else [small]:
+        revealed.toggle(cells)
+        opened += runs.size_without(cells, mines)
     return opened

@@ -30,11 +30,12 @@ def _has_close_neighbour(values: Ints, distance: int) -> Bools:
 def _close_in_band(rows: Ints, cols: Ints, width: int, shift: int) -> Ints:
     """The flat mines that have another within reach of their column, in their band of rows."""
     rows = rows + shift
-    keys = ((rows >> _BAND_BITS) * width + cols << _BAND_BITS) + (rows & _BAND - 1)
-    keys.sort()
+    keys = (((rows >> _BAND_BITS) * width + cols) << _BAND_BITS) + (rows & (_BAND - 1))
+    keys.sort()  # by band, then column
     keys = keys[_has_close_neighbour(keys >> _BAND_BITS, _REACH)]
     bands, cols = runs.rows_and_cols(keys >> _BAND_BITS, width)
-    return (bands * _BAND + (keys & _BAND - 1) - shift) * width + cols
+    mines: Ints = (bands * _BAND + (keys & (_BAND - 1)) - shift) * width + cols
+    return mines
 
 
 def _near_a_mine(rows: Ints, cols: Ints, width: int) -> list[Ints]:

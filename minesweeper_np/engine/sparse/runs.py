@@ -27,7 +27,7 @@ def rows_and_cols(cells: Ints, width: int) -> tuple[Ints, Ints]:
 def ranges(starts: Ints, stops: Ints) -> Ints:
     """`np.arange(start, stop)` for each pair, end to end."""
     lengths = stops - starts
-    values = (stops - lengths.cumsum()).repeat(lengths)
+    values: Ints = (stops - lengths.cumsum()).repeat(lengths)
     values += np.arange(len(values))
     return values
 
@@ -121,6 +121,11 @@ def holds(runs: Runs, cells: Ints) -> Bools:
 def size(runs: Runs) -> int:
     """The number of cells in the set."""
     return int((runs[1::2] - runs[::2]).sum())
+
+
+def size_without(runs: Runs, cells: Ints) -> int:
+    """The number of cells in the set that are not among the sorted `cells`."""
+    return size(runs) - size(cells.searchsorted(runs))
 
 
 def cells_inside(cells: Ints, starts: Ints, stops: Ints) -> Ints:

@@ -32,14 +32,16 @@ def _row_stretches(window: Window, width: int) -> tuple[Ints, Ints]:
     return starts, starts + (cols.stop - cols.start)
 
 
-def _mine_mask(mines: Ints, window: Window, width: int) -> Bools:
+def mine_mask(mines: Ints, window: Window, width: int) -> Bools:
+    """The mines of a window that is not empty."""
     mask = np.zeros(shape_of(window), dtype=bool)
-    low, high = mines.searchsorted(_ends(window, width)).tolist()
+    first, end = _ends(window, width)
+    low, high = mines.searchsorted((first, end)).tolist()
     near = mines[low:high]
     if len(near) > ITEMS_A_SEARCH * len(mask):
         near = runs.cells_inside(near, *_row_stretches(window, width))
     if len(near):
-        rows, cols = runs.rows_and_cols(near - _ends(window, width)[0], width)
+        rows, cols = runs.rows_and_cols(near - first, width)
         mask.reshape(-1)[(rows * mask.shape[1] + cols)[cols < mask.shape[1]]] = True
     return mask
 
@@ -47,7 +49,7 @@ def _mine_mask(mines: Ints, window: Window, width: int) -> Bools:
 def solution(mines: Ints, window: Window, shape: Shape) -> Bytes:
     """The numbers and MINE in a window that is not empty."""
     padded = grown(window, 1, shape)
-    mask, inner = _mine_mask(mines, padded, shape[1]), within(window, padded)
+    mask, inner = mine_mask(mines, padded, shape[1]), within(window, padded)
     return np.maximum(box_sum(mask)[inner], mask[inner] * np.uint8(MINE))
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from minesweeper_np.engine.sparse import cell_set, flood, lone_mines, windows
+from minesweeper_np.engine.sparse import cell_set, flood, lone_mines, small_flood, windows
 
 
 @pytest.fixture(params=["as shipped", "large-board paths"])
@@ -8,9 +8,11 @@ def any_tuning(request, monkeypatch):
     """Run a test again with the thresholds so low that small boards take the paths of huge ones."""
     if request.param == "as shipped":
         return
+    monkeypatch.setattr(small_flood, "RADIUS", 2)
     monkeypatch.setattr(flood, "FIRST_RADIUS", 1)
     monkeypatch.setattr(flood, "FEW_OBSTACLES", 0)
-    monkeypatch.setattr(flood, "LARGEST_SHARE", 2)
+    monkeypatch.setattr(flood, "FIRST_SHARE", 2)
+    monkeypatch.setattr(flood, "LATER_SHARE", 2)
     monkeypatch.setattr(lone_mines, "FEWEST_MINES", 1)
     monkeypatch.setattr(lone_mines, "_mostly_crowded", lambda mines: False)
     monkeypatch.setattr(cell_set, "LEVEL_RATIO", 2)

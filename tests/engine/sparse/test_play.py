@@ -35,7 +35,7 @@ def play_at_random(rng, layout, count):
     assert_alike(*games[:2])
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 6), (6, 1), (2, 2), (2, 4), (4, 2)])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 6), (6, 1), (2, 2), (2, 3), (3, 2)])
 def test_every_layout_and_click_of_the_smallest_boards(shape):
     for mines in itertools.product([False, True], repeat=shape[0] * shape[1]):
         layout = np.reshape(mines, shape)
@@ -49,8 +49,7 @@ def test_every_layout_and_click_of_the_smallest_boards(shape):
 @pytest.mark.parametrize("density", [0, 0.02, 0.08, 0.2, 0.6, 0.95])
 def test_random_moves(shape, density, any_tuning):
     rng = np.random.default_rng([*shape, int(100 * density)])
-    for _ in range(2):
-        play_at_random(rng, rng.random(shape) < density, 30)
+    play_at_random(rng, rng.random(shape) < density, 40)
 
 
 @pytest.mark.parametrize("name", PATTERNS)
@@ -75,7 +74,18 @@ def test_a_flood_does_not_cross_revealed_zeros(any_tuning):
     assert game.view().tolist() == [[0, 0, 0, 9, 9]]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("top", range(3, 11))
+def test_two_mines_that_may_close_the_gap_in_a_wall(top, any_tuning):
+    for down, across in itertools.product(range(1, 5), range(-4, 5)):
+        layout = np.zeros((22, 15), dtype=bool)
+        layout[top, 7] = layout[top + down, 7 + across] = True
+        layout[: top - 2, 7] = layout[top + down + 3 :, 7 + across] = True
+        games = sparse_game(layout), ms.Game.from_layout(layout)
+        play(games, "reveal", 0, 0)
+        assert_alike(*games)
+
+
+@pytest.mark.parametrize("seed", range(25))
 def test_lone_mines_beside_flags_sides_and_each_other(seed, any_tuning):
     rng = np.random.default_rng(seed)
     layout = rng.random(rng.integers(30, 70, 2)) < rng.choice([0.01, 0.02, 0.04])

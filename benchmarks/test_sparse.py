@@ -1,0 +1,103 @@
+"""Sparse storage: the first click against a sort of the mines, and later moves against a board
+with a hundredth of the mines."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from scipy.sparse import coo_array
+
+import minesweeper_np as ms
+from benchmarks.conftest import Side
+from tests.engine.sparse.patterns import SIDE, clustered, ring, scattered
+
+KINDS = ("scattered", "clustered")
+MOVES = 100
+
+
+@cache
+def layout_of(kind, mines, side=SIDE):
+    cells = scattered(side, mines) if kind == "scattered" else clustered(side, mines // 100)
+    return coo_array((np.ones(mines, dtype=bool), tuple(cells)), shape=(side, side))
+
+
+def first_click(layout):
+    game = ms.Game.from_layout(layout)
+    assert game.reveal(0, 0) > 0.9 * layout.shape[0] * layout.shape[1]
+    return game
+
+
+@pytest.mark.parametrize(
+    ("kind", "power", "within"), [("scattered", 9, 3), ("clustered", 9, 15), ("scattered", 5, None)]
+)
+def test_first_click(race, report, kind, power, within):
+    layout = layout_of(kind, 10**6, 10**power)
+    job = f"COO to first click, 10^{power} x 10^{power}, 10^6 {kind} mines"
+    lexsort = Side(lambda: np.lexsort((layout.col, layout.row)), name="np.lexsort")
+    peak = race(job, Side(lambda: first_click(layout)), lexsort, within=within)
+    verdict = "met" if peak <= 1000 * layout.nnz else "MISSED"
+    target = f"at most 1 KB: {verdict}" if within else ""
+    report(f"{job}: peak memory a mine", f"{peak / layout.nnz:.0f} B", target=target)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_ten_times_the_mines(race, kind):
+    many, few = layout_of(kind, 10**7), layout_of(kind, 10**6)
+    race(
+        f"COO to first click, 10^9 x 10^9, 10^7 {kind} mines",
+        Side(lambda: first_click(many)),
+        Side(lambda: first_click(few), name="10^6 mines"),
+        within=15,
+        rounds=3,
+    )
+
+
+@cache
+def opened_game(kind, mines):
+    """A game after its first click, and the corners of the pockets that were added to it.
+
+    The pockets are walled in, so that covered numbers and zeros are left to click on.
+    """
+    layout = layout_of(kind, mines)
+    corners = scattered(SIDE - 100, MOVES, seed=1).T
+    walls = (corners[:, None] + np.argwhere(ring(13, 3))).reshape(-1, 2).T
+    cells = np.hstack([np.array(layout.coords), walls])
+    marks = np.ones(cells.shape[1], dtype=bool)
+    return first_click(coo_array((marks, tuple(cells)), shape=layout.shape)), corners
+
+
+def windows(kind, mines):
+    game = opened_game(kind, mines)[0]
+    layout = layout_of(kind, mines)
+    corners = np.maximum(np.array(layout.coords)[:, :MOVES].T - 50, 0).tolist()  # round mines
+    spans = [(slice(row, row + 100), slice(col, col + 100)) for row, col in corners]
+    return Side(lambda: [game.view(*span) for span in spans], units=MOVES)
+
+
+def in_each_pocket(move, offset, result):
+    def side(kind, mines):
+        game, corners = opened_game(kind, mines)
+        cells = (corners + offset).tolist()
+
+        def run(twin):
+            assert [move(twin, *cell) for cell in cells] == [result] * MOVES
+
+        return Side(run, game.copy, units=MOVES)
+
+    return side
+
+
+LATER_MOVES = {
+    "100x100 window": windows,
+    "flag": in_each_pocket(ms.Game.flag, 0, True),
+    "click on a number": in_each_pocket(ms.Game.reveal, 1, 1),
+    "click on an 11x11 opening": in_each_pocket(ms.Game.reveal, 6, 121),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("move", LATER_MOVES)
+def test_after_the_first_click(race, kind, move):
+    many, few = (LATER_MOVES[move](kind, mines) for mines in (10**6, 10**4))
+    few.name = "10^4 mines"
+    race(f"{move}, 10^9 x 10^9, 10^6 {kind} mines", many, few, within=3, rounds=15)

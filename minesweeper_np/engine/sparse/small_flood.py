@@ -1,0 +1,50 @@
+"""Most floods are small, and are quickest on a dense window round the click."""
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools, Ints
+from minesweeper_np.engine.codes import Shape
+from minesweeper_np.engine.regions import connected
+from minesweeper_np.engine.sparse import runs, windows
+from minesweeper_np.engine.sparse.cell_set import CellSet
+from minesweeper_np.engine.sparse.runs import Runs
+from minesweeper_np.engine.stencils import dilate
+from minesweeper_np.engine.storage import Window
+from minesweeper_np.engine.windows import around, grown, within
+
+RADIUS = 20
+
+
+def _leaves(region: Bools, window: Window, shape: Shape) -> bool:
+    """Whether `region` touches a side of its window that is not a side of the board."""
+    rows, cols = window
+    return bool(
+        (rows.start > 0 and region[0].any())
+        or (cols.start > 0 and region[:, 0].any())
+        or (rows.stop < shape[0] and region[-1].any())
+        or (cols.stop < shape[1] and region[:, -1].any())
+    )
+
+
+def small_flood(
+    shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints
+) -> Runs | None:
+    """The cells that `seeds` open, all safe, or None unless they all lie near the first seed."""
+    width = shape[1]
+    window = around(*divmod(int(seeds[0]), width), RADIUS, shape)
+    top, left = window[0].start, window[1].start
+    rows, cols = runs.rows_and_cols(seeds - (top * width + left), width)
+    if top + rows[-1] >= window[0].stop or left + cols.max() >= window[1].stop:
+        return None
+    padded = grown(window, 1, shape)
+    blocked = dilate(windows.mine_mask(mines, padded, width))[within(window, padded)]
+    barred = windows.mask_of(revealed.levels(), window, width)
+    barred |= windows.mask_of(flags.levels(), window, width)
+    zeros = ~(blocked | barred)
+    if zeros.all():
+        return None
+    region = connected(zeros, (rows, cols))
+    if _leaves(region, window, shape):
+        return None
+    rows, cols = np.greater(dilate(region), barred).nonzero()
+    return runs.from_cells(rows * width + cols + (top * width + left))
