@@ -203,6 +203,7 @@ def _draw_layouts(solution: Solution, count: int, rng: np.random.Generator) -> B
 def _split_between_factors(level: Level, mines: Ints, rng: np.random.Generator) -> Ints:
     """Share the `mines` of each product, (samples, pairs), among the factors of the level."""
     pair, in_left = run_members(level.lengths[0])
+    mines = mines[:, : len(level.left)]
     in_right = mines[:, pair] - in_left
     fits = (in_right >= 0) & (in_right < level.lengths[1][pair])
     weights = level.values[level.starts[1][pair] + in_right * fits] * fits
