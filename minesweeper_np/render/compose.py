@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 
 from minesweeper_np.engine.arrays import Floats
 from minesweeper_np.engine.checks import quote
-from minesweeper_np.engine.codes import Shape
+from minesweeper_np.engine.codes import COVERED, FLAG, Shape
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import shape_of
@@ -85,7 +85,8 @@ def compose(
     key, scale = ([], None) if zoomed is None else (_draw_overview(ax, zoomed), zoomed.scale)
     if risks is not None:
         scale = RISK_SCALE
-        key.insert(0, swatch(look.LIGHT_BLUE, "safe"))
+        if overview or (risks[np.isin(scene.read(window), (COVERED, FLAG))] == 0).any():
+            key.insert(0, swatch(look.LIGHT_BLUE, "safe"))
     if move is not None:
         key += _draw_move(ax, window, move, overview)
     label_axes(ax, window, stretch=(height / rows) / (width / cols))
