@@ -136,7 +136,7 @@ class Checkpoint:
             {**tally.settings.fields(), "code": code, "counts_guesses": tally.counts_guesses}
             for tally, code in zip(tallies, fingerprints, strict=True)
         ]
-        self._header = {
+        self._header: dict[str, Any] = {
             "format": "minesweeper-np checkpoint",
             "format_version": FORMAT_VERSION,
             "runs": runs,

@@ -1,11 +1,11 @@
 """The players of the built-in strategies.
 
-All but "random" play the cheap single-number rules first. A board on which they give nothing waits
-until most others are stuck too, so that the costly solver gets large stacks. Waiting changes no
-move: each board gets the rules until they fail, then the solver, whatever else is on the table.
+All but "random" play the cheap patterns first. A board on which they give nothing waits until most
+others are stuck too, so that the costly solver gets large stacks. Waiting changes no move: each
+board gets the patterns until they fail, then the solver, whatever else is on the table.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import fields, replace
 from functools import partial
 from typing import Any
@@ -13,24 +13,20 @@ from typing import Any
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
-from minesweeper_np.engine.batch import PASS
-from minesweeper_np.engine.codes import COVERED
+from minesweeper_np.engine.codes import COVERED, FLAG
 from minesweeper_np.solver.analysis import Analysis, analyze_stack
-from minesweeper_np.solver.deduction import obvious_cells
 from minesweeper_np.solver.safest import safest_cells
 from minesweeper_np.study.own_players import checked_guesses
+from minesweeper_np.study.patterns import LANES, Patterns
 from minesweeper_np.study.tables import Player, Table, Turn
 
 Guess = Callable[[Bytes, int, Analysis], Any]
-# For the stuck boards of a table: a mask of the cells to reveal, and which boards guess.
-Unstick = Callable[[Table, Ints], tuple[Bools, Bools]]
+# From a table, its stuck boards and their proved mines: the cells to reveal on those boards, the
+# mines that are proved now, and which of the boards guess.
+Unstick = Callable[[Table, Ints, Bools], tuple[Bools, Bools, Bools]]
 
-_MOVING_SHARE = 0.3  # the stuck boards wait until no more than this share still moves
-
-
-def _any_cell(masks: Bools) -> Bools:
-    found: Bools = masks.reshape(len(masks), -1).any(axis=1)
-    return found
+_CELLS_AT_ONCE = 1 << 19  # keeps the patterns in the cache
+_MOVING_SHARE = 0.25  # the stuck boards wait until no more than this share still moves
 
 
 def _random_cells(masks: Bools, draws: Floats) -> Ints:
@@ -47,40 +43,53 @@ def play_random(table: Table) -> Iterator[Turn]:
     table.drop_finished()
     while len(table):
         cells = _random_cells(table.batch.view() == COVERED, table.streams.random())
-        table.count_guesses(cells != PASS)
+        table.count_guesses(np.arange(len(table)))
         table.batch.reveal(cells)
         yield Turn(cells, True)
         table.drop_finished()
 
 
-def _play_rules(unstick: Unstick, table: Table) -> Iterator[Turn]:
-    table.drop_finished()
-    while len(table):
-        moving = np.arange(len(table))
-        while len(moving) > _MOVING_SHARE * len(table):
-            safe, _ = obvious_cells(table.batch.view(moving))
-            mask = np.zeros((len(table), *safe.shape[1:]), dtype=bool)
-            mask[moving] = safe
-            moving = np.flatnonzero((table.batch.reveal_mask(mask) > 0) & table.playing())
-            yield Turn(mask, False)
-        is_stuck = table.playing()
-        is_stuck[moving] = False
-        if len(stuck := np.flatnonzero(is_stuck)):
-            mask = np.zeros((len(table), *table.batch.shape), dtype=bool)
-            mask[stuck], guessed = unstick(table, stuck)
+def _reveal(table: Table, mask: Bools, guessed: Bools | bool) -> Turn:
+    table.batch.reveal_mask(mask)
+    return Turn(mask, guessed)
+
+
+def _play_patterns(table: Table, found: Bools, pairs: bool) -> Generator[Turn, None, Bools]:
+    """Play what the patterns prove, adding their mines to `found`. Returns the stuck boards."""
+    layouts = table.batch.layouts
+    safe, moving = (table.batch.view() == COVERED) ^ layouts, np.ones(len(table), dtype=bool)
+    step = max(_CELLS_AT_ONCE // layouts[0].size, LANES)
+    for low in range(0, len(table), step):
+        part = slice(low, low + step)
+        patterns = Patterns(safe[part], layouts[part] ^ found[part], layouts[part])
+        while moving[part].mean() > _MOVING_SHARE:
+            for _ in patterns.apply_rules(pairs=pairs):
+                if table.is_watched:
+                    yield _reveal(table, safe ^ patterns.undecided_safe(), False)
+            moving[part] = patterns.changed()
+        safe[part] ^= patterns.undecided_safe()
+        found[part] = layouts[part] ^ patterns.undecided_mines()
+    yield _reveal(table, safe, False)
+    return ~moving & table.playing()
+
+
+def _play_rules(unstick: Unstick, table: Table, *, pairs: bool) -> Iterator[Turn]:
+    found = np.zeros((len(table), *table.batch.shape), dtype=bool)  # the mines that are proved
+    while len(found := found[table.drop_finished()]):
+        stuck = np.flatnonzero((yield from _play_patterns(table, found, pairs)))
+        if len(stuck):
+            mask = np.zeros(found.shape, dtype=bool)
+            mask[stuck], found[stuck], guessed = unstick(table, stuck, found[stuck])
             table.count_guesses(stuck[guessed])
-            table.batch.reveal_mask(mask)
-            yield Turn(mask, guessed)
-        table.drop_finished()
+            yield _reveal(table, mask, guessed)
 
 
-def _guess_at_random(table: Table, stuck: Ints) -> tuple[Bools, Bools]:
-    views = table.batch.view(stuck)
-    _, mines = obvious_cells(views)
-    cells = _random_cells((views == COVERED) & ~mines, table.streams.random(stuck))
-    mask = np.zeros(views.shape, dtype=bool)
+def _guess_at_random(table: Table, stuck: Ints, found: Bools) -> tuple[Bools, Bools, Bools]:
+    undecided = (table.batch.view(stuck) == COVERED) ^ found
+    cells = _random_cells(undecided, table.streams.random(stuck))
+    mask = np.zeros(found.shape, dtype=bool)
     mask.reshape(len(mask), -1)[np.arange(len(mask)), cells] = True
-    return mask, np.ones(len(stuck), dtype=bool)
+    return mask, found, np.ones(len(stuck), dtype=bool)
 
 
 def _part(analysis: Analysis, positions: Ints) -> Analysis:
@@ -88,26 +97,27 @@ def _part(analysis: Analysis, positions: Ints) -> Analysis:
     return replace(analysis, **parts)
 
 
-def _solve(guess: Guess, table: Table, stuck: Ints) -> tuple[Bools, Bools]:
+def _solve(guess: Guess, table: Table, stuck: Ints, found: Bools) -> tuple[Bools, Bools, Bools]:
     views = table.batch.view(stuck)
-    analysis = analyze_stack(views, table.mines)
+    flagged = views + found.view(np.uint8) * np.uint8(FLAG - COVERED)
+    analysis = analyze_stack(flagged, table.mines, trust_flags=True)
     table.estimated += int(np.count_nonzero(~analysis.exact))
     covered = views == COVERED
     mask = (analysis.probabilities == 0) & covered
-    guessed = ~_any_cell(mask)
-    if len(open_ := np.flatnonzero(guessed)):
+    guessed = ~mask.reshape(len(mask), -1).any(axis=1)
+    if len(unsure := np.flatnonzero(guessed)):
 
         def ask(games: Ints) -> Any:
-            return guess(views[open_[games]], table.mines, _part(analysis, open_[games]))
+            return guess(views[unsure[games]], table.mines, _part(analysis, unsure[games]))
 
-        cells = checked_guesses(ask, covered[open_], table.indices[stuck[open_]])
-        mask.reshape(len(mask), -1)[open_, cells] = True
-    return mask, guessed
+        cells = checked_guesses(ask, covered[unsure], table.indices[stuck[unsure]])
+        mask.reshape(len(mask), -1)[unsure, cells] = True
+    return mask, analysis.probabilities == 1, guessed
 
 
 def play_certain(guess: Guess, table: Table) -> Iterator[Turn]:
     """Every certainly safe cell, and where there is none, the cell that `guess` picks."""
-    return _play_rules(partial(_solve, guess), table)
+    return _play_rules(partial(_solve, guess), table, pairs=True)
 
 
 def _safest(views: Bytes, mines: int, analysis: Analysis) -> Ints:
@@ -116,6 +126,6 @@ def _safest(views: Bytes, mines: int, analysis: Analysis) -> Ints:
 
 PLAYERS: dict[str, Player] = {
     "random": play_random,
-    "simple": partial(_play_rules, _guess_at_random),
+    "simple": partial(_play_rules, _guess_at_random, pairs=False),
     "greedy": partial(play_certain, _safest),
 }

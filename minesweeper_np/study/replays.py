@@ -27,7 +27,7 @@ class Move(NamedTuple):
 
 
 def _moves(strategy: Strategy, settings: Settings, table: Table) -> Iterator[Move]:
-    before = table.batch.view()[0]
+    before, table.is_watched = table.batch.view()[0], True
     try:
         for move, guessed in chain([table.start(settings.start)], strategy.player()(table)):
             flat = np.flatnonzero(move) if move.ndim == 3 else move[move >= 0]

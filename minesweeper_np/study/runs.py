@@ -25,7 +25,7 @@ from minesweeper_np.study.tallies import Chunk, Tally, results_of
 from minesweeper_np.study.workers import Workers
 
 MAX_RUNS = 10_000
-_CHUNK_CELLS = 1 << 21
+_CHUNK_CELLS = 1 << 22
 
 
 class Run(NamedTuple):

@@ -26,7 +26,7 @@ _CHUNK_GAMES = {
     "batched": 1024,
     "plain": 64,
 }
-_RULES = ("study/players.py", "study/tables.py", "solver/**/*.py")
+_RULES = ("study/players.py", "study/patterns.py", "study/tables.py", "solver/**/*.py")
 _SOURCES = {"best": (*_RULES, "study/best*.py"), "plain": (), "batched": ()}
 
 

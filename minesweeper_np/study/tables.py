@@ -49,6 +49,7 @@ class Table:
         self.streams = Streams(game_keys(seed, indices, STRATEGY), np.zeros(len(batch), np.int64))
         self.scores = np.zeros(len(batch), SCORE)
         self.estimated = 0
+        self.is_watched = False  # by a replay, which wants a chain of deductions link by link
         self._places = np.arange(len(batch))  # of each board's game in `scores`
 
     def __len__(self) -> int:
