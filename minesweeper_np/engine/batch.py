@@ -140,7 +140,8 @@ class Batch:
     @property
     def mines_left(self) -> Ints:
         """Mines less flags, and never below 0: (size,) int64."""
-        return np.maximum(self._mines - self._flags, 0)
+        left: Ints = np.maximum(self._mines - self._flags, 0)
+        return left
 
     @property
     def seeds(self) -> Words | None:

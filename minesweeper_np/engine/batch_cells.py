@@ -6,8 +6,8 @@ above what the cell will show, which edges of its board the cell lies on; that p
 table of neighbour offsets.
 
 A flood expands only its frontier, a ring a round, so its cost follows the cells it opens. A wide
-or winding opening would take too many rounds: once the rounds have cost what labelling the boards
-would, the rest is labelled.
+or winding opening would take too many rounds: once the rounds have cost half of what labelling
+the boards still in flood would, those are labelled.
 """
 
 from typing import Self
@@ -28,6 +28,7 @@ _TOP, _BOTTOM, _LEFT, _RIGHT = 1, 2, 4, 8
 _ROUND_COST = 3000
 _FRONTIER_CELL_COST = 10
 _LABEL_CALL_COST = 20_000
+_PATIENCE = 0.5  # the share of the cost of labelling that rounds may take first
 
 
 def _edge_bits(shape: Shape) -> Bytes:
@@ -87,7 +88,7 @@ class BatchCells:
 
     def solutions(self, boards: Ints | slice) -> Bytes:
         """A new array of the numbers and MINE on `boards`."""
-        return self._hidden[boards] & _VALUE
+        return self._hidden[boards] & np.uint8(_VALUE)
 
     def neighbours(self, spots: Ints) -> Ints:
         """(spots, 8). The spot itself stands in for the neighbours that are off its board."""
@@ -107,14 +108,18 @@ class BatchCells:
         return values
 
     def flood(self, frontier: Ints, opened: Ints) -> None:
-        """Spread from zeros that were just uncovered, and add each board's cells to `opened`."""
-        rings, spent = [], 0
+        """Spread from ascending zeros, just uncovered, and add each board's cells to `opened`."""
+        rings, spent_a_board = [], 0.0
         while len(frontier):
-            spent += _ROUND_COST + _FRONTIER_CELL_COST * len(frontier)
-            if spent > _LABEL_CALL_COST + self.area * min(len(frontier), len(self.shown)):
+            owners = frontier // self.area
+            boards = 1 + np.count_nonzero(owners[1:] != owners[:-1])
+            spent_a_board += (_ROUND_COST + _FRONTIER_CELL_COST * len(frontier)) / boards
+            if spent_a_board > _PATIENCE * (self.area + _LABEL_CALL_COST / boards):
                 self._flood_by_labels(frontier, opened)
                 break
-            ring = sorted_distinct(self.covered_among(self.neighbours(frontier).reshape(-1)))
+            around = self.covered_among(self.neighbours(frontier).reshape(-1))
+            # Spots fit in 32 bits, which sort twice as fast; indexing is faster with 64.
+            ring = sorted_distinct(around.astype(np.int32)).astype(np.int64)
             frontier = ring.compress(self.uncover(ring) == 0)
             rings.append(ring)
         if rings:

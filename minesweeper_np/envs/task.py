@@ -43,7 +43,7 @@ def as_named(values: object, name: str, keys: Collection[str]) -> Mapping[str, A
 def _as_rewards(rewards: object) -> dict[str, float]:
     chosen = {**DEFAULT_REWARDS, **as_named(rewards, "rewards", DEFAULT_REWARDS)}
     for name, value in chosen.items():
-        if not isinstance(value, Real) or not abs(value) < math.inf:
+        if not isinstance(value, Real) or not math.isfinite(value):
             raise MinesweeperError(f"the reward {name!r} must be a number, got {quote(value)}")
     return {name: float(value) for name, value in chosen.items()}
 
@@ -73,7 +73,7 @@ class Task:
         if render_mode is not None:
             as_choice(render_mode, "render_mode", RENDER_MODES)
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         """One view."""
         return spaces.Box(0, EXPLODED, self.shape, np.uint8)
 

@@ -17,7 +17,8 @@ from minesweeper_np.engine.arrays import Bools, Bytes, Ints
 from minesweeper_np.engine.batch_cells import count_cells
 from minesweeper_np.engine.checks import as_layouts, is_sparse
 from minesweeper_np.engine.codes import MAX_DENSE_CELLS
-from minesweeper_np.study.statistics_runs import Runs, find_runs, region_heads, region_starts
+from minesweeper_np.engine.sparse.coo import flat_mines
+from minesweeper_np.study.statistics_runs import Regions, Runs, find_runs
 from minesweeper_np.study.statistics_sparse import zeros_and_lone_numbers
 
 _CELLS_AT_ONCE = 1 << 18
@@ -79,8 +80,9 @@ def _far_from(spaced: Bools) -> Bools:
 
 
 def _count_regions(spaced: Bools) -> Ints:
-    starts = region_starts(find_runs(spaced.reshape(-1), spaced.shape[2]))
-    return np.diff(starts.searchsorted(np.arange(len(spaced) + 1) * spaced[0].size))
+    starts = Regions(find_runs(spaced.reshape(-1), spaced.shape[2])).starts()
+    before: Ints = starts.searchsorted(np.arange(len(spaced) + 1) * spaced[0].size)
+    return before[1:] - before[:-1]
 
 
 def _count_islands(packed_blocks: list[Bytes], spaced_shape: tuple[int, int]) -> Ints:
@@ -93,7 +95,7 @@ def _count_islands(packed_blocks: list[Bytes], spaced_shape: tuple[int, int]) ->
 
 
 def _count_one_board(runs: Runs) -> Ints:
-    return np.array([len(region_starts(runs))])
+    return np.array([len(Regions(runs).starts())])
 
 
 def _is_thin(layout: Any) -> bool:
@@ -102,8 +104,6 @@ def _is_thin(layout: Any) -> bool:
 
 
 def _sparse_stats(layout: Any) -> BoardStats:
-    from minesweeper_np.engine.sparse.coo import flat_mines
-
     shape, mines = flat_mines(layout)
     zeros, lone = zeros_and_lone_numbers(shape, *np.divmod(mines, shape[1]))
     openings = _count_one_board(zeros)
@@ -153,7 +153,7 @@ def label_openings(layouts: Any) -> Openings:
     labels = np.zeros(stack.shape, dtype=np.int32)
     sizes, labelled = [np.zeros(0, dtype=np.int64)], 0
     for block, mines in _spaced_blocks(stack):
-        sizes.append(_label_zeros(_far_from(mines), labelled + 1, labels[block].reshape(-1)))
+        sizes.append(_label_zeros(_far_from(mines), labelled + 1, labels[block]))
         labelled += len(sizes[-1])
     return Openings(labels.reshape(layouts.shape), np.concatenate(sizes))
 
@@ -161,14 +161,6 @@ def label_openings(layouts: Any) -> Openings:
 def _label_zeros(spaced: Bools, first_label: int, out: NDArray[np.int32]) -> Ints:
     """Label the regions into `out`, which is all 0 and has no blanks. Returns their sizes."""
     runs = find_runs(spaced.reshape(-1), spaced.shape[2])
-    heads, lengths = region_heads(runs), runs.stops - runs.starts
-    regions = (heads == np.arange(len(heads))).cumsum(dtype=np.int32).take(heads) - 1
-    rows_before = runs.starts // runs.width
-    starts = runs.starts - rows_before - rows_before // spaced.shape[1] * (runs.width - 1)
-    # A running sum paints the runs: up by the label at each start, and down at each stop.
-    stops, labels = starts + lengths, regions + np.int32(first_label)
-    out[starts] = labels
-    inside = stops < len(out)
-    out[stops[inside]] -= labels[inside]
-    out.cumsum(out=out)
+    regions, lengths = Regions(runs).of_runs(), runs.stops - runs.starts
+    out[spaced[:, :-1, :-1]] = (regions + first_label).astype(np.int32).repeat(lengths)
     return np.bincount(regions, weights=lengths).astype(np.int64)

@@ -3,14 +3,18 @@
 Boards are laid out on one *line*, row after row, with a blank cell after each row and a blank row
 after each board, so that no run or region goes on from one to the next. Each run points at the
 first run that it touches in the row above, which makes a forest. The few runs that touch several
-then join trees. The cost follows the number of runs: a small part of `scipy.ndimage.label`'s.
+then join trees. The cost follows the number of runs, so it serves sparse layouts too.
 """
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Ints
+from minesweeper_np.engine.sparse.runs import ranges
+
+_RUNS_AT_ONCE = 1 << 15  # keeps the work in the cache
 
 
 class Runs(NamedTuple):
@@ -26,15 +30,8 @@ def find_runs(line: Bools, width: int) -> Runs:
     changes = np.empty_like(line)
     changes[:1] = line[:1]
     np.not_equal(line[1:], line[:-1], out=changes[1:])
-    starts, stops = changes.nonzero()[0].reshape(-1, 2).T.copy()
-    return Runs(starts, stops, width)
-
-
-def spans(starts: Ints, lengths: Ints) -> Ints:
-    """`arange(start, start + length)` for each pair, joined."""
-    places: Ints = np.repeat(starts + lengths - lengths.cumsum(), lengths)
-    places += np.arange(len(places))
-    return places
+    edges = changes.nonzero()[0]
+    return Runs(edges[::2], edges[1::2], width)
 
 
 def _roots(parents: Ints) -> Ints:
@@ -56,29 +53,50 @@ def _lowest_linked(nodes: int, lows: Ints, highs: Ints) -> Ints:
     return roots
 
 
-def region_heads(runs: Runs) -> Ints:
-    """For each run, the first run of its region."""
-    starts, stops, width = runs
-    own = np.arange(len(starts))
-    reach = stops - width  # the last place above that the run touches
-    above = stops.searchsorted(starts - width)  # the first run that does not end too soon
-    trees = _roots(np.where(starts.take(above) <= reach, above, own))
-
+def _link_upward(runs: Runs) -> tuple[Ints, Ints, Ints]:
+    """Each run's parent (itself if it touches none above), and the other pairs that touch."""
+    starts, stops = np.ascontiguousarray(runs.starts), np.ascontiguousarray(runs.stops)
+    reach = stops - runs.width  # the last place above that the run touches
+    above = stops.searchsorted(starts - runs.width)  # the first run that does not end too soon
     forks = (starts.take(above + 1, mode="clip") <= reach).nonzero()[0]
-    if not len(forks):
-        return trees
-    seconds = above[forks] + 1
-    extra = starts.searchsorted(reach[forks], side="right") - seconds
-    # The joins are made among the trees' roots alone, which are far fewer than the runs.
-    tops = (trees == own).nonzero()[0]
-    rank = np.empty_like(own)
-    rank[tops] = np.arange(len(tops))
-    trees = rank.take(trees)
-    joined = _lowest_linked(len(tops), trees[spans(seconds, extra)], trees[forks].repeat(extra))
-    heads: Ints = tops.take(joined).take(trees)
-    return heads
+    seconds, ends = above[forks] + 1, starts.searchsorted(reach[forks], side="right")
+    tops = (starts.take(above) > reach).nonzero()[0]
+    above[tops] = tops
+    return above, ranges(seconds, ends), forks.repeat(ends - seconds)
 
 
-def region_starts(runs: Runs) -> Ints:
-    """The first place of each region, ascending."""
-    return runs.starts.compress(region_heads(runs) == np.arange(len(runs.starts)))
+class Regions:
+    """The regions that runs make, in the order of their first places."""
+
+    def __init__(self, runs: Runs) -> None:
+        self._runs = runs
+        self._trees = np.empty(len(runs.starts), dtype=np.int64)  # numbered by their top runs
+        self._tree_count = 0
+        step = max(_RUNS_AT_ONCE, runs.width)  # so that a part outweighs the row above it
+        parts = [self._grow(low, low + step) for low in range(0, len(self._trees) or 1, step)]
+        self._tops, uppers, lowers = map(np.concatenate, zip(*parts, strict=True))
+        self._joined = _lowest_linked(self._tree_count, uppers, lowers)
+        self._is_first = self._joined == np.arange(self._tree_count)
+
+    def _grow(self, low: int, high: int) -> tuple[Ints, Ints, Ints]:
+        """Give runs `low` to `high` their trees. Returns the new tops, and trees that touch."""
+        starts, stops, width = self._runs
+        first = bisect_left(stops, starts[low] - width) if low else 0  # of the row above
+        parents, uppers, lowers = _link_upward(Runs(starts[first:high], stops[first:high], width))
+        trees, known = self._trees[first:high], low - first
+        parents[:known] = np.arange(known)
+        tops = (parents[known:] == np.arange(known, len(parents))).nonzero()[0] + known
+        trees[tops] = np.arange(self._tree_count, self._tree_count + len(tops))
+        self._tree_count += len(tops)
+        trees[:] = trees.take(_roots(parents))
+        return tops + first, trees.take(uppers), trees.take(lowers)
+
+    def starts(self) -> Ints:
+        """The first place of each region, ascending."""
+        starts: Ints = self._runs.starts[self._tops.compress(self._is_first)]
+        return starts
+
+    def of_runs(self) -> Ints:
+        """The region of each run, from 0."""
+        regions: Ints = (self._is_first.cumsum() - 1).take(self._joined).take(self._trees)
+        return regions

@@ -10,6 +10,7 @@ import numpy as np
 from minesweeper_np.engine.arrays import Bools, Ints
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.placement import sorted_distinct
+from minesweeper_np.engine.sparse.runs import from_cells, merged
 from minesweeper_np.study.statistics_runs import Runs
 
 _RING = 2  # how far from a mine its nearest zeros lie
@@ -48,8 +49,8 @@ def _zero_runs(height: int, width: int, rows: Ints, cols: Ints) -> Runs:
         middles = (rows[inside] + down) * width + cols[inside]
         starts.append(middles - 1)
         stops.append(middles + 2)
-    gap_starts = np.sort(np.concatenate(stops), kind="stable")[:-1]
-    gap_stops = np.sort(np.concatenate(starts), kind="stable")[1:]
+    gap_starts = merged(stops)[:-1]
+    gap_stops = merged(starts)[1:]
     is_gap = gap_starts < gap_stops
     return Runs(gap_starts[is_gap], gap_stops[is_gap], width)
 
@@ -73,7 +74,5 @@ def zeros_and_lone_numbers(shape: Shape, rows: Ints, cols: Ints) -> tuple[Runs, 
     crowded = _crowded(shape, rows, cols)
     (rows, height), cols, width = _closed_up(rows[crowded], shape[0]), cols[crowded], shape[1] + 1
     zeros = _zero_runs(height, width, rows, cols)
-    lone = _lone_numbers(height, rows * width + cols, zeros)
-    starts = lone[np.diff(lone, prepend=-2) > 1]
-    lasts = lone[np.diff(lone, append=height * width + 1) > 1]
-    return zeros, Runs(starts, lasts + 1, width)
+    lone = from_cells(_lone_numbers(height, rows * width + cols, zeros))
+    return zeros, Runs(lone[::2], lone[1::2], width)

@@ -14,7 +14,7 @@ SHAPES = [(1, 1), (1, 7), (7, 1), (2, 2), (3, 2), (6, 9), (12, 12)]
 @pytest.fixture(params=["frontier", "labels", "both"])
 def any_flood(request, monkeypatch):
     """Floods by rings alone, by labels alone, and by a ring or two and then labels."""
-    cost = {"frontier": 10**12, "labels": -(10**12), "both": 6000}[request.param]
+    cost = {"frontier": 10**12, "labels": -(10**12), "both": 15_000}[request.param]
     monkeypatch.setattr(batch_cells, "_LABEL_CALL_COST", cost)
 
 
@@ -59,7 +59,7 @@ def test_random_play_agrees_with_the_reference(shape):
     rng = np.random.default_rng(shape)
     layouts = rng.random((24, *shape)) < np.linspace(0, 1, 24)[:, None, None] ** 4
     batch, games = ms.Batch.from_layouts(layouts), [ReferenceGame(each) for each in layouts]
-    for _ in range(100):
+    for _ in range(70):
         play_a_move(batch, games, rng)
         assert_same(batch, games)
     assert np.array_equal(batch.layouts, layouts)

@@ -5,7 +5,7 @@ import pytest
 from scipy import ndimage, sparse
 
 import minesweeper_np as ms
-from minesweeper_np.study import statistics
+from minesweeper_np.study import statistics, statistics_runs
 from tests.reference import COVERED, ReferenceGame
 
 BOX = np.ones((3, 3), dtype=bool)
@@ -54,7 +54,8 @@ def test_a_ring_of_zeros_is_one_opening():
 
 
 @pytest.mark.parametrize("density", [0.02, 0.1, 0.3])
-def test_one_large_board(density):
+def test_one_large_board(density, monkeypatch):
+    monkeypatch.setattr(statistics_runs, "_RUNS_AT_ONCE", 1)  # many parts
     layout = np.random.default_rng(0).random((700, 900)) < density
     assert triple(ms.board_stats(layout)) == by_scipy(layout)
     expected = ndimage.label(~ndimage.binary_dilation(layout, BOX), BOX)[0]
