@@ -14,7 +14,6 @@ import numpy as np
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
 from minesweeper_np.engine.codes import COVERED, FLAG, MINE
 from minesweeper_np.engine.placement import sorted_distinct
-from minesweeper_np.engine.stencils import box_sum, dilate
 
 # What is known of a cell; 0 is safe. One box sum counts both kinds, each in a half of the byte.
 UNDECIDED, KNOWN_MINE = 1, 16
@@ -76,21 +75,6 @@ class Deduction(NamedTuple):
     is_number: Bools
     missing: Bytes  # a number's mines that are not known yet; wraps round if it has too many
     undecided: Bytes  # how many undecided neighbours a number has
-
-
-def obvious_cells(views: Bytes) -> tuple[Bools, Bools]:
-    """The covered cells that one pass of each rule proves (safe, mines); flags count as covered.
-
-    This is the cheapest stage, for callers that play: it finds a safe cell whenever `deduce` does.
-    `views` must be checked and consistent.
-    """
-    hidden = views >= COVERED
-    mines = dilate(box_sum(hidden) == views + hidden.view(np.uint8) * np.uint8(_NO_NUMBER))
-    mines &= hidden
-    mines |= views >= MINE
-    safe = dilate((box_sum(mines) == views) & ~hidden)
-    safe &= hidden ^ mines
-    return safe, mines & (views < MINE)
 
 
 def deduce(views: Bytes, *, trust_flags: bool = False) -> Deduction:

@@ -1,0 +1,136 @@
+"""`solve`: the certain cells, the probabilities and the advised move of a position."""
+
+import argparse
+import json
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from minesweeper_np.cli.options import add_json_option, integer
+from minesweeper_np.cli.sources import source
+from minesweeper_np.engine.arrays import Bytes, Floats
+from minesweeper_np.engine.codes import COVERED, FLAG, MINE
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.formats import read_position
+
+if TYPE_CHECKING:
+    from minesweeper_np.solver.advice import Advice
+
+_CANDIDATES_SHOWN = 5
+_SAFE, _MINE, _NEARLY_SAFE, _NEARLY_MINE = "safe", "mine", "<0.1%", ">99.9%"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a position: .mine, text or .npy; - is stdin")
+    parser.add_argument(
+        "--mines", type=integer, metavar="M", help="the total of mines (default: the file's)"
+    )
+    parser.add_argument(
+        "--trust-flags", action="store_true", help="take flags as mines, not as covered cells"
+    )
+    parser.add_argument(
+        "--max-states",
+        type=integer,
+        metavar="N",
+        help="the budget past which the probabilities are estimated",
+    )
+    parser.add_argument("--plot", metavar="FILE", help="also draw them, as .png, .svg or .pdf")
+    add_json_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    # Imported here so that --help does not load SciPy.
+    from minesweeper_np.solver.advice import advise
+    from minesweeper_np.solver.analysis import analyze, probabilities
+
+    if args.plot is not None:
+        from minesweeper_np.render.figures import check_picture_path
+
+        check_picture_path(args.plot)
+    view, total = read_position(source(args.file))
+    mines = total if args.mines is None else args.mines
+    if mines is None:
+        raise MinesweeperError("the file does not give the total of mines: add --mines M")
+    options = {"trust_flags": args.trust_flags, "max_states": args.max_states}
+    analysis = analyze(view, mines, **options)
+    if not analysis.consistent:
+        probabilities(view, mines, **options)  # raises, with the cause
+        raise MinesweeperError("no layout fits the position")
+    chances, covered = analysis.probabilities, (view == COVERED) | (view == FLAG)
+    believed = np.where(view == FLAG, np.uint8(MINE), view) if args.trust_flags else view
+    advice = advise(believed, mines) if (chances[covered] < 1).any() else None
+    result = {
+        "rows": view.shape[0],
+        "cols": view.shape[1],
+        "mines": mines,
+        "exact": bool(analysis.exact),
+        "log_layouts": float(analysis.log_layouts),
+        "safe": np.argwhere(covered & (chances == 0)).tolist(),
+        "certain_mines": np.argwhere(covered & (chances == 1)).tolist(),
+        **_advice_fields(advice),
+    }
+    if args.plot is not None:
+        from minesweeper_np.render.pictures import save_picture
+
+        save_picture(args.plot, view, probabilities=chances, move=advice.move if advice else None)
+    if args.json:
+        print(json.dumps(result | {"probabilities": chances.tolist()}))
+    else:
+        print("\n".join([*_summary(result), "", *_grid(view, chances), "", *_move(result)]))
+
+
+def _advice_fields(advice: "Advice | None") -> dict[str, Any]:
+    if advice is None:
+        return {"move": None, "risk": None, "reason": "No safe cell is left.", "candidates": []}
+    candidates = [{"cell": c.cell, "risk": c.risk, "score": c.score} for c in advice.candidates]
+    return {
+        "move": advice.move,
+        "risk": advice.risk,
+        "reason": advice.reason,
+        "candidates": candidates,
+    }
+
+
+def _cells(cells: list[Any]) -> str:
+    return " ".join(f"({row}, {col})" for row, col in cells) or "none"
+
+
+def _percent(chance: float) -> str:
+    """A chance, which is never rounded to look certain."""
+    if chance in (0, 1):
+        return f"{chance:.0%}"
+    return _NEARLY_SAFE if chance < 0.001 else _NEARLY_MINE if chance > 0.999 else f"{chance:.1%}"
+
+
+def _summary(result: dict[str, Any]) -> list[str]:
+    quality = "exact" if result["exact"] else "ESTIMATED, as it is too tangled for the budget"
+    return [
+        f"{result['rows']} x {result['cols']} with {result['mines']} mines: {quality}",
+        f"safe cells: {_cells(result['safe'])}",
+        f"certain mines: {_cells(result['certain_mines'])}",
+    ]
+
+
+def _grid(view: Bytes, chances: Floats) -> list[str]:
+    """The numbers and the chance of a mine on each other cell, under row and column labels."""
+    distinct, which = np.unique(chances, return_inverse=True)
+    words = [{0: _SAFE, 1: _MINE}.get(chance) or _percent(chance) for chance in distinct.tolist()]
+    marks = np.array([*".12345678", *words])
+    rows = marks[np.where(view < COVERED, view, which.reshape(view.shape) + COVERED)].tolist()
+    table = [list(map(str, range(view.shape[1]))), *rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    margin = len(str(len(view) - 1))
+    return [
+        " ".join([f"{label:>{margin}} |", *map(str.rjust, row, widths)])
+        for label, row in zip(["", *range(len(view))], table, strict=True)
+    ]
+
+
+def _move(result: dict[str, Any]) -> list[str]:
+    if result["move"] is None:
+        return ["move: none", result["reason"]]
+    lines = [f"move: {_cells([result['move']])}, risk {_percent(result['risk'])}", result["reason"]]
+    return lines + [
+        f"  {_cells([each['cell']]):<10} risk {_percent(each['risk']):>6}  score {each['score']:.4f}"
+        for each in result["candidates"][:_CANDIDATES_SHOWN]
+    ]

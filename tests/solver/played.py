@@ -1,0 +1,35 @@
+"""Positions from real play."""
+
+import numpy as np
+
+import minesweeper_np as ms
+from tests.reference import COVERED, WON
+
+
+def guess_positions(count, shape, mines, seed=0):
+    """Mid-game views with no safe cell, from games that always take the safest move."""
+    batch = ms.Batch(max(count // 2, 8), shape, mines, seed=seed, first_click="opening")
+    found = []
+    while len(found) < count:
+        playing = batch.copy()
+        playing.reveal(np.full(len(playing), 3 * shape[1] + 3))
+        while len(playing := playing.take(np.flatnonzero(playing.status < WON))):
+            views = playing.view()
+            risks = ms.probabilities(views, mines) + 2 * (views != COVERED)
+            moves = (risks == 0).reshape(len(views), -1)
+            stuck = np.flatnonzero(~moves.any(axis=1))
+            moves[stuck, risks.reshape(moves.shape)[stuck].argmin(axis=1)] = True
+            found.extend(views[stuck])
+            playing.reveal_mask(moves.reshape(views.shape))
+        batch.reset()
+    return np.array(found)[np.random.default_rng(seed).permutation(len(found))[:count]]
+
+
+def patchwork(side, density=0.2, seed=0):
+    """A large view, opened from a zero in each 12 x 12 block, and its total of mines."""
+    layout = np.random.default_rng(seed).random((side, side)) < density
+    game = ms.Game.from_layout(layout)
+    zeros = np.argwhere((ms.count_mines(layout) == 0) & ~layout)
+    _, firsts = np.unique(zeros[:, 0] // 12 * side + zeros[:, 1] // 12, return_index=True)
+    game.reveal_many(*zeros[firsts].T)
+    return game.view(), int(layout.sum())
