@@ -101,7 +101,7 @@ def safe_clicks():
 
 
 def test_safe_clicks(race, jax, safe_clicks):
-    theirs = jumanji_side(jax, safe_only=True, steps=3, autoreset=True)
+    theirs = jumanji_side(jax, safe_only=True, steps=2, autoreset=True)
     race("vector env step, safe clicks", safe_clicks, theirs, faster=100, rounds=3)
 
 
@@ -111,6 +111,6 @@ def test_safe_clicks_beside_no_autoreset(race, jax, safe_clicks):
 
 
 def test_random_legal_clicks(race, jax):
-    theirs = jumanji_side(jax, safe_only=False, steps=3, autoreset=True)
+    theirs = jumanji_side(jax, safe_only=False, steps=2, autoreset=True)
     ours = our_side(safe_only=False, steps=60)
     race("vector env step, random legal clicks", ours, theirs, faster=40, rounds=3)

@@ -13,6 +13,7 @@ from minesweeper_np.cli.sources import source
 from minesweeper_np.engine.checks import is_sparse
 from minesweeper_np.engine.errors import FormatError, MinesweeperError
 from minesweeper_np.formats import read_layout, read_stacks
+from minesweeper_np.formats.document import load
 from minesweeper_np.study.statistics import board_stats
 from minesweeper_np.study.statistics_totals import Distribution
 
@@ -56,16 +57,14 @@ def _check_choice(args: argparse.Namespace) -> None:
 
 def _read(name: str, shape: Any) -> list[Any]:
     """The stacks of a source, or its one layout, which may be too large to be made dense."""
-    given: Any = source(name)
-    if name == "-":
-        given = io.BytesIO(given.read())
-        given.name = "<stdin>"
+    document = load(source(name))  # once: a pipe cannot be read again
+    file: Any = io.BytesIO(document.data)
+    file.name = document.name
     try:
-        layout = read_layout(given, shape=shape)
+        layout = read_layout(file, shape=shape)
     except FormatError:  # it may hold many; any other fault is raised again
-        if name == "-":
-            given.seek(0)
-        return read_stacks(given, shape=shape)
+        file.seek(0)
+        return read_stacks(file, shape=shape)
     return [layout if is_sparse(layout) else layout[None]]
 
 

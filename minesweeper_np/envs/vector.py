@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints, Words
 from minesweeper_np.engine.batch import PASS, Batch
 from minesweeper_np.engine.batch_checks import as_boards, as_moves, as_words, game_indices
-from minesweeper_np.engine.checks import as_choice, as_int, as_seed, quote
+from minesweeper_np.engine.checks import as_array, as_choice, as_int, as_seed, quote
 from minesweeper_np.engine.codes import COVERED, LOST, WON, Shape
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.envs.task import RENDER_FPS, RENDER_MODES, NotReset, Task, as_named, frame
@@ -102,8 +102,10 @@ class MinesweeperVectorEnv(VectorEnv[Bytes, Any, Array]):
         """
         chosen, size = as_named(options, "options", ("index", "reset_mask")), self.num_envs
         boards = np.arange(size)
-        if chosen.get("reset_mask") is not None:
-            boards = as_boards(chosen["reset_mask"], "reset_mask", size)
+        if (mask := chosen.get("reset_mask")) is not None:
+            if as_array(mask, "reset_mask").dtype != bool:  # 0 and 1 would be taken for indices
+                raise MinesweeperError(f"reset_mask must be booleans, got {quote(mask)}")
+            boards = as_boards(mask, "reset_mask", size)
         seeds, indices, index_steps = self._games_of(seed)
         if (index := chosen.get("index")) is not None:
             each = _is_one_a_board(index)

@@ -55,6 +55,14 @@ def test_a_huge_board_goes_to_a_sparse_format():
     assert np.array_equal(ms.read_layout("out.npz").coords, game.layout.coords)
 
 
+@pytest.mark.parametrize("ending", ["txt", "npz"])
+def test_no_guess(ending):
+    assert generate(f"{BOARD} --seed 1 --no-guess -o out.{ending}") == 0
+    expected = ms.generate(1, (4, 5), 6, seed=1, no_guess=True)
+    assert np.array_equal(ms.read_layouts(f"out.{ending}"), expected)
+    assert not np.array_equal(expected, ms.generate(1, (4, 5), 6, seed=1))
+
+
 def test_json(capsys):
     generate(f"{BOARD} --count 3 --json")
     result = json.loads(capsys.readouterr().out)

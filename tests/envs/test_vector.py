@@ -146,6 +146,7 @@ def test_frames_are_those_of_the_single_environment(render_mode):
         lambda envs: envs.reset(seed=[1, 2, 3, -4]),
         lambda envs: envs.reset(seed=1, options={"index": -1}),
         lambda envs: envs.reset(options={"reset_mask": np.ones(3, dtype=bool)}),
+        lambda envs: envs.reset(options={"reset_mask": [0, 1, 1, 0]}),
         lambda envs: envs.reset(options={"mask": None}),
     ],
 )

@@ -35,6 +35,13 @@ def test_no_seed_gives_fresh_layouts():
     assert not np.array_equal(ms.generate(1, (16, 30), 99), ms.generate(1, (16, 30), 99))
 
 
+def test_no_guess_layouts_do_not_depend_on_the_count():
+    options = {"seed": 1, "first_click": "opening", "start": (0, 2), "no_guess": True}
+    layouts = ms.generate(6, (6, 6), 8, index=2**64 - 3, **options)
+    assert not ms.needs_guess(layouts, start=(0, 2)).any()
+    assert np.array_equal(layouts[3:], ms.generate(3, (6, 6), 8, **options))
+
+
 def test_no_layouts():
     assert ms.generate(0, (2, 3), 1).shape == (0, 2, 3)
 
