@@ -2,11 +2,40 @@
 
 from dataclasses import dataclass
 
-from minesweeper_np.engine.checks import as_views
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools, Bytes
+from minesweeper_np.engine.checks import as_int
 from minesweeper_np.engine.codes import COVERED, FLAG
-from minesweeper_np.engine.errors import InconsistentPosition, MinesweeperError
-from minesweeper_np.solver.analysis import analyze
-from minesweeper_np.solver.safest import safest_cells
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.solver.analysis import Analysis, analyze_stack, probabilities
+from minesweeper_np.solver.guessing import MAX_EFFORT, Plan, Rule, choose_guesses
+from minesweeper_np.solver.positions import as_positions
+
+_LEADERS = 5
+_REASONS = {
+    Rule.SEALED: (
+        "This region is sealed off, so it needs a guess sooner or later. This one has a risk of "
+        "{risk} and the best chance of clearing the region, {score}."
+    ),
+    Rule.FIFTY_FIFTY: (
+        "No cell is certainly safe. This one has a risk of {risk}, but is a mine only as part of a "
+        "50/50 that no number can settle, so waiting gains nothing."
+    ),
+    Rule.ENDGAME: (
+        "No cell is certainly safe. This one has a risk of {risk} and, by a search of all "
+        "{layouts} layouts, the best chance of winning, {score}."
+    ),
+    Rule.LOOKAHEAD: (
+        "No cell is certainly safe. This one has a risk of {risk} and the best score, {points}, "
+        "for surviving both this move and the next."
+    ),
+    Rule.SAFEST: "No cell is certainly safe. This one is the safest, with a risk of {risk}.",
+}
+_ESTIMATED = (
+    "The position is too tangled to solve exactly. This cell seems the safest, with an estimated "
+    "risk of {risk}."
+)
 
 
 @dataclass(frozen=True)
@@ -20,31 +49,73 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Advice:
-    """A move, its chance of a mine, whether that is exact, and the reason for it."""
+    """A move, its chance of a mine, whether that chance is exact, and the reason for the move."""
 
     move: tuple[int, int]
     risk: float
     exact: bool
     reason: str
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[Candidate, ...]  # the leading guesses, `move` first; none for a safe move
 
 
-def advise(view: object, mines: int) -> Advice:
-    """The move to make in a 2-D `view` with `mines` in all, and why."""
-    views = as_views(view)[None]
-    analysis = analyze(views, mines)
+def _percent(chance: float) -> str:
+    return "under 0.1%" if chance < 0.001 else f"{chance:.1%}"
+
+
+def _safe_advice(view: Bytes, safe: Bools, exact: bool) -> Advice:
+    unflagged = safe & (view != FLAG)
+    move = divmod(int((unflagged if unflagged.any() else safe).argmax()), view.shape[1])
+    return Advice(move, 0.0, exact, "This cell is certainly safe.", ())
+
+
+def _guess_advice(views: Bytes, mines: int, analysis: Analysis, plan: Plan, count: int) -> Advice:
+    guesses = choose_guesses(views, mines, analysis, plan, count)
+    candidates = tuple(
+        Candidate(divmod(cell, views.shape[2]), analysis.probabilities.item(cell), score)
+        for cell, score in zip(guesses.cells[0].tolist(), guesses.scores[0].tolist(), strict=True)
+        if cell >= 0
+    )
+    first, rule, exact = candidates[0], Rule(guesses.rules[0]), bool(analysis.exact[0])
+    reason = (_REASONS[rule] if exact else _ESTIMATED).format(
+        risk=_percent(first.risk),
+        score=_percent(first.score),
+        points=f"{first.score:.3f}",
+        layouts=f"{np.exp(analysis.log_layouts[0]):,.0f}" if rule == Rule.ENDGAME else "",
+    )
+    return Advice(first.cell, first.risk, exact, reason, candidates)
+
+
+def _advise(view: object, mines: object, effort: object, count: int) -> Advice:
+    plan = Plan(as_int(effort, "effort", 1, MAX_EFFORT))
+    given = as_positions(view, mines, False, None, (2,))
+    views, total = given.views, int(given.mines[0])
+    analysis = analyze_stack(views, total)
     if not analysis.consistent[0]:
-        raise InconsistentPosition(f"no layout of {mines} mines fits the position")
-    if not (((views == COVERED) | (views == FLAG)) & (analysis.probabilities < 1)).any():
+        probabilities(views[0], total)  # raises, and names the cause
+    covered, chances = np.isin(views[0], (COVERED, FLAG)), analysis.probabilities[0]
+    if not (covered & (chances < 1)).any():
         raise MinesweeperError("the position has no move left: no covered cell can be safe")
-    move = divmod(int(safest_cells(views, analysis.probabilities)[0]), views.shape[2])
-    risk, exact = float(analysis.probabilities[0][move]), bool(analysis.exact[0])
-    if risk == 0:
-        return Advice(move, risk, exact, "This cell is certainly safe.", ())
-    reason = "No cell is certainly safe, and this is the safest."
-    return Advice(move, risk, exact, reason, (Candidate(move, risk, 1 - risk),))
+    if (safe := covered & (chances == 0)).any():
+        return _safe_advice(views[0], safe, bool(analysis.exact[0]))
+    return _guess_advice(views, total, analysis, plan, count)
 
 
-def best_move(view: object, mines: int) -> tuple[int, int]:
-    """The `(row, col)` that `advise` gives."""
-    return advise(view, mines).move
+def advise(view: object, mines: object, *, effort: int = 1) -> Advice:
+    """The move of the strategy "best" in a 2-D `view` with `mines` in all, and why.
+
+    Flags count as covered. Raises `InconsistentPosition`, or `MinesweeperError` if no move is left.
+
+    >>> advice = advise([[9, 9, 9, 9]], 1)
+    >>> advice.move, advice.risk, advice.candidates[0].score
+    ((0, 0), 0.25, 0.75)
+    """
+    return _advise(view, mines, effort, _LEADERS)
+
+
+def best_move(view: object, mines: object, *, effort: int = 1) -> tuple[int, int]:
+    """The `(row, col)` that `advise` gives: a certainly safe cell, or else the best guess.
+
+    >>> best_move([[1, 9, 9]], 1)
+    (0, 2)
+    """
+    return _advise(view, mines, effort, 1).move

@@ -1,0 +1,217 @@
+"""The exact search for the play that wins the most of a list of layouts.
+
+A set of layouts is a Python integer with a bit for each. A click splits the set by the number that
+the cell shows, and loses the layouts with a mine there. A cell that can show only one number is
+dead, and never needs a click. Safe cells are clicked at once, so only the sets that need a guess
+are nodes, and each is kept with the best bound on its wins that is known so far.
+
+Two layouts are twins if every cell that is safe in both shows the same number in both: no play wins
+both. The layouts are sorted into families of mutual twins, each a run of bits, and a set can win at
+most one layout for each family that it meets. That bound prunes most of the tree.
+"""
+
+from dataclasses import dataclass
+from operator import attrgetter, itemgetter
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Bools
+from minesweeper_np.engine.errors import TooComplex
+
+MAX_STEPS = 30_000_000  # a step is one cell looked at in one set of layouts
+MAX_GUESSES = 300  # in one line of play; each is a level of recursion
+
+# A cell: the layouts in which it is safe, those split by the number it shows, and its column.
+_Cell = tuple[int, list[int], int]
+# A guess: the most that it could win, the layouts that it survives, and the cell.
+_Move = tuple[int, int, _Cell]
+
+
+@dataclass(slots=True)
+class _Node:
+    """A set of layouts in which no live cell is safe."""
+
+    wins: int  # an upper bound, until `solved`
+    solved: bool
+    moves: list[_Move]  # the most promising first
+    cells: list[_Cell]  # those that are live
+
+
+def _bit_sets(masks: Bools) -> list[int]:
+    """An integer for each row, with the first column as its lowest bit."""
+    packed = np.packbits(masks, axis=-1, bitorder="little")
+    data, size = packed.tobytes(), packed.shape[-1]
+    return [int.from_bytes(data[low : low + size], "little") for low in range(0, len(data), size)]
+
+
+def _families(mined: Bools, numbers: Array) -> tuple[list[int], int]:
+    """An order of the layouts that keeps each family together, and the last bit of each."""
+    safe = (~mined).astype(np.float32)
+    shown = numbers * safe
+    # The squared differences of the numbers, summed over the cells that are safe in both.
+    unlike = np.hstack([shown**2, safe, -2 * shown]) @ np.hstack([safe, shown**2, shown]).T
+    twins = _bit_sets(unlike == 0)
+    order: list[int] = []
+    unplaced, last_bits = (1 << len(twins)) - 1, 0
+    for layout in sorted(range(len(twins)), key=lambda index: twins[index].bit_count()):
+        fitting = unplaced & twins[layout] if unplaced >> layout & 1 else 0
+        while fitting:
+            order.append(layout)
+            unplaced ^= 1 << layout
+            fitting &= twins[layout] & unplaced
+            layout = fitting.bit_length() - 1
+        last_bits |= 1 << len(order) - 1
+    return order, last_bits
+
+
+class Search:
+    """The game on the rows of `mined`, (layouts, cells), whose cells touch as `adjacent` says.
+
+    Its methods raise `TooComplex` past `MAX_STEPS` or `MAX_GUESSES`.
+    """
+
+    def __init__(self, mined: Bools, adjacent: Bools) -> None:
+        numbers = mined.astype(np.float32) @ adjacent.astype(np.float32)
+        order, self._last_bits = _families(mined, numbers)
+        self._all = (1 << len(mined)) - 1
+        self._other_bits = self._all ^ self._last_bits
+        self._nodes: dict[int, _Node] = {}
+        self._steps = 0
+        shown = np.where(mined, 9, numbers).astype(np.uint8)[order].T
+        showing = _bit_sets(shown[:, None] == np.arange(9, dtype=np.uint8)[:, None])
+        splits = [list(filter(None, showing[low : low + 9])) for low in range(0, len(showing), 9)]
+        self._cells = [(sum(parts), parts, i) for i, parts in enumerate(splits) if len(parts) > 1]
+
+    def wins(self) -> int:
+        """How many layouts the best play wins."""
+        return self._wins_after([self._all], self._all, self._cells, 0, 0)
+
+    def best_guesses(self, count: int) -> list[tuple[int, int]]:
+        """The column and the wins of up to `count` leading guesses, where no live cell is safe.
+
+        The first is optimal, and the same for any `count`. There are none if all cells are dead.
+        """
+        moves = [(self._bound(cell[0]), cell[0].bit_count(), cell) for cell in self._cells]
+        leaders: list[tuple[int, int]] = []
+        tried: list[int] = []
+        for most, _, (safe, parts, column) in sorted(moves, key=itemgetter(0, 1), reverse=True):
+            to_beat = leaders[-1][1] if len(leaders) == count else 0
+            if most <= to_beat:
+                break
+            if count == 1 and any(safe & other == safe for other in tried):
+                continue
+            tried.append(safe)
+            wins = self._wins_after(parts, safe, self._cells, to_beat, 0)
+            if wins > to_beat:
+                leaders = sorted([*leaders, (column, wins)], key=itemgetter(1), reverse=True)[
+                    :count
+                ]
+        return leaders
+
+    def _bound(self, layouts: int) -> int:
+        """How many families the set meets: a carry runs from any member to the last bit."""
+        others = self._other_bits
+        return (((layouts & others) + others | layouts) & self._last_bits).bit_count()
+
+    def _wins_after(
+        self, parts: list[int], survivors: int, cells: list[_Cell], to_beat: int, depth: int
+    ) -> int:
+        """The wins of a click, if more than `to_beat`; otherwise a bound that is no more."""
+        wins, unsolved = self._split(parts, survivors, cells, to_beat)
+        unsolved.sort(key=attrgetter("wins"))
+        for node in unsolved:
+            if wins <= to_beat:
+                break
+            wins -= node.wins
+            self._solve(node, to_beat - wins, depth + 1)
+            wins += node.wins
+        return wins
+
+    def _solve(self, node: _Node, to_beat: int, depth: int) -> None:
+        """Find the node's wins, or lower its bound to `to_beat` or less."""
+        if depth > MAX_GUESSES or self._steps > MAX_STEPS:
+            raise TooComplex(
+                f"the search of the endgame needs over {MAX_STEPS:,} steps, "
+                f"or over {MAX_GUESSES} guesses in a row"
+            )
+        best, bar = 1, max(to_beat, 1)
+        tried: list[int] = []
+        for most, survivors, cell in node.moves:
+            if most <= bar or best >= node.wins:
+                best = max(best, most)
+                break
+            for other in tried:
+                if survivors & other == survivors:  # that guess was safe wherever this one is
+                    break
+            else:
+                tried.append(survivors)
+                best = max(best, self._wins_after(cell[1], survivors, node.cells, bar, depth))
+                bar = max(bar, best)
+        node.wins = min(best, node.wins)
+        node.solved = node.wins > to_beat or node.wins == 1
+
+    def _split(
+        self, parts: list[int], layouts: int, cells: list[_Cell], to_beat: int
+    ) -> tuple[int, list[_Node]]:
+        """Click every safe cell: a bound on the wins, and the nodes that are still to solve.
+
+        Nearly all the time is spent here, so `_bound` is written out.
+        """
+        others, last_bits = self._other_bits, self._last_bits
+        wins, unsolved = 0, []
+        pending: list[tuple[int, int, list[_Cell]]] = []
+        while True:
+            for part in parts:
+                if part := part & layouts:
+                    most = (((part & others) + others | part) & last_bits).bit_count()
+                    wins += most
+                    if most > 1:
+                        pending.append((most, part, cells))
+            if wins <= to_beat or not pending:
+                return wins, unsolved
+            most, layouts, cells = pending.pop()
+            wins -= most
+            self._steps += len(cells)
+            parts, cells = _next_safe_cell(layouts, cells)
+            if not parts:
+                node = self._nodes.get(layouts) or self._new_node(layouts, cells)
+                wins += node.wins
+                if not node.solved:
+                    unsolved.append(node)
+
+    def _new_node(self, layouts: int, cells: list[_Cell]) -> _Node:
+        moves = [
+            (self._bound(safe), safe, cell)
+            for cell in cells
+            if (safe := layouts & cell[0]) and _is_live(safe, cell[1])
+        ]
+        live = [move[2] for move in moves]
+        moves.sort(key=itemgetter(0), reverse=True)
+        most = moves[0][0] if moves else 1
+        node = self._nodes[layouts] = _Node(most, most == 1, moves, live)
+        return node
+
+
+def _is_live(safe: int, parts: list[int]) -> bool:
+    """Whether the layouts in `safe` fall into more than one of a cell's parts."""
+    for part in parts:
+        if part := part & safe:
+            return part != safe
+    return False
+
+
+def _next_safe_cell(layouts: int, cells: list[_Cell]) -> tuple[list[int], list[_Cell]]:
+    """The parts of a live cell that is safe in all the layouts, if any, and the cells still of use.
+
+    The cells that were passed over go to the back, as they are the least likely to be safe next.
+    """
+    passed = []
+    ahead = iter(cells)
+    for cell in ahead:
+        safe = layouts & cell[0]
+        if safe != layouts:
+            if safe:
+                passed.append(cell)
+        elif _is_live(safe, cell[1]):
+            return cell[1], [*ahead, *passed]
+    return [], passed
