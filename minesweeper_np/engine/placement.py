@@ -70,24 +70,33 @@ def _draw_cells(keys: Array, counters: Array, cells: int) -> Ints:
 
 def _mark_draws(marks: Bools, cells: int, keys: Words, drawn: Ints, missing: Ints) -> None:
     """Mark, on each row of `marks`, the next `missing` cells of its stream."""
-    line = marks.reshape(-1)
+    line, starts = marks.reshape(-1), np.arange(0, marks.size, marks.shape[1])
     if (missing == missing[0]).all() and (drawn == drawn[0]).all():
-        starts = np.arange(0, marks.size, marks.shape[1])[:, None]
         first, end = int(drawn[0]), int(drawn[0] + missing[0])
-        step = max(_DRAWS_AT_ONCE // len(keys), 1)
-        for low in range(first, end, step):
-            counters = np.arange(low, min(low + step, end), dtype=np.uint64)
-            line[_draw_cells(keys[:, None], counters, cells) + starts] = True
+        step = max(_DRAWS_AT_ONCE // (end - first), 1)
+        for low in range(first, end, _DRAWS_AT_ONCE):
+            counters = np.arange(low, min(low + _DRAWS_AT_ONCE, end), dtype=np.uint64)[:, None]
+            for board in range(0, len(keys), step):  # few enough that their marks stay in the cache
+                places = _draw_cells(keys[board : board + step], counters, cells)
+                places += starts[board : board + step]
+                line[places] = True
         return
-    boards = np.repeat(np.arange(len(keys)), missing)
-    counters = np.arange(len(boards)) + (drawn + missing - missing.cumsum())[boards]
-    line[_draw_cells(keys[boards], counters, cells) + boards * marks.shape[1]] = True
+    counters = (drawn + missing - missing.cumsum()).repeat(missing)
+    counters += np.arange(len(counters))
+    places = _draw_cells(keys.repeat(missing), counters.view(np.uint64), cells)
+    places += starts.repeat(missing)
+    line[places] = True
 
 
 def _count_marks(marks: Bools) -> Ints:
     if len(marks) == 1:
         return np.array([np.count_nonzero(marks)])
-    counts: Ints = np.einsum("ij->i", np.bitwise_count(marks.view(np.uint64)), dtype=np.int64)
+    words = marks.view(np.uint64)
+    if words.shape[1] < 256:  # adding whole words then adds eight bytes at once, with no carry
+        parts = np.einsum("ij->i", words).view(np.uint8).reshape(-1, 8)
+    else:
+        parts = np.bitwise_count(words)
+    counts: Ints = np.einsum("ij->i", parts, dtype=np.int64)
     return counts
 
 
@@ -96,11 +105,15 @@ def _pick_cells(marks: Bools, cells: int, keys: Words, protected: Ints, wanted: 
     marks[:, cells] = True  # rejected words land here
     marks[np.arange(len(keys))[:, None], protected] = True
     goal = wanted + (protected < cells).sum(axis=1) + 1
-    drawn, missing = np.zeros_like(wanted), wanted
+    drawn, missing = np.zeros_like(wanted), wanted.copy()
     while missing.any():
         _mark_draws(marks, cells, keys, drawn, missing)
         drawn += missing
-        missing = goal - _count_marks(marks)
+        busy = missing.nonzero()[0]
+        if 3 * len(busy) < len(keys):
+            missing[busy] = goal[busy] - _count_marks(marks.take(busy, axis=0))
+        else:
+            missing = goal - _count_marks(marks)
 
 
 def place_dense(shape: Shape, mines: int, first_click: str, keys: Words, firsts: Ints) -> Bools:
