@@ -14,6 +14,7 @@ from minesweeper_np.engine.sparse import runs
 from minesweeper_np.engine.sparse.runs import Runs
 
 FEWEST_MINES = 2000  # fewer are labelled in less time than it takes to sift them
+MINES_AT_ONCE = 1 << 15
 
 _REACH = 3  # a mine this near to another puts a number on its ring
 _BAND_BITS = 3
@@ -61,14 +62,25 @@ def _mostly_crowded(mines: Ints) -> bool:
     return bool(2 * np.count_nonzero(gaps < 50) > len(gaps))
 
 
+def _overlapping_blocks(mines: Ints, shape: Shape) -> list[Ints]:
+    """Blocks of whole rows that fit the cache. Any two mines within reach share one."""
+    height, width = shape
+    tops = sorted_distinct(mines[::MINES_AT_ONCE] // width // _BAND * _BAND)
+    bottoms = np.append(tops[1:] + _REACH, height)
+    lows, highs = mines.searchsorted(tops * width), mines.searchsorted(bottoms * width)
+    return [mines[low:high] for low, high in zip(lows, highs, strict=True)]
+
+
 def without_lone_mines(mines: Ints, barred: Runs, shape: Shape) -> Ints:
     """Sorted flat mines that give the same floods as `mines`, round the `barred` cells."""
     if len(mines) < max(FEWEST_MINES, len(barred)) or _mostly_crowded(mines):
         return mines
     height, width = shape
-    rows, cols = runs.rows_and_cols(mines, width)
-    near_a_side = (rows < 2) | (rows >= height - 2) | (cols < 2) | (cols >= width - 2)
-    kept = [mines[near_a_side], *_near_a_mine(rows, cols, width)]
+    kept = []
+    for block in _overlapping_blocks(mines, shape):
+        rows, cols = runs.rows_and_cols(block, width)
+        near_a_side = (rows < 2) | (rows >= height - 2) | (cols < 2) | (cols >= width - 2)
+        kept += [block[near_a_side], *_near_a_mine(rows, cols, width)]
     if len(barred):
         kept.append(_near_an_outline(mines, barred, shape))
     return sorted_distinct(np.concatenate(kept))

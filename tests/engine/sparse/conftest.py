@@ -14,6 +14,7 @@ def any_tuning(request, monkeypatch):
     monkeypatch.setattr(flood, "FIRST_SHARE", 2)
     monkeypatch.setattr(flood, "LATER_SHARE", 2)
     monkeypatch.setattr(lone_mines, "FEWEST_MINES", 1)
+    monkeypatch.setattr(lone_mines, "MINES_AT_ONCE", 4)
     monkeypatch.setattr(lone_mines, "_mostly_crowded", lambda mines: False)
     monkeypatch.setattr(cell_set, "LEVEL_RATIO", 2)
     monkeypatch.setattr(cell_set, "SMALLEST_LEVEL", 0)
