@@ -23,7 +23,7 @@ from minesweeper_np.web.fields import Fields, as_switch, read_fields
 from minesweeper_np.web.guard import Guard
 from minesweeper_np.web.page import page_routes
 from minesweeper_np.web.setups import Setup
-from minesweeper_np.web.store import MAX_GAMES, MAX_TOTAL_SIZE, Store
+from minesweeper_np.web.store import MAX_GAME_SIZE, MAX_GAMES, Store
 from minesweeper_np.web.tables import Table
 from minesweeper_np.web.windows import Window
 
@@ -109,11 +109,11 @@ def create_app(
     names: Collection[str] = (),
     clock: Clock = time.monotonic,
     max_games: int = MAX_GAMES,
-    max_size: int = MAX_TOTAL_SIZE,
+    max_game_size: int = MAX_GAME_SIZE,
 ) -> Starlette:
     """The server for pages that start with `setup`, reached by loopback or by one of `names`."""
     # Whoever starts the server may choose a board larger than a page could ask for.
-    api = _Api(setup, Store(max_games, max(max_size, setup.size)), clock)
+    api = _Api(setup, Store(max_games, max(max_game_size, setup.size)), clock)
     return Starlette(
         routes=[
             Route("/api/boards", api.boards),

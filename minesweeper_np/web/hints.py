@@ -11,7 +11,7 @@ from minesweeper_np.web.fields import Fields
 from minesweeper_np.web.tables import Table
 from minesweeper_np.web.windows import Window
 
-MAX_SOLVER_CELLS = 40_000
+MAX_SOLVER_CELLS = 250_000
 
 _TOO_LARGE = (
     "This board is too large for hints and probabilities, "

@@ -10,16 +10,18 @@ from minesweeper_np.web.setups import CELLS_A_SPARSE_MINE
 from minesweeper_np.web.tables import Table
 
 MAX_GAMES = 100
-MAX_TOTAL_SIZE = 400_000_000  # in dense cells
+MAX_GAME_SIZE = 400_000_000  # in dense cells
 
 
 class Store:
     """Tables by id. A new one pushes out idle ones: the largest for room, else the stalest."""
 
-    def __init__(self, max_games: int, max_size: int) -> None:
+    def __init__(self, max_games: int, max_game_size: int) -> None:
         self._tables: OrderedDict[str, Table] = OrderedDict()  # stalest first
         self._max_games = max_games
-        self._max_size = max_size
+        self._max_game_size = max_game_size
+        # A quarter more, so that the largest game does not push out every small one.
+        self._max_total_size = max_game_size * 5 // 4
 
     def get(self, table_id: str) -> Table:
         """The table, which now counts as just used."""
@@ -30,15 +32,15 @@ class Store:
 
     def add(self, table: Table, replaces: str | None = None) -> None:
         """Keep `table`, in place of the one named. If there is no room, nothing is dropped."""
-        if table.size > self._max_size:
+        if table.size > self._max_game_size:
             raise MinesweeperError(
-                f"this board is too large for the server, which holds {self._max_size:,} dense "
-                f"cells or {self._max_size // CELLS_A_SPARSE_MINE:,} sparse mines"
+                f"this board is too large for the server, which takes {self._max_game_size:,} "
+                f"dense cells or {self._max_game_size // CELLS_A_SPARSE_MINE:,} sparse mines"
             )
         # A table in mid-move stays: dropping it would not free its memory.
         idle = [old for old in self._tables.values() if not old.turn.locked()]
         busy = [old for old in self._tables.values() if old.turn.locked()]
-        free_size = self._max_size - table.size - sum(old.size for old in busy)
+        free_size = self._max_total_size - table.size - sum(old.size for old in busy)
         free_places = self._max_games - 1 - len(busy)
         if free_size < 0 or free_places < 0:
             reason = "the server is full of games that are in mid-move; try again in a moment"

@@ -240,15 +240,15 @@ def test_past_the_most_games_the_stalest_goes(connect):
 
 
 def test_past_the_total_size_the_largest_goes(connect):
-    client = connect(max_size=1000)
+    client = connect(max_game_size=800)
     games = [Remote(client, board=board(10, cols, 1)) for cols in (10, 60, 20, 50)]
-    refused = client.post("/api/games", json={"board": board(10, 101, 1), "replaces": games[0].id})
+    refused = client.post("/api/games", json={"board": board(10, 81, 1), "replaces": games[0].id})
     assert refused.status_code == 400
     assert [game.exists for game in games] == [True, False, True, True]
 
 
 def test_the_board_that_the_server_was_started_with_always_fits(connect):
-    assert Remote(connect(max_size=10)).exists
+    assert Remote(connect(max_game_size=10)).exists
 
 
 def test_a_slow_move_holds_up_no_other_game_and_is_not_dropped(connect):
@@ -260,7 +260,7 @@ def test_a_slow_move_holds_up_no_other_game_and_is_not_dropped(connect):
             may_end.wait(2 * PATIENCE_SECONDS)
         return 0.0
 
-    client = connect(clock=stalling_clock, max_size=80)
+    client = connect(clock=stalling_clock, max_game_size=64)
     slow, other = Remote(client), Remote(client)
     with ThreadPoolExecutor() as pool:
         move = pool.submit(slow.move, "reveal", NUMBER)
