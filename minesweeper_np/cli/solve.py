@@ -130,7 +130,7 @@ def _move(result: dict[str, Any]) -> list[str]:
     if result["move"] is None:
         return ["move: none", result["reason"]]
     lines = [f"move: {_cells([result['move']])}, risk {_percent(result['risk'])}", result["reason"]]
-    return lines + [
-        f"  {_cells([each['cell']]):<10} risk {_percent(each['risk']):>6}  score {each['score']:.4f}"
-        for each in result["candidates"][:_CANDIDATES_SHOWN]
-    ]
+    for candidate in result["candidates"][:_CANDIDATES_SHOWN]:
+        cell, risk = _cells([candidate["cell"]]), _percent(candidate["risk"])
+        lines.append(f"  {cell:<10} risk {risk:>6}  score {candidate['score']:.4f}")
+    return lines

@@ -106,14 +106,15 @@ def analyze_stack(
 ) -> Analysis:
     """`analyze` without its checks, for uint8 views of (positions, rows, cols)."""
     count = len(views)
-    found = Analysis(np.empty(views.shape), *np.empty((2, count), dtype=bool), np.empty(count))
+    consistent, exact = np.empty((2, count), dtype=bool)
+    found = Analysis(np.empty(views.shape), consistent, exact, np.empty(count))
     totals = np.broadcast_to(mines, count)
     parts = solve_in_parts(views, totals, trust_flags=trust_flags, max_states=max_states)
     for part, solution in parts:
         chances, logs = found.probabilities[part], found.log_layouts[part]
         solution.write_probabilities(chances)
         logs[:] = np.where(solution.consistent, solution.totals.log_layouts, -np.inf)
-        for position in (solution.consistent & ~solution.exact).nonzero()[0]:
+        for position in (solution.consistent & ~solution.exact).nonzero()[0].tolist():
             logs[position] = _write_estimate(solution, position, chances[position])
         found.exact[part] = solution.exact
     found.consistent[:] = found.log_layouts > -np.inf

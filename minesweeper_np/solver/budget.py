@@ -32,16 +32,14 @@ class Budget:
 
     def charge(self, positions: Ints, states: Ints) -> None:
         """Charge each of `positions` its number of `states`."""
-        self._total += int(states.sum())
         np.add.at(self._spent, positions, states)
         self.exceeded = self._spent > self._max_states
+        self._add_to_total(int(states.sum()))
 
     def allow(self, positions: Ints, members: Ints, words: int) -> Bools | None:
         """Charge for a state of each `positions[members]`. Which may go on; `None` is all."""
-        self._total += len(members) * words
+        self._add_to_total(len(members) * words)
         self._noted.append((positions, members, words))
-        if self._total > _STATES_AT_ONCE and len(self._spent) > 1:
-            raise Crowded
         if self._total <= self._max_states:
             return None
         for owners, states, cost in self._noted:
@@ -49,3 +47,8 @@ class Budget:
         self._noted.clear()
         self.exceeded = self._spent > self._max_states
         return ~self.exceeded[positions[members]] if self.exceeded.any() else None
+
+    def _add_to_total(self, states: int) -> None:
+        self._total += states
+        if self._total > _STATES_AT_ONCE and len(self._spent) > 1:
+            raise Crowded

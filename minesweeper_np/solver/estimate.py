@@ -51,7 +51,7 @@ def _bounded(log_odds: Floats) -> Floats:
     return np.clip(log_odds, -_MOST_LOG_ODDS, _MOST_LOG_ODDS)
 
 
-def _entropy(chances: Floats) -> Floats:
+def _entropy(chances: Floats | float) -> Floats:
     entropy: Floats = entr(chances) + entr(1 - chances)
     return entropy
 

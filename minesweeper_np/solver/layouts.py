@@ -99,7 +99,7 @@ def _walk_back(solution: Solution, ending: Ints, row: Ints, choose: _Chooser) ->
             branches = np.bincount(layer.child)
             taken = run_starts(branches)[states]
             forks = (branches[states] == 2).nonzero()[0]
-            counts = layer.count[layer.branch[taken[forks] + [[0], [1]]] % states_ahead]
+            counts = layer.ways[layer.branch[taken[forks] + [[0], [1]]] % states_ahead]
             taken[forks] += choose(walkers[forks], *sweep.arithmetic.to_log(counts))
             is_mine, states = np.divmod(layer.branch[taken], states_ahead)
             table[row[walkers], sweep.cells[layer.cell[states]]] = is_mine

@@ -37,12 +37,14 @@ class Level(NamedTuple):
 
 def floored(values: Floats) -> Floats:
     """`values`, with those between 0 and `FLOOR` raised to it."""
-    return np.maximum(values, FLOOR * (values > 0))
+    raised: Floats = np.maximum(values, FLOOR * (values > 0))
+    return raised
 
 
 def floored_exp(logs: Floats) -> Floats:
     """`exp(logs)`, which is 0 only at minus infinity."""
-    return np.exp(np.maximum(logs, np.log(FLOOR))) * (logs > -np.inf)
+    values: Floats = np.exp(np.maximum(logs, np.log(FLOOR))) * (logs > -np.inf)
+    return values
 
 
 def multiply_all(factors: Polynomials, positions: int) -> tuple[Polynomials, Floats, list[Level]]:

@@ -7,7 +7,8 @@ from minesweeper_np.engine.arrays import Array, Ints
 
 def run_starts(lengths: Ints) -> Ints:
     """Where each run begins."""
-    return lengths.cumsum() - lengths
+    starts: Ints = lengths.cumsum() - lengths
+    return starts
 
 
 def run_members(lengths: Ints) -> tuple[Ints, Ints]:

@@ -139,9 +139,11 @@ def solve(deduction: Deduction, mines: Ints, max_states: int, *, certainty_only:
 def mine_chances(shares: Floats) -> Floats:
     """The chance of a mine from the weights of (safe, mine): 0 or 1 only if one of them is 0."""
     safe, mine = shares
-    chances = mine / np.maximum(safe + mine, np.finfo(float).tiny)
+    chances: Floats = mine / np.maximum(safe + mine, np.finfo(float).tiny)
     np.maximum(chances, LEAST_CHANCE * (mine > 0), out=chances)
-    return np.where(safe > 0, np.minimum(chances, GREATEST_CHANCE), mine > 0)
+    np.minimum(chances, GREATEST_CHANCE, out=chances)
+    chances[(safe == 0) & (mine > 0)] = 1
+    return chances
 
 
 def _count_rows(masks: Bools) -> Ints:
@@ -158,7 +160,7 @@ def _set_aside_broken_numbers(deduction: Deduction) -> Ints:
     broken = (deduction.missing > deduction.undecided) & deduction.is_number
     if broken.any():
         broken = broken.reshape(grid.positions, -1)
-        failed = broken.any(axis=1).nonzero()[0]
+        failed = np.flatnonzero(broken.any(axis=1))
         culprit[failed] = failed * grid.stride + broken[failed].argmax(axis=1)
         deduction.is_number.reshape(broken.shape)[failed] = False
     return culprit

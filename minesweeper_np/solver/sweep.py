@@ -49,7 +49,7 @@ class Layer(NamedTuple):
     """One step. Its branches are sorted by child."""
 
     cell: Ints  # of each state: the cell that it decides
-    count: Floats  # of each state: the partial solutions that it stands for
+    ways: Floats  # of each state: the partial solutions that it stands for
     branch: Ints  # the state that it leaves, plus the number of states if the cell is a mine
     child: Ints  # the state that it leads to: those of the next layer, then those that end here
     endings: slice  # those that end here, among the sweep's endings
@@ -215,7 +215,7 @@ def _backward(sweep: Sweep, end_weights: Floats) -> Floats:
         children = np.concatenate([ahead, end_weights[layer.endings]])
         flows.ravel()[layer.branch] = children[layer.child]
         ahead = add(flows[0], flows[1])
-        multiply(flows, layer.count, out=flows)
+        multiply(flows, layer.ways, out=flows)
         add.at(shares[0], layer.cell, flows[0])
         add.at(shares[1], layer.cell, flows[1])
     return shares

@@ -20,6 +20,7 @@ from minesweeper_np.solver.products import (
     FLOOR,
     Level,
     Polynomials,
+    floored,
     floored_exp,
     multiply_all,
     outside_weights,
@@ -101,7 +102,7 @@ def weigh_totals(frontiers: Frontiers, endings: Endings, mines: Ints, interior: 
 def _log_chances(frontier: Ints, weights: Floats, count: int) -> Floats:
     """The logs of `weights` scaled to a peak of 1 in each frontier, and floored."""
     peaks = fold(np.maximum, frontier, weights, count, np.finfo(float).tiny)
-    return np.log(np.maximum(weights / peaks[frontier], FLOOR * (weights > 0)))
+    return np.log(floored(weights / peaks[frontier]))
 
 
 def _empty_leaves(position: Ints, length: Ints, positions: int) -> tuple[Polynomials, Ints]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Ints, Words
+from minesweeper_np.engine.arrays import Bools, Bytes, Ints, Words
 from minesweeper_np.engine.checks import as_cell, as_layouts
 from minesweeper_np.engine.codes import COVERED, MINE, Shape
 from minesweeper_np.engine.errors import MinesweeperError, TooComplex
@@ -122,8 +122,8 @@ def _play_out(layouts: Bools, start: tuple[int, int]) -> Ints:
             safe[solved] ^= proved
             mines[solved] &= ~solution.mask_of(1)
         going &= ~is_cleared
-        state = boards, layouts, totals, numbers, safe, mines
-        boards, layouts, totals, numbers, safe, mines = (array[going] for array in state)
+        boards, totals, numbers = boards[going], totals[going], numbers[going]
+        layouts, safe, mines = layouts[going], safe[going], mines[going]
     return outcomes
 
 
@@ -154,7 +154,8 @@ def _apply_patterns(safe: Bools, mines: Bools, layouts: Bools) -> tuple[Bools, B
     return patterns.undecided_safe(), patterns.undecided_mines(), moving
 
 
-def _views(numbers: Array, undecided: Bools, layouts: Bools) -> Array:
+def _views(numbers: Bytes, undecided: Bools, layouts: Bools) -> Bytes:
     """What a player knows, with the proved mines shown."""
-    views = np.maximum(numbers, (layouts & ~undecided).view(np.uint8) * np.uint8(MINE))
-    return np.maximum(views, undecided.view(np.uint8) * np.uint8(COVERED))
+    views: Bytes = np.maximum(numbers, (layouts & ~undecided).view(np.uint8) * np.uint8(MINE))
+    np.maximum(views, undecided.view(np.uint8) * np.uint8(COVERED), out=views)
+    return views

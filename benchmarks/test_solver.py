@@ -1,0 +1,93 @@
+"""The solver and the no-guess generator, beside ms-toollib."""
+
+import numpy as np
+import pytest
+
+import minesweeper_np as ms
+from benchmarks.conftest import Side, duration
+from minesweeper_np.solver.deduction import deduce
+from minesweeper_np.solver.frontiers import find_frontiers
+from tests.solver.played import guess_positions, patchwork
+
+toollib = pytest.importorskip("ms_toollib")
+
+EXPERT, MINES = ms.PRESETS["expert"]
+PEER_COVERED = 10
+
+
+@pytest.fixture(scope="module")
+def expert():
+    """Mid-game positions that need a guess."""
+    return guess_positions(2000, EXPERT, MINES)
+
+
+def peer_solver(views, mines):
+    """The peer on each of `views`, which it gets as lists made beforehand."""
+    boards = np.where(views == ms.Cell.COVERED, PEER_COVERED, views).tolist()
+
+    def run():
+        return [toollib.cal_probability_onboard(board, mines)[0] for board in boards]
+
+    return Side(run, units=len(views), name="ms-toollib")
+
+
+def test_the_peer_gives_the_same_probabilities(expert, report):
+    theirs = np.array(peer_solver(expert, MINES).run())
+    gaps = np.abs(theirs - ms.probabilities(expert, MINES))[expert == ms.Cell.COVERED]
+    report("largest gap to ms-toollib, 2,000 expert positions", f"{gaps.max():.1e}")
+    assert gaps.max() < 1e-9
+
+
+def test_a_stack(race, expert):
+    ours = Side(lambda: ms.probabilities(expert, MINES), units=len(expert))
+    job = "probabilities, a position in a stack of 2,000 expert"
+    race(job, ours, peer_solver(expert, MINES), faster=10, rounds=3)
+
+
+def test_single_positions(race, expert):
+    views = expert[:300]
+    ours = Side(lambda: [ms.probabilities(view, MINES) for view in views], units=len(views))
+    race("probabilities, one expert position", ours, peer_solver(views, MINES), within=3, rounds=3)
+
+
+def test_certain_cells(race, expert):
+    ours = Side(lambda: ms.certain_cells(expert, MINES), units=len(expert))
+    full = Side(lambda: ms.probabilities(expert, MINES), units=len(expert), name="probabilities")
+    race("certain cells, a position in a stack of 2,000 expert", ours, full)
+
+
+def test_100_by_100(race):
+    """The opening of real games: what the single-number rules and the exact solver leave."""
+    views = guess_positions(3, (100, 100), 2000)
+    ours = Side(lambda: [ms.probabilities(view, 2000) for view in views], units=len(views))
+    race("probabilities, one 100x100 position", ours, peer_solver(views, 2000), faster=10, rounds=2)
+
+
+@pytest.mark.parametrize("side", [100, 200, 300, 500, 1000, 2000])
+def test_growth(report, side):
+    view, mines = patchwork(side)
+    ours = Side(lambda: ms.probabilities(view, mines))
+    seconds = min(ours.seconds() for _ in range(3))
+    frontiers = len(find_frontiers(deduce(view[None])).size)
+    report(
+        f"probabilities, {side}x{side} with {frontiers:,} frontiers",
+        duration(seconds),
+        ratio=f"{duration(seconds / view.size)} a cell",
+        peak=f"{ours.peak_bytes() / 1e6:,.1f} MB",
+    )
+
+
+@pytest.mark.parametrize(("count", "faster"), [(2000, 2), (1, None)])
+def test_no_guess_layouts(race, count, faster):
+    seeds = range(1 if count > 1 else 20)
+
+    def generate():
+        for seed in seeds:
+            ms.generate(count, EXPERT, MINES, seed=seed, first_click="opening", no_guess=True)
+
+    def peer():
+        return [toollib.laymine_solvable(*EXPERT, MINES, 3, 3) for _ in range(200)]
+
+    job = f"a no-guess expert board with an opening, {count:,} a call"
+    ours = Side(generate, units=count * len(seeds))
+    race(job, ours, Side(peer, units=200, name="ms-toollib"), faster=faster, rounds=3)

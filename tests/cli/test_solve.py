@@ -1,0 +1,89 @@
+import io
+import json
+
+import pytest
+
+from minesweeper_np.cli.main import main
+
+CERTAIN = "4x2x2\n1HHH\n1HHF\n"
+GUESS = "4x3x3\n1HHH\nHHHH\nHHHH\n"
+
+
+@pytest.fixture
+def solve(tmp_path, capsys):
+    def run(text, *options):
+        path = tmp_path / "position"
+        path.write_text(text)
+        return main(["solve", str(path), *options]), *capsys.readouterr()
+
+    return run
+
+
+def test_text_shows_the_certain_cells_the_grid_and_the_move(solve):
+    status, out, _ = solve("1xx\n", "--mines", "1")
+    assert status == 0
+    assert out.splitlines()[:8] == [
+        "1 x 3 with 1 mines: exact",
+        "safe cells: (0, 2)",
+        "certain mines: (0, 1)",
+        "",
+        "  | 0    1    2",
+        "0 | 1 mine safe",
+        "",
+        "move: (0, 2), risk 0%",
+    ]
+
+
+def test_a_guess_comes_with_its_risk_and_candidates(solve):
+    result = json.loads(solve(GUESS, "--json")[1])
+    row, col = result["move"]
+    assert result["risk"] == pytest.approx(result["probabilities"][row][col])
+    assert result["candidates"][0]["cell"] == result["move"]
+    assert (result["safe"], result["exact"], result["mines"]) == ([], True, 3)
+    out = solve(GUESS)[1]
+    assert result["reason"] in out
+    assert f"score {result['candidates'][0]['score']:.4f}" in out
+
+
+def test_flags_can_be_trusted_and_the_total_replaced(solve):
+    assert json.loads(solve(CERTAIN, "--json")[1])["safe"] == []
+    trusting = json.loads(solve(CERTAIN, "--json", "--trust-flags")[1])
+    assert trusting["safe"] == [[0, 2], [0, 3], [1, 2]]
+    assert trusting["move"] in trusting["safe"]
+    assert len(json.loads(solve(CERTAIN, "--json", "--mines", "5")[1])["certain_mines"]) == 4
+
+
+def test_an_estimate_says_so(solve):
+    assert "ESTIMATED" in solve(GUESS, "--max-states", "1")[1]
+
+
+def test_a_cleared_position_has_no_move(solve):
+    assert "move: none" in solve("2x1x1\n1H\n")[1]
+
+
+def test_standard_input(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(GUESS.encode())))
+    assert main(["solve", "-", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["rows"] == 3
+
+
+def test_plot(solve, tmp_path):
+    pytest.importorskip("matplotlib")
+    assert solve(GUESS, "--plot", str(tmp_path / "risk.png"))[0] == 0
+    assert (tmp_path / "risk.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        ("1xx\n", [], "--mines"),
+        ("3xx\n", ["--mines", "1"], "the 3 at (0, 0)"),
+        (GUESS, ["--mines", "50"], "the total is 50"),
+        (GUESS, ["--mines", "-1"], "got -1"),
+        (GUESS, ["--plot", "risk.doc"], "risk.doc"),
+    ],
+)
+def test_bad_input_is_one_line(solve, text, options, cause):
+    status, out, err = solve(text, *options)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert cause in err
