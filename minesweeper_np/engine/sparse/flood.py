@@ -44,8 +44,9 @@ def _label(starts: Ints, stops: Ints, width: int) -> tuple[int, Array]:
     from scipy.sparse.csgraph import connected_components
 
     lefts, rights = runs.widened(starts, stops, width)
-    firsts = stops.searchsorted(lefts + width, "right")
-    ends = starts.searchsorted(rights + width)
+    firsts = runs.search(stops, np.add(lefts, width, out=lefts), "right")
+    ends = runs.search(starts, np.add(rights, width, out=rights))
+    del lefts, rights  # the graph is the peak of a flood's memory
     below = runs.ranges(firsts, ends).astype(np.int32)
     offsets = np.zeros(len(starts) + 1, dtype=np.int32)
     np.cumsum(ends - firsts, out=offsets[1:])

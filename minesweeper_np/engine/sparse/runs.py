@@ -6,6 +6,8 @@ the next, so any number of whole rows is one run, and a set is as large as its o
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from minesweeper_np.engine.codes import Shape
 Runs = Ints
 
 EMPTY: Runs = np.empty(0, dtype=np.int64)
+KEYS_AT_ONCE = 4096
 
 
 def rows_and_cols(cells: Ints, width: int) -> tuple[Ints, Ints]:
@@ -30,6 +33,18 @@ def ranges(starts: Ints, stops: Ints) -> Ints:
     values: Ints = (stops - lengths.cumsum()).repeat(lengths)
     values += np.arange(len(values))
     return values
+
+
+def search(values: Ints, keys: Ints, side: Literal["left", "right"] = "left") -> Ints:
+    """`np.searchsorted` for sorted keys. A block of them searches only the values it spans."""
+    if len(keys) <= KEYS_AT_ONCE:
+        return values.searchsorted(keys, side)
+    places = np.empty(len(keys), dtype=np.int64)
+    cuts = [*values.searchsorted(keys[::KEYS_AT_ONCE], side).tolist(), len(values)]
+    for number, (low, high) in enumerate(pairwise(cuts)):
+        block = slice(number * KEYS_AT_ONCE, (number + 1) * KEYS_AT_ONCE)
+        np.add(values[low:high].searchsorted(keys[block], side), low, out=places[block])
+    return places
 
 
 def joined(starts: Ints, stops: Ints) -> Runs:
@@ -91,9 +106,17 @@ def without(runs: Runs, barred: Runs) -> Runs:
     return toggled(union(runs, barred), barred) if len(barred) else runs
 
 
+def _stepped(step: np.ufunc, edges: Ints, width: int) -> Ints:
+    """Edges moved by one cell, but for those between two rows. It reuses one large array."""
+    moved = edges // width
+    moved *= width
+    step(edges, moved != edges, out=moved)
+    return moved
+
+
 def widened(starts: Ints, stops: Ints, width: int) -> tuple[Ints, Ints]:
     """Each run with one more cell at both ends, but not past the side of the board."""
-    return starts - (starts // width * width != starts), stops + (stops // width * width != stops)
+    return _stepped(np.subtract, starts, width), _stepped(np.add, stops, width)
 
 
 def dilated(starts: Ints, stops: Ints, shape: Shape) -> Runs:
@@ -125,7 +148,7 @@ def size(runs: Runs) -> int:
 
 def size_without(runs: Runs, cells: Ints) -> int:
     """The number of cells in the set that are not among the sorted `cells`."""
-    return size(runs) - size(cells.searchsorted(runs))
+    return size(runs) - size(search(cells, runs))
 
 
 def cells_inside(cells: Ints, starts: Ints, stops: Ints) -> Ints:

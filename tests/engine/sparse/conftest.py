@@ -1,6 +1,6 @@
 import pytest
 
-from minesweeper_np.engine.sparse import cell_set, flood, lone_mines, small_flood, windows
+from minesweeper_np.engine.sparse import cell_set, flood, lone_mines, runs, small_flood, windows
 
 
 @pytest.fixture(params=["as shipped", "large-board paths"])
@@ -8,6 +8,7 @@ def any_tuning(request, monkeypatch):
     """Run a test again with the thresholds so low that small boards take the paths of huge ones."""
     if request.param == "as shipped":
         return
+    monkeypatch.setattr(runs, "KEYS_AT_ONCE", 16)
     monkeypatch.setattr(small_flood, "RADIUS", 2)
     monkeypatch.setattr(flood, "FIRST_RADIUS", 1)
     monkeypatch.setattr(flood, "FEW_OBSTACLES", 0)
