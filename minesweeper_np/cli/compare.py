@@ -42,5 +42,5 @@ def run(args: argparse.Namespace) -> None:
     boards = run_options.board_arguments(args)
     results = run_options.play(args, lambda **how: compare(strategies, **boards, **how).results)
     comparison = Comparison(results)
-    print(json.dumps(comparison.summary()) if args.json else "\n".join(_report(comparison)))
-    run_options.finish(args, results)
+    report = json.dumps(comparison.summary()) if args.json else "\n".join(_report(comparison))
+    run_options.finish(args, results, report)

@@ -21,6 +21,7 @@ from minesweeper_np.study.own_players import StrategyError
 from minesweeper_np.study.result_files import check_result_path
 from minesweeper_np.study.results import Result
 from minesweeper_np.study.runs import Interrupted
+from minesweeper_np.study.settings import Settings
 from minesweeper_np.study.workers import core_count, dask_client
 
 USUAL_GAMES = 10_000
@@ -89,11 +90,12 @@ def board_arguments(args: argparse.Namespace) -> dict[str, Any]:
     return {"layouts": read_layouts(source(args.layouts)), "games": args.games, **shared}
 
 
-def _replay_advice(args: argparse.Namespace, error: StrategyError) -> str:
-    flags = f"--seed {error.seed} --replay {error.index}"
+def _replay_advice(args: argparse.Namespace, settings: Settings, index: int) -> str:
+    flags = f"--seed {settings.seed} --replay {index}"
     if hasattr(args, "replay"):
-        return f"Replay it by adding {flags}" + " --mines M" * bool(args.sweep)
-    return f"Replay it with minesweeper-np simulate, the same boards, that --strategy and {flags}"
+        return f"Replay it by adding {flags}" + f" --mines {settings.mines}" * bool(args.sweep)
+    strategy = settings.strategy.partition(" #")[0]
+    return f"Replay it with simulate, the same board options and --strategy {strategy} {flags}"
 
 
 def play(args: argparse.Namespace, start: Callable[..., list[Result]]) -> list[Result]:
@@ -112,16 +114,19 @@ def play(args: argparse.Namespace, start: Callable[..., list[Result]]) -> list[R
         except Interrupted as stop:
             return stop.results
         except StrategyError as error:
-            advice = _replay_advice(args, error)
-            raise StrategyError(error.problem, error.index, error.seed, advice) from None
+            advice = _replay_advice(args, error.settings, error.index) if error.settings else ""
+            raise error.in_run(error.settings, advice) from None
 
 
-def finish(args: argparse.Namespace, results: list[Result]) -> None:
-    """Write the games, or say how far a stopped run came and end as Ctrl-C does."""
-    sys.stdout.flush()
-    if all(result.complete for result in results):
-        if args.output is not None:
+def finish(args: argparse.Namespace, results: list[Result], report: str) -> None:
+    """Print the report and write the games. A run that was stopped ends as Ctrl-C does."""
+    is_complete = all(result.complete for result in results)
+    try:
+        print(report, flush=True)
+    finally:  # a closed pipe must not cost the games
+        if is_complete and args.output is not None:
             Result.save_all(args.output, results)
+    if is_complete:
         return
     done, planned = sum(r.games for r in results), sum(r.settings.games for r in results)
     sequel = "With --checkpoint PATH a run can" if args.checkpoint is None else "Run it again to"

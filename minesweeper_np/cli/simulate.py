@@ -64,19 +64,18 @@ def _single_lines(result: Result) -> Iterator[str]:
         yield f"guesses    {result.guesses.mean():.2f} a game"
 
 
-def _print_results(args: argparse.Namespace, results: list[Result]) -> None:
+def _report(args: argparse.Namespace, results: list[Result]) -> str:
     if args.json:
         summaries = [result.summary() for result in results]
         swept = {"seed": results[0].seed, "results": summaries}
-        print(json.dumps(swept if args.sweep else summaries[0]))
-        return
-    print(f"{args.strategy} on {run_options.boards_line(results)}")
+        return json.dumps(swept if args.sweep else summaries[0])
     if args.sweep:
         labels = [f"{result.settings.mines} ({_density(result):.1%})" for result in results]
-        print(*run_options.rates_table("mines", labels, results), sep="\n")
+        rates = run_options.rates_table("mines", labels, results)
     else:
-        print(*_single_lines(results[0]), sep="\n")
-    print(*run_options.closing_lines(results), sep="\n")
+        rates = list(_single_lines(results[0]))
+    title = f"{args.strategy} on {run_options.boards_line(results)}"
+    return "\n".join([title, *rates, *run_options.closing_lines(results)])
 
 
 def _check_plot(args: argparse.Namespace) -> None:
@@ -151,7 +150,6 @@ def run(args: argparse.Namespace) -> None:
         return [simulate(args.strategy, **boards, **how)]
 
     results = run_options.play(args, start)
-    _print_results(args, results)
-    run_options.finish(args, results)
+    run_options.finish(args, results, _report(args, results))
     if args.plot is not None:
         _plot(args.plot, results)

@@ -141,8 +141,9 @@ class Checkpoint:
             "format_version": FORMAT_VERSION,
             "runs": runs,
         }
+        is_started = _is_started(path)
         self._path, self._synced = os.path.abspath(path), time.monotonic()
-        if not _is_started(path):
+        if not is_started:
             with replacing(path) as file:
                 file.write(json.dumps(self._header).encode() + b"\n")
             return

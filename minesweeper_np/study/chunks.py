@@ -80,8 +80,7 @@ def play_chunk(task: Task) -> Chunk:
             deque(player(table), maxlen=0)
         except StrategyError as error:
             advice = f"Replay it with {_replay_call(settings, error.index, task.parcel.text)}"
-            problem = f"strategy {settings.strategy} {error.problem}"
-            raise StrategyError(problem, error.index, settings.seed, advice) from error.__cause__
+            raise error.in_run(settings, advice) from error.__cause__
         scores[places] = table.scores
         estimated += table.estimated
     return Chunk(task.run, task.games.start, scores, estimated, time.perf_counter() - began)

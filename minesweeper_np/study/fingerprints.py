@@ -134,7 +134,8 @@ class _Walk:
         if isinstance(value, type):
             members = {k: v for k, v in vars(value).items() if k not in _CLASS_NOTES}
             return value.__bases__, members
-        if self._is_followed(type(value)) or value is self._root:
+        is_ours = type(value).__module__.startswith(_PACKAGE.name)
+        if is_ours or value is self._root or self._is_followed(type(value)):
             return type(value), object.__getstate__(value)
         if isinstance(value, types.SimpleNamespace | argparse.Namespace):
             return [vars(value)]

@@ -11,6 +11,7 @@ from minesweeper_np.engine.batch import PASS
 from minesweeper_np.engine.checks import as_array, as_cell, as_ints, as_layouts, quote
 from minesweeper_np.engine.codes import COVERED, Shape
 from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.study.settings import Settings
 from minesweeper_np.study.tables import Streams, Table, Turn
 
 MOST_IDLE_MOVES = 100
@@ -19,12 +20,19 @@ MOST_IDLE_MOVES = 100
 class StrategyError(MinesweeperError):
     """A strategy raised, returned nonsense or stopped making progress, in game `index`."""
 
-    def __init__(self, problem: str, index: int, seed: int = 0, advice: str = "") -> None:
-        super().__init__(problem, index, seed, advice)
-        self.problem, self.index, self.seed, self.advice = problem, index, seed, advice
+    def __init__(
+        self, problem: str, index: int, settings: Settings | None = None, advice: str = ""
+    ) -> None:
+        super().__init__(problem, index, settings, advice)
+        self.problem, self.index, self.settings, self.advice = problem, index, settings, advice
+
+    def in_run(self, settings: Settings | None, advice: str = "") -> "StrategyError":
+        """The same error, with the run that it happened in and how to replay it."""
+        return StrategyError(self.problem, self.index, settings, advice)
 
     def __str__(self) -> str:
-        return f"in game {self.index}, {self.problem}{self.advice and '. '}{self.advice}"
+        strategy = f"strategy {self.settings.strategy}" if self.settings else "the strategy"
+        return f"in game {self.index}, {strategy} {self.problem}{self.advice and '. '}{self.advice}"
 
 
 class Context:

@@ -42,8 +42,7 @@ def _moves(strategy: Strategy, settings: Settings, table: Table) -> Iterator[Mov
                     Status(table.batch.status[0]),
                 )
     except StrategyError as error:
-        problem = f"strategy {strategy.name} {error.problem}"
-        raise StrategyError(problem, error.index, settings.seed) from error.__cause__
+        raise error.in_run(settings) from error.__cause__
 
 
 def replay(

@@ -50,13 +50,16 @@ class _Marked:
     def __reduce__(self) -> Any:
         # As a decorator this has taken the function's name, so pickle can find only this by it.
         home, name = sys.modules.get(self.__module__), getattr(self, "__qualname__", "")
-        if getattr(home, name, None) is self and not _ships_code():
+        if getattr(home, name, None) is self and not _travels_by_value(self.__module__):
             return name
         return _Marked, (self.function, self.kind)
 
 
-def _ships_code() -> bool:
-    return "cloudpickle" in sys.modules and sys.modules["cloudpickle"] is not None
+def _travels_by_value(module: str) -> bool:
+    """Whether cloudpickle sends this module's code rather than its name."""
+    if (cloudpickle := sys.modules.get("cloudpickle")) is None:
+        return False
+    return module == "__main__" or module in cloudpickle.list_registry_pickle_by_value()
 
 
 def batched(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,0 +1,80 @@
+"""Whole games: "greedy" beside a loop over ms-toollib, on two workers, and in long runs."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import minesweeper_np as ms
+from benchmarks.conftest import Side
+
+SHAPE, MINES = ms.PRESETS["expert"]
+PEER_COVERED = 10
+
+
+def greedy(games, **options):
+    return ms.simulate("greedy", SHAPE, MINES, games=games, seed=2026, **options)
+
+
+def peer_wins(toollib, games):
+    """Every certain cell, else the safest, with the peer laying, flooding and solving."""
+    wins = 0
+    for _ in range(games):
+        board = toollib.laymine(*SHAPE, MINES, 0, 0)
+        view, cells = [[PEER_COVERED] * SHAPE[1] for _ in range(SHAPE[0])], [(0, 0)]
+        while board[cells[0][0]][cells[0][1]] >= 0:
+            view = toollib.refresh_board(board, view, cells)
+            covered = np.array(view) == PEER_COVERED
+            if np.count_nonzero(covered) == MINES:
+                wins += 1
+                break
+            risks = np.where(covered, toollib.cal_probability_onboard(view, MINES)[0], 2)
+            chosen = np.flatnonzero(risks == 0) if risks.min() == 0 else [risks.argmin()]
+            cells = [divmod(int(cell), SHAPE[1]) for cell in chosen]
+    return wins
+
+
+def test_greedy_on_one_core(race):
+    toollib = pytest.importorskip("ms_toollib")
+    ours = Side(lambda: greedy(8000), units=8000)
+    peer = Side(lambda: peer_wins(toollib, 100), units=100, name="a loop over ms-toollib")
+    race('an expert game of "greedy", one core', ours, peer, faster=20, rounds=3)
+
+
+def test_two_workers(race):
+    two = Side(lambda: greedy(16_000, workers=2), units=16_000)
+    one = Side(lambda: greedy(16_000, workers=1), units=16_000, name="one worker")
+    race('an expert game of "greedy", two workers', two, one, faster=1.7, rounds=2)
+
+
+def test_win_rate(report):
+    result = greedy(200_000, workers=2)
+    low, high = result.interval
+    report(
+        '"greedy" on 200,000 expert games from a safe corner',
+        f"wins {result.win_rate:.2%} ({low:.2%} to {high:.2%})",
+        target=f"at least 38.3%: {'met' if result.win_rate >= 0.383 else 'MISSED'}",
+    )
+
+
+def peak_megabytes(games):
+    # Not ru_maxrss, which a new process takes over from the one that started it.
+    code = (
+        "import minesweeper_np as ms\n"
+        f"ms.simulate('greedy', (9, 9), 10, games={games}, seed=1)\n"
+        "print(open('/proc/self/status').read().partition('VmHWM:')[2].split()[0])"
+    )
+    return int(subprocess.check_output([sys.executable, "-c", code])) * 1024 / 1e6
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_memory_stays_flat(report):
+    few, many = peak_megabytes(10**4), peak_megabytes(10**6)
+    report(
+        '"greedy" on 10^6 beginner games, the whole process',
+        f"{many:.0f} MB",
+        f"10^4 games: {few:.0f} MB",
+        f"{(many - few) * 1e6 / (10**6 - 10**4):.0f} bytes more a game",
+        "flat, but for 14 bytes a game",
+    )

@@ -1,0 +1,37 @@
+"""Strategies as a researcher would write them, in a module that workers can import."""
+
+import os
+
+import numpy as np
+
+import minesweeper_np as ms
+from minesweeper_np.study.strategies import guessing
+
+COVERED = 9
+
+
+def any_covered(view, mines, rng):
+    return rng.choice(np.argwhere(view == COVERED))
+
+
+@ms.batched
+def any_covered_at_once(views, mines, context):
+    counts = (views == COVERED).reshape(len(views), -1).cumsum(axis=1)
+    return (counts > (context.random() * counts[:, -1])[:, None]).argmax(axis=1)
+
+
+@guessing
+def first_safest(views, mines, analysis):
+    risks = analysis.probabilities.round(9) + (views != COVERED)
+    return risks.reshape(len(views), -1).argmin(axis=1)
+
+
+@ms.batched
+def fails_in_game_17(views, mines, context):
+    if 17 in context.index:
+        raise RuntimeError("no idea")
+    return any_covered_at_once(views, mines, context)
+
+
+def dies(view, mines, rng):
+    os._exit(1)
