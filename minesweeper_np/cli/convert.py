@@ -5,7 +5,7 @@ import json
 import sys
 from typing import Any
 
-from minesweeper_np.cli.options import add_json_option, integer
+from minesweeper_np.cli.options import add_json_option, add_shape_option, integer
 from minesweeper_np.cli.sources import source
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.formats import Board, read_board, write_layout, write_position
@@ -33,13 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--mines", type=integer, metavar="M", help="the total of a position that gives none"
     )
-    parser.add_argument(
-        "--shape",
-        type=integer,
-        nargs=2,
-        metavar=("ROWS", "COLS"),
-        help="the shape of coordinates that give none",
-    )
+    add_shape_option(parser)
     add_json_option(parser)
 
 

@@ -68,6 +68,17 @@ def add_start_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_shape_option(parser: argparse.ArgumentParser) -> None:
+    """`--shape ROWS COLS`, for the readers."""
+    parser.add_argument(
+        "--shape",
+        type=integer,
+        nargs=2,
+        metavar=("ROWS", "COLS"),
+        help="the shape of coordinates that give none",
+    )
+
+
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     """`--json`."""
     parser.add_argument("--json", action="store_true", help="print the result as JSON")

@@ -5,7 +5,7 @@ import io
 import json
 from typing import Any
 
-from minesweeper_np.cli.options import add_json_option, add_window_option, integer
+from minesweeper_np.cli.options import add_json_option, add_shape_option, add_window_option, integer
 from minesweeper_np.cli.sources import source
 from minesweeper_np.engine.checks import as_int
 from minesweeper_np.engine.codes import COVERED
@@ -37,13 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--board", type=integer, metavar="N", help="which of several layouts in FILE, from 0"
     )
-    parser.add_argument(
-        "--shape",
-        type=integer,
-        nargs=2,
-        metavar=("ROWS", "COLS"),
-        help="the shape of coordinates that give none",
-    )
+    add_shape_option(parser)
     parser.add_argument("--title", help="the line above the board (default: its size and mines)")
     add_json_option(parser)
 

@@ -3,6 +3,7 @@
 import argparse
 import json
 import time
+from importlib import import_module
 from typing import Any
 
 from minesweeper_np.cli import options
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_board_options(parser)
     parser.add_argument("--layout", metavar="FILE", help="play on these mines; - is standard input")
+    options.add_shape_option(parser)
     parser.add_argument("--storage", choices=STORAGES, default="auto", help="(default: auto)")
     options.add_window_option(parser, "the part to print (default: round the last click)")
     parser.add_argument("--save", metavar="FILE", help="save the game, for Game.load or render")
@@ -38,7 +40,8 @@ def _new_game(args: argparse.Namespace) -> Game:
         raise MinesweeperError("--layout gives the board: leave out its size, --mines and --seed")
     from minesweeper_np.formats import read_layout
 
-    return Game.from_layout(read_layout(source(args.layout)), storage=args.storage)
+    layout = read_layout(source(args.layout), shape=args.shape)
+    return Game.from_layout(layout, storage=args.storage)
 
 
 def _window(asked: list[slice] | None, game: Game, centre: tuple[int, int]) -> Window:
@@ -69,6 +72,8 @@ def run(args: argparse.Namespace) -> None:
     game = _new_game(args)
     clicks = [as_cell(pair, game.shape) for pair in pairs]
     window = _window(args.window, game, clicks[-1])
+    for module in ("scipy.ndimage", "scipy.sparse.csgraph"):  # loading is no part of the time
+        import_module(module)
     start = time.perf_counter()
     for row, col in clicks:
         game.reveal(row, col)

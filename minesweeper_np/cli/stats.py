@@ -1,7 +1,6 @@
 """`stats`: the 3BV, openings and islands of the layouts in files, or of many random ones."""
 
 import argparse
-import io
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -11,9 +10,8 @@ from minesweeper_np.cli import options
 from minesweeper_np.cli.generate import add_deal_options, blocks_with_progress, chosen_deal
 from minesweeper_np.cli.sources import source
 from minesweeper_np.engine.checks import is_sparse
-from minesweeper_np.engine.errors import FormatError, MinesweeperError
-from minesweeper_np.formats import read_layout, read_stacks
-from minesweeper_np.formats.document import load
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.formats import read_stacks
 from minesweeper_np.study.statistics import board_stats
 from minesweeper_np.study.statistics_totals import Distribution
 
@@ -27,13 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "sources", nargs="*", metavar="FILE", help="files, links, game IDs, or - for stdin"
     )
-    parser.add_argument(
-        "--shape",
-        type=options.integer,
-        nargs=2,
-        metavar=("ROWS", "COLS"),
-        help="the shape of coordinates that give none",
-    )
+    options.add_shape_option(parser)
     add_deal_options(parser, _USUAL_COUNT, "any")
     parser.add_argument(
         "--plot", metavar="FILE", help="draw the histogram of 3BV (needs the plot extra)"
@@ -55,19 +47,6 @@ def _check_choice(args: argparse.Namespace) -> None:
         raise MinesweeperError("--shape is for files; random boards take --rows and --cols")
 
 
-def _read(name: str, shape: Any) -> list[Any]:
-    """The stacks of a source, or its one layout, which may be too large to be made dense."""
-    document = load(source(name))  # once: a pipe cannot be read again
-    file: Any = io.BytesIO(document.data)
-    file.name = document.name
-    try:
-        layout = read_layout(file, shape=shape)
-    except FormatError:  # it may hold many; any other fault is raised again
-        file.seek(0)
-        return read_stacks(file, shape=shape)
-    return [layout if is_sparse(layout) else layout[None]]
-
-
 def _measure(layouts: Any, totals: Totals) -> dict[str, Any]:
     stats = board_stats(layouts)
     for name, distribution in totals.items():
@@ -78,7 +57,7 @@ def _measure(layouts: Any, totals: Totals) -> dict[str, Any]:
 def _records(name: str, shape: Any, totals: Totals) -> Iterator[dict[str, Any]]:
     """One for each layout of a source."""
     number = 0
-    for layouts in _read(name, shape):
+    for layouts in read_stacks(source(name), shape=shape):
         measures = _measure(layouts, totals)
         if is_sparse(layouts):
             columns = [[layouts.nnz], *([value] for value in measures.values())]

@@ -154,9 +154,12 @@ def as_layouts(values: object, name: str = "layout", ndims: Collection[int] | No
     The result may be the caller's own array, with any strides.
     """
     if is_sparse(values):
-        sparse: Any = values
-        check_dense_size(sparse.shape)
-        values = sparse.astype(bool).toarray()
+        from minesweeper_np.engine.sparse.coo import flat_mines  # which imports this module
+
+        shape, mines = flat_mines(values)
+        check_dense_size(shape)
+        values = np.zeros(shape, dtype=bool)
+        values.reshape(-1)[mines] = True
     return _as_grids(values, name, ndims, 1).astype(bool, copy=False)
 
 

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 
@@ -338,7 +338,9 @@ class Game:
         save_game(self, path)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], *, clock: Clock = time.monotonic) -> "Game":
+    def load(
+        cls, path: str | os.PathLike[str] | BinaryIO, *, clock: Clock = time.monotonic
+    ) -> "Game":
         """A game that `save` wrote. Its timer goes on from where it stood."""
         from minesweeper_np.formats.saved_game import load_game
 

@@ -193,11 +193,14 @@ def read_layouts(source: Source, *, shape: Shape | None = None) -> Bools:
         return _dense_stack(_one_stack(_read_boards(document, "layout", shape)))
 
 
-def read_stacks(source: Source, *, shape: Shape | None = None) -> list[Bools]:
-    """All the layouts of a source in order, as one stack for each run of the same shape."""
+def read_stacks(source: Source, *, shape: Shape | None = None) -> list[Any]:
+    """All the layouts of a source in order, as one stack for each run of the same shape.
+
+    A sparse file gives its one `coo_array`, which may be too large to be made dense.
+    """
     shape, document = _checked(shape), load(source)
     with naming(document.name):
-        return list(map(_dense_stack, _stacks(_read_boards(document, "layout", shape))))
+        return _stacks(_read_boards(document, "layout", shape))
 
 
 def read_position(source: Source) -> tuple[Bytes, int | None]:
