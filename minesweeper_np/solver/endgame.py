@@ -16,7 +16,7 @@ from minesweeper_np.solver.positions import as_positions
 
 MAX_LAYOUTS = 1_500
 MAX_CELLS = 4_000  # that are still in question
-_HIGHEST_LIMIT = 10_000
+_HIGHEST_LIMIT = 6_000
 _MOST_LISTED = 200_000_000  # layouts times the cells of the board
 
 
@@ -73,7 +73,7 @@ def win_chance(view: object, mines: object, *, limit: int = MAX_LAYOUTS) -> floa
     """The exact chance of winning a position, a 2-D `view` with `mines` in all, by the best play.
 
     Flags count as covered. Raises `InconsistentPosition`, or `TooComplex` if more than `limit`
-    layouts fit. `limit` can be up to 10,000.
+    layouts fit. `limit` can be up to 6,000.
 
     >>> win_chance([[9, 9, 9, 9]], 1)
     0.75

@@ -29,7 +29,7 @@ from minesweeper_np.solver.safest import safest_cells
 
 MAX_EFFORT = 3
 _SOLUTIONS = 6_000  # the most that are listed for one cluster or group, at effort 1
-_FIFTY_FIFTY_SHARE = 0.76  # of the allowance for 50/50s; fitted with the look-ahead's weights
+_FIFTY_FIFTY_SHARE = 0.77  # of the allowance for 50/50s; fitted with the look-ahead's weights
 _CELLS_AT_ONCE = 1 << 17
 _POSITIONS_AT_ONCE = 256
 
@@ -121,7 +121,7 @@ class _Chooser:
     def _search_endgames(self, log_layouts: Floats) -> None:
         stack, clusters = self.stack, self.clusters
         undecided = np.count_nonzero(stack.rows(stack.undecided), axis=1)
-        limit = endgame.MAX_LAYOUTS * self.plan.effort**2
+        limit = endgame.MAX_LAYOUTS << (self.plan.effort - 1)
         is_few = endgame.has_few_layouts(log_layouts, limit) & (undecided <= endgame.MAX_CELLS)
         is_listed = clusters.size[clusters.slots].sum(axis=1) + stack.interior_cells == undecided
         for position in (is_few & self._pending()).nonzero()[0]:

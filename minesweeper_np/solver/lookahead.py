@@ -19,13 +19,15 @@ _FRONTIER_GUESSES, _INTERIOR_GUESSES = 10, 6
 _NEXT = 3  # how many of the next guesses count
 
 # Fitted by least squares to the results of expert games that were played on from rival guesses.
-_STUCK = 1.05
-_NEXT_RISKS = np.array([0.2, 0.4, 0.2])
-_ROOT_RISK = 0.22
-_LONE_SAFE_RISK = 0.3
-_MORE_SAFE = 0.017
-_OPENING = 0.025
-_EXPOSED = 0.013
+_STUCK = 1.045
+_NEXT_RISKS = np.array([0.086, 0.378, 0.245])
+_ROOT_RISK = 0.256  # times the root of the next risk, where no safe cell can tell anything
+_MORE_SAFE = 0.011  # times the logarithm of the count of safe cells
+_RISK_PER_SAFE, _RISK_BACK = 0.516, 0.142  # times the next risk, over that count and alone
+_OPENING = 0.02
+_EXPOSED = 0.011  # if a safe cell touches the interior
+_CORNER = 0.007
+_DENSITY, _USUAL_DENSITY = 0.19, 0.21  # a guess in the interior is worth less where mines are dense
 
 
 def _least(keys: Floats, count: int) -> Ints:
@@ -85,41 +87,54 @@ def _next_risks(outcomes: Outcomes, usable: Bools, elsewhere: Floats) -> Floats:
     return np.maximum.accumulate(least * (least < 1 - _CERTAIN), axis=1)
 
 
-def _opening_chances(
+def _risks_beside(
     stack: Stack, clusters: Clusters, outcomes: Outcomes, rows: Ints, places: Ints, guesses: Ints
 ) -> Floats:
-    """About the chance that no undecided mine is beside each safe cell, in its row of outcomes."""
+    """The risks round each place in its row of outcomes, (8, places), with 0 for a certain mine."""
     around = stack.grid.offsets[:, None] + places
     bits = group_bits(clusters, outcomes.groups, outcomes.group[rows], around)
     risks = np.where(stack.interior[around], outcomes.far[1][rows], stack.risks[around])
     members = bits.nonzero()
     risks[members] = outcomes.risks[rows[members[1]], np.bitwise_count(bits[members] - ONE)]
-    chances: Floats = (1 - risks * ((risks < 1 - _CERTAIN) & (around != guesses))).prod(axis=0)
-    return chances
+    risks *= (risks < 1 - _CERTAIN) & (around != guesses)
+    return risks
 
 
 def _values(
     stack: Stack, clusters: Clusters, outcomes: Outcomes, guesses: Ints, live: Bools, least: Floats
 ) -> Floats:
     """The value of each outcome, whose guess is on the place in `guesses`."""
-    places = _column_places(clusters, outcomes)[outcomes.group]
+    places, count = _column_places(clusters, outcomes)[outcomes.group], len(guesses)
     usable = live[places] & (places != guesses[:, None])
     elsewhere = least[outcomes.groups.others(clusters)].reshape(len(outcomes.groups.members), -1)
     risks = _next_risks(outcomes, usable, np.sort(elsewhere, axis=1)[:, :_NEXT])
-    stuck = _STUCK - (risks * _NEXT_RISKS).sum(axis=1) - _ROOT_RISK * np.sqrt(risks[:, 0])
 
     rows, columns = ((outcomes.risks < _CERTAIN) & usable).nonzero()
-    safe_places, count = places[rows, columns], len(guesses)
-    safe = np.bincount(rows, minlength=count)
-    for cells, risk in (outcomes.near, outcomes.far):
-        safe += cells * (risk < _CERTAIN)
-    opening = _opening_chances(stack, clusters, outcomes, rows, safe_places, guesses[rows])
-    moving = (
-        1 + _MORE_SAFE * np.log(np.maximum(safe, 1)) - _LONE_SAFE_RISK * risks[:, 0] * (safe == 1)
-    )
-    moving += _OPENING * (1 - fold(np.multiply, rows, 1 - opening, count, 1))
-    moving -= _EXPOSED * fold(np.maximum, rows, stack.interior_beside[safe_places] > 0, count, 0)
-    return np.where(safe > 0, moving, stuck)
+    places = places[rows, columns]
+    beside = _risks_beside(stack, clusters, outcomes, rows, places, guesses[rows])
+    inner = sum(cells * (risk < _CERTAIN) for cells, risk in (outcomes.near, outcomes.far))
+    safe = np.bincount(rows, minlength=count) + inner
+    telling = np.bincount(rows[beside.any(axis=0)], minlength=count) + inner
+    no_opening = fold(np.multiply, rows, 1 - (1 - beside).prod(axis=0), count, 1)
+    exposed = fold(np.maximum, rows, stack.interior_beside[places] > 0, count, 0)
+
+    stuck = _STUCK - (risks * _NEXT_RISKS).sum(axis=1)
+    moving = 1 + _MORE_SAFE * np.log(np.maximum(safe, 1))
+    moving += (_RISK_BACK - _RISK_PER_SAFE / np.maximum(safe, 1)) * risks[:, 0]
+    moving += _OPENING * (1 - no_opening) - _EXPOSED * exposed
+    values: Floats = np.where(safe > 0, moving, stuck)
+    return values - _ROOT_RISK * np.sqrt(risks[:, 0]) * (telling == 0)
+
+
+def _handicaps(stack: Stack, guesses: Ints) -> Floats:
+    """What a guess loses by where it lies."""
+    _, rows, cols = stack.grid
+    row, col = np.divmod(stack.grid.stack_index(guesses) % (rows * cols), cols)
+    is_corner = ((row == 0) | (row == rows - 1)) & ((col == 0) | (col == cols - 1))
+    density = stack.mines / np.maximum(np.count_nonzero(stack.rows(stack.undecided), axis=1), 1)
+    excess = density[guesses // stack.grid.stride] - _USUAL_DENSITY
+    handicaps: Floats = _CORNER * is_corner + _DENSITY * excess * stack.interior[guesses]
+    return handicaps
 
 
 def mean_values(
@@ -133,4 +148,4 @@ def mean_values(
     for outcomes in list_outcomes(stack, clusters, ways, guesses, limit):
         values = _values(stack, clusters, outcomes, guesses[outcomes.guess], live, least)
         means += sums(outcomes.guess, outcomes.chance * values, len(guesses))
-    return means
+    return np.where(means > 0, means - _handicaps(stack, guesses), 0)
