@@ -52,8 +52,7 @@ def _bounded(log_odds: Floats) -> Floats:
 
 
 def _entropy(chances: Floats | float) -> Floats:
-    entropy: Floats = entr(chances) + entr(1 - chances)
-    return entropy
+    return np.asarray(entr(chances) + entr(1 - chances))
 
 
 def _propagate(frontiers: Frontiers, mines: int, interior: int) -> tuple[Floats, float, float]:

@@ -22,7 +22,9 @@ def fold(combine: np.ufunc, groups: Ints, values: Array, count: int, initial: fl
 
     A fixed order keeps a group's rounding free of whatever else is in the array.
     """
-    folded = np.full(count, initial, dtype=values.dtype)
+    folded = np.zeros(count, dtype=values.dtype)
+    if initial:
+        folded.fill(initial)
     combine.at(folded, groups, values)
     return folded
 

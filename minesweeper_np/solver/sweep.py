@@ -9,6 +9,7 @@ The layers of states are kept. Walking them backwards gives each cell's share of
 """
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ from minesweeper_np.solver.keys import (
     number_spans,
     plan_moves,
 )
+from minesweeper_np.solver.ordering import narrower_order, reordered
 from minesweeper_np.solver.ragged import fold, run_starts
 
 # Up to here a count is below 2**400, and no weight divided by it underflows.
@@ -82,6 +84,12 @@ def sweep_frontiers(frontiers: Frontiers, counts_mines: Bools, budget: Budget) -
         return []
     spans = number_spans(frontiers)
     words = key_words(frontiers, spans)
+    order = np.arange(len(frontiers.place))
+    if words.max() > 1:
+        order = narrower_order(frontiers, words > 1)
+        frontiers = reordered(frontiers, order)
+        spans = number_spans(frontiers)
+        words = key_words(frontiers, spans)
     budget.charge(frontiers.position, frontiers.size * (words - 1))  # the tables of wide keys
     kinds = 2 * words + (frontiers.size > _MOST_PLAIN_CELLS)
     kinds[budget.exceeded[frontiers.position]] = 0
@@ -92,7 +100,7 @@ def sweep_frontiers(frontiers: Frontiers, counts_mines: Bools, budget: Budget) -
         part_spans = spans if part is frontiers else number_spans(part)
         moves = plan_moves(part, part_spans, int(kind) // 2, counts_mines[part.position])
         arithmetic = _LOGS if kind % 2 else _PLAIN
-        names, cells = chosen.nonzero()[0], chosen[frontiers.frontier].nonzero()[0]
+        names, cells = chosen.nonzero()[0], order[chosen[frontiers.frontier]]
         for group in _longest_first(part.size):
             layers, ends = _forward(part, group, moves, arithmetic, budget)
             endings = ends._replace(frontier=names[ends.frontier])
@@ -118,8 +126,8 @@ def _forward(
     keys[:, 0] = member.view(np.uint64) << FRONTIER_SHIFT
     counts = np.full(len(group), arithmetic.one)
     layers, end_keys, end_counts, ended = [], [], [], 0
-    for step, going_on in enumerate(unfinished.tolist()):
-        cell = first_cell[member] + step
+    for step, (going, going_on) in enumerate(pairwise([len(group), *unfinished.tolist()])):
+        cell = (first_cell[:going] + step)[member]
         branch, child, keys = _step(keys, cell, moves, budget.allow(position, member, words))
         inherited = np.concatenate([counts, counts])[branch]
         merged = fold(arithmetic.add, child, inherited, len(keys), arithmetic.zero)
@@ -154,9 +162,12 @@ def _step(keys: Words, cell: Ints, moves: Moves, allowed: Bools | None) -> tuple
     keys = branched.reshape(-1, words).take(branch, axis=0)
     order = _sortable(keys).argsort(kind="stable")
     keys = keys.take(order, axis=0)
-    is_new = np.ones(len(keys), dtype=bool)
-    is_new[1:] = _either_word(keys[1:] != keys[:-1])
-    return branch[order], is_new.cumsum() - 1, keys.compress(is_new, axis=0)
+    is_last = np.empty(len(keys), dtype=bool)  # of the one or two branches into a child
+    is_last[:-1], is_last[-1:] = _either_word(keys[1:] != keys[:-1]), True
+    last = is_last.nonzero()[0]
+    child = np.zeros(len(keys), dtype=np.int64)
+    child[1:] = is_last[:-1]
+    return branch[order], np.add.accumulate(child, out=child), keys.take(last, axis=0)
 
 
 def _either_word(words: Array) -> Array:
@@ -198,10 +209,8 @@ def cell_shares(sweeps: list[Sweep], log_chances: Floats, cells: int) -> Floats:
         found = _backward(sweep, sweep.arithmetic.from_log(chances - sweep.endings.log_count))
         if sweep.arithmetic is _LOGS:
             found = np.where(found > -np.inf, np.exp(np.maximum(found, -700)), 0)
-        if len(sweep.cells) == cells:
-            shares += found
-        else:
-            shares[:, sweep.cells] += found
+        np.add.at(shares[0], sweep.cells, found[0])
+        np.add.at(shares[1], sweep.cells, found[1])
     return shares
 
 
@@ -211,7 +220,8 @@ def _backward(sweep: Sweep, end_weights: Floats) -> Floats:
     shares = np.full((2, len(sweep.cells)), zero)
     ahead = end_weights[:0]  # of each state: the weight of all the ways to finish it
     for layer in reversed(sweep.layers):
-        flows = np.full((2, len(layer.cell)), zero)
+        flows = np.empty((2, len(layer.cell)))
+        flows.fill(zero)
         children = np.concatenate([ahead, end_weights[layer.endings]])
         flows.ravel()[layer.branch] = children[layer.child]
         ahead = add(flows[0], flows[1])
@@ -225,6 +235,7 @@ def dead_ends(sweeps: list[Sweep], frontiers: Frontiers) -> Ints:
     """The last cell that the sweep reached in each frontier."""
     last = run_starts(frontiers.size)
     for sweep in sweeps:
-        cells = sweep.cells[np.concatenate([layer.cell for layer in sweep.layers])]
-        np.maximum.at(last, frontiers.frontier[cells], cells)
+        for layer in sweep.layers:
+            cells = sweep.cells[layer.cell]
+            last[frontiers.frontier[cells]] = cells
     return last

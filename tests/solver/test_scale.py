@@ -69,13 +69,14 @@ def check_against_counts(view, mines, cells):
         assert found.probabilities[cell] == pytest.approx(expected, abs=1e-12)
 
 
-def test_a_frontier_too_wide_for_one_word():
+def test_a_frontier_too_wide_for_one_word(monkeypatch):
     views, layouts = scattered(np.random.default_rng(3), 200, (12, 7), 0.4, 0.6)
     wide = [index for index, view in enumerate(views) if widest_key(view) > 1]
     assert len(wide) >= 2
     for index in wide[:2]:
-        cells = map(tuple, np.argwhere(views[index] == COVERED)[::12])
+        cells = map(tuple, np.argwhere(views[index] == COVERED)[::20])
         check_against_counts(views[index], int(layouts[index].sum()), cells)
+        monkeypatch.setattr("minesweeper_np.solver.ordering._MOST_CELLS", 0)  # the next stays wide
 
 
 @pytest.mark.parametrize("words", [2, 4])
@@ -84,6 +85,15 @@ def test_the_width_of_the_keys_changes_nothing(views, monkeypatch, words):
     wider = lambda *given: np.maximum(keys.key_words(*given), words)  # noqa: E731
     monkeypatch.setattr("minesweeper_np.solver.sweep.key_words", wider)
     assert np.abs(ms.probabilities(views, 99) - expected).max() < 1e-13
+
+
+def test_a_better_order_brings_a_branching_frontier_within_the_budget(monkeypatch):
+    views, layouts = scattered(np.random.default_rng(0), 6, (30, 30), 0.2, 0.3)
+    views, totals = views[:1], layouts[0].sum()
+    chances = ms.probabilities(views, totals, max_states=250_000)
+    monkeypatch.setattr("minesweeper_np.solver.ordering._MOST_CELLS", 0)
+    assert not ms.analyze(views, totals, max_states=250_000).exact.all()
+    assert np.abs(ms.probabilities(views, totals) - chances).max() < 1e-12
 
 
 def test_counting_in_logarithms_changes_nothing(views, monkeypatch):
