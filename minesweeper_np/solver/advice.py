@@ -19,8 +19,8 @@ _REASONS = {
         "{risk} and the best chance of clearing the region, {score}."
     ),
     Rule.FIFTY_FIFTY: (
-        "No cell is certainly safe. This one has a risk of {risk}, but is a mine only as part of a "
-        "50/50 that no number can settle, so waiting gains nothing."
+        "No cell is certainly safe. This one has a risk of {risk}, but that risk is part of a "
+        "50/50 that waiting will not settle."
     ),
     Rule.ENDGAME: (
         "No cell is certainly safe. This one has a risk of {risk} and, by a search of all "

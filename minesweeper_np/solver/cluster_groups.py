@@ -31,12 +31,13 @@ class Groups(NamedTuple):
     def shifts(self, clusters: Clusters) -> Words:
         """The first bit of each member."""
         sizes = clusters.size[self.members]
-        return (sizes.cumsum(axis=1) - sizes).astype(np.uint64)
+        shifts: Words = (sizes.cumsum(axis=1) - sizes).astype(np.uint64)
+        return shifts
 
     def solutions(self, clusters: Clusters) -> tuple[Ints, Words]:
         """The group and the mines of each joint solution, sorted by group."""
         # The longest lists come last, so that the steps before them stay short.
-        order = clusters.count[self.members].argsort(axis=1, kind="stable")
+        order = clusters.solutions[self.members].argsort(axis=1, kind="stable")
         members = np.take_along_axis(self.members, order, axis=1).T
         shifts = np.take_along_axis(self.shifts(clusters), order, axis=1).T
         group, bits = np.arange(len(order)), np.zeros(len(order), dtype=np.uint64)
@@ -53,10 +54,10 @@ class Ways:
 
     def __init__(self, stack: Stack, clusters: Clusters) -> None:
         self._clusters = clusters
-        owner = run_members(clusters.count)[0]
+        owner = run_members(clusters.solutions)[0]
         extra = count_bits(clusters.bits) - clusters.fewest[owner]
         width = int(clusters.spread.max()) + 1
-        counts = np.bincount(owner * width + extra, minlength=len(clusters.count) * width)
+        counts = np.bincount(owner * width + extra, minlength=len(clusters.solutions) * width)
         self._by_extra = counts.reshape(-1, width).astype(np.float64)
         unlisted = stack.undecided & ~stack.interior & (clusters.bit_at == 0)
         held = stack.rows(stack.risks * unlisted).sum(axis=1).round().astype(np.int64)
@@ -105,7 +106,7 @@ class Ways:
         slots, each = clusters.slots[clusters.position], np.arange(clusters.blank)
         alone = Groups(clusters.position, np.where(slots == each[:, None], slots, clusters.blank))
         ways = self.outside(alone, each, np.zeros_like(each))
-        owner = each.repeat(clusters.count[:-1])
+        owner = each.repeat(clusters.solutions[:-1])
         weights = ways[owner, count_bits(clusters.bits[:-1]) - clusters.fewest[owner]]
         totals = np.maximum(np.bincount(owner, weights), np.finfo(float).tiny)
         return np.append(weights / totals[owner], 1.0)

@@ -53,7 +53,7 @@ class Clusters(NamedTuple):
     position: Ints  # of each cluster but the blank
     size: Ints  # of each cluster, in cells
     first_cell: Ints
-    count: Ints  # of each cluster, in solutions
+    solutions: Ints  # of each cluster: how many it has
     first_solution: Ints
     fewest: Ints  # of each cluster: the mines of its sparest solution
     spread: Ints  # of each cluster: how many more its fullest has
@@ -69,14 +69,14 @@ class Clusters(NamedTuple):
 
     def solutions_of(self, clusters: Ints) -> tuple[Ints, Ints]:
         """Each pair of an index into `clusters` and a solution of that cluster."""
-        owners, ranks = run_members(self.count[clusters])
+        owners, ranks = run_members(self.solutions[clusters])
         return owners, ranks + self.first_solution[clusters][owners]
 
     def listing(self, cluster: int) -> tuple[Ints, Bools]:
         """The places of one cluster, and its solutions as (solutions, places)."""
         size, bits = self.size[cluster], self.bits[self.first_solution[cluster] :]
         places = self.place[self.first_cell[cluster] :][:size]
-        return places, unpack(bits[: self.count[cluster]], size).view(np.bool_)
+        return places, unpack(bits[: self.solutions[cluster]], size).view(np.bool_)
 
 
 def unpack(bits: Words, width: int) -> Bytes:
@@ -106,7 +106,7 @@ def _safest_frontiers(frontiers: Frontiers, risks: Floats) -> Bools:
 class _Numbers(NamedTuple):
     """The numbers by frontier, in the order of listing. Each brings in the next few bits."""
 
-    count: Ints  # of each frontier
+    per_frontier: Ints
     cells: Words  # of each number
     missing: Ints
     fresh: Ints  # how many of its cells no earlier number has
@@ -134,10 +134,10 @@ def _order_numbers(frontiers: Frontiers) -> tuple[_Numbers, Ints]:
 
 def _list_solutions(numbers: _Numbers, limit: int) -> tuple[Ints, Words]:
     """How many solutions each frontier has, and them all. A list past `limit` is dropped."""
-    frontiers = len(numbers.count)
-    owner_of = np.arange(frontiers).repeat(numbers.count)
+    frontiers = len(numbers.per_frontier)
+    owner_of = np.arange(frontiers).repeat(numbers.per_frontier)
     is_last = np.diff(owner_of, append=frontiers) > 0
-    number, bits = run_starts(numbers.count), np.zeros(frontiers, dtype=np.uint64)
+    number, bits = run_starts(numbers.per_frontier), np.zeros(frontiers, dtype=np.uint64)
     owners, solutions = [number[:0]], [bits[:0]]
     while len(number):
         wanted = numbers.missing[number] - np.bitwise_count(bits & numbers.cells[number])
@@ -213,7 +213,7 @@ def dead_and_sealed(stack: Stack, clusters: Clusters) -> tuple[Bools, Bools]:
     bits = clusters.bits[solution]
     is_safe = bits & clusters.bit_at[place][cell] == 0
     shown = is_safe.astype(np.uint16) << np.bitwise_count(bits & beside[cell])
-    all_shown = np.bitwise_or.reduceat(shown, run_starts(clusters.count[owner]))
+    all_shown = np.bitwise_or.reduceat(shown, run_starts(clusters.solutions[owner]))
     dead = np.zeros(len(stack.risks), dtype=bool)
     dead[place] = np.bitwise_count(all_shown) == 1
     return dead, sealed

@@ -155,10 +155,11 @@ class Search:
     ) -> tuple[int, list[_Node]]:
         """Click every safe cell: a bound on the wins, and the nodes that are still to solve.
 
-        Nearly all the time is spent here, so `_bound` is written out.
+        This is the hot loop, so `_bound` is written out.
         """
         others, last_bits = self._other_bits, self._last_bits
-        wins, unsolved = 0, []
+        wins = 0
+        unsolved: list[_Node] = []
         pending: list[tuple[int, int, list[_Cell]]] = []
         while True:
             for part in parts:

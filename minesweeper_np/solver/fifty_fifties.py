@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_array
 
-from minesweeper_np.engine.arrays import Bools, Floats, Ints, Words
+from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints, Words
 from minesweeper_np.solver.clusters import Clusters, Stack, unpack
 from minesweeper_np.solver.ragged import fold, run_members, sums
 
@@ -38,7 +38,7 @@ _STEPS = np.array([[step for _, *step in cells] for cells in _CELLS])
 
 
 class Allowance(NamedTuple):
-    """What 50/50s do for a guess. Both arrays are by place."""
+    """What 50/50s do for a guess. `own` and `boost` are by place."""
 
     own: Floats  # added to its safety by those of its own cluster
     boost: Floats  # the factor that it gains from the others
@@ -72,12 +72,15 @@ def _safe_sums(bits: Words, rows: Ints, weights: Floats, count: int, width: int)
     return totals
 
 
-def allow_for_fifty_fifties(stack: Stack, clusters: Clusters, chances: Floats) -> Allowance:
-    """`chances` are those of the clusters' solutions."""
-    shape, places = _likely_patterns(stack)
-    roles, owners = _ROLES[shape], clusters.cluster_at[places]
-    owner = np.where(roles == _WALL, clusters.blank, owners).min(axis=1).astype(np.int64)
-    bits, risks = clusters.bit_at[places] * (owners == owner[:, None]), stack.risks[places]
+class _Hits(NamedTuple):
+    """Each pair of a pattern and a solution of its cluster that may hold it."""
+
+    pattern: Ints
+    solution: Ints
+    holding: Floats  # the chance that the cells outside the cluster complete the pattern
+
+
+def _find_hits(clusters: Clusters, owner: Ints, roles: Array, bits: Words, risks: Floats) -> _Hits:
     pattern, solution = clusters.solutions_of(owner)
     seen = clusters.bits[solution] & bits.sum(axis=1)[pattern]
     holding = np.zeros(len(pattern))
@@ -85,37 +88,52 @@ def allow_for_fifty_fifties(stack: Stack, clusters: Clusters, chances: Floats) -
         mines, outside = _arrangement(roles != safe, bits, risks)
         holding += (seen == mines[pattern]) * outside[pattern]
     hits = holding.nonzero()[0]
-    pattern, solution, holding = pattern[hits], solution[hits], holding[hits]
-
-    likelihood = sums(pattern, chances[solution] * holding, len(owner))
-    outer, slot = (bits == 0).nonzero()
-    kept = fold(np.multiply, places[outer, slot], 1 - likelihood[outer] / 2, len(stack.risks), 1)
-    is_forced = np.bincount(pattern[holding == 1], minlength=len(owner)) == clusters.count[owner]
-    forced = places[is_forced, (roles[is_forced] == _ONE).argmax(axis=1)]
-
-    worth = fold(np.multiply, solution, 1 - holding / 2, len(chances), 1) * chances
-    of_solution = run_members(clusters.count)[0]
-    worth /= np.maximum(np.bincount(of_solution, worth), np.finfo(float).tiny)[of_solution]
-    own = _reweighed(clusters, of_solution, worth - chances, owner[pattern], len(stack.risks))
-    regained = worth[solution] * holding / (2 - holding)
-    inner, slot = bits.nonzero()
-    for column in range(bits.shape[1]):
-        is_safe = clusters.bits[solution] & bits[pattern, column] == 0
-        rows = inner[slot == column]
-        np.add.at(own, places[rows, column], sums(pattern, regained * is_safe, len(owner))[rows])
-    return Allowance(own, 1 / kept, forced)
+    return _Hits(pattern[hits], solution[hits], holding[hits])
 
 
-def _reweighed(
-    clusters: Clusters, of_solution: Ints, changes: Floats, affected: Ints, places: int
+def _own_allowance(
+    clusters: Clusters, chances: Floats, hits: _Hits, places: Ints, bits: Words
 ) -> Floats:
+    """By place: what halving the solutions with a 50/50, but for its own, adds to its safety."""
+    pattern, solution, holding = hits
+    of_solution = run_members(clusters.solutions)[0]
+    worth = fold(np.multiply, solution, 1 - holding / 2, len(chances), 1) * chances
+    worth /= np.maximum(np.bincount(of_solution, worth), np.finfo(float).tiny)[of_solution]
+    own = _reweighed(clusters, of_solution, worth - chances, of_solution[solution])
+    regained = worth[solution] * holding / (2 - holding)
+    for place, bit in zip(places.T, bits.T, strict=True):
+        is_safe = clusters.bits[solution] & bit[pattern] == 0
+        np.add.at(own, place[bit > 0], sums(pattern, regained * is_safe, len(bit))[bit > 0])
+    return own
+
+
+def _reweighed(clusters: Clusters, of_solution: Ints, changes: Floats, affected: Ints) -> Floats:
     """By place, what the `changes` to the chances of the `affected` clusters do to its safety."""
-    is_affected = np.bincount(affected, minlength=len(clusters.count)) > 0
+    is_affected = np.bincount(affected, minlength=len(clusters.solutions)) > 0
     chosen = is_affected[of_solution]
     width = int(clusters.size.max())
     totals = _safe_sums(
         clusters.bits[chosen], of_solution[chosen], changes[chosen], len(is_affected), width
     )
-    by_place = np.zeros(places)
+    by_place = np.zeros(len(clusters.bit_at))
     by_place[clusters.place] = totals[run_members(clusters.size)]
     return by_place
+
+
+def allow_for_fifty_fifties(stack: Stack, clusters: Clusters, chances: Floats) -> Allowance:
+    """`chances` are those of the clusters' solutions. A 50/50 in the interior is the blank's."""
+    shape, places = _likely_patterns(stack)
+    roles, owners = _ROLES[shape], clusters.cluster_at[places]
+    owner = np.where(roles == _WALL, clusters.blank, owners).min(axis=1).astype(np.int64)
+    bits = clusters.bit_at[places] * (owners == owner[:, None])
+    pattern, solution, holding = hits = _find_hits(
+        clusters, owner, roles, bits, stack.risks[places]
+    )
+
+    likelihood = sums(pattern, chances[solution] * holding, len(owner))
+    outer, slot = (bits == 0).nonzero()
+    kept = fold(np.multiply, places[outer, slot], 1 - likelihood[outer] / 2, len(stack.risks), 1)
+    certain = np.bincount(pattern[holding == 1], minlength=len(owner))
+    is_forced = certain == clusters.solutions[owner]
+    forced = places[is_forced, (roles[is_forced] == _ONE).argmax(axis=1)]
+    return Allowance(_own_allowance(clusters, chances, hits, places, bits), 1 / kept, forced)

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints
 from minesweeper_np.engine.errors import TooComplex
 from minesweeper_np.solver import endgame
 from minesweeper_np.solver.analysis import Analysis
@@ -83,6 +83,7 @@ class _Chooser:
             self._search_endgames(log_layouts)
         plain = (1 - stack.risks) * stack.undecided
         allowed = plain + allowance.own
+        # These are the cells whose whole risk is a 50/50, and not merely tiny.
         self._take_fifty_fifties(((allowed > 1 - 1e-6) & (plain < 0.999)).nonzero()[0])
         self._look_ahead(plain + _FIFTY_FIFTY_SHARE * (allowed * allowance.boost - plain))
         return self.found
@@ -92,7 +93,8 @@ class _Chooser:
         return pending
 
     def _cells(self, places: Ints) -> Ints:
-        return self.stack.grid.stack_index(places) % self.views[0].size
+        cells: Ints = self.stack.grid.stack_index(places) % self.views[0].size
+        return cells
 
     def _search(self, rule: Rule, position: int, cells: Ints, mined: Bools) -> None:
         with suppress(TooComplex):
@@ -106,7 +108,9 @@ class _Chooser:
 
     def _search_sealed(self) -> None:
         clusters = self.clusters
-        for cluster in (self.sealed & (clusters.count <= endgame.MAX_LAYOUTS)).nonzero()[0]:
+        for cluster in (
+            (self.sealed & (clusters.solutions <= endgame.MAX_LAYOUTS)).nonzero()[0].tolist()
+        ):
             if self.found.rules[position := clusters.position[cluster]] == Rule.SAFEST:
                 places, mined = clusters.listing(cluster)
                 self._search(Rule.SEALED, position, self._cells(places), mined)
@@ -159,7 +163,11 @@ class _Chooser:
             least = values.min(axis=1, keepdims=True, where=values > 0, initial=1)
             values = np.where(values > 0, values, least)
         scores = np.where(is_guess, values * safety[places], -1).astype(np.float32)
-        rows = is_guess.any(axis=1).nonzero()[0][:, None]
+        self._keep_leaders(places, scores)
+
+    def _keep_leaders(self, places: Ints, scores: Array) -> None:
+        is_guess = places >= 0
+        rows = np.flatnonzero(is_guess.any(axis=1))[:, None]
         order = (-scores).argsort(axis=1, kind="stable")[rows[:, 0], : self.found.cells.shape[1]]
         self.found.rules[rows] = Rule.LOOKAHEAD
         cells = np.where(is_guess[rows, order], self._cells(places[rows, order]), -1)

@@ -123,7 +123,8 @@ def _values(
     moving += (_RISK_BACK - _RISK_PER_SAFE / np.maximum(safe, 1)) * risks[:, 0]
     moving += _OPENING * (1 - no_opening) - _EXPOSED * exposed
     values: Floats = np.where(safe > 0, moving, stuck)
-    return values - _ROOT_RISK * np.sqrt(risks[:, 0]) * (telling == 0)
+    values -= _ROOT_RISK * np.sqrt(risks[:, 0]) * (telling == 0)
+    return values
 
 
 def _handicaps(stack: Stack, guesses: Ints) -> Floats:

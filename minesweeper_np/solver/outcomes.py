@@ -54,12 +54,12 @@ def group_bits(clusters: Clusters, groups: Groups, group: Ints, places: Ints) ->
 def _slots(clusters: Clusters, position: Ints, places: Ints) -> Array:
     """The slot of the cluster at each of `places`; 0 where there is none."""
     owners = clusters.cluster_at[places]
-    return (owners - clusters.slots[position, 0]) * (owners != clusters.blank)
+    return np.where(owners == clusters.blank, 0, owners - clusters.slots[position, 0])
 
 
 def _extent(clusters: Clusters, members: Ints) -> tuple[Floats, Ints]:
     """The joint solutions and the cells of each row of `members`."""
-    solutions = clusters.count[members].prod(axis=1, dtype=np.float64)
+    solutions = clusters.solutions[members].prod(axis=1, dtype=np.float64)
     return solutions, clusters.size[members].sum(axis=1)
 
 

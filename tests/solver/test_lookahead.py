@@ -29,8 +29,8 @@ def test_the_solutions_give_the_exact_probabilities():
 
 def test_a_cluster_past_the_limit_is_left_out():
     views = picture("...... .4...1 ......")[None]
-    assert listed(views, 7)[1].count[:-1].tolist() == [70, 5]
-    assert listed(views, 7, limit=69)[1].count[:-1].tolist() == [5]
+    assert listed(views, 7)[1].solutions[:-1].tolist() == [70, 5]
+    assert listed(views, 7, limit=69)[1].solutions[:-1].tolist() == [5]
 
 
 @pytest.mark.parametrize(("shape", "mines", "games"), [((6, 6), 9, 15), ((9, 12), 24, 6)])
