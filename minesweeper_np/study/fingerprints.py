@@ -54,7 +54,8 @@ def is_library(module_name: str | None) -> bool:
     return _is_library_file(file) if file else module_name in sys.builtin_module_names
 
 
-def source_digest(patterns: Iterable[str]) -> str:
+@functools.cache  # a process goes on with the code that it has imported
+def source_digest(patterns: tuple[str, ...]) -> str:
     """A digest of this package's files that match `patterns`."""
     paths = sorted(path for pattern in patterns for path in _PACKAGE.glob(pattern))
     return hashlib.sha256(

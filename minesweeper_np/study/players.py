@@ -8,19 +8,21 @@ board gets the patterns until they fail, then the solver, whatever else is on th
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import fields, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
 from minesweeper_np.engine.codes import COVERED, FLAG
-from minesweeper_np.solver.analysis import Analysis, analyze_stack
 from minesweeper_np.solver.safest import safest_cells
 from minesweeper_np.study.own_players import checked_guesses
 from minesweeper_np.study.patterns import LANES, Patterns
 from minesweeper_np.study.tables import Player, Table, Turn
 
-Guess = Callable[[Bytes, int, Analysis], Any]
+if TYPE_CHECKING:
+    from minesweeper_np.solver.analysis import Analysis
+
+Guess = Callable[[Bytes, int, "Analysis"], Any]
 # From a table, its stuck boards and their proved mines: the cells to reveal on those boards, the
 # mines that are proved now, and which of the boards guess.
 Unstick = Callable[[Table, Ints, Bools], tuple[Bools, Bools, Bools]]
@@ -92,12 +94,14 @@ def _guess_at_random(table: Table, stuck: Ints, found: Bools) -> tuple[Bools, Bo
     return mask, found, np.ones(len(stuck), dtype=bool)
 
 
-def _part(analysis: Analysis, positions: Ints) -> Analysis:
+def _part(analysis: "Analysis", positions: Ints) -> "Analysis":
     parts = {field.name: getattr(analysis, field.name)[positions] for field in fields(analysis)}
     return replace(analysis, **parts)
 
 
 def _solve(guess: Guess, table: Table, stuck: Ints, found: Bools) -> tuple[Bools, Bools, Bools]:
+    from minesweeper_np.solver.analysis import analyze_stack
+
     views = table.batch.view(stuck)
     flagged = views + found.view(np.uint8) * np.uint8(FLAG - COVERED)
     analysis = analyze_stack(flagged, table.mines, trust_flags=True)
@@ -120,7 +124,7 @@ def play_certain(guess: Guess, table: Table) -> Iterator[Turn]:
     return _play_rules(partial(_solve, guess), table, pairs=True)
 
 
-def _safest(views: Bytes, mines: int, analysis: Analysis) -> Ints:
+def _safest(views: Bytes, mines: int, analysis: "Analysis") -> Ints:
     return safest_cells(views, analysis.probabilities)
 
 

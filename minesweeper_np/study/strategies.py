@@ -26,8 +26,15 @@ _CHUNK_GAMES = {
     "batched": 1024,
     "plain": 64,
 }
-_RULES = ("study/players.py", "study/patterns.py", "study/tables.py", "solver/**/*.py")
-_SOURCES = {"best": (*_RULES, "study/best*.py"), "plain": (), "batched": ()}
+_RULES = ("study/players.py", "study/patterns.py", "study/tables.py")
+_SOLVER = (*_RULES, "solver/**/*.py")
+_SOURCES = {
+    "greedy": _SOLVER,
+    "guessing": _SOLVER,
+    "best": (*_SOLVER, "study/best*.py"),
+    "plain": (),
+    "batched": (),
+}
 
 
 class _Marked:
@@ -113,6 +120,14 @@ class Strategy:
     def sources(self) -> tuple[str, ...]:
         """The files of this package that choose its moves."""
         return _SOURCES.get(self.kind, _RULES)
+
+    def import_needs(self) -> None:
+        """Import now what play would, so that forked workers start with it."""
+        import_module("scipy.ndimage")
+        if self.kind in ("greedy", "best", "guessing"):
+            import_module("minesweeper_np.solver.analysis")
+        if self.kind == "best":
+            import_module("minesweeper_np.study.best")
 
     def player(self) -> Player:
         """A new player. That of "best" keeps a cache, so a worker makes one for a whole run."""

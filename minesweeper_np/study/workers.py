@@ -131,6 +131,9 @@ class Workers:
 
     def pack(self, strategies: list[Strategy]) -> list[Parcel]:
         """The strategies, ready for the way to these workers."""
+        if self._executor is None:
+            for strategy in strategies:
+                strategy.import_needs()
         travels = not self._is_here and not isinstance(self._executor, ThreadPoolExecutor)
         return packed(strategies, travels=travels, is_remote=self._executor is not None)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
+from minesweeper_np.solver import analysis
 from minesweeper_np.solver.safest import safest_cells
 from minesweeper_np.study import players, runs
 from minesweeper_np.study.patterns import Patterns
@@ -140,8 +141,8 @@ def test_large_boards():
 
 
 def test_a_tangled_position_is_estimated_and_counted(monkeypatch):
-    starved = functools.partial(players.analyze_stack, max_states=5)
-    monkeypatch.setattr(players, "analyze_stack", starved)
+    starved = functools.partial(analysis.analyze_stack, max_states=5)
+    monkeypatch.setattr(analysis, "analyze_stack", starved)
     result = ms.simulate("greedy", (9, 9), 14, games=30, seed=1)
     assert result.complete
     assert result.estimated > 0
