@@ -41,7 +41,7 @@ def test_the_peer_gives_the_same_probabilities(expert, report):
 def test_a_stack(race, expert):
     ours = Side(lambda: ms.probabilities(expert, MINES), units=len(expert))
     job = "probabilities, a position in a stack of 2,000 expert"
-    race(job, ours, peer_solver(expert, MINES), faster=10, rounds=3)
+    race(job, ours, peer_solver(expert, MINES), faster=10, rounds=2)
 
 
 def test_single_positions(race, expert):
@@ -57,10 +57,12 @@ def test_certain_cells(race, expert):
 
 
 def test_100_by_100(race):
-    """The opening of real games: what the single-number rules and the exact solver leave."""
-    views = guess_positions(3, (100, 100), 2000)
-    ours = Side(lambda: [ms.probabilities(view, 2000) for view in views], units=len(views))
-    race("probabilities, one 100x100 position", ours, peer_solver(views, 2000), faster=10, rounds=2)
+    """A mid-game position that needs a guess: the nearest to half covered, of some games."""
+    views = guess_positions(30, (100, 100), 2000)
+    view = views[np.abs((views == ms.Cell.COVERED).mean(axis=(1, 2)) - 0.5).argmin()]
+    ours, covered = Side(lambda: ms.probabilities(view, 2000)), (view == ms.Cell.COVERED).mean()
+    job = f"probabilities, one 100x100 position, {covered:.0%} covered"
+    race(job, ours, peer_solver(view[None], 2000), faster=10, rounds=3)
 
 
 @pytest.mark.parametrize("side", [100, 200, 300, 500, 1000, 2000])
@@ -86,8 +88,8 @@ def test_no_guess_layouts(race, count, faster):
             ms.generate(count, EXPERT, MINES, seed=seed, first_click="opening", no_guess=True)
 
     def peer():
-        return [toollib.laymine_solvable(*EXPERT, MINES, 3, 3) for _ in range(200)]
+        return [toollib.laymine_solvable(*EXPERT, MINES, 3, 3) for _ in range(100)]
 
     job = f"a no-guess expert board with an opening, {count:,} a call"
     ours = Side(generate, units=count * len(seeds))
-    race(job, ours, Side(peer, units=200, name="ms-toollib"), faster=faster, rounds=3)
+    race(job, ours, Side(peer, units=100, name="ms-toollib"), faster=faster, rounds=3)

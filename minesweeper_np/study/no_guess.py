@@ -45,7 +45,8 @@ def needs_guess(layouts: object, start: tuple[int, int]) -> Any:
     outcomes = np.empty(len(stack), dtype=np.int64)
     step = max(_CELLS_AT_ONCE // (stack.shape[1] * stack.shape[2]), 1)
     for low in range(0, len(stack), step):
-        outcomes[low : low + step] = _play_out(stack[low : low + step], first)
+        part = stack[low : low + step]
+        outcomes[low : low + step] = _play_out(part, first, np.arange(len(part)))
     if (outcomes == _TANGLED).any():
         name = "the layout" if checked.ndim == 2 else f"layout {(outcomes == _TANGLED).argmax()}"
         raise TooComplex(f"{name} leads to a position that is too tangled to solve exactly")
@@ -68,7 +69,7 @@ def no_guess_layouts(
         attempt_keys = stream_words(keys[owner], tried[owner] + attempt)
         firsts = np.full(len(owner), start[0] * shape[1] + start[1])
         layouts = place_dense(shape, mines, first_click, attempt_keys, firsts)
-        outcomes = _play_out(layouts, start)
+        outcomes = _play_out(layouts, start, turn)
         ends = (outcomes != _STUCK).nonzero()[0]
         ends = ends[np.unique(owner[ends], return_index=True)[1]]  # the first of each board
         if (outcomes[ends] == _TANGLED).any():
@@ -100,8 +101,12 @@ def _next_attempts(tried: Ints, limit: int, cells: int) -> Ints:
     return shares * (shares.cumsum() <= room)
 
 
-def _play_out(layouts: Bools, start: tuple[int, int]) -> Ints:
-    """How each layout ends when every certainly safe cell is revealed, again and again."""
+def _play_out(layouts: Bools, start: tuple[int, int], group: Ints) -> Ints:
+    """How each layout ends when every certainly safe cell is revealed, again and again.
+
+    Once a layout is cleared, the later ones of its `group` are given up.
+    """
+    first_cleared = np.full(group[-1] + 1, len(layouts))
     outcomes = np.full(len(layouts), _STUCK)
     boards = (~layouts[:, start[0], start[1]] & ~_has_hidden_swap(layouts, start)).nonzero()[0]
     layouts = layouts[boards]
@@ -112,7 +117,9 @@ def _play_out(layouts: Bools, start: tuple[int, int]) -> Ints:
         safe, mines, going = _apply_patterns(safe, mines, layouts)
         is_cleared = ~safe.any(axis=(1, 2))
         outcomes[boards[is_cleared]] = _CLEARED
-        stuck = (~going & ~is_cleared).nonzero()[0]
+        np.minimum.at(first_cleared, group[boards[is_cleared]], boards[is_cleared])
+        is_wanted = boards < first_cleared[group[boards]]
+        stuck = (~going & is_wanted).nonzero()[0]
         views = _views(numbers[stuck], safe[stuck] | mines[stuck], layouts[stuck])
         for part, solution in solve_in_parts(views, totals[stuck], certainty_only=True):
             solved = stuck[part]
@@ -121,7 +128,7 @@ def _play_out(layouts: Bools, start: tuple[int, int]) -> Ints:
             outcomes[boards[solved[~solution.exact]]] = _TANGLED
             safe[solved] ^= proved
             mines[solved] &= ~solution.mask_of(1)
-        going &= ~is_cleared
+        going &= is_wanted
         boards, totals, numbers = boards[going], totals[going], numbers[going]
         layouts, safe, mines = layouts[going], safe[going], mines[going]
     return outcomes
