@@ -45,9 +45,9 @@ def test_a_stack(race, expert):
 
 
 def test_single_positions(race, expert):
-    views = expert[:300]
+    views = expert[:150]
     ours = Side(lambda: [ms.probabilities(view, MINES) for view in views], units=len(views))
-    race("probabilities, one expert position", ours, peer_solver(views, MINES), within=3, rounds=3)
+    race("probabilities, one expert position", ours, peer_solver(views, MINES), within=3, rounds=5)
 
 
 def test_certain_cells(race, expert):

@@ -132,12 +132,14 @@ def _forward(
         inherited = np.concatenate([counts, counts])[branch]
         merged = fold(arithmetic.add, child, inherited, len(keys), arithmetic.zero)
         member = (keys[:, 0] >> FRONTIER_SHIFT).view(np.int64)
-        cut = int(member.searchsorted(going_on))
+        cut = int(member.searchsorted(going_on)) if going_on < going else len(keys)
         layers.append(Layer(cell, counts, branch, child, slice(ended, ended + len(keys) - cut)))
-        ended += len(keys) - cut
-        end_keys.append(keys[cut:, 0].copy())
-        end_counts.append(merged[cut:])
-        keys, member, counts = keys[:cut], member[:cut], merged[:cut]
+        counts = merged
+        if going_on < going or not cut:
+            ended += len(keys) - cut
+            end_keys.append(keys[cut:, 0].copy())
+            end_counts.append(merged[cut:])
+            keys, member, counts = keys[:cut], member[:cut], merged[:cut]
         if not cut:
             break
     heads = np.concatenate(end_keys)
@@ -150,12 +152,12 @@ def _step(keys: Words, cell: Ints, moves: Moves, allowed: Bools | None) -> tuple
     """Decide one cell in each state: the branches that live, their children, and the new keys."""
     words = keys.shape[1]
     branched = np.empty((2, *keys.shape), dtype=np.uint64)
-    np.add(keys, moves.if_safe.take(cell, axis=0), out=branched[0])
-    np.add(branched[0], moves.if_mine.take(cell, axis=0), out=branched[1])
+    if_safe = np.add(keys, moves.if_safe.take(cell, axis=0), out=branched[0])
+    np.add(if_safe, moves.if_mine.take(cell, axis=0), out=branched[1])
     broken = branched + moves.headroom.take(cell, axis=0)
     broken |= branched  # a slot that went below 0 has its top bit set too
     broken &= moves.overflow
-    lives = _either_word(broken) == 0
+    lives = np.logical_not(_either_word(broken))
     if allowed is not None:
         lives &= allowed
     branch = lives.ravel().nonzero()[0]
@@ -164,10 +166,9 @@ def _step(keys: Words, cell: Ints, moves: Moves, allowed: Bools | None) -> tuple
     keys = keys.take(order, axis=0)
     is_last = np.empty(len(keys), dtype=bool)  # of the one or two branches into a child
     is_last[:-1], is_last[-1:] = _either_word(keys[1:] != keys[:-1]), True
-    last = is_last.nonzero()[0]
     child = np.zeros(len(keys), dtype=np.int64)
     child[1:] = is_last[:-1]
-    return branch[order], np.add.accumulate(child, out=child), keys.take(last, axis=0)
+    return branch[order], np.add.accumulate(child, out=child), keys.compress(is_last, axis=0)
 
 
 def _either_word(words: Array) -> Array:
@@ -217,17 +218,19 @@ def cell_shares(sweeps: list[Sweep], log_chances: Floats, cells: int) -> Floats:
 def _backward(sweep: Sweep, end_weights: Floats) -> Floats:
     """The weight of the solutions in which each cell is safe, and a mine."""
     add, multiply, zero = sweep.arithmetic[:3]
-    shares = np.full((2, len(sweep.cells)), zero)
+    safe_shares, mine_shares = shares = np.full((2, len(sweep.cells)), zero)
     ahead = end_weights[:0]  # of each state: the weight of all the ways to finish it
     for layer in reversed(sweep.layers):
         flows = np.empty((2, len(layer.cell)))
         flows.fill(zero)
-        children = np.concatenate([ahead, end_weights[layer.endings]])
-        flows.ravel()[layer.branch] = children[layer.child]
-        ahead = add(flows[0], flows[1])
+        if layer.endings.start < layer.endings.stop:
+            ahead = np.concatenate([ahead, end_weights[layer.endings]])
+        flows.ravel()[layer.branch] = ahead[layer.child]
+        if_safe, if_mine = flows[0], flows[1]
+        ahead = add(if_safe, if_mine)
         multiply(flows, layer.ways, out=flows)
-        add.at(shares[0], layer.cell, flows[0])
-        add.at(shares[1], layer.cell, flows[1])
+        add.at(safe_shares, layer.cell, if_safe)
+        add.at(mine_shares, layer.cell, if_mine)
     return shares
 
 
