@@ -8,6 +8,7 @@ from minesweeper_np.engine.arrays import Array, Ints
 from minesweeper_np.engine.checks import as_shape, check_sparse_size, is_sparse, quote
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.engine.sparse.coo import as_coo
 
 
 def from_mines(shape: Shape, rows: Array, cols: Array) -> Any:
@@ -25,13 +26,12 @@ def from_mines(shape: Shape, rows: Array, cols: Array) -> Any:
 
 def as_sparse(layout: Any) -> Any:
     """A checked dense layout, or any SciPy sparse one, in that form. Stored zeros are no mines."""
-    shape = as_shape(layout.shape)
     if not is_sparse(layout):
+        shape = as_shape(layout.shape)
         check_sparse_size(shape, int(np.count_nonzero(layout)))
         return from_mines(shape, *np.nonzero(layout))
-    check_sparse_size(shape, 0)
-    entries = layout.tocoo()
-    values = entries.data
+    entries = as_coo(layout)
+    shape, values = as_shape(entries.shape), entries.data
     if values.dtype.kind not in "biuf":
         raise FormatError(f"a layout holds 0 and 1, but this holds {values.dtype}")
     # Above 1 is what SciPy makes of a repeated coordinate.

@@ -12,15 +12,31 @@ from minesweeper_np.engine.placement import sorted_distinct
 from minesweeper_np.engine.sparse.runs import rows_and_cols
 
 
-def flat_mines(layout: Any) -> tuple[Shape, Ints]:
-    """The shape and the mines: the cells with a stored value that is not zero."""
+def _diagonals_as_coo(layout: Any) -> Any:
+    """SciPy's own conversion of DIA goes through CSR, which is as long as the board is high."""
+    from scipy.sparse import coo_array
+
+    diagonals, cols = layout.data.nonzero()
+    rows = cols - layout.offsets[diagonals]
+    inside = (rows >= 0) & (rows < layout.shape[0]) & (cols < layout.shape[1])
+    values = layout.data[diagonals, cols][inside]
+    return coo_array((values, (rows[inside], cols[inside])), shape=layout.shape)
+
+
+def as_coo(layout: Any) -> Any:
+    """A 2-D SciPy sparse array of any format, with sides within the limit, as COO."""
     if not is_sparse(layout):
         raise MinesweeperError(f"layout must be a SciPy sparse array, got {quote(layout)}")
     if len(layout.shape) != 2:
         raise MinesweeperError(f"layout must be a 2-D array, got shape {layout.shape}")
-    shape = as_shape(layout.shape)
-    check_sparse_size(shape, 0)
-    entries = layout.tocoo()
+    check_sparse_size(as_shape(layout.shape), 0)
+    return _diagonals_as_coo(layout) if layout.format == "dia" else layout.tocoo()
+
+
+def flat_mines(layout: Any) -> tuple[Shape, Ints]:
+    """The shape and the mines: the cells with a stored value that is not zero."""
+    entries = as_coo(layout)
+    shape = as_shape(entries.shape)
     if entries.dtype.kind in "fc" and np.isnan(entries.data).any():
         entry = np.isnan(entries.data).argmax()
         place = int(entries.row[entry]), int(entries.col[entry])

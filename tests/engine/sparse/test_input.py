@@ -1,5 +1,7 @@
 """SciPy layouts in, and out again."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -80,3 +82,15 @@ def test_the_limit_counts_mines_not_entries(monkeypatch):
 def test_a_random_game_past_the_limits_is_refused():
     with pytest.raises(ms.MinesweeperError, match="past the sparse limit"):
         ms.Game((10**6, 10**6), 15 * 10**10, storage="sparse")
+
+
+def test_diagonals_take_no_memory_for_the_sides():
+    layout = sparse.dia_array(([[1, 0, 1], [1, 1, 0]], [1, -7]), shape=(10**7, 10**7))
+    tracemalloc.start()
+    try:
+        mines = ms.Game.from_layout(layout).layout
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert (mines.row.tolist(), mines.col.tolist()) == ([1, 7, 8], [2, 0, 1])
+    assert peak < 10**6
