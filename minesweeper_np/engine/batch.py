@@ -237,6 +237,11 @@ class Batch:
 
     __copy__ = copy
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Out-of-band pickling, as worker pools use it, may hand back shared or read-only buffers.
+        vars(self).update(state)
+        vars(self).update(vars(self.copy()))
+
     def _spots(self, cells: Any) -> Ints:
         """The spots of the boards that do not pass."""
         area = self._cells.area

@@ -288,3 +288,13 @@ def test_mines_that_do_not_fit_one_first_cell_change_no_board():
 def test_bad_construction(changes, message):
     with pytest.raises(ms.MinesweeperError, match=message):
         ms.Batch(**{"size": 2, "shape": (3, 3), "mines": 1, **changes})
+
+
+@pytest.mark.parametrize("receive", [bytes, memoryview])
+def test_out_of_band_pickles_give_a_batch_of_its_own(receive):
+    batch, buffers = ms.Batch(2, (9, 9), 10, seed=1), []
+    data = pickle.dumps(batch, protocol=5, buffer_callback=buffers.append)
+    twin = pickle.loads(data, buffers=map(receive, buffers))
+    assert twin.reveal([0, 0]).all()
+    assert (batch.view() == COVERED).all()
+    assert not batch.opened.any()
