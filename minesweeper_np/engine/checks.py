@@ -5,6 +5,7 @@ import operator
 import reprlib
 import secrets
 from collections.abc import Collection
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -132,12 +133,15 @@ def _as_grids(values: object, name: str, ndims: Collection[int] | None, highest:
     if 0 in grids.shape[-2:]:
         raise MinesweeperError(f"{name} is empty: its shape is {grids.shape}")
     check_dense_size(grids.shape)
+    if grids.dtype == object:  # as from a pandas frame of mixed or nullable columns
+        grids = as_array(grids.tolist(), name)
     kind = grids.dtype.kind
     if grids.size == 0 or kind == "b":
         return grids
     allowed = "0 and 1" if highest == 1 else f"0 to {highest}"
     if kind not in "iuf":
-        raise MinesweeperError(f"{name} must hold only {allowed}, got {quote(grids.flat[0])}")
+        stranger = next((cell for cell in grids.flat if not isinstance(cell, Real)), grids.flat[0])
+        raise MinesweeperError(f"{name} must hold only {allowed}, got {quote(stranger)}")
     if kind == "f" or grids.max() > highest or (kind == "i" and grids.min() < 0):
         good = (grids >= 0) & (grids <= highest) & (grids == np.floor(grids))
         if not good.all():

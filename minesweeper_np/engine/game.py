@@ -67,7 +67,7 @@ class Game:
         self._status = Status.READY
         self._opened = self._flags = 0
         self._early_flags: set[int] = set()  # flat cells, until there is a board to hold them
-        self._exploded: Ints = _NO_CELLS
+        self._exploded: Ints = _NO_CELLS  # flat cells, sorted
 
     @classmethod
     def from_layout(
@@ -132,6 +132,8 @@ class Game:
     def chord(self, row: int, col: int) -> int:
         """Reveal round a number that its flags satisfy; return how many safe cells opened."""
         row, col = as_cell((row, col), self.shape)
+        if self._status != Status.PLAYING:
+            return 0
         window = around(row, col, 1, self.shape)
         top, left = window[0].start, window[1].start
         nearby = self._view(window)
@@ -213,7 +215,9 @@ class Game:
             return self._marked(view, window, np.fromiter(self._early_flags, np.int64), FLAG)
         if self._status < Status.WON:
             return self._board.view(window)
-        return self._marked(self._board.solution(window), window, self._exploded, EXPLODED)
+        ends = window[0].start * self._cols, window[0].stop * self._cols
+        in_rows = self._exploded[slice(*self._exploded.searchsorted(ends))]
+        return self._marked(self._board.solution(window), window, in_rows, EXPLODED)
 
     def _marked(self, view: Bytes, window: Window, cells: Ints, code: int) -> Bytes:
         """`view` with `code` on those of the flat `cells` that lie in its window."""

@@ -93,7 +93,7 @@ def _decode_cells(arrays: Mapping[str, Array], name: str, settings: Settings) ->
     cells = as_ints(_field(arrays, name), name, 0, rows * cols - 1)
     if cells.ndim != 1 or (np.diff(np.sort(cells)) == 0).any():
         raise MinesweeperError(f"{name!r} must be a list of distinct cells")
-    return cells.copy()
+    return np.sort(cells)
 
 
 def _decode_timer(header: Mapping[str, Any], clock: Clock) -> Timer:

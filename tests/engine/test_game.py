@@ -275,3 +275,19 @@ def test_bad_moves_change_nothing(move, arguments, message):
     with pytest.raises(ms.MinesweeperError, match=message):
         getattr(game, move)(*arguments)
     assert snapshot(game) == before
+
+
+def test_a_layout_of_python_objects():
+    assert np.array_equal(ms.Game.from_layout(LAYOUT.astype(object)).layout, LAYOUT)
+    with pytest.raises(ms.MinesweeperError, match="got None"):
+        ms.Game.from_layout([[0, None]])
+
+
+@either_storage
+def test_windows_show_their_own_exploded_mines_however_these_were_stored(storage):
+    game = ms.Game.from_layout(LAYOUT, storage=storage)
+    game.reveal_many(*LAYOUT.nonzero())
+    header, arrays = game.to_state()
+    game = ms.Game.from_state(header, arrays | {"exploded": arrays["exploded"][::-1]})
+    for row, mines in enumerate(LAYOUT):
+        assert np.array_equal(game.view(slice(row, row + 1))[0] == Cell.EXPLODED, mines)
