@@ -18,7 +18,7 @@ from minesweeper_np.engine.codes import MAX_SPARSE_MINES, Shape
 from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.board import Board, at_line, shown, size_words
 from minesweeper_np.formats.decoding import line_at, lines_of
-from minesweeper_np.formats.headings import is_comment, opening_lines
+from minesweeper_np.formats.headings import INDEX_NAME, is_comment, opening_lines
 from minesweeper_np.formats.sparse_layouts import from_mines
 from minesweeper_np.formats.tokens import SEPARATORS, delimiter_of, fields
 
@@ -26,7 +26,8 @@ _SHAPE_LINE = re.compile(rb"^[ \"]*#\s*shape\b(?= *[:=(\d])(.*)", re.IGNORECASE 
 _SIDES = re.compile(rb"[\s:=(\[\"]*(\d{1,30})[\s,;x\"]+(\d{1,30})[\s)\],;\"]*", re.IGNORECASE)
 _NO_MINE = re.compile(rb"\n(?:[ \t,;\"]+|[ \"]*# [^\n]*)(?=\n)")
 _NAMES = {b"rows": b"row", b"cols": b"col", b"column": b"col", b"columns": b"col"}
-_VALUE_NAMES = {b"mine", b"mines", b"is_mine", b"value", b"val", b"data"}
+# Any other column might say that a line is no mine, or a mine of another board.
+_HARMLESS_NAME = re.compile(rb"row|col|name|notes?|comments?")
 _LINES_A_WRITE = 2**16
 
 
@@ -143,8 +144,10 @@ def read(text: bytes, shape: Shape | None) -> Board:
     shape = stated_shape(text[: header.start]) or shape
     if shape is None:
         raise at_line(line, "the board's shape is not given: add a first line '# shape: ROWS COLS'")
-    if extra := _VALUE_NAMES.intersection(header.names):
-        raise at_line(line, f"the column {shown(min(extra))} may mark safe cells: list only mines")
+    for name in header.names:
+        if not (_HARMLESS_NAME.fullmatch(name) or INDEX_NAME.fullmatch(name)):
+            cause = f"the column {shown(name)} may mark safe cells or other boards"
+            raise at_line(line, f"{cause}: list only the row and col of one board's mines")
     body = text[header.end :]
     check_sparse_size(shape, 0)
     if len(body) > MAX_SPARSE_MINES:  # long enough to have too many lines

@@ -27,6 +27,8 @@ from minesweeper_np.formats.tokens import (
     words,
 )
 
+_GAPS_OR_CELLS = "its spaces could be gaps or safe cells: write . for the cells"
+
 
 class Grid(NamedTuple):
     """Boards of one shape, as characters."""
@@ -84,6 +86,7 @@ def _without_empty_fields(text: bytes, first_line: int) -> bytes:
     if runs.any():
         holed = (runs > 1) | ((runs == 1) & (margins > margins[runs > 0].min()))
         if holed.any():
+            _check_marks(text, bytes_in(text), first_line)  # a stranger among them is the cause
             raise at_line(first_line + int(holed.argmax()), "a cell is empty")
     return text.replace(b" ", b"")
 
@@ -143,6 +146,18 @@ def _without_margins(rows: _Rows) -> _Rows:
     return _Rows(np.ascontiguousarray(rows.cells[spans[0], spans[1]]), rows.lines[spans[0]])
 
 
+def _without_gaps(rows: _Rows) -> _Rows:
+    """Among counts, a blank column that touches a mine parts cells, as all the others must."""
+    blank, mined = (rows.cells == SPACE).all(axis=0), (rows.cells == ord("*")).any(axis=0)
+    filled = np.flatnonzero(~blank)
+    touching = np.flatnonzero((blank[1:] & mined[:-1]) | (blank[:-1] & mined[1:]))
+    if not ((filled[0] <= touching) & (touching < filled[-1])).any():
+        return rows
+    if (np.diff(filled) % 2).any():
+        raise at_line(rows.lines[0], _GAPS_OR_CELLS)
+    return _Rows(rows.cells[:, filled[0] % 2 :: 2], rows.lines)
+
+
 def _rows_with_spaces(body: Body) -> tuple[_Rows, bytes]:
     """The rows when spaces are cells. A blank line at either end counts if it is a row long."""
     if body.delimiter == b" ":
@@ -157,7 +172,8 @@ def _rows_with_spaces(body: Body) -> tuple[_Rows, bytes]:
     bottom = int(unlike[unlike > filled[-1]].min(initial=len(ends))) - 1
     text = text[ends[top] - lengths[top] : ends[bottom] + 1]
     rows, marks = _stack_lines(text, body.first_line + top), bytes_in(text).replace(b"\n", b"")
-    return (_without_margins(rows) if marks.strip(b" *") else rows), marks
+    has_counts = bool(marks.strip(b" *"))
+    return (_without_margins(_without_gaps(rows)) if has_counts else rows), marks
 
 
 def _read_rows(body: Body) -> tuple[_Rows, bytes]:
@@ -166,7 +182,10 @@ def _read_rows(body: Body) -> tuple[_Rows, bytes]:
     has_gaps = len(cells) < len(marks) - 1
     if not has_gaps or b"*" not in cells or cells.strip(b"*12345678"):
         return _rows_of_marks(body, marks)
-    if cells != b"*":  # the digits mark safe cells, so the gaps may be only separators
+    if cells == b"*" and body.labelled and body.delimiter == b" ":
+        raise at_line(body.first_line, _GAPS_OR_CELLS)
+    is_framed = body.labelled and body.delimiter != b" "
+    if cells != b"*" and not is_framed:  # digits mark safe cells, so gaps may be only separators
         try:
             rows, marks = _rows_of_marks(body, marks)
             whole = rows.lines[-1] - rows.lines[0] < len(rows.lines) or b"\n\n" in body.text.strip()

@@ -8,7 +8,8 @@ no true counts go 0, 1, 2 or 1, 2. Only 0, 1 in a grid of 0 and 1 is both, and i
 import re
 import string
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
+from operator import not_
 from typing import NamedTuple
 
 from minesweeper_np.engine.checks import check_dense_size
@@ -27,11 +28,12 @@ from minesweeper_np.formats.tokens import (
 MARKS = b"012345678.*?MEBXHFIOmebxhfio"  # every character that some format uses for a cell
 _COMMENT = re.compile(rb"[ \"]*(?:#|//)")
 _COMMENT_LINE = re.compile(rb"\n[ \"]*#[^\n]*")
+_BLANK_LINE = re.compile(rb"\n[%s]+(?=\n)" % SEPARATORS)
 _UNDERLINE = re.compile(rb"\s*[-=_~]{3,}\s*")
 _DATE = re.compile(rb"[ \"]*\d{4}([-/])\d\d\1\d\d")
 _NUMBER = re.compile(rb"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)|n/?a|null|none", re.IGNORECASE)
 _LABEL = re.compile(rb"(?:0|[1-9]\d*)(?:\.0+)?(?:e\+?\d+)?|\d\.\d+e\+?\d+", re.IGNORECASE)
-_INDEX_NAME = re.compile(rb"|#|id|idx|index|rows?|unnamed.*", re.IGNORECASE)
+INDEX_NAME = re.compile(rb"|#|id|idx|index|rows?|unnamed.*", re.IGNORECASE)
 _USUAL_MARKS = {b"0", b"1", b"*", b".", b"M", b"E"}
 _ALPHABET = string.ascii_lowercase.encode()
 _SAMPLE_ROWS = 3
@@ -45,6 +47,7 @@ class Body(NamedTuple):
     first_line: int
     delimiter: bytes
     size: Shape | None = None  # from a line `rows cols`, which is then line `first_line - 1`
+    labelled: bool = False  # labels framed it, so empty fields at its edges are no padding
 
 
 def is_comment(line: bytes) -> bool:
@@ -91,6 +94,10 @@ def _cells(line: bytes, delimiter: bytes | None) -> list[bytes]:
 def _resembles_row(line: bytes, rows: list[bytes]) -> bool:
     """Whether a line that is no row is more likely a damaged one than a title."""
     first_row = words(rows[0])
+    if set(first_row) == {b"*"} and delimiter_of(rows[0]) != b" ":
+        # Empty cells leave few others to go by: a mine, or a stray character alone, makes a row.
+        found = set(words(line))
+        return b"*" in found or ([len(word) for word in found] == [1] and not is_comment(line))
     apart = len(first_row) > 1 and all(map(cell_of, set(first_row[1:])))
     delimiter = delimiter_of(rows[0]) if apart else None
     marks = {cell for row in rows for cell in _cells(row, delimiter)} - {b" "} | _USUAL_MARKS
@@ -122,21 +129,29 @@ def _counts_up(labels: list[bytes]) -> bool:
     )
 
 
+def _has_width(row: bytes, width: int, delimiter: bytes) -> bool:
+    """Whether a row has so many fields. Empty ones at its end may be safe cells or padding."""
+    filled = len(fields(row, delimiter))
+    return filled <= width <= (filled if delimiter == b" " else row.count(delimiter) + 1)
+
+
 def _is_corner_header(line: bytes, rows: list[bytes]) -> bool:
     """Whether a line labels the columns of rows that each begin with a label of their own."""
     if not rows or is_comment(line.replace(b"#,", b"")):
         return False
     delimiter = delimiter_of(rows[0])
     labels = fields(line, delimiter)
-    names_index = bool(labels and _INDEX_NAME.fullmatch(labels[0]))
+    names_index = bool(labels and INDEX_NAME.fullmatch(labels[0]))
     is_ruler = len(labels) > 3 and _counts_up(labels[1:]) and not _counts_up(labels)
     has_corner = names_index or is_ruler
+    if b"*" in labels or (len(labels) == 1 and delimiter in line):  # a row with empty cells
+        return False
     labels = labels[has_corner:]
     are_numbers = _counts_up(labels)
     if not (are_numbers or _is_title(b" ".join(labels))) or len({*labels, b""}) <= len(labels):
         return False
-    split = [fields(row, delimiter) for row in rows]
-    fits, index = [len(row) == len(labels) + 1 for row in split], [row[0] for row in split]
+    fits = [_has_width(row, len(labels) + 1, delimiter) for row in rows]
+    index = [fields(row, delimiter)[0] for row in rows]
     if not any(fits) or len(set(index)) < len(index):
         return False
     if (names_index and len(labels) > 1 + are_numbers) or all(fits + list(map(_is_title, index))):
@@ -160,14 +175,20 @@ def _check_column_names(line: bytes, rows: list[bytes], number: int) -> None:
         raise at_line(number, f"the header names {len(names)} columns, but the rows have {width}")
 
 
-def _skip_titles(text: bytes) -> tuple[int, bool]:
-    """Where the rows or their numbers begin, and whether a header said that each has a label."""
+def _label_columns(header: bytes) -> int:
+    """How many columns hold labels: pandas adds one each time a frame is read and saved again."""
+    names = fields(header, delimiter_of(header))[1:-1]
+    return 1 + len(list(takewhile(INDEX_NAME.fullmatch, names)))
+
+
+def _skip_titles(text: bytes) -> tuple[int, int]:
+    """Where the rows or their numbers begin, and how many labels a header said that each has."""
     titles: list[tuple[int, bytes]] = []
-    start, labelled = 0, False
+    start = labelled = 0
     for offset, line in opening_lines(text):
         end = offset + len(line) + 1
         if _is_corner_header(line, [row for _, row in _rows_from(text, end)]):
-            start, labelled = end, True
+            start, labelled = end, _label_columns(line)
             break
         if not _is_title(line) or (not titles and _UNDERLINE.fullmatch(line)):
             break
@@ -175,10 +196,10 @@ def _skip_titles(text: bytes) -> tuple[int, bool]:
         start = end
     rows = [row for _, row in _rows_from(text, start)]
     if not rows:  # nothing but prose: let its first line be reported
-        return next((offset for offset, line in titles if not is_comment(line)), start), False
+        return next((offset for offset, line in titles if not is_comment(line)), start), 0
     for offset, line in titles:
         if not labelled and not _UNDERLINE.fullmatch(line) and _resembles_row(line, rows):
-            return offset, False
+            return offset, 0
     if titles and not labelled:
         _check_column_names(titles[-1][1], rows, line_at(text, titles[-1][0]))
     return start, labelled
@@ -186,8 +207,10 @@ def _skip_titles(text: bytes) -> tuple[int, bool]:
 
 def _are_labels(labels: list[bytes], others: bytes, line: int) -> bool:
     """Whether the numbers along an edge are labels. `others` is a sample of the other cells."""
-    if len(labels) < 2 or not _counts_up(labels):
+    if not _counts_up(labels):
         return False
+    if len(labels) == 1:
+        return set(words(others.lower())) in ({b"true"}, {b"false"}, {b"true", b"false"})
     is_binary = float(labels[-1]) == 1
     if is_binary and (set(words(others)) <= set(labels) or labels != [b"0", b"1"]):
         return False  # as cells these are spelled like the others
@@ -207,6 +230,9 @@ def _size_line(line: bytes, rows: list[bytes], number: int) -> Shape | None:
         return None
     height, width = map(int, sides)
     below = [cell_of(word) or word for word in words(rows[0].upper())] if rows else sides
+    delimiter = delimiter_of(line)
+    if height == width == 1 < len(rows) and line.count(delimiter) == rows[0].count(delimiter) > 1:
+        return None  # two counts, then empty cells
     if len(below) == 2 and all(len(cell) == 1 for cell in below):
         if height == width == 1 and set(below) <= {b"0", b"1"}:
             return None
@@ -225,29 +251,34 @@ def _without_comments(text: bytes, rows: list[bytes]) -> bytes:
     return _COMMENT_LINE.sub(blanked, b"\n" + text)[1:] if rows and b"#" in text else text
 
 
-def _without_index(body: Body, rows: list[bytes], labelled: bool) -> Body:
-    """`body` without its first column, if that holds row labels."""
+def _without_index(body: Body, rows: list[bytes], labelled: int) -> Body:
+    """`body` without its row labels: `labelled` columns, or else a first one that counts up."""
     split = [fields(row, body.delimiter) for row in rows]
-    if not rows or len(split[0]) < 2:
+    if not rows or (body.delimiter not in rows[0] and len(split[0]) < 2):
         return body
-    if not labelled and not _counts_up([row[0] for row in split if row]):
+    # The labels of a table that does not start in column A have empty fields before them.
+    skipped = labelled - 1 if labelled else min(len(list(takewhile(not_, row))) for row in split)
+    if not labelled and not _counts_up([row[skipped] for row in split]):
         return body
     gaps = b" \t" if body.delimiter == b" " else body.delimiter
-    first_field = re.compile(rb"\n *([^\n%s]*)[%s]" % (gaps, gaps))
+    label_fields = re.compile(rb"\n(?: *([^\n%s]*)[%s]){%d}" % (gaps, gaps, skipped + 1))
     text = b"\n" + body.text
     if not labelled:
-        labels = [label.strip(SEPARATORS) for label in first_field.findall(text)]
-        others = b" ".join(field for row in split for field in row[1:])
+        labels = [label.strip(SEPARATORS) for label in label_fields.findall(text)]
+        others = b" ".join(field for row in split for field in row[skipped + 1 :])
         if not _are_labels([label for label in labels if label], others, body.first_line):
             return body
-    return body._replace(text=first_field.sub(b"\n", text)[1:])
+    text = label_fields.sub(b"\n", _BLANK_LINE.sub(b"\n", text))
+    return body._replace(text=text[1:], labelled=True)
 
 
 def _read_top(top: bytes, rows: list[bytes], number: int) -> tuple[bool, Shape | None]:
     """Whether the line above `rows` is no row itself, and the size if it gives one."""
     labels = fields(top, delimiter_of(top))
     below = rows[0] if rows else b""
-    as_wide = len(labels) in (len(words(below)), len(fields(below, delimiter_of(below))))
+    as_wide = len(labels) == len(words(below)) or _has_width(
+        below, len(labels), delimiter_of(below)
+    )
     if as_wide and _are_labels(list(filter(None, labels)), b" ".join(rows), number):
         return True, None
     size = _size_line(top, rows, number)
@@ -260,12 +291,12 @@ def find_body(text: bytes, *, first_line: int = 1, size: Shape | None = None) ->
     With a `size`, the caller has read the heading, and the rows begin at once.
 
     >>> find_body(b"My board\n,0,1\n0,*,.\n1,.,.\n")
-    Body(text=b'*,.\n.,.\n', first_line=3, delimiter=b',', size=None)
+    Body(text=b'*,.\n.,.\n', first_line=3, delimiter=b',', size=None, labelled=True)
     """
     has_heading = size is None
-    start, labelled = _skip_titles(text) if has_heading else (0, False)
+    start, labelled = _skip_titles(text) if has_heading else (0, 0)
     sample = _rows_from(text, start)
-    rows = [row for _, row in sample]
+    rows, is_heading = [row for _, row in sample], False
     if rows and has_heading and not labelled:
         offset, top = sample[0]
         is_heading, size = _read_top(top, rows[1:], line_at(text, offset))
@@ -273,5 +304,6 @@ def find_body(text: bytes, *, first_line: int = 1, size: Shape | None = None) ->
             start, rows = offset + len(top) + 1, rows[1:]
     delimiter = delimiter_of(rows[0]) if rows else b" "
     first_line += text.count(b"\n", 0, start)
-    body = Body(_without_comments(text[start:], rows), first_line, delimiter, size)
+    is_numbered = is_heading and size is None
+    body = Body(_without_comments(text[start:], rows), first_line, delimiter, size, is_numbered)
     return _without_index(body, rows, labelled) if has_heading else body

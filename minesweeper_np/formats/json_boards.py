@@ -15,7 +15,7 @@ from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.checks import as_cell, as_int, check_dense_size, quote
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import FormatError
-from minesweeper_np.formats.board import Board, Wanted, at_line
+from minesweeper_np.formats.board import Board, Wanted, at_line, size_words
 from minesweeper_np.formats.decoding import bytes_in
 from minesweeper_np.formats.grids import Grid
 from minesweeper_np.formats.headings import MARKS, opening_lines
@@ -39,6 +39,7 @@ _REPAIRS = (  # from Python to JSON; none adds or removes a line
     (r",(?=\s*[\]}])|;(?=\s*\Z)", ""),
 )
 _NUMPY_REPAIRS = ((r"(?<=\d)\.(?!\d)", ""), (r"(?<=[\w\]])(?=\s+[\w\[])", ","))
+_BEFORE_GAP = re.compile(r'("[^"\n]*"|(?<=")\])(\s+(?=["\[])|)')
 _ASSIGNMENT = re.compile(r"(\w+) *= *(?=\[)")
 
 
@@ -54,6 +55,8 @@ def _as_json(source: str) -> str:
     """Python's or NumPy's spelling of a list, or `board = [...], click = [...]`, in JSON's."""
     if '"' not in source:
         source = source.replace("'", '"')
+    if "," not in source:  # NumPy prints an array of letters without commas
+        source = _BEFORE_GAP.sub(lambda item: item[1] + "," * bool(item[2]) + item[2], source)
     is_numpy = '"' not in source and "=" not in source.partition("dtype")[0]
     for pattern, repair in _REPAIRS + (_NUMPY_REPAIRS if is_numpy else ()):
         source = re.sub(pattern, repair, source)
@@ -175,10 +178,24 @@ def grid_of(value: Any) -> Grid:
     raise FormatError(f'the object has no "board"; its keys are {quote(list(value))}')
 
 
+def _check_sides(value: dict[str, Any], shape: Shape) -> None:
+    """Refuse an object whose own numbers disagree with its board."""
+    rows, cols = shape
+    sides = {"shape": [rows, cols], "rows": rows, "height": rows, "cols": cols, "width": cols}
+    for key, side in sides.items():
+        if type(value.get(key)) is type(side) and value[key] != side:
+            raise FormatError(
+                f'"{key}" is {quote(value[key])}, but the board has {size_words(shape)}'
+            )
+
+
 def _board(value: Any, wanted: Wanted) -> Board:
     board = interpret(grid_of(value), wanted)
+    if not isinstance(value, dict):
+        return board
+    _check_sides(value, board.shape)
     board = replace(board, click=click_of(value, board.shape))
-    stated = value.get("mines") if isinstance(value, dict) else None
+    stated = value.get("mines")
     if stated is None:
         return board
     mines = as_int(_whole(stated), "mines", 0, board.shape[0] * board.shape[1])
@@ -231,6 +248,11 @@ def write_layouts(layouts: Bools) -> bytes:
     """A list of strings of `*` and `.`, or a list of such lists."""
     boards = _list_of_rows(layout_characters(layouts))
     return b"%s\n" % boards if layouts.ndim == 2 else b"[%s]\n" % boards
+
+
+def write_letters(letters: Bytes) -> bytes:
+    """An object whose "board" is the lists of letters that `update_board` takes."""
+    return b'{"board": [\n%s\n]}\n' % join_rows(letters, b'", "', b'  ["', b'"],')[:-2]
 
 
 def write_position(view: Bytes, mines: int | None) -> bytes:

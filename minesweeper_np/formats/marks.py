@@ -82,25 +82,31 @@ def _layouts(grid: Grid, mines: bytes) -> Bools:
     return layouts[0] if len(layouts) == 1 else layouts
 
 
+def _check_edges(grid: Grid, layouts: Bools) -> None:
+    """Refuse an edge of wrong counts that count up or lie beside dots: labels, or a header."""
+    if not _among(grid, DIGITS):
+        return
+    cells, layout = grid.cells[0], layouts.reshape(grid.cells.shape)[0]
+    for name, chars, mines in (("row", cells, layout), ("column", cells.T, layout.T)):
+        edge = chars[0].tobytes()
+        counts_up = len(edge) > 2 and DIGITS.find(edge) in (0, 1)
+        if not (counts_up or (edge.isdigit() and b"." in grid.marks)):
+            continue
+        if (chars[0] != count_neighbours(np.ascontiguousarray(mines[:2]))[0] + DIGITS[0]).any():
+            raise FormatError(
+                f"{grid.place(0)}: the first {name}, {shown(edge)}, could be labels or cells, "
+                "and its numbers do not count the mines"
+            )
+
+
 def _letter_board(grid: Grid, wanted: Wanted) -> Board:
     kind = "a board of M, E, B and digits"
     check_alphabet(grid, b"".join(LETTERS), kind)
     layout = _layouts(grid, b"MmXx")
+    _check_edges(grid, layout)
     if wanted == "layout" and layout.ndim == 3:
         return Board(layout)
     return Board(layout, view_of(grid, LETTERS, kind), int(np.count_nonzero(layout)))
-
-
-def _check_edges(grid: Grid, layouts: Bools) -> None:
-    """Refuse an edge of wrong counts beside a grid of dots: they are labels or a header."""
-    cells, layout = grid.cells[0], layouts.reshape(grid.cells.shape)[0]
-    for name, chars, mines in (("row", cells, layout), ("column", cells.T, layout.T)):
-        counts = count_neighbours(np.ascontiguousarray(mines[:2]))[0] + DIGITS[0]
-        if chars[0].tobytes().isdigit() and (chars[0] != counts).any():
-            raise FormatError(
-                f"{grid.place(0)}: the first {name}, {shown(chars[0].tobytes())}, could be labels "
-                "or cells, and its numbers do not count the mines"
-            )
 
 
 def _starred_layout(grid: Grid) -> Board:
@@ -109,8 +115,7 @@ def _starred_layout(grid: Grid) -> Board:
     if not _among(grid, mine) and (numbers := _among(grid, DIGITS[1:])):
         raise _fault(grid, numbers, "could be a mine or a count, as no cell is * or M")
     layouts = _layouts(grid, mine)
-    if b"." in grid.marks and _among(grid, DIGITS):
-        _check_edges(grid, layouts)
+    _check_edges(grid, layouts)
     if grid.marks == b"*01" and ((grid.cells == DIGITS[1]) & ~dilate(layouts)).any():
         raise _fault(grid, b"*", "and 1 could both be mines: some 1 has no * beside it")
     return Board(layouts)

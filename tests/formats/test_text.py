@@ -72,6 +72,8 @@ FORMS = {
     "named columns": lambda text: labelled(text, "x0;x1;x2;x3", NO_INDEX, ";"),
     "header and index": lambda text: labelled(text, ",0,1,2,3", FROM_0),
     "tabbed header and index": lambda text: labelled(text, "\t0\t1\t2\t3", FROM_0, "\t"),
+    "saved twice": lambda text: labelled(text, ",Unnamed: 0,0,1,2,3", ["00", "11", "22"]),
+    "printed array": lambda text: str(np.array([list(row) for row in text.split()])),
     "named index": lambda text: labelled(text, "id,a,b,c,d", FROM_1),
     "R": lambda text: labelled(text, '"","V1","V2","V3","V4"', [['"1"'], ['"2"'], ['"3"']]),
     "named rows": lambda text: labelled(text, ",c0,c1,c2,c3", [["r0"], ["r1"], ["r2"]]),
@@ -122,6 +124,7 @@ def test_what_numpy_and_pandas_write(shape, kind):
         texts = [
             frame.to_csv(),
             frame.to_csv(sep="\t"),
+            frame.reset_index().to_csv(),
             frame.to_csv(sep=";", decimal=","),
             frame.to_csv(header=False, index=False),
             frame.add_prefix("c").to_csv(index=False),
@@ -138,8 +141,34 @@ def test_what_numpy_and_pandas_write(shape, kind):
 
 
 @pytest.mark.parametrize(
+    "picture", [".... .*.. ...* ....", ".... .... .... .*..", "..*. .... *..."]
+)
+@pytest.mark.parametrize("blank", ["", " "])
+def test_labelled_tables_whose_zero_cells_are_empty(picture, blank):
+    pd = pytest.importorskip("pandas")
+    mines = layout(picture)
+    counts = ms.count_mines(mines)
+    for safe in (blank, np.where(counts, counts.astype(str), blank)):
+        frame = pd.DataFrame(np.where(mines, "*", safe))
+        sheet = frame.set_axis(list("ABCD"), axis=1).set_axis(frame.index + 1)
+        for text in (
+            frame.to_csv(),
+            frame.to_csv(index=False),
+            frame.to_csv(header=False),
+            sheet.to_csv() + ",,,,\n",
+        ):
+            assert np.array_equal(ms.read_layout(file(text)), mines), text
+
+
+@pytest.mark.parametrize(
     ("text", "picture"),
     [
+        ("1 * 1    \n1 1 2 1 1\n    1 * 1\n", ".*... ..... ...*."),
+        ("1,1,\n*,2,1\n2,*,1\n", "... *.. .*."),
+        ("A,B,C,D,E\n,,,,\n,,,*,\n", "..... ...*."),
+        ("My board\n,,*\n*,,\n", "..* *.."),
+        (",1,E,M\n,2,E,E\n,3,E,E\n,4,M,E\n", ".* .. .. *."),
+        ("0,True,False\n", "*."),
         (" * \n   \n*  \n", ".*. ... *.."),
         ("   \n * \n   \n", "... .*. ..."),
         ("\n* *\n\n", "*.*"),
@@ -219,6 +248,15 @@ def test_spaces_sizes_and_labels_are_told_from_cells(text, picture):
         ("1x\nxx\n", "a position, not a layout"),
         (".*\n..\n\n..\n", "line 3: a blank line parts boards"),
         (".*\n\n..\n", "holds 2 layouts"),
+        ("r0,,,\nr1,*,,\nr2,,*,\n", "line 2: this row has a gap"),
+        ("0123\nMEEE\nEEEE\n", "the first row, '0123', could be labels"),
+        ("1*10\n2110\n3000\n", "the first column, '123', could be labels"),
+        ("*,q,,,\n*,*,*,*,*\n,,,,*\n", "line 1: unknown character 'q'"),
+        ("   0  1  2\n0  *     *\n1        *\n", "line 2: its spaces could be gaps or safe cells"),
+        ("1  *  1   \n1  1  1   \n1        1\n", "line 1: its spaces could be gaps"),
+        ('{"width": 3, "board": ["*.", ".."]}', '"width" is 3, but the board has 2 rows by 2'),
+        ("# shape: 9 9\nrow,col,has_mine\n1,2,False\n", "line 2: the column 'has_mine' may mark"),
+        ("# shape: 9 9\nboard,row,col\n0,1,2\n1,3,4\n", "line 2: the column 'board' may mark"),
         (" * \n*\n", "line 2: rows of unequal length"),
     ],
 )
