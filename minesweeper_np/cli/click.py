@@ -3,10 +3,11 @@
 import argparse
 import sys
 
-from minesweeper_np.cli.options import integer, paired
+from minesweeper_np.cli.options import add_json_option, integer, paired
 from minesweeper_np.cli.sources import source
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.letters import click_letters
+from minesweeper_np.formats.json_boards import write_letters
 from minesweeper_np.formats.letter_boards import read_letter_board
 
 
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         help='the cells to click, in order (default: the "click" of a JSON object)',
     )
+    add_json_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -28,4 +30,4 @@ def run(args: argparse.Namespace) -> None:
         raise MinesweeperError(f'give a click as ROW COL: {args.file} holds no "click"')
     for click in clicks or [board.click]:
         click_letters(board.letters, click)
-    sys.stdout.buffer.write(board.to_bytes())
+    sys.stdout.buffer.write(write_letters(board.letters) if args.json else board.to_bytes())

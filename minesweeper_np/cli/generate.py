@@ -16,7 +16,7 @@ import numpy as np
 from minesweeper_np.atomic import replacing
 from minesweeper_np.cli import options
 from minesweeper_np.engine.arrays import Bools
-from minesweeper_np.engine.checks import as_int
+from minesweeper_np.engine.checks import as_int, check_dense_size
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.formats import write_layout
 from minesweeper_np.formats.sparse_layouts import from_mines
@@ -105,11 +105,12 @@ def _whole(deal: Deal, format: str) -> Any:
 def _write(deal: Deal, output: str, format: str) -> None:
     if output == "-" and format in BINARY_FORMATS and sys.stdout.isatty():
         raise MinesweeperError(f"the {format} format is binary: give -o FILE, or redirect stdout")
+    if format not in _SPARSE_FORMATS:
+        check_dense_size(deal.shape, "a larger board goes to .npz, or --to coordinates")
     if format not in _STREAMED_FORMATS:
         target = sys.stdout.buffer if output == "-" else output
         write_layout(target, _whole(deal, format), format=format)
         return
-    deal.check_dense()
     with nullcontext(sys.stdout.buffer) if output == "-" else replacing(output) as file:
         _stream(file, deal, format)
 

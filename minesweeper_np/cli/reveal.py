@@ -13,7 +13,8 @@ from minesweeper_np.engine.codes import STORAGES
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import as_span, shape_of
+from minesweeper_np.engine.windows import shape_of
+from minesweeper_np.render.scene import as_window
 from minesweeper_np.render.text import view_text
 
 _USUAL_WINDOW = 20, 60
@@ -34,10 +35,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _new_game(args: argparse.Namespace) -> Game:
     if args.layout is None:
+        if args.shape:
+            raise MinesweeperError("--shape is for --layout; random boards take --rows and --cols")
         rule = {"seed": args.seed, "index": args.index, "first_click": args.first_click}
         return Game(*options.chosen_board(args), storage=args.storage, **rule)
-    if options.has_board_options(args) or args.seed is not None:
-        raise MinesweeperError("--layout gives the board: leave out its size, --mines and --seed")
+    has_rule = (args.seed, args.index, args.first_click) != (None, 0, "safe")
+    if options.has_board_options(args) or has_rule:
+        raise MinesweeperError("--layout gives the board: leave out the options of random boards")
     from minesweeper_np.formats import read_layout
 
     layout = read_layout(source(args.layout), shape=args.shape)
@@ -50,7 +54,7 @@ def _window(asked: list[slice] | None, game: Game, centre: tuple[int, int]) -> W
         for middle, size, side in zip(centre, _USUAL_WINDOW, game.shape, strict=True):
             start = max(min(middle - size // 2, side - size), 0)
             asked.append(slice(start, start + size))
-    window = as_span(asked[0], game.shape[0], "rows"), as_span(asked[1], game.shape[1], "cols")
+    window = as_window(tuple(asked), game.shape)
     check_dense_size(shape_of(window), "ask for a smaller --window")
     return window
 

@@ -91,43 +91,49 @@ def _print_json(head: dict[str, Any], totals: Totals) -> None:
     print(json.dumps(head | {name: each.summary() for name, each in totals.items()}))
 
 
-def _report_files(args: argparse.Namespace, totals: Totals) -> str:
+def _plot(path: str | None, totals: Totals, title: str) -> None:
+    """Called before anything is printed, since a reader such as `head` may end the run there."""
+    if path is not None:
+        from minesweeper_np.render.plots import save_histogram
+
+        save_histogram(path, totals["bbbv"].histogram(), title=f"3BV of {title}")
+
+
+def _report_files(args: argparse.Namespace, totals: Totals) -> None:
     records = [record for name in args.sources for record in _records(name, args.shape, totals)]
     if not records:
         raise MinesweeperError(f"there is no layout in {', '.join(args.sources)}")
     title = f"{len(records):,} layout{'s' * (len(records) > 1)}"
+    _plot(args.plot, totals, title)
     if args.json:
         _print_json({"count": len(records), "layouts": records}, totals)
-        return title
+        return
     head = [_TITLES.get(key, key) for key in records[0]]
     _print_table([head, *(list(map(str, record.values())) for record in records)])
     if len(records) > 1:
         print(f"\n{title}")
         _print_summary(totals)
-    return title
 
 
-def _report_random(args: argparse.Namespace, totals: Totals) -> str:
+def _report_random(args: argparse.Namespace, totals: Totals) -> None:
     deal = chosen_deal(args, _USUAL_COUNT)
     for block in blocks_with_progress(deal):
         _measure(block, totals)
     kind = f"{'no-guess' if deal.no_guess else 'random'} layout{'s' * (deal.count > 1)}"
     title = f"{deal.count:,} {kind} of {deal.shape[0]} x {deal.shape[1]} with {deal.mines:,} mines"
+    _plot(args.plot, totals, title)
     if args.json:
         _print_json(asdict(deal), totals)
     else:
         print(f"{title} (seed {deal.seed}, first click {deal.first_click})")
         _print_summary(totals)
-    return title
 
 
 def run(args: argparse.Namespace) -> None:
     _check_choice(args)
     if args.plot is not None:
-        from minesweeper_np.render import plots
+        from minesweeper_np.render.plots import check_picture_path
 
-        plots.check_picture_path(args.plot)
-    totals = {name: Distribution() for name in _TITLES}
-    title = (_report_files if args.sources else _report_random)(args, totals)
-    if args.plot is not None:
-        plots.save_histogram(args.plot, totals["bbbv"].histogram(), title=f"3BV of {title}")
+        check_picture_path(args.plot)
+    report = _report_files if args.sources else _report_random
+    report(args, {name: Distribution() for name in _TITLES})

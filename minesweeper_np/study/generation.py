@@ -65,10 +65,6 @@ class Deal:
         index = as_int(index, "index", 0, MAX_SEED)
         return cls(count, shape, mines, as_seed(seed), index, first_click, start, bool(no_guess))
 
-    def check_dense(self) -> None:
-        """Refuse a board that only `first_mines` can make."""
-        check_dense_size(self.shape)
-
     def first_mines(self) -> Ints:
         """The first layout as sorted flat cells, up to the sparse limits. Ignores `no_guess`."""
         check_sparse_size(self.shape, self.mines)
@@ -77,7 +73,7 @@ class Deal:
 
     def blocks(self) -> Iterator[Bools]:
         """The layouts in order, as stacks of about a million cells (or of one larger board)."""
-        self.check_dense()
+        check_dense_size(self.shape)
         step = max(_CELLS_AT_ONCE // (self.shape[0] * self.shape[1]), 1)
         for done in range(0, self.count, step):
             yield self._layouts((self.index + done) & MAX_SEED, min(step, self.count - done))
@@ -96,7 +92,7 @@ class Deal:
 
     def stack(self) -> Bools:
         """All the layouts in one array."""
-        self.check_dense()
+        check_dense_size(self.shape)
         check_dense_size((self.count, *self.shape), "make them in parts, each from its own index")
         layouts, done = np.empty((self.count, *self.shape), dtype=bool), 0
         for block in self.blocks():

@@ -30,6 +30,11 @@ def test_an_object_brings_its_own_click(click):
     assert json.loads(out)["board"] == [["E", "X"]]
 
 
+def test_json_on_request(click):
+    _, out, _ = click("EEM\nEEE\n", 0, 0, "--json")
+    assert json.loads(out) == {"board": [["B", "1", "M"], ["B", "1", "E"]]}
+
+
 def test_standard_input(monkeypatch, capsys):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"EEM\n")))
     assert main(["click", "-", "0", "0"]) == 0

@@ -50,6 +50,10 @@ def test_the_summary_for_people(capsys):
         ("0 99 --preset expert", "got 99"),
         ("0 0 --rows 1e6 --cols 1e6 --mines 15e10", "limit"),
         ("0 0 --rows 1e9 --cols 1e9 --mines 5 --window : :", "smaller --window"),
+        ("0 0 --preset beginner --window 20:30 0:3", "20:30 0:3 holds no cell"),
+        ("0 0 --preset beginner --shape 3 3", "--shape is for --layout"),
+        ("0 0 --layout 3x2:u84 --first-click opening", "--layout gives the board"),
+        ("0 0 --layout 3x2:u84 --index 3", "--layout gives the board"),
         ("0 0 --layout missing.txt", "missing.txt"),
     ],
 )

@@ -88,6 +88,14 @@ def test_plot(boards):
     assert Path("out.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_the_plot_is_drawn_even_if_the_table_cannot_be_printed(monkeypatch):
+    pytest.importorskip("matplotlib")
+    with open("one.txt") as unwritable, monkeypatch.context() as patch:
+        patch.setattr("sys.stdout", unwritable)
+        assert stats("one.txt --plot out.svg") != 0
+    assert Path("out.svg").exists()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
