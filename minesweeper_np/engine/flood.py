@@ -34,18 +34,22 @@ def flood(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
     They come as masks over windows, which may overlap. The caller may change `cells` between them.
     """
     shape = (len(cells), cells.shape[1])
-    row_list, col_list = rows[:9].tolist(), cols[:9].tolist()
-    box = slice(min(row_list), max(row_list) + 1), slice(min(col_list), max(col_list) + 1)
     if cells.size <= _SMALL_BOARD:
-        window = slice(0, shape[0]), slice(0, shape[1])
-    elif len(rows) <= 9 and max(shape_of(box)) <= _FIRST_MARGIN:
-        window = grown(box, _FIRST_MARGIN, shape)
-    else:
+        whole = slice(0, shape[0]), slice(0, shape[1])
+        return iter([(whole, dilate(connected(cells == 0, (rows, cols))))])
+    box = _span(rows), _span(cols)
+    if max(shape_of(box)) > _FIRST_MARGIN:
         return _by_tiles(cells, rows, cols)
+    window = grown(box, _FIRST_MARGIN, shape)
     region = connected(cells[window] == 0, (rows - window[0].start, cols - window[1].start))
     if not any(region[edge].any() for edge in _inner_edges(window, shape)):
         return iter([(window, dilate(region))])
     return _by_windows(cells, region, window) or _by_tiles(cells, rows, cols)
+
+
+def _span(places: Ints) -> slice:
+    low, high = (places[0], places[0]) if len(places) == 1 else (places.min(), places.max())
+    return slice(int(low), int(high) + 1)
 
 
 def _inner_edges(window: Window, shape: Shape) -> Iterator[tuple[slice | int, slice | int]]:

@@ -16,16 +16,19 @@ from minesweeper_np.engine.windows import around
 
 _LETTERS = "MEBX12345678"
 _M, _E, _B, _X = b"MEBX"
+_LETTER_OF = np.frombuffer(b"B12345678M", np.uint8)  # by the mines in the 3x3 box
 _VIEW_OF = bytes.maketrans(_LETTERS.encode(), bytes([COVERED, COVERED, 0, EXPLODED, *range(1, 9)]))
+
+
+def _all_are(rows: Sequence[object], kinds: tuple[type, ...]) -> bool:
+    return all(issubclass(kind, kinds) for kind in set(map(type, rows)))
 
 
 def as_letters(board: Any) -> Bytes:
     """Rows of letters as a new 2-D array of their ASCII codes."""
     if isinstance(board, np.ndarray):
         board = board.tolist()
-    if not isinstance(board, list | tuple) or not all(
-        isinstance(row, list | tuple | str) for row in board
-    ):
+    if not isinstance(board, list | tuple) or not _all_are(board, (list, tuple, str)):
         raise MinesweeperError(f"the board must be a list of rows of letters, got {quote(board)}")
     if not board or not any(board):
         raise MinesweeperError(f"the board is empty: {quote(board)}")
@@ -72,8 +75,8 @@ def click_letters(letters: Bytes, click: object) -> range:
         return range(0)
     if letters[row, col] == _M:
         letters[row, col] = _X
-    elif count := np.count_nonzero(letters[around(row, col, 1, shape)] == _M):
-        letters[row, col] = ord("0") + count
+    elif count := letters[around(row, col, 1, shape)].tobytes().count(_M):
+        letters[row, col] = _LETTER_OF[count]
     else:
         return _flood_letters(letters, row, col)
     return range(row, row + 1)
@@ -83,9 +86,8 @@ def _flood_letters(letters: Bytes, row: int, col: int) -> range:
     counts = box_sum(letters == _M)
     top, bottom = row, row + 1
     for window, reached in flood(counts | (letters != _E), np.array([row]), np.array([col])):
-        shown = counts[window] + np.uint8(ord("0"))
-        shown += (counts[window] == 0) * np.uint8(_B - ord("0"))
-        np.copyto(letters[window], shown, where=reached & (letters[window] == _E))
+        reached &= letters[window] == _E
+        np.putmask(letters[window], reached, _LETTER_OF.take(counts[window]))
         top, bottom = min(top, window[0].start), max(bottom, window[0].stop)
     return range(top, bottom)
 
@@ -99,7 +101,7 @@ def update_board(board: list[list[str]], click: Sequence[int]) -> list[list[str]
     >>> update_board([["E", "E", "E", "M"]], [0, 0])
     [['B', 'B', '1', 'M']]
     """
-    if not isinstance(board, list) or not all(isinstance(row, list) for row in board):
+    if not isinstance(board, list) or not _all_are(board, (list,)):
         raise MinesweeperError(f"the board must be a list of lists, got {quote(board)}")
     letters = as_letters(board)
     changed = click_letters(letters, click)
@@ -107,7 +109,8 @@ def update_board(board: list[list[str]], click: Sequence[int]) -> list[list[str]
         board[:] = [list(row) for row in board]
     text, cols = letters[changed.start : changed.stop].tobytes().decode(), letters.shape[1]
     for start, row in zip(range(0, len(text), cols), changed, strict=True):
-        board[row][:] = text[start : start + cols]
+        board[row].clear()  # with the next line, faster than assigning to a slice
+        board[row] += text[start : start + cols]
     return board
 
 

@@ -32,7 +32,11 @@ def cells_of(labels: Array, chosen: Bools) -> Bools:
 def connected(mask: Bools, seeds: tuple[Array, Array], *, diagonals: bool = True) -> Bools:
     """The regions of `mask` that hold a seed. `seeds` is `(rows, cols)`."""
     labels, count = label(mask, diagonals=diagonals)
+    sown = labels[seeds]
+    if len(sown) == 1 and sown[0]:
+        region: Bools = labels == sown[0]
+        return region
     chosen = np.zeros(count + 1, dtype=bool)
-    chosen[labels[seeds]] = True
+    chosen[sown] = True
     chosen[0] = False
     return cells_of(labels, chosen)
