@@ -15,11 +15,12 @@ from operator import attrgetter, itemgetter
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools
+from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.errors import TooComplex
 
 MAX_STEPS = 30_000_000  # a step is one cell looked at in one set of layouts
 MAX_GUESSES = 300  # in one line of play; each is a level of recursion
+_MINE = 9  # what a cell shows in place of a number
 
 # A cell: the layouts in which it is safe, those split by the number it shows, and its column.
 _Cell = tuple[int, list[int], int]
@@ -37,20 +38,43 @@ class _Node:
     cells: list[_Cell]  # those that are live
 
 
-def _bit_sets(masks: Bools) -> list[int]:
-    """An integer for each row, with the first column as its lowest bit."""
-    packed = np.packbits(masks, axis=-1, bitorder="little")
+def _bit_sets(packed: Bytes) -> list[int]:
+    """An integer for each row of packed bits."""
     data, size = packed.tobytes(), packed.shape[-1]
     return [int.from_bytes(data[low : low + size], "little") for low in range(0, len(data), size)]
 
 
-def _families(mined: Bools, numbers: Array) -> tuple[list[int], int]:
+def _shown(mined: Bools, adjacent: Bools) -> Bytes:
+    """What each cell shows in each layout, (cells, layouts): a number, or `_MINE`.
+
+    A matrix product would start the threads of BLAS, which slow a run with a worker on every core.
+    """
+    by_cell = np.ascontiguousarray(mined.T).view(np.uint8)
+    cell, neighbour = adjacent.nonzero()
+    starts = cell.searchsorted(np.arange(len(by_cell)))
+    numbers = np.add.reduceat(by_cell[neighbour], starts, dtype=np.uint8)
+    return np.where(by_cell, np.uint8(_MINE), numbers)
+
+
+def _showing(shown: Bytes) -> Bytes:
+    """For each cell and each thing that it can show, the layouts in which it does, packed."""
+    matches = shown[:, None] == np.arange(_MINE + 1, dtype=np.uint8)[:, None]
+    return np.packbits(matches, axis=-1, bitorder="little")
+
+
+def _twins(shown: Bytes) -> list[int]:
+    """The set of each layout's twins, with itself."""
+    alike = _showing(shown)
+    alike |= alike[:, _MINE:]  # a cell with a mine in either layout tells nothing
+    alike[:, _MINE] = np.bitwise_or.reduce(alike, axis=1)
+    twins = alike[0][shown[0]]
+    for sets, values in zip(alike[1:], shown[1:], strict=True):
+        twins &= sets.take(values, axis=0)
+    return _bit_sets(twins)
+
+
+def _families(twins: list[int]) -> tuple[list[int], int]:
     """An order of the layouts that keeps each family together, and the last bit of each."""
-    safe = (~mined).astype(np.float32)
-    shown = numbers * safe
-    # The squared differences of the numbers, summed over the cells that are safe in both.
-    unlike = np.hstack([shown**2, safe, -2 * shown]) @ np.hstack([safe, shown**2, shown]).T
-    twins = _bit_sets(unlike == 0)
     order: list[int] = []
     unplaced, last_bits = (1 << len(twins)) - 1, 0
     for layout in sorted(range(len(twins)), key=lambda index: twins[index].bit_count()):
@@ -67,18 +91,17 @@ def _families(mined: Bools, numbers: Array) -> tuple[list[int], int]:
 class Search:
     """The game on the rows of `mined`, (layouts, cells), whose cells touch as `adjacent` says.
 
-    Its methods raise `TooComplex` past `MAX_STEPS` or `MAX_GUESSES`.
+    Each cell must touch itself. The methods raise `TooComplex` past `MAX_STEPS` or `MAX_GUESSES`.
     """
 
     def __init__(self, mined: Bools, adjacent: Bools) -> None:
-        numbers = mined.astype(np.float32) @ adjacent.astype(np.float32)
-        order, self._last_bits = _families(mined, numbers)
+        shown = _shown(mined, adjacent)
+        order, self._last_bits = _families(_twins(shown))
         self._all = (1 << len(mined)) - 1
         self._other_bits = self._all ^ self._last_bits
         self._nodes: dict[int, _Node] = {}
         self._steps = 0
-        shown = np.where(mined, 9, numbers).astype(np.uint8)[order].T
-        showing = _bit_sets(shown[:, None] == np.arange(9, dtype=np.uint8)[:, None])
+        showing = _bit_sets(_showing(shown[:, order])[:, :_MINE])
         splits = [list(filter(None, showing[low : low + 9])) for low in range(0, len(showing), 9)]
         self._cells = [(sum(parts), parts, i) for i, parts in enumerate(splits) if len(parts) > 1]
 
