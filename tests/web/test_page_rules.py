@@ -221,6 +221,28 @@ def test_both_buttons_together_chord(player):
     assert player.settle().state((4, 0)) == "1"
 
 
+def test_both_buttons_on_a_flag_neither_lift_it_nor_reveal_the_cell(player):
+    player.right_click(MINE)
+    mouse = player.page.mouse
+    mouse.down()
+    mouse.down(button="right")
+    mouse.up()
+    mouse.up(button="right")
+    assert player.settle().state(MINE) == "flag"
+    player.right_click(MINE)
+    assert player.state(MINE) == "covered"
+
+
+def test_both_buttons_on_a_flag_with_the_right_one_first_reveal_nothing(player):
+    player.right_click(MINE)
+    mouse = player.page.mouse
+    mouse.down(button="right")
+    mouse.down()
+    mouse.up()
+    mouse.up(button="right")
+    assert player.settle().text("status") == "Ready"
+
+
 def test_every_number_has_a_colour_of_its_own(play):
     rings = [np.insert(np.arange(8) < mines, 4, False).reshape(3, 3) for mines in range(1, 9)]
     player = play(np.hstack(rings))

@@ -18,6 +18,7 @@ function elementOf(event) {
 export function listenToPointer(board, viewport, actions) {
   let press = null; // the button or finger that is down
   let isSpent = false; // the last press was a drag or a long press, so its click means nothing
+  let isChord = false; // the last press was of both buttons, so neither acts alone
 
   function play(action, event) {
     const element = elementOf(event);
@@ -58,7 +59,7 @@ export function listenToPointer(board, viewport, actions) {
 
   board.addEventListener("pointerdown", (event) => {
     release();
-    isSpent = false;
+    isSpent = isChord = false;
     const element = elementOf(event);
     if (!element || !event.isPrimary || event.button > MIDDLE) return;
     const isFinger = event.pointerType !== "mouse";
@@ -80,12 +81,13 @@ export function listenToPointer(board, viewport, actions) {
   addEventListener("pointercancel", release);
 
   board.addEventListener("click", (event) => {
-    if (!isSpent) play(actions.isFlagging() ? "flag" : "reveal", event);
+    if (!isSpent && !isChord) play(actions.isFlagging() ? "flag" : "reveal", event);
     isSpent = false;
   });
 
   board.addEventListener("contextmenu", (event) => {
     event.preventDefault();
+    if (isChord) return;
     // A held finger raises this too, before or after our own timer, and must flag only once.
     if (!press?.isFinger && event.pointerType !== "touch") play("flag", event);
     else if (press && !isSpent) longPress(elementOf(event));
@@ -93,7 +95,9 @@ export function listenToPointer(board, viewport, actions) {
 
   board.addEventListener("mousedown", (event) => {
     if (event.button === MIDDLE) event.preventDefault(); // or the browser starts to scroll
-    if (event.buttons === LEFT_AND_RIGHT) play("chord", event);
+    if (event.buttons !== LEFT_AND_RIGHT) return;
+    isChord = true;
+    play("chord", event);
   });
 
   board.addEventListener("mouseup", (event) => {
