@@ -15,6 +15,7 @@ from minesweeper_np.formats import read_position
 
 if TYPE_CHECKING:
     from minesweeper_np.solver.advice import Advice
+    from minesweeper_np.solver.analysis import Analysis
 
 _CANDIDATES_SHOWN = 5
 _SAFE, _MINE, _NEARLY_SAFE, _NEARLY_MINE = "safe", "mine", "<0.1%", ">99.9%"
@@ -40,7 +41,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     # Imported here so that --help does not load SciPy.
-    from minesweeper_np.solver.advice import advise
     from minesweeper_np.solver.analysis import analyze, probabilities
 
     if args.plot is not None:
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> None:
         raise MinesweeperError("no layout fits the position")
     chances, covered = analysis.probabilities, (view == COVERED) | (view == FLAG)
     believed = np.where(view == FLAG, np.uint8(MINE), view) if args.trust_flags else view
-    advice = advise(believed, mines) if (chances[covered] < 1).any() else None
+    advice = _advice(believed, mines, analysis) if (chances[covered] < 1).any() else None
     result = {
         "rows": view.shape[0],
         "cols": view.shape[1],
@@ -77,6 +77,18 @@ def run(args: argparse.Namespace) -> None:
         print(json.dumps(result | {"probabilities": chances.tolist()}))
     else:
         print("\n".join([*_summary(result), "", *_grid(view, chances), "", *_move(result)]))
+
+
+def _advice(view: Bytes, mines: int, analysis: "Analysis") -> "Advice":
+    """`advise` keeps to the default budget, so exact figures from a larger one overrule it."""
+    from minesweeper_np.solver.advice import Advice, advise
+    from minesweeper_np.solver.safest import safest_cells
+
+    advice = advise(view, mines)
+    if advice.exact or not analysis.exact:
+        return advice
+    move = divmod(int(safest_cells(view[None], analysis.probabilities[None])[0]), view.shape[1])
+    return Advice(move, float(analysis.probabilities[move]), True, "This cell is the safest.", ())
 
 
 def _advice_fields(advice: "Advice | None") -> dict[str, Any]:
@@ -104,8 +116,9 @@ def _percent(chance: float) -> str:
 
 def _summary(result: dict[str, Any]) -> list[str]:
     quality = "exact" if result["exact"] else "ESTIMATED, as it is too tangled for the budget"
+    mines = "1 mine" if result["mines"] == 1 else f"{result['mines']} mines"
     return [
-        f"{result['rows']} x {result['cols']} with {result['mines']} mines: {quality}",
+        f"{result['rows']} x {result['cols']} with {mines}: {quality}",
         f"safe cells: {_cells(result['safe'])}",
         f"certain mines: {_cells(result['certain_mines'])}",
     ]

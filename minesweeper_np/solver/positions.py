@@ -102,7 +102,7 @@ def _wrong_total(solution: Solution, position: int, total: int) -> str:
     high = known + int(solution.interior[position])
     high += int(np.where(most > 0, most, frontiers.size[own]).sum())
     if total < low:
-        return f"it holds at least {low:,} mines, but the total is {total:,}"
+        return f"the total of mines is {total:,}, but it holds at least {low:,}"
     if total > high:
-        return f"it has room for at most {high:,} mines, but the total is {total:,}"
-    return f"its numbers allow fewer mines than {total:,} or more, but not that total"
+        return f"the total of mines is {total:,}, but it has room for at most {high:,}"
+    return f"the total of mines is {total:,}, but its numbers allow only fewer or more"

@@ -23,7 +23,7 @@ def test_text_shows_the_certain_cells_the_grid_and_the_move(solve):
     status, out, _ = solve("1xx\n", "--mines", "1")
     assert status == 0
     assert out.splitlines()[:8] == [
-        "1 x 3 with 1 mines: exact",
+        "1 x 3 with 1 mine: exact",
         "safe cells: (0, 2)",
         "certain mines: (0, 1)",
         "",
@@ -57,6 +57,15 @@ def test_an_estimate_says_so(solve):
     assert "ESTIMATED" in solve(GUESS, "--max-states", "1")[1]
 
 
+def test_a_raised_budget_holds_for_the_move_too(solve, monkeypatch):
+    monkeypatch.setattr("minesweeper_np.solver.stages.default_max_states", lambda cells: 1)
+    # Only the total proves the cells on the right safe, which an estimate cannot claim.
+    result = json.loads(solve("4x2x1\n1HHH\nHHHH\n", "--json", "--max-states", "1000")[1])
+    assert result["move"] in result["safe"]
+    assert result["risk"] == 0
+    assert "tangled" not in result["reason"]
+
+
 def test_a_cleared_position_has_no_move(solve):
     assert "move: none" in solve("2x1x1\n1H\n")[1]
 
@@ -78,7 +87,7 @@ def test_plot(solve, tmp_path):
     [
         ("1xx\n", [], "--mines"),
         ("3xx\n", ["--mines", "1"], "the 3 at (0, 0)"),
-        (GUESS, ["--mines", "50"], "the total is 50"),
+        (GUESS, ["--mines", "50"], "the total of mines is 50"),
         (GUESS, ["--mines", "-1"], "got -1"),
         (GUESS, ["--plot", "risk.doc"], "risk.doc"),
     ],

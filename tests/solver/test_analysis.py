@@ -100,9 +100,9 @@ def test_one_view_gives_scalars_and_no_views_give_empty_arrays():
         (".3.", 2, r"the 3 at \(0, 1\)"),
         ("1.0", 1, r"the 0 at \(0, 2\)"),
         ("... .1. .6. ...", 6, r"the numbers near \(\d, \d\) contradict"),
-        (".1.", 0, "at least 1 mines, but the total is 0"),
-        (".1..", 3, "at most 2 mines, but the total is 3"),
-        ("...", 10**15, "at most 3 mines"),
+        (".1.", 0, "is 0, but it holds at least 1"),
+        (".1..", 3, "is 3, but it has room for at most 2"),
+        ("...", 10**15, "at most 3"),
     ],
 )
 @pytest.mark.parametrize("solve", [ms.probabilities, ms.certain_cells, ms.log_layouts])
