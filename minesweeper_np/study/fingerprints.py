@@ -6,6 +6,7 @@ Line numbers, comments and file names play no part.
 """
 
 import argparse
+import dis
 import functools
 import hashlib
 import sys
@@ -13,6 +14,7 @@ import sysconfig
 import types
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -32,6 +34,7 @@ _PLAIN = (
     PurePath,
     np.generic,
 )
+_GLOBAL_READS = ("LOAD_GLOBAL", "LOAD_NAME")
 _CLASS_NOTES = ("__doc__", "__firstlineno__", "__slotnames__", "__annotations__")
 
 # A strategy may fill a cache or a counter as it plays. That makes it no other strategy.
@@ -39,19 +42,19 @@ _BEFORE_PLAY: dict[str, str] = {}
 
 
 @functools.cache
-def _is_library_file(file: str) -> bool:
+def is_library_file(file: str) -> bool:
+    """Whether a file is Python's, this package's or an installed one, and not the user's own."""
     path, standard = Path(file).resolve(), Path(sysconfig.get_path("stdlib")).resolve()
     is_installed = "site-packages" in path.parts or "dist-packages" in path.parts
     return is_installed or path.is_relative_to(standard) or path.is_relative_to(_PACKAGE)
 
 
-def is_library(module_name: str | None) -> bool:
-    """Whether a module is Python's, this package's or an installed one, and not the user's own."""
+def _is_library(module_name: str | None) -> bool:
     module = sys.modules.get(module_name or "")
     if module is None or module_name == "__main__":
         return False
     file = getattr(module, "__file__", None)
-    return _is_library_file(file) if file else module_name in sys.builtin_module_names
+    return is_library_file(file) if file else module_name in sys.builtin_module_names
 
 
 @functools.cache  # a process goes on with the code that it has imported
@@ -63,27 +66,23 @@ def source_digest(patterns: tuple[str, ...]) -> str:
     ).hexdigest()
 
 
-def _names(code: types.CodeType) -> set[str]:
-    inner = (_names(value) for value in code.co_consts if isinstance(value, types.CodeType))
-    return set(code.co_names).union(*inner)
+def _instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
+    """Those of `code`, and of the functions, classes and comprehensions inside it."""
+    yield from (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
+    for value in code.co_consts:
+        if isinstance(value, types.CodeType):
+            yield from _instructions(value)
 
 
-def _named_values(scope: dict[str, Any], names: set[str], modules: set[int]) -> Iterator[object]:
-    """The values of `names` in `scope`, and in the user's modules that it holds."""
-    for name in sorted(names & scope.keys()):
-        yield name
-        yield (value := scope[name])
-        is_own_module = isinstance(value, types.ModuleType) and not is_library(value.__name__)
-        if is_own_module and id(value) not in modules:
-            yield from _named_values(vars(value), names, modules | {id(value)})
-
-
-def _function_parts(function: types.FunctionType) -> Iterator[object]:
-    yield from (function.__code__, function.__defaults__, function.__kwdefaults__, vars(function))
-    for cell in function.__closure__ or ():
-        with suppress(ValueError):  # a variable that is not yet assigned
-            yield cell.cell_contents
-    yield from _named_values(function.__globals__, _names(function.__code__), set())
+def _is_own_package(name: str) -> bool:
+    """Whether a top-level module, imported yet or not, is the user's own."""
+    if name in sys.modules:
+        return not _is_library(name)
+    spec = find_spec(name)
+    if spec is None:
+        return False
+    places = [spec.origin] if spec.has_location else spec.submodule_search_locations or ()
+    return any(not is_library_file(str(place)) for place in places)
 
 
 class _Walk:
@@ -95,10 +94,44 @@ class _Walk:
         self._root = root
         self.modules: set[str] = set()  # those that the walk has met
 
-    def _is_followed(self, value: object) -> bool:
-        module = getattr(value, "__module__", None) or ""
-        is_home = module.partition(".")[0] == self._home not in sys.stdlib_module_names
-        return is_home or not is_library(module)
+    def _is_home(self, module: str) -> bool:
+        return module.partition(".")[0] == self._home not in sys.stdlib_module_names
+
+    def _is_followed(self, module: str | None) -> bool:
+        return self._is_home(module or "") or not _is_library(module)
+
+    def _imports(self, steps: list[dis.Instruction], scope: dict[str, Any]) -> Iterator[object]:
+        """The user's modules that a function imports only once it is called."""
+        for level, members, step in zip(steps, steps[1:], steps[2:], strict=False):
+            if step.opname != "IMPORT_NAME":
+                continue
+            name = step.argval
+            with suppress(Exception):  # it is for play to report, if play gets there
+                if level.argval or self._is_home(name) or _is_own_package(name.partition(".")[0]):
+                    yield __import__(name, scope, None, members.argval, level.argval)
+
+    def _members(self, value: object, names: set[str], outer: set[int]) -> Iterator[object]:
+        """`value` and, if it is a module of the user's, what it holds under any of `names`."""
+        yield value
+        is_own_module = isinstance(value, types.ModuleType) and self._is_followed(value.__name__)
+        if is_own_module and id(value) not in outer:
+            for name in sorted(names & vars(value).keys()):
+                yield name
+                yield from self._members(vars(value)[name], names, outer | {id(value)})
+
+    def _function_parts(self, function: types.FunctionType) -> Iterator[object]:
+        code, scope = function.__code__, function.__globals__
+        yield from (code, function.__defaults__, function.__kwdefaults__, vars(function))
+        steps = list(_instructions(code))
+        names = {step.argval for step in steps if step.opcode in dis.hasname}
+        # Not all the names: `view.shape` makes no use of a global that is called `shape`.
+        read = {step.argval for step in steps if step.opname in _GLOBAL_READS}
+        used = [scope[name] for name in sorted(read & scope.keys())]
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):  # a variable that is not yet assigned
+                used.append(cell.cell_contents)
+        for value in (*used, *self._imports(steps, scope)):
+            yield from self._members(value, names, set())
 
     def _parts(self, value: Any) -> Iterable[object]:
         if isinstance(value, dict):
@@ -126,17 +159,17 @@ class _Walk:
 
     def _definition_parts(self, value: Any) -> Iterable[object]:
         is_named = isinstance(value, type | types.FunctionType | types.BuiltinFunctionType)
-        if is_named and not self._is_followed(value):
+        if is_named and not self._is_followed(value.__module__):
             return value.__module__, value.__qualname__, getattr(value, "__wrapped__", None)
         if is_named:
             self.modules.add(value.__module__)
         if isinstance(value, types.FunctionType):
-            return _function_parts(value)
+            return self._function_parts(value)
         if isinstance(value, type):
             members = {k: v for k, v in vars(value).items() if k not in _CLASS_NOTES}
             return value.__bases__, members
         is_ours = type(value).__module__.startswith(_PACKAGE.name)
-        if is_ours or value is self._root or self._is_followed(type(value)):
+        if is_ours or value is self._root or self._is_followed(type(value).__module__):
             return type(value), object.__getstate__(value)
         if isinstance(value, types.SimpleNamespace | argparse.Namespace):
             return [vars(value)]
@@ -171,7 +204,7 @@ def own_modules(value: object) -> set[str]:
     """The user's modules whose code `value` needs."""
     walk = _Walk(value)
     walk.digest()
-    return {name for name in walk.modules if not is_library(name)}
+    return {name for name in walk.modules if not _is_library(name)}
 
 
 @contextmanager

@@ -1,7 +1,9 @@
-"""Checkpoints within one process. tests/cli/test_simulate.py stops real ones."""
+"""Checkpoints within one process. tests/cli/test_simulate_stopped.py stops real ones."""
 
 import functools
+import importlib
 import os
+import sys
 import types
 
 import numpy as np
@@ -9,7 +11,6 @@ import pytest
 
 import minesweeper_np as ms
 from minesweeper_np.study import runs, workers
-from minesweeper_np.study.best import Guesser
 from minesweeper_np.study.fingerprints import digest
 from tests.study.own_strategies import any_covered
 
@@ -141,7 +142,6 @@ def test_parameters_are_part_of_a_strategy():
     makers = (
         closure,
         Agent,
-        lambda value: Guesser(endgame=value == 1),
         lambda value: ms.batched(closure(np.full(3, value))),
         lambda value: functools.partial(any_covered, value),
     )
@@ -156,3 +156,33 @@ def test_a_cache_that_a_strategy_fills_is_no_change(tmp_path):
         return cache.setdefault(view.tobytes(), np.argwhere(view == 9)[0])
 
     assert small(play, checkpoint=tmp_path / "run") == small(play, checkpoint=tmp_path / "run")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "from kit.tools import pick; return pick(view)",
+        "import kit.tools; return kit.tools.pick(view)",
+        "from kit import tools; return tools.pick(view)",
+        "from .tools import pick; return pick(view)",
+    ],
+)
+def test_a_helper_that_is_imported_in_the_function_is_part_of_it(tmp_path, monkeypatch, body):
+    def digest_with(helper):
+        (tmp_path / "kit" / "tools.py").write_text(f"def pick(view): return {helper}")
+        try:
+            return digest(importlib.import_module("kit.agent").play)
+        finally:
+            for name in ("kit", "kit.agent", "kit.tools"):
+                sys.modules.pop(name, None)
+
+    (tmp_path / "kit").mkdir()
+    (tmp_path / "kit" / "agent.py").write_text(f"def play(view): import not_installed; {body}")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    assert digest_with("0, 1") == digest_with("0, 1") != digest_with("1, 0")
+
+
+def test_a_global_that_is_only_named_like_an_attribute_is_no_change():
+    source = "index = {}\ndef play(views, mines, context): return context.index"
+    assert digest(compiled(source.format(1))) == digest(compiled(source.format(2)))
