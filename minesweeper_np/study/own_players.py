@@ -11,6 +11,7 @@ from minesweeper_np.engine.batch import PASS
 from minesweeper_np.engine.checks import as_array, as_cell, as_ints, as_layouts, quote
 from minesweeper_np.engine.codes import COVERED, Shape
 from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.study.fingerprints import is_library_file
 from minesweeper_np.study.settings import Settings
 from minesweeper_np.study.tables import Streams, Table, Turn
 
@@ -48,10 +49,14 @@ class Context:
 
 
 def described(error: BaseException) -> str:
-    """An error in the user's code, and its place, on one line."""
-    frames = traceback.extract_tb(error.__traceback__)[1:]
-    frames = [frame for frame in frames if "importlib" not in frame.filename]
-    place = f" ({frames[0].filename}, line {frames[0].lineno})" if frames else ""
+    """An error, and the last line of the user's own code that led to it."""
+    frames = traceback.extract_tb(error.__traceback__)
+    frames_of_user = [
+        frame
+        for frame in frames
+        if not (frame.filename.startswith("<frozen") or is_library_file(frame.filename))
+    ]
+    place = "".join(f" ({frame.filename}, line {frame.lineno})" for frame in frames_of_user[-1:])
     return f"{type(error).__name__}{': ' * bool(str(error))}{error}{place}"
 
 
@@ -96,7 +101,7 @@ def play_plain(function: Callable[..., Any], table: Table) -> Iterator[Turn]:
         yield Turn(cells, None)
 
 
-def as_moves(answer: Any, shape: tuple[int, ...], *, masks: bool) -> Array:
+def _as_moves(answer: Any, shape: tuple[int, ...], *, masks: bool) -> Array:
     """Flat cells or, where `masks` are allowed, a mask for views of `shape`."""
     moves = as_array(answer, "the answer")
     if masks and moves.shape == shape:
@@ -108,7 +113,7 @@ def as_moves(answer: Any, shape: tuple[int, ...], *, masks: bool) -> Array:
     return as_ints(moves, "flat cells", PASS if masks else 0, shape[1] * shape[2] - 1)
 
 
-def answer_of(
+def _answer_of(
     call: Callable[[Ints], Any], check: Callable[[Any, Ints], Array], indices: Words
 ) -> Array:
     """`check(call(games), games)` for all the games at once.
@@ -155,9 +160,9 @@ def _batched_moves(function: Callable[..., Any], table: Table) -> Array:
         return function(table.batch.view(games), table.mines, context)
 
     def check(answer: Any, games: Ints) -> Array:
-        return as_moves(answer, (len(games), *table.batch.shape), masks=True)
+        return _as_moves(answer, (len(games), *table.batch.shape), masks=True)
 
-    moves = answer_of(call, check, table.indices)
+    moves = _answer_of(call, check, table.indices)
     table.streams = copies[0]
     return moves
 
@@ -178,9 +183,9 @@ def checked_guesses(guess: Callable[[Ints], Any], covered: Bools, indices: Words
     """`guess(games)` for all the games: a covered flat cell each."""
 
     def check(answer: Any, games: Ints) -> Array:
-        cells = as_moves(answer, (len(games), *covered.shape[1:]), masks=False)
+        cells = _as_moves(answer, (len(games), *covered.shape[1:]), masks=False)
         if not (is_covered := covered.reshape(len(covered), -1)[games, cells]).all():
             raise MinesweeperError(f"flat cell {cells[is_covered.argmin()]} is already revealed")
         return cells
 
-    return answer_of(guess, check, indices)
+    return _answer_of(guess, check, indices)

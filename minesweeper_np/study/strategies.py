@@ -210,8 +210,7 @@ def _kind_of(function: Any) -> str:
     for marked in (function, getattr(function, "__wrapped__", None), type(function).__call__):
         if isinstance(marked, _Marked):
             return marked.kind
-    best = sys.modules.get("minesweeper_np.study.best")  # no guesser exists without it
-    return "guessing" if best and isinstance(function, best.Guesser) else "plain"
+    return "plain"
 
 
 def _own(function: Any) -> Strategy:
@@ -222,5 +221,5 @@ def _own(function: Any) -> Strategy:
 
 
 def as_strategy(strategy: object) -> Strategy:
-    """A built-in name, `best:effort=N`, `module:function`, a function, or a `Guesser`."""
+    """A built-in name, `best:effort=N`, `module:function` or a function."""
     return _named(strategy) if isinstance(strategy, str) else _own(strategy)

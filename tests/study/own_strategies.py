@@ -1,11 +1,11 @@
 """Strategies as a researcher would write them, in a module that workers can import."""
 
 import os
+import sys
 
 import numpy as np
 
 import minesweeper_np as ms
-from minesweeper_np.study.strategies import guessing
 
 COVERED = 9
 
@@ -20,7 +20,7 @@ def any_covered_at_once(views, mines, context):
     return (counts > (context.random() * counts[:, -1])[:, None]).argmax(axis=1)
 
 
-@guessing
+@ms.guessing
 def first_safest(views, mines, analysis):
     risks = analysis.probabilities.round(9) + (views != COVERED)
     return risks.reshape(len(views), -1).argmin(axis=1)
@@ -34,4 +34,13 @@ def fails_in_game_17(views, mines, context):
 
 
 def dies(view, mines, rng):
+    os._exit(1)
+
+
+def dies_in_mid_answer(view, mines, rng):
+    """Leave the pool the start of a long message, as a kill at the worst moment would."""
+    frame = sys._getframe()
+    while "result_queue" not in frame.f_locals:
+        frame = frame.f_back
+    os.write(frame.f_locals["result_queue"]._writer.fileno(), b"\0\1\0\0cut short")
     os._exit(1)

@@ -9,8 +9,6 @@ import minesweeper_np as ms
 from minesweeper_np.study import runs
 from minesweeper_np.study.best import Guesser
 from minesweeper_np.study.intervals import paired_interval, wilson_interval
-from minesweeper_np.study.own_players import StrategyError
-from minesweeper_np.study.strategies import guessing
 from tests.study import own_strategies as own
 
 small = functools.partial(ms.simulate, shape=(4, 4), mines=2, games=50, seed=1)
@@ -129,7 +127,8 @@ def test_a_batched_strategy_may_give_a_mask_or_be_a_method_or_a_partial():
 
 
 def test_a_configured_best():
-    by_text, by_object = small("best:effort=2,endgame=0"), small(Guesser(effort=2, endgame=False))
+    by_text = small("best:effort=2,endgame=0")
+    by_object = small(ms.guessing(Guesser(effort=2, endgame=False)))
     assert by_text.settings.strategy == "best:effort=2,endgame=0"
     assert (by_text.opened == by_object.opened).all()
     assert (by_text.guesses == by_object.guesses).all()
@@ -147,19 +146,29 @@ def test_a_configured_best():
         (ms.batched(lambda views, *_: np.full(len(views), 16)), "flat cells must be"),
         (ms.batched(lambda views, *_: np.full(views.shape, 0.5)), "only 0 and 1"),
         (ms.batched(lambda views, *_: views < 9), "opened nothing"),
-        (guessing(lambda views, *_: np.zeros(len(views), int)), "already revealed"),
+        (ms.guessing(lambda views, *_: np.zeros(len(views), int)), "already revealed"),
     ],
 )
 def test_a_failing_strategy_names_a_game_that_fails_again(strategy, message):
-    with pytest.raises(StrategyError, match=rf"in game \d+, .*{message}.*ms\.replay") as caught:
+    with pytest.raises(ms.StrategyError, match=rf"in game \d+, .*{message}.*ms\.replay") as caught:
         small(strategy, index=40)
     call = str(caught.value).partition("Replay it with ")[2]
-    with pytest.raises(StrategyError, match=f"in game {caught.value.index}, .*{message}"):
+    with pytest.raises(ms.StrategyError, match=f"in game {caught.value.index}, .*{message}"):
         eval(call, {"ms": ms, "strategy": strategy})
 
 
+@pytest.mark.parametrize("form", [lambda function: function, ms.batched, ms.guessing])
+def test_a_failure_points_at_the_line_of_the_researcher(form):
+    def helper():
+        return np.stack([])
+
+    line = helper.__code__.co_firstlineno + 1
+    with pytest.raises(ms.StrategyError, match=rf"test_simulation.py, line {line}\)"):
+        small(form(lambda *_: helper()))
+
+
 def test_the_one_game_that_breaks_a_batched_strategy_is_found():
-    with pytest.raises(StrategyError, match=r"in game 17, .*no idea") as caught:
+    with pytest.raises(ms.StrategyError, match=r"in game 17, .*no idea") as caught:
         small(own.fails_in_game_17, mines=6)
     assert isinstance(caught.value.__cause__, RuntimeError)
 
