@@ -10,10 +10,9 @@ from types import ModuleType
 from typing import Any
 
 from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.study.fingerprints import own_modules
 from minesweeper_np.study.strategies import BUILT_IN, Strategy, as_strategy
 from minesweeper_np.study.tables import Player
-
-_ADVICE = "define it at the top of an importable module, or play in this process with workers=None"
 
 
 class _Shelf(threading.local):
@@ -42,8 +41,6 @@ def _cloudpickle() -> Any:
 @contextmanager
 def _by_value(cloudpickle: Any, function: object) -> Iterator[None]:
     """Have cloudpickle send the code of the user's modules, which another machine may lack."""
-    from minesweeper_np.study.fingerprints import own_modules
-
     registered = cloudpickle.list_registry_pickle_by_value()
     with ExitStack() as undo:
         for name in own_modules(function) - registered:
@@ -53,16 +50,18 @@ def _by_value(cloudpickle: Any, function: object) -> Iterator[None]:
         yield
 
 
-def _plain_pickle(strategy: Strategy) -> bytes:
+def _by_name(strategy: Strategy) -> bytes | None:
+    """The strategy for workers that import its module, or None if they could not."""
     function = getattr(strategy.function, "func", strategy.function)
-    in_main = getattr(function, "__module__", None) == "__main__"
-    if not in_main or hasattr(sys.modules["__main__"], "__file__"):
-        with suppress(pickle.PicklingError, AttributeError, TypeError):
-            return pickle.dumps(strategy)
-    raise MinesweeperError(
-        f"strategy {strategy.name} cannot be sent to workers as it is: run pip install "
-        f"cloudpickle, {_ADVICE}"
-    )
+    module, name = getattr(function, "__module__", ""), getattr(function, "__qualname__", "")
+    home = sys.modules.get(module)
+    if module == "__main__" and not hasattr(home, "__file__"):  # a notebook
+        return None
+    if getattr(home, name, None) is strategy.function:
+        return pickle.dumps(f"{module}:{name}")
+    with suppress(Exception):
+        return pickle.dumps(strategy)
+    return None
 
 
 def _pickled(strategy: Strategy, is_remote: bool) -> bytes:
@@ -75,14 +74,19 @@ def _pickled(strategy: Strategy, is_remote: bool) -> bytes:
             return bytes(cloudpickle.dumps(strategy))
     if strategy.text is not None:
         return pickle.dumps(strategy.text)
-    if not cloudpickle:
-        return _plain_pickle(strategy)
-    try:
-        return bytes(cloudpickle.dumps(strategy))
-    except Exception as error:
-        raise MinesweeperError(
-            f"strategy {strategy.name} cannot be sent to workers ({error}): {_ADVICE}"
-        ) from error
+    obstacle = "as it is: run pip install cloudpickle,"
+    if cloudpickle:
+        try:
+            return bytes(cloudpickle.dumps(strategy))
+        except Exception as error:
+            obstacle = f"({error}):"
+    # A script that holds what cannot travel is still there for the workers that it starts itself.
+    if not (cloudpickle and is_remote) and (content := _by_name(strategy)):
+        return content
+    raise MinesweeperError(
+        f"strategy {strategy.name} cannot be sent to workers {obstacle} define it at the top of an "
+        "importable module, or play in this process with workers=None"
+    )
 
 
 class Parcel:

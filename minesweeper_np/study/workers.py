@@ -18,6 +18,7 @@ from concurrent.futures import (
 )
 from contextlib import contextmanager
 from itertools import chain, islice
+from multiprocessing import connection
 from typing import Any
 
 from minesweeper_np.engine.checks import as_int, quote
@@ -52,7 +53,9 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _start_worker() -> None:
+def _start_worker(prints_to_stderr: bool) -> None:
+    if prints_to_stderr:  # a spawned process would not know that its parent keeps stdout clean
+        sys.stdout = sys.stderr
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
@@ -74,16 +77,24 @@ class _LocalPool(ProcessPoolExecutor):
     """Processes that never outlive their parent, nor a run that is cut short."""
 
     def __init__(self, workers: int) -> None:
-        super().__init__(workers, multiprocessing.get_context(_start_method()), _start_worker)
+        context = multiprocessing.get_context(_start_method())
+        super().__init__(workers, context, _start_worker, (sys.stdout is sys.stderr,))
 
     def submit(self, *arguments: Any, **options: Any) -> Future[Any]:
         with _interrupts_held():
             return super().submit(*arguments, **options)
 
+    def check_alive(self) -> None:
+        """The pool itself misses a death in mid-answer: it waits for the rest of the answer."""
+        if connection.wait([process.sentinel for process in self._processes.values()], timeout=0):
+            raise BrokenExecutor
+
     def __exit__(self, error_type: Any, *_: Any) -> None:
         if error_type is not None:
             for process in list(self._processes.values()):
                 process.kill()
+            # Ends the wait for an answer that was cut short.
+            self._result_queue._writer.close()  # type: ignore[attr-defined]
         self.shutdown()
 
 
@@ -105,6 +116,8 @@ def _play_on(
             # The timeout lets Ctrl-C in on Windows, and shows futures that were cancelled.
             wait(flying, timeout=0.5, return_when=FIRST_COMPLETED)
             done = [future for future in flying if future.done()]
+            if not done and isinstance(executor, _LocalPool):
+                executor.check_alive()
             flying.difference_update(done)
             for future in sorted(done, key=lambda f: f.cancelled() or f.exception() is not None):
                 collect(future.result())  # the good chunks first, so that a failure loses none

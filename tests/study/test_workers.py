@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ import minesweeper_np as ms
 from minesweeper_np.study import runs, workers
 from tests.study import own_strategies as own
 
+ROOT = Path(__file__).parents[2]
 small = functools.partial(ms.simulate, shape=(5, 5), mines=4, games=150, seed=1)
 STRATEGIES = ["greedy", own.any_covered, own.any_covered_at_once, own.first_safest]
 
@@ -97,3 +99,33 @@ def test_a_failure_in_a_worker_names_its_game():
 def test_a_dead_worker_is_reported():
     with pytest.raises(ms.MinesweeperError, match="a worker died"):
         small(own.dies, workers=2)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="writes to a pipe by its descriptor")
+def test_a_worker_that_dies_in_mid_answer_does_not_hang_the_run():
+    strategy = "tests.study.own_strategies:dies_in_mid_answer"
+    code = f"import minesweeper_np as ms; ms.simulate({strategy!r}, (5, 5), 9, games=9, workers=1)"
+    run = subprocess.run(
+        [sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, timeout=60
+    )
+    assert "a worker died" in run.stderr
+
+
+def test_a_script_that_holds_a_lock_and_prints_plays_on_spawned_workers(tmp_path):
+    (script := tmp_path / "study.py").write_text("""
+import contextlib, sys, threading
+import minesweeper_np as ms
+from minesweeper_np.study import workers
+workers._start_method = lambda: "spawn"
+lock = threading.Lock()
+@ms.batched
+def play(views, mines, context):
+    with lock:
+        print("thinking")
+    return (views == 9).reshape(len(views), -1).argmax(axis=1)
+if __name__ == "__main__":
+    with contextlib.redirect_stdout(sys.stderr):  # as the commands do
+        result = ms.simulate(play, (4, 4), 2, games=50, seed=1, workers=1)
+    print(result.games)
+""")
+    assert subprocess.check_output([sys.executable, script], text=True) == "50\n"
