@@ -9,6 +9,7 @@ import csv
 import io
 import itertools
 import json
+import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -32,6 +33,10 @@ _OF_RUN = (
 )
 _TEXTS = ("strategy", "first_click", "layouts", "version")
 _ESCAPED = ("=", "+", "-", "@", "\t", "\r", "'")  # a spreadsheet runs text that starts so
+# Names that a spreadsheet or pandas would take for a number, a date, a truth or a blank.
+_NO_TEXT = re.compile(
+    r"[\d\s.,:/%$()+-]+(e[+-]?\d+)?|true|false|none|null|n/?a|nan|inf|#.*", re.IGNORECASE
+)
 _TRUTHS = {"true": 1, "false": 0, "1": 1, "0": 0}
 _ROWS_AT_ONCE = 1 << 14
 
@@ -55,9 +60,16 @@ def _blocks(result: Result, name: str) -> Iterator[list[Any]]:
         yield [value] * size if column is None else column[low : low + size].tolist()
 
 
-def _csv_line(values: Iterable[Any]) -> str:
+def _csv_cell(name: str, value: Any) -> Any:
+    """A value, behind an apostrophe where it is text that would not stay so."""
+    if not isinstance(value, str):
+        return value
+    is_misread = value.startswith(_ESCAPED) or (name == "strategy" and _NO_TEXT.fullmatch(value))
+    return f"'{value}" if is_misread else value
+
+
+def _csv_line(cells: Iterable[Any]) -> str:
     line = io.StringIO()
-    cells = (f"'{v}" if isinstance(v, str) and v.startswith(_ESCAPED) else v for v in values)
     csv.writer(line).writerow(cells)
     return line.getvalue().removesuffix("\r\n") + "\n"
 
@@ -65,7 +77,7 @@ def _csv_line(values: Iterable[Any]) -> str:
 def _csv_text(results: list[Result]) -> Iterator[str]:
     yield _csv_line(_OF_GAME + _OF_RUN)
     for result in results:
-        ending = _csv_line(_run_values(result)[name] for name in _OF_RUN)
+        ending = _csv_line(_csv_cell(name, _run_values(result)[name]) for name in _OF_RUN)
         for block in zip(*(_blocks(result, name) for name in _OF_GAME), strict=True):
             yield "".join(
                 f"{index},{won},{opened},{bbbv},{'' if guesses is None else guesses},{ending}"
@@ -90,6 +102,8 @@ def _json_text(results: list[Result]) -> Iterator[str]:
 def write_results(path: FilePath, results: list[Result]) -> None:
     """Write the table in the format that the path's ending names."""
     check_result_path(path)
+    if not all(isinstance(result, Result) for result in results):
+        raise MinesweeperError(f"only results can be saved, got {quote(results)}")
     results = [result for result in results if result.games]
     if not results:
         raise MinesweeperError(f"there is no finished game to write to {path}")

@@ -75,3 +75,17 @@ def test_damaged_and_newer_files_are_refused(tmp_path, name, old, new, message):
 def test_an_unknown_ending_is_refused(tmp_path):
     with pytest.raises(ms.FormatError, match=r"\.csv or \.json"):
         ms.Result.load(SAMPLES / "result-v1.csv").save(tmp_path / "games.xlsx")
+
+
+def test_names_stay_text_in_a_csv_file(tmp_path):
+    pandas = pytest.importorskip("pandas")
+    misread, plain = ["0.10", "1-2", "1e3", "50%", "NA", "None", "TRUE"], ["2ply", "e", "nano"]
+    comparison = ms.compare(dict.fromkeys(misread + plain, "random"), (3, 3), 1, games=1)
+    comparison.save(path := tmp_path / "games.csv")
+    assert pandas.read_csv(path)["strategy"].tolist() == [f"'{n}" for n in misread] + plain
+    assert ms.Comparison.load(path) == comparison
+
+
+def test_only_results_are_saved(tmp_path):
+    with pytest.raises(ms.MinesweeperError, match="only results"):
+        ms.Result.save_all(tmp_path / "games.csv", ["greedy"])
