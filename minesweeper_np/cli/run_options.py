@@ -66,7 +66,8 @@ def check_outputs(args: argparse.Namespace, *more: str | None) -> None:
         check_result_path(args.output)
     outputs = [path for path in (args.output, *more) if path is not None]
     for path in outputs:
-        if Path(path).is_dir() or not os.access(Path(path).resolve().parent, os.W_OK):
+        folder = Path(path).resolve().parent
+        if Path(path).is_dir() or not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise MinesweeperError(f"{path} cannot be written: it must be in a writable folder")
     paths = [path for path in (*outputs, args.checkpoint, args.layouts) if path is not None]
     if len({Path(path).resolve() for path in paths}) < len(paths):

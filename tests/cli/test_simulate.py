@@ -99,6 +99,11 @@ def test_bad_input(command, line, message):
     assert message in command(line, status=2)
 
 
+def test_an_output_under_a_file_is_refused_before_the_run(command, tmp_path):
+    (tmp_path / "notes").touch()
+    assert "cannot be written" in command(f"{BOARDS} -o notes/games.csv", status=2)
+
+
 def test_a_scheduler_that_does_not_answer(command, monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.3)
