@@ -1,6 +1,7 @@
 """The built-in strategies, against the same strategies played slowly from the view alone."""
 
 import functools
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -67,6 +68,31 @@ def test_patterns_prove_just_what_counting_on_the_view_proves(shape, mines, pair
         found = play_proved(game, pairs)
         assert (safe == (np.array(game.shown) == COVERED) & ~layout).all()
         assert set(map(tuple, np.argwhere(layout & ~unproved).tolist())) == found
+
+
+@pytest.mark.parametrize("pairs", [False, True])
+@pytest.mark.parametrize("shape", [(3, 5), (5, 3), (4, 4), (1, 12)])
+def test_each_step_of_the_patterns_is_the_same_on_every_layout_that_fits_a_view(shape, pairs):
+    cells = shape[0] * shape[1]
+    layouts = ((np.arange(1 << cells)[:, None] >> np.arange(cells)) & 1).astype(bool)
+    layouts = layouts.reshape(-1, *shape)
+    # All the layouts, each with one of a few sets of revealed cells that it leaves safe.
+    revealed = np.random.default_rng(0).random((12, *shape)) < 0.3
+    layout, choice = np.nonzero(~(layouts[:, None] & revealed).any(axis=(2, 3)))
+    layouts, covered = layouts[layout], ~revealed[choice]
+    numbers = ms.count_mines(layouts)
+    patterns = Patterns(covered & ~layouts, layouts, layouts)
+    views = np.where(covered, np.uint8(COVERED), numbers)
+    for _ in chain(patterns.apply_rules(pairs=pairs), patterns.apply_rules(pairs=pairs)):
+        undecided = patterns.undecided_safe() | patterns.undecided_mines()
+        verdicts = np.where(undecided, 2, layouts).astype(np.uint8)
+        assert kinds(views) == kinds(np.concatenate([views, verdicts], axis=1))
+        views = np.where(undecided | layouts, verdicts + COVERED, numbers)
+    assert (covered & ~undecided).any()
+
+
+def kinds(boards):
+    return len(set(map(bytes, boards)))
 
 
 def slow_greedy(layout, mines):
