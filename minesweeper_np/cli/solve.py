@@ -12,6 +12,7 @@ from minesweeper_np.engine.arrays import Bytes, Floats
 from minesweeper_np.engine.codes import COVERED, FLAG, MINE
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.formats import read_position
+from minesweeper_np.solver.safest import is_covered, safest_cells
 
 if TYPE_CHECKING:
     from minesweeper_np.solver.advice import Advice
@@ -56,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
     if not analysis.consistent:
         probabilities(view, mines, **options)  # raises, with the cause
         raise MinesweeperError("no layout fits the position")
-    chances, covered = analysis.probabilities, (view == COVERED) | (view == FLAG)
+    chances, covered = analysis.probabilities, is_covered(view)
     believed = np.where(view == FLAG, np.uint8(MINE), view) if args.trust_flags else view
     advice = _advice(believed, mines, analysis) if (chances[covered] < 1).any() else None
     result = {
@@ -82,7 +83,6 @@ def run(args: argparse.Namespace) -> None:
 def _advice(view: Bytes, mines: int, analysis: "Analysis") -> "Advice":
     """`advise` keeps to the default budget, so exact figures from a larger one overrule it."""
     from minesweeper_np.solver.advice import Advice, advise
-    from minesweeper_np.solver.safest import safest_cells
 
     advice = advise(view, mines)
     if advice.exact or not analysis.exact:

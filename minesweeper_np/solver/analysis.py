@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
-from minesweeper_np.engine.codes import COVERED, FLAG, MINE
+from minesweeper_np.engine.codes import MINE
 from minesweeper_np.solver.deduction import UNDECIDED
 from minesweeper_np.solver.estimate import estimate_position
 from minesweeper_np.solver.positions import as_positions
+from minesweeper_np.solver.safest import is_covered
 from minesweeper_np.solver.stages import Solution, solve_in_parts
 
-_NO_INFORMATION = 0.5
+_UNKNOWN = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,7 @@ def certain_cells(
     (array([[False, False,  True]]), array([[False,  True, False]]))
     """
     given = as_positions(views, mines, trust_flags, max_states)
-    safe = _covered(given.views)
+    safe = is_covered(given.views)
     mined = safe.copy()
     for part, solution in given.solve_exactly(certainty_only=True):
         safe[part] &= solution.mask_of(0)
@@ -120,14 +121,10 @@ def analyze_stack(
     found.consistent[:] = found.log_layouts > -np.inf
     if not found.consistent.all():
         failed = views[~found.consistent]
-        found.probabilities[~found.consistent] = _NO_INFORMATION * _covered(failed) + (
-            failed >= MINE
+        found.probabilities[~found.consistent] = np.where(
+            is_covered(failed), _UNKNOWN, failed >= MINE
         )
     return found
-
-
-def _covered(views: Bytes) -> Bools:
-    return (views >= COVERED) & (views <= FLAG)
 
 
 def _write_estimate(solution: Solution, position: int, chances: Floats) -> float:

@@ -17,7 +17,7 @@ from minesweeper_np.engine.placement import sorted_distinct
 
 # What is known of a cell; 0 is safe. One box sum counts both kinds, each in a half of the byte.
 UNDECIDED, KNOWN_MINE = 1, 16
-_TO_SAFE, _TO_MINE = UNDECIDED, UNDECIDED ^ KNOWN_MINE  # XORed onto an undecided cell
+_TO_MINE = UNDECIDED ^ KNOWN_MINE  # XORed onto an undecided cell; UNDECIDED makes it safe
 _NO_NUMBER = 64  # stays above any count when mines are taken from it
 _CELLS_PER_VISIT = 400  # a stencil passes this many cells in the time that one visit takes
 _FEWEST_VISITS = 100  # a round of visits costs this many even when it makes none
@@ -83,9 +83,8 @@ def deduce(views: Bytes, *, trust_flags: bool = False) -> Deduction:
     codes = grid.pad(views, _NO_NUMBER)
     is_number = codes < COVERED
     first_mine_code = FLAG if trust_flags else MINE
-    cells = ((codes >= first_mine_code) & (codes < _NO_NUMBER)).view(np.uint8) * np.uint8(
-        KNOWN_MINE
-    )
+    is_mine = (codes >= first_mine_code) & (codes < _NO_NUMBER)
+    cells = is_mine.view(np.uint8) * np.uint8(KNOWN_MINE)
     cells |= ((codes < first_mine_code) ^ is_number).view(np.uint8)
     codes |= (~is_number).view(np.uint8) * np.uint8(_NO_NUMBER)
     return Deduction(grid, cells, is_number, *_settle(grid, codes, cells))

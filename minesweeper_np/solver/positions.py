@@ -25,18 +25,16 @@ class Positions(NamedTuple):
     max_states: int
     is_single: bool  # whether the caller gave one 2-D view
 
-    def solve(self, *, certainty_only: bool = False) -> Iterator[tuple[slice, Solution]]:
-        return solve_in_parts(
+    def solve_exactly(self, *, certainty_only: bool = False) -> Iterator[tuple[slice, Solution]]:
+        """Solve in parts, and raise at the first position that is inconsistent or too complex."""
+        parts = solve_in_parts(
             self.views,
             self.mines,
             trust_flags=self.trust_flags,
             max_states=self.max_states,
             certainty_only=certainty_only,
         )
-
-    def solve_exactly(self, *, certainty_only: bool = False) -> Iterator[tuple[slice, Solution]]:
-        """As `solve`, but raise at the first position that is inconsistent or too complex."""
-        for part, solution in self.solve(certainty_only=certainty_only):
+        for part, solution in parts:
             if not solution.exact.all():
                 raise self._failure(solution, part.start, int(solution.exact.argmin()))
             yield part, solution

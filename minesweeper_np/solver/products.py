@@ -56,11 +56,8 @@ def multiply_all(factors: Polynomials, positions: int) -> tuple[Polynomials, Flo
     while len(factors.position) > positions:
         level = _pair_up(factors)
         levels.append(level)
-        products, position, length = (
-            _multiply(level),
-            factors.position[level.left],
-            level.lengths[2],
-        )
+        products = _multiply(level)
+        position, length = factors.position[level.left], level.lengths[2]
         peaks = np.maximum.reduceat(products, level.starts[2])
         log_scale += sums(position, np.log(peaks), positions)
         factors = Polynomials(position, length, floored(products / peaks.repeat(length)))

@@ -2,12 +2,17 @@
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bytes, Floats, Ints
+from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
 from minesweeper_np.engine.codes import COVERED, FLAG
 from minesweeper_np.engine.stencils import box_sum
 
 TIE = 1e-9  # chances this close, relative to their size, differ only by rounding
 _CELLS_AT_ONCE = 1 << 16  # keeps the floats in the cache
+
+
+def is_covered(views: Bytes) -> Bools:
+    """Which cells are covered, with or without a flag."""
+    return (views >= COVERED) & (views <= FLAG)
 
 
 def safest_cells(views: Bytes, probabilities: Floats) -> Ints:
@@ -22,7 +27,7 @@ def safest_cells(views: Bytes, probabilities: Floats) -> Ints:
     step = max(_CELLS_AT_ONCE // (rows * cols), 1)
     for low in range(0, positions, step):
         part = slice(low, low + step)
-        covered = (views[part] >= COVERED) & (views[part] <= FLAG)
+        covered = is_covered(views[part])
         ranks = (box_sum(covered) + neighbours * np.uint8(10)).reshape(-1, rows * cols)
         risks = (probabilities[part] + ~covered * np.uint8(2)).reshape(ranks.shape)
         least = risks.min(axis=1)

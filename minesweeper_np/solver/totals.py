@@ -151,9 +151,8 @@ def _balancing_tilt(
     for halving in range(1, _TILT_HALVINGS + 1):
         logs = endings.log_count + tilt[position] * extra
         weights = floored_exp(logs - fold(np.maximum, frontier, logs, count, 0)[frontier])
-        means = sums(frontier, weights * extra, count) / np.maximum(
-            sums(frontier, weights, count), 1
-        )
+        all_weight = np.maximum(sums(frontier, weights, count), 1)
+        means = sums(frontier, weights * extra, count) / all_weight
         expected = sums(frontiers.position, means, len(spare)) + interior * expit(tilt)
         tilt += np.where(expected < spare, _MOST_TILT, -_MOST_TILT) / 2**halving
     return tilt

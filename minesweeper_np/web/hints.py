@@ -45,10 +45,7 @@ def hint(table: Table) -> Fields:
     if _first_click_is_safe(table):
         cell, risk, message = as_start(None, setup.shape, setup.first_click), 0.0, _SAFE_START
     else:
-        try:
-            advice = ms.advise(view, setup.mines)
-        except TooComplex:
-            return _no_hint(_TOO_COMPLEX)
+        advice = ms.advise(view, setup.mines)
         cell, risk, message = advice.move, float(advice.risk), advice.reason
     if view[cell] == FLAG:
         message += " Take your flag off it first."
