@@ -4,11 +4,14 @@ import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.codes import COVERED, FLAG
+from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.board import Board, Wanted
 from minesweeper_np.formats.grids import read_grid
 from minesweeper_np.formats.headings import find_body
 from minesweeper_np.formats.marks import characters_of, interpret
 from minesweeper_np.formats.tokens import NEWLINE
+
+_HIGHEST_COUNT = 8
 
 
 def read(text: bytes, wanted: Wanted) -> Board:
@@ -54,6 +57,26 @@ def write_table(layouts: Bools, delimiter: bytes) -> bytes:
     return join_rows(layouts + np.uint8(ord("0")), delimiter)
 
 
+def _reads_back(table: bytes, view: Bytes) -> bool:
+    try:
+        found = read(table, "position").view
+    except FormatError:
+        return False
+    return found is not None and np.array_equal(found, view)
+
+
+def _with_labels(table: bytes, cols: int, delimiter: bytes) -> bytes:
+    header = delimiter.join(b"c%d" % col for col in range(cols))
+    rows = (b"%d%s%s" % (row, delimiter, line) for row, line in enumerate(table.splitlines()))
+    return b"\n".join([delimiter + header, *rows, b""])
+
+
 def write_position(view: Bytes, delimiter: bytes = b"") -> bytes:
-    """Rows of `.`, digits, `x` and `*`."""
-    return join_rows(position_characters(view), delimiter)
+    """Rows of `.`, digits, `x` and `*`.
+
+    The edge of a narrow window, such as `1,2,3,4`, can look like labels. It then gets real ones.
+    """
+    table = join_rows(position_characters(view), delimiter)
+    if not delimiter or min(view.shape) > _HIGHEST_COUNT or _reads_back(table, view):
+        return table
+    return _with_labels(table, view.shape[1], delimiter)

@@ -162,3 +162,12 @@ def test_a_format_that_knows_its_length_notices_every_cut(name):
     for end in range(len(data)):
         with pytest.raises(ms.FormatError):
             read(file(data[:end], name))
+
+
+@pytest.mark.parametrize("format", ["csv", "tsv"])
+@pytest.mark.parametrize(
+    "picture", ["1234 xxxx", "12 2F", "1x 2x 3x 4x", "22 xx 22", "21 x2", "12"]
+)
+def test_a_window_whose_edge_looks_like_labels_or_a_size(picture, format):
+    ms.write_position(written := io.BytesIO(), view(picture), format=format)
+    assert_same(ms.read_position(file(written.getvalue()))[0], view(picture))
