@@ -27,7 +27,7 @@ _SIDES = re.compile(rb"[\s:=(\[\"]*(\d{1,30})[\s,;x\"]+(\d{1,30})[\s)\],;\"]*", 
 _NO_MINE = re.compile(rb"\n(?:[ \t,;\"]+|[ \"]*# [^\n]*)(?=\n)")
 _NAMES = {b"rows": b"row", b"cols": b"col", b"column": b"col", b"columns": b"col"}
 # Any other column might say that a line is no mine, or a mine of another board.
-_HARMLESS_NAME = re.compile(rb"row|col|name|notes?|comments?")
+_HARMLESS_NAME = re.compile(rb"row|col|name|(?:note|comment|remark)s?")
 _LINES_A_WRITE = 2**16
 
 

@@ -8,6 +8,7 @@ from minesweeper_np.engine.arrays import Array, Ints
 from minesweeper_np.engine.checks import as_shape, check_sparse_size, is_sparse, quote
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.engine.placement import sorted_distinct
 from minesweeper_np.engine.sparse.coo import as_coo
 
 
@@ -17,8 +18,7 @@ def from_mines(shape: Shape, rows: Array, cols: Array) -> Any:
 
     cells = rows.astype(np.int64) * shape[1] + cols.astype(np.int64)
     if (cells[1:] <= cells[:-1]).any():
-        cells.sort()
-        cells = cells[np.append(True, cells[1:] != cells[:-1])]
+        cells = sorted_distinct(cells)
     check_sparse_size(shape, len(cells))
     mines: tuple[Ints, Ints] = np.divmod(cells, shape[1])
     return coo_array((np.ones(len(cells), bool), mines), shape=shape)
