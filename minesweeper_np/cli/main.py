@@ -6,10 +6,11 @@ status.
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from minesweeper_np import __version__
 from minesweeper_np.engine.errors import MinesweeperError
@@ -31,6 +32,10 @@ BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._negative_number_matcher = re.compile(r"-\d")  # so that the slice -3: is no option
+
     def error(self, message: str) -> NoReturn:
         raise MinesweeperError(f"{message} (see {self.prog} --help)")
 

@@ -108,7 +108,8 @@ class Game:
             row, col = as_cell((row, col), self.shape)
         board = self._board
         if board is None:
-            return self._open(np.array([row]), np.array([col]))
+            self._place_mines(np.array([row * self._cols + col]))
+            return 0 if self._board is None else self.reveal(row, col)
         if self._status > 1:  # won or lost
             return 0
         opened = board.open_cell(row, col)

@@ -15,6 +15,7 @@ from minesweeper_np.engine.streams import stream_words
 
 _DRAWS_AT_ONCE = 1 << 15  # keeps the words in the cache
 _CELLS_AT_ONCE = 1 << 20
+_FEW_PICKS = 500
 _STEPS = np.array([-1, 0, 1])
 
 
@@ -100,10 +101,23 @@ def _count_marks(marks: Bools) -> Ints:
     return counts
 
 
+def _pick_in_order(marks: Bools, cells: int, key: Words, missing: int) -> None:
+    """For one small board, where calls cost more than words: draw too many, and keep the first."""
+    drawn = 0
+    while missing:
+        draws = _draw_cells(key, np.arange(drawn, drawn + 2 * missing, dtype=np.uint64), cells)
+        picks = list(dict.fromkeys(draws[~marks[draws]].tolist()))[:missing]
+        marks[picks] = True
+        drawn, missing = drawn + len(draws), missing - len(picks)
+
+
 def _pick_cells(marks: Bools, cells: int, keys: Words, protected: Ints, wanted: Ints) -> None:
     """Mark the first `wanted` distinct allowed cells of each stream, and the protected ones."""
     marks[:, cells] = True  # rejected words land here
     marks[np.arange(len(keys))[:, None], protected] = True
+    if len(keys) == 1 and wanted[0] <= _FEW_PICKS:
+        _pick_in_order(marks[0], cells, keys, int(wanted[0]))
+        return
     goal = wanted + (protected < cells).sum(axis=1) + 1
     drawn, missing = np.zeros_like(wanted), wanted.copy()
     while missing.any():

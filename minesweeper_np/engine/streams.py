@@ -11,6 +11,7 @@ from minesweeper_np.engine.arrays import Array, Words
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_FACTOR = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_FACTOR = np.uint64(0x94D049BB133111EB)
+_SHIFTS = np.uint64(30), np.uint64(27), np.uint64(31)
 
 # The streams of one game. Each is independent of the others.
 LAYOUT, STRATEGY, ATTEMPTS = range(3)
@@ -18,18 +19,18 @@ LAYOUT, STRATEGY, ATTEMPTS = range(3)
 
 def _as_words(values: int | Array) -> Words:
     # Never 0-d: NumPy warns when scalars wrap around, and not when arrays do.
-    return np.atleast_1d(np.asarray(values, dtype=np.uint64))
+    return np.array(values, dtype=np.uint64, ndmin=1, copy=None)
 
 
 def stream_words(keys: int | Array, counters: int | Array) -> Words:
     """Word `counters` (from 0) of the streams `keys`, broadcast together; at least 1-D."""
     state: Words = (_as_words(keys) + _GAMMA) + _as_words(counters) * _GAMMA
-    shifted = state >> np.uint64(30)
+    shifted = state >> _SHIFTS[0]
     state ^= shifted
     state *= _FIRST_FACTOR
-    state ^= np.right_shift(state, np.uint64(27), out=shifted)
+    state ^= np.right_shift(state, _SHIFTS[1], out=shifted)
     state *= _SECOND_FACTOR
-    state ^= np.right_shift(state, np.uint64(31), out=shifted)
+    state ^= np.right_shift(state, _SHIFTS[2], out=shifted)
     return state
 
 

@@ -22,7 +22,7 @@ def test_it_plays_the_game_of_the_seed(capsys):
 
 
 def test_a_huge_board(capsys):
-    summary = reveal(capsys, "5e8 7 --rows 1e9 --cols 1e9 --mines 1000 --seed 1 --window 3:5 :4")
+    summary = reveal(capsys, "5e8 7 --rows 1e9 --cols 1e9 --mines 1000 --seed 1 --window 3:5 -4:")
     assert (summary["opened"], summary["status"]) == (10**18 - 1000, "won")
     assert summary["view"] == ["....", "...."]
 

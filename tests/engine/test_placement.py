@@ -50,6 +50,8 @@ def test_both_storages_follow_the_documented_algorithm(shape, first_click):
             game = int(seeds[i]), int(indices[i]), first_click, divmod(first, shape[1])
             expected = plain_mines(shape, mines, *game)
             assert np.flatnonzero(stack[i]).tolist() == expected
+            alone = place_dense(shape, mines, first_click, keys[[i]], firsts[[i]])
+            assert np.flatnonzero(alone).tolist() == expected
             assert place_sparse(shape, mines, first_click, keys[[i]], first).tolist() == expected
 
 
