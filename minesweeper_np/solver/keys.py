@@ -32,11 +32,12 @@ class Spans(NamedTuple):
 
 
 class Moves(NamedTuple):
-    """What each cell does to a key. The tables are (cells, words)."""
+    """What each cell does to a key."""
 
-    if_safe: Words  # added to the key: the numbers that open here
-    if_mine: Words  # added on top of that for a mine
-    headroom: Words  # overflows a slot that misses more mines than it has cells left
+    changes: Words  # (2, cells, words): added to the key if the cell is safe, and if it is a mine
+    headroom: (
+        Words  # (cells, words): overflows a slot that misses more mines than it has cells left
+    )
     overflow: Words  # (words,): the top bit of each slot
     mines_shift: np.uint64
 
@@ -107,6 +108,6 @@ def plan_moves(frontiers: Frontiers, spans: Spans, words: int, counts_mines: Boo
     ones = np.full(words, _EVERY_SLOT, dtype=np.uint64)
     ones[0] >>= np.uint64(4 * head)
     mines_shift = np.uint64(64 - 4 * head)
-    if_mine = -touched
+    if_mine = missing - touched
     if_mine[:, 0] += counts_mines.astype(np.uint64).repeat(frontiers.size) << mines_shift
-    return Moves(missing, if_mine, 7 * ones - cells_left, 8 * ones, mines_shift)
+    return Moves(np.array([missing, if_mine]), 7 * ones - cells_left, 8 * ones, mines_shift)

@@ -129,7 +129,7 @@ def _forward(
     for step, (going, going_on) in enumerate(pairwise([len(group), *unfinished.tolist()])):
         cell = (first_cell[:going] + step)[member]
         branch, child, keys = _step(keys, cell, moves, budget.allow(position, member, words))
-        inherited = np.concatenate([counts, counts])[branch]
+        inherited = counts.take(branch, mode="wrap")
         merged = fold(arithmetic.add, child, inherited, len(keys), arithmetic.zero)
         member = (keys[:, 0] >> FRONTIER_SHIFT).view(np.int64)
         cut = int(member.searchsorted(going_on)) if going_on < going else len(keys)
@@ -151,9 +151,8 @@ def _forward(
 def _step(keys: Words, cell: Ints, moves: Moves, allowed: Bools | None) -> tuple[Ints, Ints, Words]:
     """Decide one cell in each state: the branches that live, their children, and the new keys."""
     words = keys.shape[1]
-    branched = np.empty((2, *keys.shape), dtype=np.uint64)
-    if_safe = np.add(keys, moves.if_safe.take(cell, axis=0), out=branched[0])
-    np.add(if_safe, moves.if_mine.take(cell, axis=0), out=branched[1])
+    branched = moves.changes.take(cell, axis=1)
+    branched += keys
     broken = branched + moves.headroom.take(cell, axis=0)
     broken |= branched  # a slot that went below 0 has its top bit set too
     broken &= moves.overflow
