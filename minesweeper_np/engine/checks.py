@@ -54,8 +54,8 @@ def as_choice(value: object, name: str, choices: Collection[str]) -> str:
 
 
 def as_seed(seed: object) -> int:
-    """A seed; `None` draws a fresh one."""
-    return secrets.randbits(64) if seed is None else as_int(seed, "seed", 0, MAX_SEED)
+    """A seed. `None` draws a fresh one, short enough that a spreadsheet does not round it."""
+    return secrets.randbelow(10**15) if seed is None else as_int(seed, "seed", 0, MAX_SEED)
 
 
 def _as_pair(value: Any, name: str, form: str) -> tuple[object, object]:
