@@ -8,6 +8,7 @@ from minesweeper_np.engine.codes import FLAG, Status
 from minesweeper_np.engine.errors import TooComplex
 from minesweeper_np.engine.placement import as_start
 from minesweeper_np.web.fields import Fields
+from minesweeper_np.web.setups import Setup
 from minesweeper_np.web.tables import Table
 from minesweeper_np.web.windows import Window
 
@@ -28,6 +29,12 @@ def _first_click_is_safe(table: Table) -> bool:
     return is_protected and table.game.status == Status.READY
 
 
+def _first_cell(setup: Setup) -> tuple[int, int]:
+    """The usual start, or a corner if the mines may leave no room for a full 3x3 opening."""
+    is_roomy = setup.cells - setup.mines >= 9
+    return as_start(None, setup.shape, setup.first_click) if is_roomy else (0, 0)
+
+
 def _no_hint(message: str) -> Fields:
     return {"cell": None, "risk": None, "message": message}
 
@@ -43,7 +50,7 @@ def hint(table: Table) -> Fields:
         return _no_hint("Every cell is a mine.")
     view = table.game.view()
     if _first_click_is_safe(table):
-        cell, risk, message = as_start(None, setup.shape, setup.first_click), 0.0, _SAFE_START
+        cell, risk, message = _first_cell(setup), 0.0, _SAFE_START
     else:
         advice = ms.advise(view, setup.mines)
         cell, risk, message = advice.move, float(advice.risk), advice.reason

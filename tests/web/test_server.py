@@ -142,6 +142,11 @@ def test_hints_know_of_the_safe_first_click_flags_and_the_end(connect):
     assert game.ask("hint", overlay=True)["hint"]["cell"] is None
 
 
+def test_the_first_hint_is_a_cell_where_the_opening_fits(connect):
+    game = Remote(connect(Setup((5, 5), 20, first_click="opening")))
+    assert game.move("reveal", game.ask("hint")["hint"]["cell"])["status"] in ("playing", "won")
+
+
 def test_the_window_is_moved_onto_the_board_and_the_overlay_is_cut_to_it(connect):
     game = Remote(connect(Setup((100, 150), 3000, seed=1)))
     window = {"top": 500, "left": 146, "rows": 3, "cols": 5}
