@@ -58,9 +58,7 @@ def random_settings(
         is_thin = rows * cols > max(_SPARSE_ABOVE_CELLS, mines * _SPARSE_CELLS_A_MINE)
         storage = "sparse" if is_thin else "dense"
     if storage == "dense":
-        check_dense_size(
-            shape, 'a larger board needs storage="sparse", and few enough mines for it'
-        )
+        check_dense_size(shape, "a larger board needs sparse storage, and few enough mines for it")
     else:
         check_sparse_size(shape, mines)
     mines = as_mines(mines, shape, first_click)
