@@ -63,11 +63,12 @@ def _verdict(cost, faster, within):
 
 
 @pytest.fixture
-def report():
+def report(request):
     """Add a row that is no race, such as a memory figure."""
 
     def add(job, ours, baseline="", ratio="", target="", peak=""):
-        ROWS.append((job, ours, baseline, ratio, target, peak))
+        command = f"`pytest {request.node.nodeid.partition('[')[0]}`"
+        ROWS.append((job[0].upper() + job[1:], ours, baseline, ratio, target, peak, command))
 
     return add
 
@@ -105,6 +106,6 @@ def race(benchmark, report):
 def pytest_terminal_summary(terminalreporter):
     if ROWS:
         terminalreporter.section("ratios")
-        head = ("job", "ours", "baseline", "ratio", "target", "peak memory")
+        head = ("job", "ours", "baseline", "ratio", "target", "peak memory", "command")
         for row in (head, ("---",) * len(head), *ROWS):
             terminalreporter.write_line(f"| {' | '.join(row)} |")

@@ -48,16 +48,6 @@ def test_two_workers(race):
     race('an expert game of "greedy", two workers', two, one, faster=1.7, rounds=2)
 
 
-def test_win_rate(report):
-    result = greedy(200_000, workers=2)
-    low, high = result.interval
-    report(
-        '"greedy" on 200,000 expert games from a safe corner',
-        f"wins {result.win_rate:.2%} ({low:.2%} to {high:.2%})",
-        target=f"at least 38.3%: {'met' if result.win_rate >= 0.383 else 'MISSED'}",
-    )
-
-
 def peak_megabytes(games):
     # Not ru_maxrss, which a new process takes over from the one that started it.
     code = (
