@@ -68,7 +68,7 @@ def report(request):
 
     def add(job, ours, baseline="", ratio="", target="", peak=""):
         command = f"`pytest {request.node.nodeid.partition('[')[0]}`"
-        ROWS.append((job[0].upper() + job[1:], ours, baseline, ratio, target, peak, command))
+        ROWS.append((job, ours, baseline, ratio, target, peak, command))
 
     return add
 

@@ -61,7 +61,7 @@ def test_first_click_beside_opencv(race, percent, target):
     layout, cell = board(4096, percent)
     assert first_click(layout, cell) == opencv_first_click(layout, cell)
     race(
-        f"Layout to first click, 4096x4096 at {percent}%",
+        f"layout to first click, 4096x4096 at {percent}%",
         Side(lambda: first_click(layout, cell)),
         Side(lambda: opencv_first_click(layout, cell), name="OpenCV"),
         within=target,
@@ -73,7 +73,7 @@ def test_first_click_beside_python(race):
     layout, cell = board(1024, 1)
     python = Side(lambda lists: search(lists, *cell), letters(layout), name="Python")
     ours = Side(lambda: first_click(layout, cell))
-    race("Layout to first click, 1024x1024 at 1%", ours, python, faster=150, rounds=3)
+    race("layout to first click, 1024x1024 at 1%", ours, python, faster=150, rounds=3)
 
 
 def test_mean_click_ignores_the_size_of_the_board(race):
@@ -92,7 +92,7 @@ def test_mean_click_ignores_the_size_of_the_board(race):
         )
 
     small = clicks(128, 200, 25, "128x128")
-    race("Mean click, 8192x8192 at 20%", clicks(8192, 5000, 1), small, within=3)
+    race("mean click, 8192x8192 at 20%", clicks(8192, 5000, 1), small, within=3)
 
 
 def test_click_on_a_number(race):
@@ -107,7 +107,7 @@ def test_click_on_a_number(race):
             count_around(lists, row, col)
 
     race(
-        "Click on a number",
+        "click on a number",
         Side(lambda game: click_each(game, cells), lambda: ms.Game.from_layout(layout), len(cells)),
         Side(count_each, units=len(cells), name="counting in Python"),
         within=0.5,
@@ -150,7 +150,7 @@ def test_update_board(race):
 def test_ten_times_the_cells(race, percent):
     small, large = board(2048, percent), board(6476, percent)
     race(
-        f"Layout to first click, 6476x6476 at {percent}%",
+        f"layout to first click, 6476x6476 at {percent}%",
         Side(lambda: first_click(*large)),
         Side(lambda: first_click(*small), name="a tenth of the cells"),
         within=15,
@@ -170,7 +170,7 @@ def test_memory(report):
         peaks.append(peak / layout.size)
     for when, used, most in (("at rest", max(rests), 3), ("at the peak", max(peaks), 10)):
         report(
-            f"Memory {when}, 4096x4096, worst of 1% to 20%",
+            f"memory {when}, 4096x4096, worst of 1% to 20%",
             f"{used:.1f} bytes a cell",
             target=f"at most {most}: {'met' if used <= most else 'MISSED'}",
         )

@@ -35,7 +35,8 @@ class DenseBoard:
         self.shape: Shape = (len(cells), cells.shape[1])
         self.mines = mines
         self._cells = cells
-        self._bytes = cells.data  # reads and writes one cell several times faster than NumPy
+        self._cols = cells.shape[1]
+        self._bytes = cells.data.cast("B")  # reaches one cell several times faster than NumPy
         self._layout: Bools | None = None
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -54,20 +55,21 @@ class DenseBoard:
         return cls(cells, mines)
 
     def open_cell(self, row: int, col: int) -> int:
-        cell = self._bytes[row, col]
+        place = row * self._cols + col
+        cell = self._bytes[place]
         if cell >= _MINE_BIT:
             return HIT_MINE if cell < _FLAG_BIT else 0
         if cell:
-            self._bytes[row, col] = cell | _REVEALED_BIT
+            self._bytes[place] = cell | _REVEALED_BIT
             return 1
         return self._flood(np.array([row]), np.array([col]))
 
     def open_cells(self, rows: Ints, cols: Ints) -> tuple[int, Ints]:
         line = self._cells.reshape(-1)
-        flat = sorted_distinct(rows * self.shape[1] + cols)
+        flat = sorted_distinct(rows * self._cols + cols)
         cells = line[flat]
         numbers, zeros = flat[(cells > 0) & (cells < _MINE_BIT)], flat[cells == 0]
-        opened = self._flood(*np.divmod(zeros, self.shape[1])) if len(zeros) else 0
+        opened = self._flood(*np.divmod(zeros, self._cols)) if len(zeros) else 0
         numbers = numbers[line[numbers] < _MINE_BIT]
         line[numbers] |= _REVEALED_BIT
         return opened + len(numbers), flat[(cells >= _MINE_BIT) & (cells < _FLAG_BIT)]
@@ -82,10 +84,11 @@ class DenseBoard:
         return opened
 
     def toggle_flag(self, row: int, col: int) -> int:
-        cell = self._bytes[row, col]
+        place = row * self._cols + col
+        cell = self._bytes[place]
         if cell & _REVEALED_BIT:
             return 0
-        self._bytes[row, col] = cell ^ _FLAG_BIT
+        self._bytes[place] = cell ^ _FLAG_BIT
         return -1 if cell & _FLAG_BIT else 1
 
     def view(self, window: Window) -> Bytes:

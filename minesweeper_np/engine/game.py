@@ -110,14 +110,17 @@ class Game:
         if board is None:
             self._place_mines(np.array([row * self._cols + col]))
             return 0 if self._board is None else self.reveal(row, col)
-        if self._status > 1:  # won or lost
+        if self._timer.running:  # only ever in play, and quicker to ask than the status
+            opened = board.open_cell(row, col)
+            if 0 <= opened < self._safe_cells - self._opened:
+                self._opened += opened
+                return opened
+        elif self._status >= Status.WON:
             return 0
-        opened = board.open_cell(row, col)
+        else:
+            opened = board.open_cell(row, col)
         if opened == HIT_MINE:
             return self._settle(0, np.array([row * self._cols + col]))
-        if self._timer.running and self._opened + opened < self._safe_cells:
-            self._opened += opened
-            return opened
         return self._settle(opened, _NO_CELLS)
 
     def reveal_many(self, rows: Any, cols: Any) -> int:

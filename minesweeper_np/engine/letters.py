@@ -71,9 +71,10 @@ def click_letters(letters: Bytes, click: object) -> range:
     """`update_board`'s click, in place on ASCII codes. Returns rows that hold all it changed."""
     shape = (len(letters), letters.shape[1])
     row, col = as_cell(click, shape, "click")
-    if letters[row, col] not in (_M, _E) or (letters == _X).any():
+    clicked = letters.item(row, col)
+    if clicked not in (_M, _E) or _X in letters.tobytes():
         return range(0)
-    if letters[row, col] == _M:
+    if clicked == _M:
         letters[row, col] = _X
     elif count := letters[around(row, col, 1, shape)].tobytes().count(_M):
         letters[row, col] = _LETTER_OF[count]
@@ -85,8 +86,9 @@ def click_letters(letters: Bytes, click: object) -> range:
 def _flood_letters(letters: Bytes, row: int, col: int) -> range:
     counts = box_sum(letters == _M)
     top, bottom = row, row + 1
-    for window, reached in flood(counts | (letters != _E), np.array([row]), np.array([col])):
-        reached &= letters[window] == _E
+    closed = letters != _E
+    for window, reached in flood(counts | closed.view(np.uint8), np.array([row]), np.array([col])):
+        reached &= ~closed[window]
         np.putmask(letters[window], reached, _LETTER_OF.take(counts[window]))
         top, bottom = min(top, window[0].start), max(bottom, window[0].stop)
     return range(top, bottom)

@@ -10,6 +10,8 @@ import numpy as np
 from minesweeper_np.engine.arrays import Array, Bools, Bytes
 from minesweeper_np.engine.checks import as_layouts
 
+_FEW_CELLS = 4096
+
 
 def _threes(combine: np.ufunc, grids: Array, width: int, step: int) -> Array:
     """`combine` over each element and those `step` to either side, within runs of `width` steps."""
@@ -25,11 +27,25 @@ def _threes(combine: np.ufunc, grids: Array, width: int, step: int) -> Array:
     return out
 
 
+def _box_by_slices(combine: np.ufunc, grids: Bytes) -> Bytes:
+    """The same in fewer calls, which are all that a few cells cost."""
+    tall = grids.copy()
+    for near, far in (
+        (tall[..., 1:, :], grids[..., :-1, :]),
+        (tall[..., :-1, :], grids[..., 1:, :]),
+    ):
+        combine(near, far, near)
+    box = tall.copy()
+    for near, far in ((box[..., 1:], tall[..., :-1]), (box[..., :-1], tall[..., 1:])):
+        combine(near, far, near)
+    return box
+
+
 def _box(combine: np.ufunc, masks: Bools) -> Bytes:
     """`combine` over each cell's 3x3 box."""
     grids = np.ascontiguousarray(masks).view(np.uint8)
-    if grids.size == 0:
-        return grids.copy()
+    if grids.size <= _FEW_CELLS:
+        return _box_by_slices(combine, grids)
     rows, cols = grids.shape[-2:]
     return _threes(combine, _threes(combine, grids, rows, cols), cols, 1)
 

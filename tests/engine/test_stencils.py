@@ -18,8 +18,10 @@ SHAPES = [
     (2, 3, 5, 4),
 ]
 
+LARGER = [(70, 80), (1, 5000), (5000, 1), (2, 2500), (300, 4, 5), (3000, 2, 1), (3000, 1, 2)]
 
-@pytest.mark.parametrize("shape", SHAPES)
+
+@pytest.mark.parametrize("shape", SHAPES + LARGER)
 @pytest.mark.parametrize("order", "CF")
 def test_stencils_agree_with_scipy(shape, order):
     mask = np.asarray(np.random.default_rng(shape).random(shape) < 0.3, order=order)
