@@ -18,7 +18,7 @@ VARIANTS = {
     "greedy": GAMES,
     "best:endgame=0": 100_000,
     "best:lookahead=0": 100_000,
-    "best:fifty_fifties=0": 100_000,
+    "best:fifty_fifties=0": 250_000,
     "best:effort=2": 50_000,
 }
 
