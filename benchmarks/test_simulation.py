@@ -42,10 +42,12 @@ def test_greedy_on_one_core(race):
     race('an expert game of "greedy", one core', ours, peer, faster=20, rounds=3)
 
 
-def test_two_workers(race):
-    two = Side(lambda: greedy(16_000, workers=2), units=16_000)
-    one = Side(lambda: greedy(16_000, workers=1), units=16_000, name="one worker")
-    race('an expert game of "greedy", two workers', two, one, faster=1.7, rounds=2)
+@pytest.mark.parametrize(("games", "rounds"), [(16_000, 9), (100_000, 3)])
+def test_two_workers(race, games, rounds):
+    two = Side(lambda: greedy(games, workers=2), units=games)
+    one = Side(lambda: greedy(games, workers=1), units=games, name="one worker")
+    job = f'an expert game of "greedy", two workers, a run of {games:,}'
+    race(job, two, one, faster=1.7, rounds=rounds)
 
 
 def peak_megabytes(games):
