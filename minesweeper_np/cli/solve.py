@@ -12,14 +12,13 @@ from minesweeper_np.engine.arrays import Bytes, Floats
 from minesweeper_np.engine.codes import COVERED, FLAG, MINE
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.formats import read_position
-from minesweeper_np.solver.safest import is_covered, safest_cells
+from minesweeper_np.solver.percents import percent
+from minesweeper_np.solver.safest import is_covered
 
 if TYPE_CHECKING:
     from minesweeper_np.solver.advice import Advice
-    from minesweeper_np.solver.analysis import Analysis
 
-_CANDIDATES_SHOWN = 5
-_SAFE, _MINE, _NEARLY_SAFE, _NEARLY_MINE = "safe", "mine", "<0.1%", ">99.9%"
+_CERTAIN_WORDS = {0: "safe", 1: "mine"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     # Imported here so that --help does not load SciPy.
+    from minesweeper_np.solver.advice import advice_from
     from minesweeper_np.solver.analysis import analyze, probabilities
 
     if args.plot is not None:
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
         raise MinesweeperError("no layout fits the position")
     chances, covered = analysis.probabilities, is_covered(view)
     believed = np.where(view == FLAG, np.uint8(MINE), view) if args.trust_flags else view
-    advice = _advice(believed, mines, analysis) if (chances[covered] < 1).any() else None
+    advice = advice_from(believed, mines, analysis)
     result = {
         "rows": view.shape[0],
         "cols": view.shape[1],
@@ -80,17 +80,6 @@ def run(args: argparse.Namespace) -> None:
         print("\n".join([*_summary(result), "", *_grid(view, chances), "", *_move(result)]))
 
 
-def _advice(view: Bytes, mines: int, analysis: "Analysis") -> "Advice":
-    """`advise` keeps to the default budget, so exact figures from a larger one overrule it."""
-    from minesweeper_np.solver.advice import Advice, advise
-
-    advice = advise(view, mines)
-    if advice.exact or not analysis.exact:
-        return advice
-    move = divmod(int(safest_cells(view[None], analysis.probabilities[None])[0]), view.shape[1])
-    return Advice(move, float(analysis.probabilities[move]), True, "This cell is the safest.", ())
-
-
 def _advice_fields(advice: "Advice | None") -> dict[str, Any]:
     if advice is None:
         return {"move": None, "risk": None, "reason": "No safe cell is left.", "candidates": []}
@@ -107,13 +96,6 @@ def _cells(cells: list[Any]) -> str:
     return " ".join(f"({row}, {col})" for row, col in cells) or "none"
 
 
-def _percent(chance: float) -> str:
-    """A chance, which is never rounded to look certain."""
-    if chance in (0, 1):
-        return f"{chance:.0%}"
-    return _NEARLY_SAFE if chance < 0.001 else _NEARLY_MINE if chance > 0.999 else f"{chance:.1%}"
-
-
 def _summary(result: dict[str, Any]) -> list[str]:
     quality = "exact" if result["exact"] else "ESTIMATED, as it is too tangled for the budget"
     mines = "1 mine" if result["mines"] == 1 else f"{result['mines']} mines"
@@ -127,7 +109,7 @@ def _summary(result: dict[str, Any]) -> list[str]:
 def _grid(view: Bytes, chances: Floats) -> list[str]:
     """The numbers and the chance of a mine on each other cell, under row and column labels."""
     distinct, which = np.unique(chances, return_inverse=True)
-    words = [{0: _SAFE, 1: _MINE}.get(chance) or _percent(chance) for chance in distinct.tolist()]
+    words = [_CERTAIN_WORDS.get(chance) or percent(chance) for chance in distinct.tolist()]
     marks = np.array([*".12345678", *words])
     rows = marks[np.where(view < COVERED, view, which.reshape(view.shape) + COVERED)].tolist()
     table = [list(map(str, range(view.shape[1]))), *rows]
@@ -142,8 +124,8 @@ def _grid(view: Bytes, chances: Floats) -> list[str]:
 def _move(result: dict[str, Any]) -> list[str]:
     if result["move"] is None:
         return ["move: none", result["reason"]]
-    lines = [f"move: {_cells([result['move']])}, risk {_percent(result['risk'])}", result["reason"]]
-    for candidate in result["candidates"][:_CANDIDATES_SHOWN]:
-        cell, risk = _cells([candidate["cell"]]), _percent(candidate["risk"])
+    lines = [f"move: {_cells([result['move']])}, risk {percent(result['risk'])}", result["reason"]]
+    for candidate in result["candidates"]:
+        cell, risk = _cells([candidate["cell"]]), percent(candidate["risk"])
         lines.append(f"  {cell:<10} risk {risk:>6}  score {candidate['score']:.4f}")
     return lines

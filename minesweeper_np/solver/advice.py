@@ -6,11 +6,13 @@ import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.checks import as_int
-from minesweeper_np.engine.codes import COVERED, FLAG
+from minesweeper_np.engine.codes import FLAG
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.solver.analysis import Analysis, analyze_stack, probabilities
 from minesweeper_np.solver.guessing import MAX_EFFORT, Plan, Rule, choose_guesses
+from minesweeper_np.solver.percents import percent
 from minesweeper_np.solver.positions import as_positions
+from minesweeper_np.solver.safest import is_covered
 
 _LEADERS = 5
 _REASONS = {
@@ -58,46 +60,51 @@ class Advice:
     candidates: tuple[Candidate, ...]  # the leading guesses, `move` first; none for a safe move
 
 
-def _percent(chance: float) -> str:
-    return "under 0.1%" if chance < 0.001 else f"{chance:.1%}"
-
-
 def _safe_advice(view: Bytes, safe: Bools, exact: bool) -> Advice:
     unflagged = safe & (view != FLAG)
     move = divmod(int((unflagged if unflagged.any() else safe).argmax()), view.shape[1])
     return Advice(move, 0.0, exact, "This cell is certainly safe.", ())
 
 
-def _guess_advice(views: Bytes, mines: int, analysis: Analysis, plan: Plan, count: int) -> Advice:
-    guesses = choose_guesses(views, mines, analysis, plan, count)
+def _guess_advice(view: Bytes, mines: int, analysis: Analysis, plan: Plan, count: int) -> Advice:
+    guesses = choose_guesses(view[np.newaxis], mines, analysis.take(np.newaxis), plan, count)
     candidates = tuple(
-        Candidate(divmod(cell, views.shape[2]), analysis.probabilities.item(cell), score)
+        Candidate(divmod(cell, view.shape[1]), analysis.probabilities.item(cell), score)
         for cell, score in zip(guesses.cells[0].tolist(), guesses.scores[0].tolist(), strict=True)
         if cell >= 0
     )
-    first, rule, exact = candidates[0], Rule(guesses.rules[0]), bool(analysis.exact[0])
+    first, rule, exact = candidates[0], Rule(guesses.rules[0]), bool(analysis.exact)
     reason = (_REASONS[rule] if exact else _ESTIMATED).format(
-        risk=_percent(first.risk),
-        score=_percent(first.score),
+        risk=percent(first.risk),
+        score=percent(first.score),
         points=f"{first.score:.3f}",
-        layouts=f"{np.exp(analysis.log_layouts[0]):,.0f}" if rule == Rule.ENDGAME else "",
+        layouts=f"{np.exp(analysis.log_layouts):,.0f}" if rule == Rule.ENDGAME else "",
     )
     return Advice(first.cell, first.risk, exact, reason, candidates)
 
 
-def _advise(view: object, mines: object, effort: object, count: int) -> Advice:
-    plan = Plan(as_int(effort, "effort", 1, MAX_EFFORT))
-    given = as_positions(view, mines, False, None, (2,))
-    views, total = given.views, int(given.mines[0])
-    analysis = analyze_stack(views, total)
-    if not analysis.consistent[0]:
-        probabilities(views[0], total)  # raises, and names the cause
-    covered, chances = np.isin(views[0], (COVERED, FLAG)), analysis.probabilities[0]
+def advice_from(
+    view: Bytes, mines: int, analysis: Analysis, effort: int = 1, count: int = _LEADERS
+) -> Advice | None:
+    """The advice for one consistent position with this `analysis`; None if no move is left."""
+    covered, chances = is_covered(view), analysis.probabilities
     if not (covered & (chances < 1)).any():
-        raise MinesweeperError("the position has no move left: no covered cell can be safe")
+        return None
     if (safe := covered & (chances == 0)).any():
-        return _safe_advice(views[0], safe, bool(analysis.exact[0]))
-    return _guess_advice(views, total, analysis, plan, count)
+        return _safe_advice(view, safe, bool(analysis.exact))
+    return _guess_advice(view, mines, analysis, Plan(effort), count)
+
+
+def _advise(view: object, mines: object, effort: object, count: int) -> Advice:
+    level = as_int(effort, "effort", 1, MAX_EFFORT)
+    given = as_positions(view, mines, False, None, (2,))
+    total = int(given.mines[0])
+    analysis = analyze_stack(given.views, total).take(0)
+    if not analysis.consistent:
+        probabilities(given.views[0], total)  # raises, and names the cause
+    if advice := advice_from(given.views[0], total, analysis, level, count):
+        return advice
+    raise MinesweeperError("the position has no move left: no covered cell can be safe")
 
 
 def advise(view: object, mines: object, *, effort: int = 1) -> Advice:

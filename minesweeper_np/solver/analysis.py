@@ -30,6 +30,10 @@ class Analysis:
     exact: Any  # false where the figures are estimates, or the position is inconsistent
     log_layouts: Any  # the natural logarithm of how many layouts fit; minus infinity for none
 
+    def take(self, positions: Any) -> "Analysis":
+        """What was found for some positions of a stack, which are indexed as in NumPy."""
+        return Analysis(**{name: values[positions] for name, values in vars(self).items()})
+
 
 def analyze(
     views: object, mines: object, *, trust_flags: bool = False, max_states: int | None = None
@@ -42,11 +46,7 @@ def analyze(
     """
     given = as_positions(views, mines, trust_flags, max_states)
     found = analyze_stack(given.views, given.mines, given.trust_flags, given.max_states)
-    if not given.is_single:
-        return found
-    return Analysis(
-        found.probabilities[0], found.consistent[0], found.exact[0], found.log_layouts[0]
-    )
+    return found.take(0) if given.is_single else found
 
 
 def probabilities(

@@ -47,8 +47,7 @@ class Guesser:
         keys = [hashlib.blake2b(board + view.tobytes(), digest_size=16).digest() for view in views]
         unmet = {key: row for row, key in enumerate(keys) if key not in self._cells}
         if rows := list(unmet.values()):
-            part = Analysis(**{name: values[rows] for name, values in vars(analysis).items()})
-            cells = choose_guesses(views[rows], mines, part, self.plan).cells[:, 0]
+            cells = choose_guesses(views[rows], mines, analysis.take(rows), self.plan).cells[:, 0]
             self._cells.update(zip(unmet, cells.tolist(), strict=True))
         for key in keys:
             self._cells[key] = self._cells.pop(key)

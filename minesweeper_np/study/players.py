@@ -6,7 +6,6 @@ board gets the patterns until they fail, then the solver, whatever else is on th
 """
 
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import fields, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -94,11 +93,6 @@ def _guess_at_random(table: Table, stuck: Ints, found: Bools) -> tuple[Bools, Bo
     return mask, found, np.ones(len(stuck), dtype=bool)
 
 
-def _part(analysis: "Analysis", positions: Ints) -> "Analysis":
-    parts = {field.name: getattr(analysis, field.name)[positions] for field in fields(analysis)}
-    return replace(analysis, **parts)
-
-
 def _solve(guess: Guess, table: Table, stuck: Ints, found: Bools) -> tuple[Bools, Bools, Bools]:
     from minesweeper_np.solver.analysis import analyze_stack
 
@@ -112,7 +106,7 @@ def _solve(guess: Guess, table: Table, stuck: Ints, found: Bools) -> tuple[Bools
     if len(unsure := np.flatnonzero(guessed)):
 
         def ask(games: Ints) -> Any:
-            return guess(views[unsure[games]], table.mines, _part(analysis, unsure[games]))
+            return guess(views[unsure[games]], table.mines, analysis.take(unsure[games]))
 
         cells = checked_guesses(ask, covered[unsure], table.indices[stuck[unsure]])
         mask.reshape(len(mask), -1)[unsure, cells] = True

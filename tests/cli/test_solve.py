@@ -54,7 +54,9 @@ def test_flags_can_be_trusted_and_the_total_replaced(solve):
 
 
 def test_an_estimate_says_so(solve):
-    assert "ESTIMATED" in solve(GUESS, "--max-states", "1")[1]
+    out = solve(GUESS, "--max-states", "1")[1]
+    assert "ESTIMATED" in out
+    assert "estimated risk" in out
 
 
 def test_a_raised_budget_holds_for_the_move_too(solve, monkeypatch):
