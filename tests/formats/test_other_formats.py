@@ -131,7 +131,7 @@ def test_one_board_in_every_format(content):
         ("4x3n3:401", "says 3 mines, but holds 2"),
         ("4x3:4,0,401", "first click 4,0 is outside"),
         (b"\x00\x01\x02\x03\x04", "no known format"),
-        (gzip.compress(b"*.\n")[:-3], "gzip file is damaged"),
+        (gzip.compress(b"*.\n", mtime=0)[:-3], "gzip file is damaged"),
     ],
     ids=lambda content: repr(content[:30]),
 )
