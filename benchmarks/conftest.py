@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import pytest
 
 ROWS = []
+PEER_COVERED = 10  # ms-toollib's code for a covered cell
 
 
 @dataclass

@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from benchmarks.conftest import Side
+from benchmarks.conftest import PEER_COVERED, Side
 
 SHAPE, MINES = ms.PRESETS["expert"]
-PEER_COVERED = 10
 
 
 def greedy(games, **options):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from benchmarks.conftest import Side, duration
+from benchmarks.conftest import PEER_COVERED, Side, duration
 from minesweeper_np.solver.deduction import deduce
 from minesweeper_np.solver.frontiers import find_frontiers
 from tests.solver.played import guess_positions, patchwork
@@ -12,7 +12,6 @@ from tests.solver.played import guess_positions, patchwork
 toollib = pytest.importorskip("ms_toollib")
 
 EXPERT, MINES = ms.PRESETS["expert"]
-PEER_COVERED = 10
 
 
 @pytest.fixture(scope="module")

@@ -57,26 +57,22 @@ def chosen_board(args: argparse.Namespace, default: str | None = None) -> tuple[
     return shape, mines if args.mines is None else args.mines
 
 
+def _add_pair_option(
+    parser: argparse.ArgumentParser, flag: str, names: tuple[str, str], help: str
+) -> None:
+    parser.add_argument(flag, type=integer, nargs=2, metavar=names, help=help)
+
+
 def add_start_option(parser: argparse.ArgumentParser) -> None:
     """`--start ROW COL`."""
-    parser.add_argument(
-        "--start",
-        type=integer,
-        nargs=2,
-        metavar=("ROW", "COL"),
-        help="the first cell (default: 0 0, or 3 3 under --first-click opening)",
-    )
+    help = "the first cell (default: 0 0, or 3 3 under --first-click opening)"
+    _add_pair_option(parser, "--start", ("ROW", "COL"), help)
 
 
 def add_shape_option(parser: argparse.ArgumentParser) -> None:
     """`--shape ROWS COLS`, for the readers."""
-    parser.add_argument(
-        "--shape",
-        type=integer,
-        nargs=2,
-        metavar=("ROWS", "COLS"),
-        help="the shape of coordinates that give none",
-    )
+    help = "the shape of coordinates that give none"
+    _add_pair_option(parser, "--shape", ("ROWS", "COLS"), help)
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:

@@ -13,8 +13,7 @@ from minesweeper_np.engine.codes import STORAGES
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import shape_of
-from minesweeper_np.render.scene import as_window
+from minesweeper_np.engine.windows import as_window, shape_of
 from minesweeper_np.render.text import view_text
 
 _USUAL_WINDOW = 20, 60

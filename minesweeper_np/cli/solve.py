@@ -11,9 +11,9 @@ from minesweeper_np.cli.sources import source
 from minesweeper_np.engine.arrays import Bytes, Floats
 from minesweeper_np.engine.codes import COVERED, FLAG, MINE
 from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.views import is_covered
 from minesweeper_np.formats import read_position
 from minesweeper_np.solver.percents import percent
-from minesweeper_np.solver.safest import is_covered
 
 if TYPE_CHECKING:
     from minesweeper_np.solver.advice import Advice
@@ -42,7 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     # Imported here so that --help does not load SciPy.
     from minesweeper_np.solver.advice import advice_from
-    from minesweeper_np.solver.analysis import analyze, probabilities
+    from minesweeper_np.solver.analysis import analyze_consistent
+    from minesweeper_np.solver.positions import as_positions
 
     if args.plot is not None:
         from minesweeper_np.render.figures import check_picture_path
@@ -52,11 +53,7 @@ def run(args: argparse.Namespace) -> None:
     mines = total if args.mines is None else args.mines
     if mines is None:
         raise MinesweeperError("the file does not give the total of mines: add --mines M")
-    options = {"trust_flags": args.trust_flags, "max_states": args.max_states}
-    analysis = analyze(view, mines, **options)
-    if not analysis.consistent:
-        probabilities(view, mines, **options)  # raises, with the cause
-        raise MinesweeperError("no layout fits the position")
+    analysis = analyze_consistent(as_positions(view, mines, args.trust_flags, args.max_states))
     chances, covered = analysis.probabilities, is_covered(view)
     believed = np.where(view == FLAG, np.uint8(MINE), view) if args.trust_flags else view
     advice = advice_from(believed, mines, analysis)

@@ -1,11 +1,16 @@
-"""Checking a view against its layout, for games that start in mid-play."""
+"""Reading views: which cells are covered, and whether a layout can show them."""
 
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.codes import COVERED, MINE, Cell
+from minesweeper_np.engine.codes import COVERED, FLAG, MINE, Cell
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.stencils import count_neighbours
+
+
+def is_covered(views: Bytes) -> Bools:
+    """Which cells are covered, with or without a flag."""
+    return (views >= COVERED) & (views <= FLAG)
 
 
 def check_views(layouts: Bools, views: Bytes) -> None:
@@ -23,7 +28,7 @@ def check_views(layouts: Bools, views: Bytes) -> None:
         )
     shows_mine = (views == MINE).any(axis=(-2, -1))
     if shows_mine.any():
-        hides_cell = ((views >= COVERED) & (views < MINE)).any(axis=(-2, -1))
+        hides_cell = is_covered(views).any(axis=(-2, -1))
         if (shows_mine & hides_cell).any():
             which = f" {(shows_mine & hides_cell).argmax()}" if views.ndim > 2 else ""
             raise MinesweeperError(

@@ -1,6 +1,7 @@
 """Rectangles of a board, as pairs of slices."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from minesweeper_np.engine.checks import quote
 from minesweeper_np.engine.codes import Shape
@@ -20,6 +21,25 @@ def as_span(span: object, side: int, name: str) -> slice:
         pass
     shown = repr(span) if isinstance(span, slice) else quote(span)
     raise MinesweeperError(f"{name} must be a slice of integers with step 1, got {shown}")
+
+
+def as_window(window: Any, shape: Shape) -> Window:
+    """Two slices that hold some cell of the board; `None` is all of it."""
+    if window is None:
+        window = slice(None), slice(None)
+    if not isinstance(window, tuple | list) or len(window) != 2:
+        raise MinesweeperError(
+            f"window must be two slices, such as np.s_[0:20, 100:160], got {quote(window)}"
+        )
+    rows = as_span(window[0], shape[0], "the window's rows")
+    cols = as_span(window[1], shape[1], "the window's columns")
+    if 0 in shape_of((rows, cols)):
+        ends = (["" if end is None else quote(end) for end in (s.start, s.stop)] for s in window)
+        raise MinesweeperError(
+            f"the window {' '.join(map(':'.join, ends))} holds no cell of the "
+            f"{shape[0]} x {shape[1]} board"
+        )
+    return rows, cols
 
 
 def shape_of(window: Window) -> Shape:

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints
-from minesweeper_np.engine.codes import COVERED, FLAG, Shape
+from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints
+from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.regions import cells_of, label
 from minesweeper_np.engine.storage import Window
+from minesweeper_np.engine.views import is_covered
 from minesweeper_np.engine.windows import shape_of
 from minesweeper_np.render import look
 from minesweeper_np.render.census import Blocks, census
@@ -79,11 +80,6 @@ class _Strips:
         return whole.swapaxes(0, 1) if self.turned else whole
 
 
-def _covered(view: Bytes) -> Bools:
-    covered: Bools = (view == COVERED) | (view == FLAG)
-    return covered
-
-
 def _in_labels(zeros: Bools, wanted: Array) -> Bools:
     if not len(wanted):
         return np.zeros_like(zeros)
@@ -106,7 +102,7 @@ def openings_overview(read: Reader, window: Window) -> Overview:
     colours = np.array([look.channels(colour) for colour in key], np.float32)
     parts, present = [], np.zeros(len(key), dtype=bool)
     for view, labels in zip(strips.read(read), wanted, strict=True):
-        zeros, covered = view == 0, _covered(view)
+        zeros, covered = view == 0, is_covered(view)
         largest = _in_labels(zeros, labels)
         kinds = (largest, zeros ^ largest, ~(zeros | covered), covered)
         parts.append(
@@ -124,7 +120,7 @@ def risk_overview(read: Reader, window: Window, risks: Floats) -> Overview:
     strips = _Strips(window)
     risks, parts = risks.T if strips.turned else risks, []
     for view in strips.read(read):
-        covered = _covered(view)
+        covered = is_covered(view)
         share, risk = strips.means(covered), strips.means(risks[: len(view)] * covered)
         risks = risks[len(view) :]
         colours = risk_colours(np.divide(risk, share, out=risk, where=share > 0))

@@ -11,9 +11,9 @@ from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import shape_of
+from minesweeper_np.engine.windows import as_window, shape_of
 from minesweeper_np.render.figures import FilePath, check_picture_path, png_bytes, save_figure
-from minesweeper_np.render.scene import as_scene, as_window
+from minesweeper_np.render.scene import as_scene
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from minesweeper_np.engine.sparse import SparseBoard
 from minesweeper_np.engine.sparse.coo import flat_mines
 from minesweeper_np.engine.stencils import count_neighbours
 from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import as_span, grown, shape_of, within
+from minesweeper_np.engine.windows import grown, within
 
 Reader = Callable[[Window], Bytes]
 
@@ -81,22 +80,3 @@ def as_scene(board: object) -> Scene:
         return Scene(shape, partial(_solution, layout), size_caption(shape, mines))
     view = as_views(grid, "board")
     return Scene(as_shape(view.shape), view.__getitem__)
-
-
-def as_window(window: Any, shape: Shape) -> Window:
-    """Two slices that hold some cell of the board; `None` is all of it."""
-    if window is None:
-        window = slice(None), slice(None)
-    if not isinstance(window, tuple | list) or len(window) != 2:
-        raise MinesweeperError(
-            f"window must be two slices, such as np.s_[0:20, 100:160], got {quote(window)}"
-        )
-    rows = as_span(window[0], shape[0], "the window's rows")
-    cols = as_span(window[1], shape[1], "the window's columns")
-    if 0 in shape_of((rows, cols)):
-        ends = (["" if end is None else quote(end) for end in (s.start, s.stop)] for s in window)
-        raise MinesweeperError(
-            f"the window {' '.join(map(':'.join, ends))} holds no cell of the "
-            f"{shape[0]} x {shape[1]} board"
-        )
-    return rows, cols

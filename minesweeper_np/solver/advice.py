@@ -8,11 +8,11 @@ from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.checks import as_int
 from minesweeper_np.engine.codes import FLAG
 from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.solver.analysis import Analysis, analyze_stack, probabilities
+from minesweeper_np.engine.views import is_covered
+from minesweeper_np.solver.analysis import Analysis, analyze_consistent
 from minesweeper_np.solver.guessing import MAX_EFFORT, Plan, Rule, choose_guesses
 from minesweeper_np.solver.percents import percent
 from minesweeper_np.solver.positions import as_positions
-from minesweeper_np.solver.safest import is_covered
 
 _LEADERS = 5
 _REASONS = {
@@ -98,11 +98,8 @@ def advice_from(
 def _advise(view: object, mines: object, effort: object, count: int) -> Advice:
     level = as_int(effort, "effort", 1, MAX_EFFORT)
     given = as_positions(view, mines, False, None, (2,))
-    total = int(given.mines[0])
-    analysis = analyze_stack(given.views, total).take(0)
-    if not analysis.consistent:
-        probabilities(given.views[0], total)  # raises, and names the cause
-    if advice := advice_from(given.views[0], total, analysis, level, count):
+    analysis = analyze_consistent(given)
+    if advice := advice_from(given.views[0], int(given.mines[0]), analysis, level, count):
         return advice
     raise MinesweeperError("the position has no move left: no covered cell can be safe")
 

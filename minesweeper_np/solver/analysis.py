@@ -12,10 +12,10 @@ import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
 from minesweeper_np.engine.codes import MINE
+from minesweeper_np.engine.views import is_covered
 from minesweeper_np.solver.deduction import UNDECIDED
 from minesweeper_np.solver.estimate import estimate_position
-from minesweeper_np.solver.positions import as_positions
-from minesweeper_np.solver.safest import is_covered
+from minesweeper_np.solver.positions import Positions, as_positions
 from minesweeper_np.solver.stages import Solution, solve_in_parts
 
 _UNKNOWN = 0.5
@@ -100,6 +100,14 @@ def certain_cells(
         safe[part] &= solution.mask_of(0)
         mined[part] &= solution.mask_of(1)
     return (safe[0], mined[0]) if given.is_single else (safe, mined)
+
+
+def analyze_consistent(given: Positions) -> Analysis:
+    """`analyze` for one checked position, which raises with the cause if no layout fits it."""
+    found = analyze_stack(given.views, given.mines, given.trust_flags, given.max_states).take(0)
+    if not found.consistent:
+        next(given.solve_exactly())  # raises
+    return found
 
 
 def analyze_stack(

@@ -54,8 +54,9 @@ class Ways:
 
     def __init__(self, stack: Stack, clusters: Clusters) -> None:
         self._clusters = clusters
-        owner = run_members(clusters.solutions)[0]
-        extra = count_bits(clusters.bits) - clusters.fewest[owner]
+        # Of each solution: its cluster, and its mines beyond that cluster's fewest.
+        self._owner = owner = run_members(clusters.solutions)[0]
+        self._extra = extra = count_bits(clusters.bits) - clusters.fewest[owner]
         width = int(clusters.spread.max()) + 1
         counts = np.bincount(owner * width + extra, minlength=len(clusters.solutions) * width)
         self._by_extra = counts.reshape(-1, width).astype(np.float64)
@@ -106,7 +107,7 @@ class Ways:
         slots, each = clusters.slots[clusters.position], np.arange(clusters.blank)
         alone = Groups(clusters.position, np.where(slots == each[:, None], slots, clusters.blank))
         ways = self.outside(alone, each, np.zeros_like(each))
-        owner = each.repeat(clusters.solutions[:-1])
-        weights = ways[owner, count_bits(clusters.bits[:-1]) - clusters.fewest[owner]]
+        owner = self._owner[:-1]
+        weights = ways[owner, self._extra[:-1]]
         totals = np.maximum(np.bincount(owner, weights), np.finfo(float).tiny)
         return np.append(weights / totals[owner], 1.0)

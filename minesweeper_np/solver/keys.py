@@ -35,9 +35,7 @@ class Moves(NamedTuple):
     """What each cell does to a key."""
 
     changes: Words  # (2, cells, words): added to the key if the cell is safe, and if it is a mine
-    headroom: (
-        Words  # (cells, words): overflows a slot that misses more mines than it has cells left
-    )
+    headroom: Words  # (cells, words): overflows a slot that misses more mines than it has cells
     overflow: Words  # (words,): the top bit of each slot
     mines_shift: np.uint64
 

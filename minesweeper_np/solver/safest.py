@@ -2,17 +2,12 @@
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
-from minesweeper_np.engine.codes import COVERED, FLAG
+from minesweeper_np.engine.arrays import Bytes, Floats, Ints
 from minesweeper_np.engine.stencils import box_sum
+from minesweeper_np.engine.views import is_covered
 
 TIE = 1e-9  # chances this close, relative to their size, differ only by rounding
 _CELLS_AT_ONCE = 1 << 16  # keeps the floats in the cache
-
-
-def is_covered(views: Bytes) -> Bools:
-    """Which cells are covered, with or without a flag."""
-    return (views >= COVERED) & (views <= FLAG)
 
 
 def safest_cells(views: Bytes, probabilities: Floats) -> Ints:

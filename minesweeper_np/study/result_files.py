@@ -77,7 +77,8 @@ def _csv_line(cells: Iterable[Any]) -> str:
 def _csv_text(results: list[Result]) -> Iterator[str]:
     yield _csv_line(_OF_GAME + _OF_RUN)
     for result in results:
-        ending = _csv_line(_csv_cell(name, _run_values(result)[name]) for name in _OF_RUN)
+        values = _run_values(result)
+        ending = _csv_line(_csv_cell(name, values[name]) for name in _OF_RUN)
         for block in zip(*(_blocks(result, name) for name in _OF_GAME), strict=True):
             yield "".join(
                 f"{index},{won},{opened},{bbbv},{'' if guesses is None else guesses},{ending}"
