@@ -5,8 +5,8 @@ import pytest
 
 import minesweeper_np as ms
 from benchmarks.conftest import PEER_COVERED, Side, duration
-from minesweeper_np.solver.deduction import deduce
-from minesweeper_np.solver.frontiers import find_frontiers
+from minesweeper_np.solver.exact.frontiers import find_frontiers
+from minesweeper_np.solver.exact.single_numbers import deduce
 from tests.solver.played import guess_positions, patchwork
 
 toollib = pytest.importorskip("ms_toollib")

@@ -1,6 +1,5 @@
 """The public names, and what importing costs."""
 
-import ast
 import subprocess
 import sys
 from pathlib import Path
@@ -12,12 +11,6 @@ from minesweeper_np.cli.main import COMMANDS
 from minesweeper_np.extras import require
 
 HEAVY = {"scipy", "matplotlib", "gymnasium", "starlette", "uvicorn", "distributed"}
-
-
-def test_type_checkers_see_every_public_name():
-    tree = ast.parse(Path(ms.__file__).read_text())
-    (block,) = [node for node in tree.body if isinstance(node, ast.If) and node.orelse]
-    assert sorted(alias.name for node in block.body for alias in node.names) == sorted(ms.__all__)
 
 
 def test_every_public_name_is_in_the_reference():

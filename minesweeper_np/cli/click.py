@@ -7,8 +7,8 @@ from minesweeper_np.cli.options import add_json_option, integer, paired
 from minesweeper_np.cli.sources import source
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.letters import click_letters
-from minesweeper_np.formats.json_boards import write_letters
-from minesweeper_np.formats.letter_boards import read_letter_board
+from minesweeper_np.formats.written.json_boards import write_letters
+from minesweeper_np.formats.written.letter_boards import read_letter_board
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ import json
 
 from minesweeper_np.cli import run_options
 from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.study.comparison import Comparison, compare
+from minesweeper_np.simulation.comparison import Comparison, compare
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

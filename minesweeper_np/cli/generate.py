@@ -14,15 +14,15 @@ from typing import IO, Any
 import numpy as np
 
 from minesweeper_np.atomic import replacing
+from minesweeper_np.boards.generation import Deal
 from minesweeper_np.cli import options
 from minesweeper_np.engine.arrays import Bools
 from minesweeper_np.engine.checks import as_int, check_dense_size
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.formats import write_layout
 from minesweeper_np.formats.sparse_layouts import from_mines
-from minesweeper_np.formats.text import write_layouts
 from minesweeper_np.formats.writing import BINARY_FORMATS, LAYOUT_FORMATS, format_of
-from minesweeper_np.study.generation import Deal
+from minesweeper_np.formats.written.text import write_layouts
 
 _STREAMED_FORMATS = ("txt", "csv", "tsv", "npy")
 _SPARSE_FORMATS = ("npz", "coordinates")

@@ -17,12 +17,12 @@ from minesweeper_np.cli.options import (
     integer,
 )
 from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.study.own_players import StrategyError
-from minesweeper_np.study.result_files import check_result_path
-from minesweeper_np.study.results import Result
-from minesweeper_np.study.runs import Interrupted
-from minesweeper_np.study.settings import Settings
-from minesweeper_np.study.workers import core_count, dask_client
+from minesweeper_np.results.files import check_result_path
+from minesweeper_np.results.result import Result
+from minesweeper_np.results.settings import Settings
+from minesweeper_np.simulation.runs import Interrupted
+from minesweeper_np.simulation.workers import core_count, dask_client
+from minesweeper_np.strategies.custom import StrategyError
 
 USUAL_GAMES = 10_000
 STRATEGY_HELP = "random, simple, greedy, best, best:effort=N, or your own as module:function"

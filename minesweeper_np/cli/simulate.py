@@ -12,9 +12,9 @@ from minesweeper_np.cli import run_options
 from minesweeper_np.cli.options import integer
 from minesweeper_np.engine.checks import as_int
 from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.study.replays import Move, replay
-from minesweeper_np.study.results import Result
-from minesweeper_np.study.simulation import simulate, sweep
+from minesweeper_np.results.result import Result
+from minesweeper_np.simulation.replays import Move, replay
+from minesweeper_np.simulation.simulate import simulate, sweep
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

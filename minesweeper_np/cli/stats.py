@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from minesweeper_np.boards.distribution import Distribution
+from minesweeper_np.boards.statistics import board_stats
 from minesweeper_np.cli import options
 from minesweeper_np.cli.generate import add_deal_options, blocks_with_progress, chosen_deal
 from minesweeper_np.cli.sources import source
 from minesweeper_np.engine.checks import is_sparse
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.formats import read_stacks
-from minesweeper_np.study.statistics import board_stats
-from minesweeper_np.study.statistics_totals import Distribution
 
 _USUAL_COUNT = 10_000
 _TITLES = {"bbbv": "3BV", "openings": "openings", "islands": "islands"}

@@ -21,7 +21,7 @@ from minesweeper_np.engine.checks import (
 from minesweeper_np.engine.codes import COVERED, EXPLODED, FLAG, MAX_SEED, Shape, Status
 from minesweeper_np.engine.errors import MinesweeperError, MissingExtra
 from minesweeper_np.engine.letters import as_letters, split_letters
-from minesweeper_np.engine.settings import Settings, given_board, random_board, random_settings
+from minesweeper_np.engine.new_boards import Settings, given_board, random_board, random_settings
 from minesweeper_np.engine.state import State, decode_state, encode_state
 from minesweeper_np.engine.storage import HIT_MINE, Storage, Window
 from minesweeper_np.engine.timer import Clock, Timer

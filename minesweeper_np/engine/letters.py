@@ -9,8 +9,8 @@ import numpy as np
 from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.checks import as_cell, check_dense_size, quote
 from minesweeper_np.engine.codes import COVERED, EXPLODED
+from minesweeper_np.engine.dense.flood import flood
 from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.engine.flood import flood
 from minesweeper_np.engine.stencils import box_sum
 from minesweeper_np.engine.windows import around
 

@@ -9,7 +9,7 @@ import numpy as np
 from minesweeper_np.engine.arrays import Array, Ints
 from minesweeper_np.engine.checks import as_choice, as_ints, quote
 from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.engine.settings import Settings, random_settings, storage_class
+from minesweeper_np.engine.new_boards import Settings, random_settings, storage_class
 from minesweeper_np.engine.storage import Storage
 from minesweeper_np.engine.timer import Clock, Timer
 

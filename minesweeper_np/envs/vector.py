@@ -9,8 +9,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints, Words
-from minesweeper_np.engine.batch import PASS, Batch
-from minesweeper_np.engine.batch_checks import as_boards, as_moves, as_words, game_indices
+from minesweeper_np.engine.batch.arguments import as_boards, as_moves, as_words, game_indices
+from minesweeper_np.engine.batch.games import PASS, Batch
 from minesweeper_np.engine.checks import as_array, as_choice, as_int, as_seed, quote
 from minesweeper_np.engine.codes import COVERED, LOST, WON, Shape
 from minesweeper_np.engine.errors import MinesweeperError

@@ -10,8 +10,8 @@ from typing import IO, Any, NamedTuple
 
 from minesweeper_np.engine.checks import quote
 from minesweeper_np.engine.errors import FormatError
-from minesweeper_np.formats import mbf, npy
 from minesweeper_np.formats.board import naming
+from minesweeper_np.formats.packed import mbf, npy
 
 Source = str | os.PathLike[str] | IO[Any]
 

@@ -12,25 +12,21 @@ from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.checks import as_layouts, as_shape, is_sparse
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import FormatError
-from minesweeper_np.formats import (
+from minesweeper_np.formats import saved_game
+from minesweeper_np.formats.board import Board, Wanted, at_line, naming, shown, size_words
+from minesweeper_np.formats.document import Document, Source, load
+from minesweeper_np.formats.packed import links, mbf, npy, npz, tatham
+from minesweeper_np.formats.parsing.decoding import decode, is_text, line_at, lines_of
+from minesweeper_np.formats.parsing.headings import is_comment, opening_lines
+from minesweeper_np.formats.parsing.tokens import SEPARATORS, is_blank
+from minesweeper_np.formats.written import (
     contest,
     coordinates,
     json_boards,
-    links,
-    mbf,
     mine,
-    npy,
-    npz,
     printed,
-    saved_game,
-    tatham,
+    text as plain_text,
 )
-from minesweeper_np.formats import text as plain_text
-from minesweeper_np.formats.board import Board, Wanted, at_line, naming, shown, size_words
-from minesweeper_np.formats.decoding import decode, is_text, line_at, lines_of
-from minesweeper_np.formats.document import Document, Source, load
-from minesweeper_np.formats.headings import is_comment, opening_lines
-from minesweeper_np.formats.tokens import SEPARATORS, is_blank
 
 _AROUND = SEPARATORS + b"<>"  # what may enclose a link
 

@@ -11,19 +11,10 @@ from minesweeper_np.atomic import replacing
 from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.checks import as_choice, as_int, as_layouts, as_views, is_sparse, quote
 from minesweeper_np.engine.errors import FormatError
-from minesweeper_np.formats import (
-    coordinates,
-    json_boards,
-    links,
-    mbf,
-    mine,
-    npy,
-    npz,
-    tatham,
-    text,
-)
 from minesweeper_np.formats.board import naming
+from minesweeper_np.formats.packed import links, mbf, npy, npz, tatham
 from minesweeper_np.formats.sparse_layouts import as_sparse
+from minesweeper_np.formats.written import coordinates, json_boards, mine, text
 
 Target = str | os.PathLike[str] | IO[Any]
 

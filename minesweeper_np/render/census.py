@@ -11,7 +11,7 @@ import numpy as np
 from minesweeper_np.engine.arrays import Ints
 from minesweeper_np.engine.codes import Shape, Status
 from minesweeper_np.engine.game import Game
-from minesweeper_np.engine.sparse import runs, stored
+from minesweeper_np.engine.sparse import spans, stored
 from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import shape_of
 
@@ -34,7 +34,7 @@ class Blocks:
         A sum may wrap round, which the difference of two sums undoes.
         """
         height, breadth = shape_of(self.window)
-        rows, cols = runs.rows_and_cols(cells, self.width)
+        rows, cols = spans.rows_and_cols(cells, self.width)
         rows -= self.window[0].start
         inside = (rows >= 0) & (rows < height)
         rows, cols = rows.clip(0, height), (cols[inside] - self.window[1].start).clip(0, breadth)
@@ -76,5 +76,5 @@ def census(board: Game | Ints, blocks: Blocks) -> tuple[Ints, bool]:
         return census(arrays["mines"], blocks)
     own = {name: arrays[name] for name in ("mines", "flags", "runs", "long_runs")}
     mines, passed, _ = stored.unpack(board.shape, own)
-    mines = mines[runs.holds(passed, mines)]  # the revealed runs pass over these
+    mines = mines[spans.holds(passed, mines)]  # the revealed runs pass over these
     return areas - blocks.count(passed[::2], passed[1::2]) + blocks.count(mines, mines + 1), True

@@ -10,7 +10,7 @@ from minesweeper_np.engine.codes import FLAG
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.views import is_covered
 from minesweeper_np.solver.analysis import Analysis, analyze_consistent
-from minesweeper_np.solver.guessing import MAX_EFFORT, Plan, Rule, choose_guesses
+from minesweeper_np.solver.guesses.choice import MAX_EFFORT, Plan, Rule, choose_guesses
 from minesweeper_np.solver.percents import percent
 from minesweeper_np.solver.positions import as_positions
 

@@ -13,10 +13,10 @@ import numpy as np
 from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
 from minesweeper_np.engine.codes import MINE
 from minesweeper_np.engine.views import is_covered
-from minesweeper_np.solver.deduction import UNDECIDED
-from minesweeper_np.solver.estimate import estimate_position
+from minesweeper_np.solver.exact.counting import Solution, solve_in_parts
+from minesweeper_np.solver.exact.estimate import estimate_position
+from minesweeper_np.solver.exact.single_numbers import UNDECIDED
 from minesweeper_np.solver.positions import Positions, as_positions
-from minesweeper_np.solver.stages import Solution, solve_in_parts
 
 _UNKNOWN = 0.5
 

@@ -13,12 +13,12 @@ import numpy as np
 from minesweeper_np.engine.arrays import Bools, Floats, Ints
 from minesweeper_np.engine.checks import as_int, as_seed, check_dense_size
 from minesweeper_np.engine.errors import TooComplex
-from minesweeper_np.solver.deduction import KNOWN_MINE, UNDECIDED
+from minesweeper_np.solver.exact.counting import Solution
+from minesweeper_np.solver.exact.products import Level
+from minesweeper_np.solver.exact.single_numbers import KNOWN_MINE, UNDECIDED
+from minesweeper_np.solver.exact.sweep import split_by_sweep
 from minesweeper_np.solver.positions import as_positions
-from minesweeper_np.solver.products import Level
-from minesweeper_np.solver.ragged import run_members, run_starts, sums
-from minesweeper_np.solver.stages import Solution
-from minesweeper_np.solver.sweep import split_by_sweep
+from minesweeper_np.solver.ragged import segment_members, segment_starts, sums
 
 _CELLS_AT_ONCE = 1 << 21
 # Given some walkers and the log counts behind the two branches into their states: take the second?
@@ -97,7 +97,7 @@ def _walk_back(solution: Solution, ending: Ints, row: Ints, choose: _Chooser) ->
                 states = np.concatenate([states, sorted_endings[joining] - own[0] + states_ahead])
             states_ahead = len(layer.cell)
             branches = np.bincount(layer.child)
-            taken = run_starts(branches)[states]
+            taken = segment_starts(branches)[states]
             forks = (branches[states] == 2).nonzero()[0]
             counts = layer.ways[layer.branch[taken[forks] + [[0], [1]]] % states_ahead]
             taken[forks] += choose(walkers[forks], *sweep.arithmetic.to_log(counts))
@@ -123,7 +123,7 @@ def _all_layouts(solution: Solution) -> Bools:
     possible = (solution.totals.log_chances > -np.inf).nonzero()[0]
     possible = possible[endings.frontier[possible].argsort(kind="stable")]
     counts = np.exp(endings.log_count[possible]).round().astype(np.int64)
-    owner, rank = run_members(counts)
+    owner, rank = segment_members(counts)
     options = sums(endings.frontier[possible], counts, len(frontiers.size))
 
     def by_rank(walkers: Ints, log_first: Floats, _: Floats) -> Bools:
@@ -132,7 +132,7 @@ def _all_layouts(solution: Solution) -> Bools:
         rank[walkers] -= first * takes_second
         return takes_second
 
-    table = _walk_back(solution, possible[owner], run_members(options)[1], by_rank)
+    table = _walk_back(solution, possible[owner], segment_members(options)[1], by_rank)
     interior = int(solution.interior[0])
     picks, left = _join(options, endings.mines[possible[owner]], int(solution.mines[0]), interior)
     on_frontiers = table[picks[:, frontiers.frontier], np.arange(table.shape[1])]
@@ -149,7 +149,7 @@ def _join(options: Ints, held: Ints, mines: int, interior: int) -> tuple[Ints, I
 
     `held` has the mines of all the options, end to end.
     """
-    starts, free = run_starts(options), (options > 1).nonzero()[0]
+    starts, free = segment_starts(options), (options > 1).nonzero()[0]
     choices = [held[starts[frontier] :][: options[frontier]] for frontier in free]
     can_hold = [np.arange(min(interior, mines) + 1)]  # what the interior and later frontiers can
     for choice in choices[:0:-1]:
@@ -202,7 +202,7 @@ def _draw_layouts(solution: Solution, count: int, rng: np.random.Generator) -> B
 
 def _split_between_factors(level: Level, mines: Ints, rng: np.random.Generator) -> Ints:
     """Share the `mines` of each product, (samples, pairs), among the factors of the level."""
-    pair, in_left = run_members(level.lengths[0])
+    pair, in_left = segment_members(level.lengths[0])
     mines = mines[:, : len(level.left)]
     in_right = mines[:, pair] - in_left
     fits = (in_right >= 0) & (in_right < level.lengths[1][pair])
@@ -210,7 +210,7 @@ def _split_between_factors(level: Level, mines: Ints, rng: np.random.Generator) 
     weights *= level.values[level.starts[0][pair] + in_left]
     # The greatest of weight / exponential falls on each term in proportion to its weight.
     weights /= rng.standard_exponential(weights.shape) + np.finfo(float).eps
-    starts = run_starts(level.lengths[0])
+    starts = segment_starts(level.lengths[0])
     wins = weights == np.maximum.reduceat(weights, starts, axis=1)[:, pair]
     to_left = np.maximum.reduceat(wins * in_left, starts, axis=1)
     shared = np.zeros((len(mines), level.left[-1] + 2), dtype=np.int64)

@@ -9,9 +9,9 @@ from minesweeper_np.engine.arrays import Bytes, Ints
 from minesweeper_np.engine.checks import as_int, as_ints, as_views, quote
 from minesweeper_np.engine.codes import COVERED
 from minesweeper_np.engine.errors import InconsistentPosition, MinesweeperError, TooComplex
-from minesweeper_np.solver.budget import default_max_states
+from minesweeper_np.solver.exact.budget import default_max_states
+from minesweeper_np.solver.exact.counting import NO_CELL, Solution, solve_in_parts
 from minesweeper_np.solver.ragged import fold
-from minesweeper_np.solver.stages import NO_CELL, Solution, solve_in_parts
 
 _MOST_COUNT = 2**62
 

@@ -5,16 +5,16 @@ import numpy as np
 from minesweeper_np.engine.arrays import Array, Ints
 
 
-def run_starts(lengths: Ints) -> Ints:
+def segment_starts(lengths: Ints) -> Ints:
     """Where each run begins."""
     starts: Ints = lengths.cumsum() - lengths
     return starts
 
 
-def run_members(lengths: Ints) -> tuple[Ints, Ints]:
+def segment_members(lengths: Ints) -> tuple[Ints, Ints]:
     """For each value, its run and its place within that run."""
     runs = np.arange(len(lengths)).repeat(lengths)
-    return runs, np.arange(len(runs)) - run_starts(lengths)[runs]
+    return runs, np.arange(len(runs)) - segment_starts(lengths)[runs]
 
 
 def fold(combine: np.ufunc, groups: Ints, values: Array, count: int, initial: float) -> Array:

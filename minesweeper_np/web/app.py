@@ -21,11 +21,11 @@ from minesweeper_np.engine.timer import Clock
 from minesweeper_np.web import hints
 from minesweeper_np.web.fields import Fields, as_switch, read_fields
 from minesweeper_np.web.guard import Guard
+from minesweeper_np.web.hosted_game import Table
 from minesweeper_np.web.page import page_routes
 from minesweeper_np.web.setups import Setup
 from minesweeper_np.web.store import MAX_GAME_SIZE, MAX_GAMES, Store
-from minesweeper_np.web.tables import Table
-from minesweeper_np.web.windows import Window
+from minesweeper_np.web.viewport import Window
 
 _SIGHT_FIELDS = ("window", "overlay")
 

@@ -8,9 +8,9 @@ from minesweeper_np.engine.codes import FLAG, Status
 from minesweeper_np.engine.errors import TooComplex
 from minesweeper_np.engine.placement import as_start
 from minesweeper_np.web.fields import Fields
+from minesweeper_np.web.hosted_game import Table
 from minesweeper_np.web.setups import Setup
-from minesweeper_np.web.tables import Table
-from minesweeper_np.web.windows import Window
+from minesweeper_np.web.viewport import Window
 
 MAX_SOLVER_CELLS = 250_000
 

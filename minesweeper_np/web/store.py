@@ -6,8 +6,8 @@ from http import HTTPStatus
 from starlette.exceptions import HTTPException
 
 from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.web.hosted_game import Table
 from minesweeper_np.web.setups import CELLS_A_SPARSE_MINE
-from minesweeper_np.web.tables import Table
 
 MAX_GAMES = 100
 MAX_GAME_SIZE = 400_000_000  # in dense cells

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
+from minesweeper_np.boards import generation
 from minesweeper_np.cli import generate as command
 from minesweeper_np.cli.main import main
-from minesweeper_np.study import generation
 
 BOARD = "--rows 4 --cols 5 --mines 6"
 

@@ -6,7 +6,7 @@ import pytest
 
 import minesweeper_np as ms
 from minesweeper_np.cli.main import main
-from tests.boards import picture
+from tests.sample_boards import picture
 
 pytest.importorskip("matplotlib")
 

@@ -7,8 +7,8 @@ import pytest
 
 import minesweeper_np as ms
 from minesweeper_np.cli.main import main
-from minesweeper_np.study import workers
-from tests.study import own_strategies as own
+from minesweeper_np.simulation import workers
+from tests.strategies import own_strategies as own
 
 BOARDS = "--preset beginner --games 200 --seed 1"
 MODULE = """

@@ -9,7 +9,7 @@ from scipy import sparse
 
 import minesweeper_np as ms
 from minesweeper_np import Cell, Status
-from tests.boards import picture
+from tests.sample_boards import picture
 
 LAYOUT = picture("....* ..... *.... ...*.")
 either_storage = pytest.mark.parametrize("storage", ["dense", "sparse"])

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.engine import bitmaps, tiles
-from tests.boards import assert_same, serpentine
+from minesweeper_np.engine.dense import packed_flood, tiled_flood
 from tests.reference import ReferenceGame
+from tests.sample_boards import assert_same, serpentine
 
 
 def both(layout):
@@ -106,10 +106,10 @@ def test_the_packed_flood_is_exact_on_any_mask(seed):
     place = slice(seed, seed + 9), slice(seed // 2, seed // 2 + 9)
     labels, _ = ndimage.label(blocked == 0, np.ones((3, 3)))
     expected = np.isin(labels, labels[place]) & (blocked == 0)
-    passable = bitmaps.pack_zeros(blocked)
-    region = bitmaps.flood(passable, shape[1], blocked[place] == 0, place, stride=2 + seed % 2)
+    passable = packed_flood.pack_zeros(blocked)
+    region = packed_flood.flood(passable, shape[1], blocked[place] == 0, place, stride=2 + seed % 2)
     whole = slice(0, shape[0]), slice(0, shape[1])
-    assert np.array_equal(bitmaps.unpack(region, whole), expected)
+    assert np.array_equal(packed_flood.unpack(region, whole), expected)
 
 
 @pytest.mark.parametrize("walled", [True, False])
@@ -130,7 +130,7 @@ def test_open_ground_on_a_board_of_several_windows(walled):
 def test_a_flood_labels_only_near_its_opening(monkeypatch):
     layout = np.ones((2000, 2000), dtype=bool)
     layout[1000:1005, 700:1100] = False
-    labelled, label = [], tiles.label
-    monkeypatch.setattr(tiles, "label", lambda m, *a: labelled.append(m.size) or label(m, *a))
+    labelled, label = [], tiled_flood.label
+    monkeypatch.setattr(tiled_flood, "label", lambda m, *a: labelled.append(m.size) or label(m, *a))
     assert ms.Game.from_layout(layout).reveal(1002, 900) == 5 * 400
     assert 0 < sum(labelled) < layout.size / 25

@@ -9,7 +9,7 @@ from scipy.sparse import coo_array
 
 import minesweeper_np as ms
 from minesweeper_np.render import look
-from tests.boards import picture
+from tests.sample_boards import picture
 
 pytest.importorskip("matplotlib")
 

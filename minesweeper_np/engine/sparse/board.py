@@ -13,7 +13,7 @@ import numpy as np
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
 from minesweeper_np.engine.codes import COVERED, FLAG, Shape
 from minesweeper_np.engine.placement import sorted_distinct
-from minesweeper_np.engine.sparse import coo, runs, stored, windows
+from minesweeper_np.engine.sparse import coo, dense_copies, spans, stored
 from minesweeper_np.engine.sparse.cell_set import CellSet
 from minesweeper_np.engine.sparse.flood import flood
 from minesweeper_np.engine.storage import HIT_MINE, Window
@@ -57,7 +57,7 @@ class SparseBoard:
 
     def _are_zeros(self, cells: Ints) -> Bools:
         width = self.shape[1]
-        starts, stops = runs.widened(cells, cells + 1, width)
+        starts, stops = spans.widened(cells, cells + 1, width)
         shifts = np.array([[-width], [0], [width]])
         places = self._mines.searchsorted(starts + shifts)
         is_clear = places == self._mines.searchsorted(stops + shifts)
@@ -92,7 +92,7 @@ class SparseBoard:
         if are_zeros.any():
             opened = self._flood(covered[are_zeros])
             numbers = numbers[~self._revealed.holds(numbers)]
-        self._revealed.toggle(runs.from_cells(numbers))
+        self._revealed.toggle(spans.from_cells(numbers))
         return opened + len(numbers), cells[are_mines]
 
     def toggle_flag(self, row: int, col: int) -> int:
@@ -104,8 +104,8 @@ class SparseBoard:
         return 1 if cell in self._flags else -1
 
     def _view_block(self, window: Window) -> Bytes:
-        revealed = windows.mask_of(self._revealed.levels(), window, self.shape[1])
-        flagged = windows.mask_of(self._flags.levels(), window, self.shape[1])
+        revealed = dense_copies.mask_of(self._revealed.levels(), window, self.shape[1])
+        flagged = dense_copies.mask_of(self._flags.levels(), window, self.shape[1])
         # Numbers < COVERED < FLAG < MINE, so minima and maxima choose with no branch a cell.
         view = np.full(shape_of(window), COVERED, dtype=np.uint8)
         if revealed is not False:
@@ -117,15 +117,15 @@ class SparseBoard:
         return view
 
     def _solution_block(self, window: Window) -> Bytes:
-        return windows.solution(self._mines, window, self.shape)
+        return dense_copies.solution(self._mines, window, self.shape)
 
     def view(self, window: Window) -> Bytes:
         """A new array of numbers, COVERED and FLAG."""
-        return windows.in_blocks(self._view_block, window)
+        return dense_copies.in_blocks(self._view_block, window)
 
     def solution(self, window: Window) -> Bytes:
         """A new array of numbers and MINE."""
-        return windows.in_blocks(self._solution_block, window)
+        return dense_copies.in_blocks(self._solution_block, window)
 
     def layout(self) -> Any:
         """The mines as a read-only `coo_array`."""
@@ -135,8 +135,8 @@ class SparseBoard:
 
     def resume(self, revealed: Bools, flagged: Bools) -> None:
         """Mark safe cells revealed, with no flood, and others flagged, on an untouched board."""
-        self._revealed = CellSet(runs.from_mask(revealed))
-        self._flags = CellSet(runs.from_mask(flagged))
+        self._revealed = CellSet(spans.from_mask(revealed))
+        self._flags = CellSet(spans.from_mask(flagged))
 
     def clear(self) -> None:
         """Cover every cell and lift every flag."""
@@ -162,5 +162,5 @@ class SparseBoard:
 
     def tally(self) -> tuple[int, int]:
         """The revealed cells and the flags, counted afresh."""
-        safe = runs.size_without(self._revealed.whole(), self._mines)
-        return safe, runs.size(self._flags.whole())
+        safe = spans.size_without(self._revealed.whole(), self._mines)
+        return safe, spans.size(self._flags.whole())

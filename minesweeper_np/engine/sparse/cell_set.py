@@ -10,8 +10,8 @@ from functools import reduce
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Ints
-from minesweeper_np.engine.sparse import runs
-from minesweeper_np.engine.sparse.runs import Runs
+from minesweeper_np.engine.sparse import spans
+from minesweeper_np.engine.sparse.spans import Runs
 
 LEVEL_RATIO = 16
 SMALLEST_LEVEL = 1024  # merging this many edges costs less than searching one more level
@@ -21,7 +21,7 @@ MOST_SINGLES = 1024
 class CellSet:
     """Flat cells, changed by toggling."""
 
-    def __init__(self, cells: Runs = runs.EMPTY) -> None:
+    def __init__(self, cells: Runs = spans.EMPTY) -> None:
         self._levels = [cells] if len(cells) else []
         self._singles: set[int] = set()
 
@@ -35,7 +35,7 @@ class CellSet:
         """Whether each of `cells` is in the set."""
         inside = np.zeros(len(cells), dtype=bool)
         for level in self.levels():
-            inside ^= runs.holds(level, cells)
+            inside ^= spans.holds(level, cells)
         return inside
 
     def toggle_cell(self, cell: int) -> None:
@@ -48,24 +48,24 @@ class CellSet:
         """Add those of `cells` that are out, and take out those that are in."""
         levels = self._levels.copy()
         while levels and len(levels[-1]) < max(LEVEL_RATIO * len(cells), SMALLEST_LEVEL):
-            cells = runs.toggled(levels.pop(), cells)
+            cells = spans.toggled(levels.pop(), cells)
         self._levels = [*levels, cells] if len(cells) else levels
 
     def levels(self) -> list[Runs]:
         """Sets whose exclusive or is this one."""
         if self._singles:
-            self.toggle(runs.from_cells(np.array(sorted(self._singles), dtype=np.int64)))
+            self.toggle(spans.from_cells(np.array(sorted(self._singles), dtype=np.int64)))
             self._singles = set()
         return self._levels
 
     def whole(self) -> Runs:
         """All the runs."""
-        return reduce(runs.toggled, reversed(self.levels()), runs.EMPTY)
+        return reduce(spans.toggled, reversed(self.levels()), spans.EMPTY)
 
     def within(self, region: Runs) -> Runs:
         """A set that agrees with this one inside `region`, at a cost that follows `region`."""
-        parts = [runs.runs_meeting(level, region[::2], region[1::2]) for level in self.levels()]
-        return reduce(runs.toggled, reversed(parts), runs.EMPTY)
+        parts = [spans.runs_meeting(level, region[::2], region[1::2]) for level in self.levels()]
+        return reduce(spans.toggled, reversed(parts), spans.EMPTY)
 
     def copy(self) -> "CellSet":
         """A set that later changes to this one leave alone."""

@@ -9,7 +9,7 @@ from minesweeper_np.engine.checks import as_ints, as_shape, check_sparse_size, i
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.placement import sorted_distinct
-from minesweeper_np.engine.sparse.runs import rows_and_cols
+from minesweeper_np.engine.sparse.spans import rows_and_cols
 
 
 def _diagonals_as_coo(layout: Any) -> Any:

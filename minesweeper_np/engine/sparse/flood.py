@@ -14,11 +14,11 @@ import numpy as np
 
 from minesweeper_np.engine.arrays import Array, Bools, Ints
 from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.sparse import runs
+from minesweeper_np.engine.sparse import spans
 from minesweeper_np.engine.sparse.cell_set import CellSet
 from minesweeper_np.engine.sparse.lone_mines import without_lone_mines
-from minesweeper_np.engine.sparse.runs import Runs
 from minesweeper_np.engine.sparse.small_flood import small_flood
+from minesweeper_np.engine.sparse.spans import Runs
 
 FIRST_RADIUS = 8
 FEW_OBSTACLES = 256  # labelling this many costs about as much as labelling none
@@ -35,7 +35,7 @@ def _connected_pieces(free: Runs, width: int) -> tuple[Ints, Ints]:
     starts, stops = free[::2], free[1::2]
     row_ends = (starts // width + 1) * width
     cuts = row_ends[(row_ends < stops) & (stops - starts < width)]
-    return runs.merged([starts, cuts]), runs.merged([stops, cuts])
+    return spans.merged([starts, cuts]), spans.merged([stops, cuts])
 
 
 def _label(starts: Ints, stops: Ints, width: int) -> tuple[int, Array]:
@@ -43,11 +43,11 @@ def _label(starts: Ints, stops: Ints, width: int) -> tuple[int, Array]:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
-    lefts, rights = runs.widened(starts, stops, width)
-    firsts = runs.search(stops, np.add(lefts, width, out=lefts), "right")
-    ends = runs.search(starts, np.add(rights, width, out=rights))
+    lefts, rights = spans.widened(starts, stops, width)
+    firsts = spans.search(stops, np.add(lefts, width, out=lefts), "right")
+    ends = spans.search(starts, np.add(rights, width, out=rights))
     del lefts, rights  # the graph is the peak of a flood's memory
-    below = runs.ranges(firsts, ends).astype(np.int32)
+    below = spans.ranges(firsts, ends).astype(np.int32)
     offsets = np.zeros(len(starts) + 1, dtype=np.int32)
     np.cumsum(ends - firsts, out=offsets[1:])
     graph = csr_array((np.ones(len(below)), below, offsets), shape=(len(starts), len(starts)))
@@ -60,8 +60,8 @@ def _spread(
     """The cells opened by the floods that stay in `bounds`, and the seeds of those that do not."""
     height, width = shape
     mines = without_lone_mines(mines, barred, shape)
-    obstacles = runs.union(runs.dilated(mines, mines + 1, shape), barred)
-    starts, stops = _connected_pieces(runs.complement(obstacles, height * width), width)
+    obstacles = spans.union(spans.dilated(mines, mines + 1, shape), barred)
+    starts, stops = _connected_pieces(spans.complement(obstacles, height * width), width)
     count, labels = _label(starts, stops, width)
     seed_labels = labels[starts.searchsorted(seeds, "right") - 1]
     floods = np.zeros(count, dtype=bool)
@@ -70,7 +70,7 @@ def _spread(
         places = bounds.searchsorted(starts, "right")
         floods[labels[(places & 1 == 0) | (places != bounds.searchsorted(stops))]] = False
     flooded = floods[labels].nonzero()[0]
-    opened = runs.without(runs.dilated(starts[flooded], stops[flooded], shape), barred)
+    opened = spans.without(spans.dilated(starts[flooded], stops[flooded], shape), barred)
     return opened, seeds[~floods[seed_labels]]
 
 
@@ -87,9 +87,9 @@ def _boxes(seeds: Ints, radius: int, full_width: Bools, shape: Shape) -> Runs:
     lefts = np.where(full_width, 0, np.maximum(cols - radius, 0))
     rights = np.where(full_width, (bottoms - tops) * width, np.minimum(cols + radius + 1, width))
     heights = np.where(full_width, 1, bottoms - tops)
-    row_starts = runs.ranges(tops, tops + heights) * width
+    row_starts = spans.ranges(tops, tops + heights) * width
     starts, stops = row_starts + lefts.repeat(heights), row_starts + rights.repeat(heights)
-    return runs.joined(np.sort(starts), np.sort(stops))
+    return spans.joined(np.sort(starts), np.sort(stops))
 
 
 def _plan_boxes(seeds: Ints, radius: int, obstacles: list[Ints], shape: Shape) -> tuple[Bools, int]:
@@ -115,8 +115,8 @@ def _floods(
         if total <= FEW_OBSTACLES or cost > budget:
             break
         known = _boxes(seeds, radius + _MARGIN, full_width, shape)
-        near = runs.cells_inside(mines, known[::2], known[1::2])
-        barred = runs.union(revealed.within(known), flags.within(known))
+        near = spans.cells_inside(mines, known[::2], known[1::2])
+        barred = spans.union(revealed.within(known), flags.within(known))
         if len(near) + len(barred) > budget:
             break
         cells, seeds = _spread(shape, near, barred, seeds, _boxes(seeds, radius, full_width, shape))
@@ -124,7 +124,7 @@ def _floods(
         if not len(seeds):
             return
         radius *= 4 if len(near) + len(barred) > FEW_OBSTACLES else 16
-    yield _spread(shape, mines, runs.union(revealed.whole(), flags.whole()), seeds)[0]
+    yield _spread(shape, mines, spans.union(revealed.whole(), flags.whole()), seeds)[0]
 
 
 def flood(shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints) -> int:
@@ -133,5 +133,5 @@ def flood(shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: I
     opened = 0
     for cells in _floods(shape, mines, revealed, flags, seeds) if small is None else [small]:
         revealed.toggle(cells)
-        opened += runs.size_without(cells, mines)
+        opened += spans.size_without(cells, mines)
     return opened

@@ -10,8 +10,8 @@ import numpy as np
 from minesweeper_np.engine.arrays import Bools, Ints
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.placement import sorted_distinct
-from minesweeper_np.engine.sparse import runs
-from minesweeper_np.engine.sparse.runs import Runs
+from minesweeper_np.engine.sparse import spans
+from minesweeper_np.engine.sparse.spans import Runs
 
 FEWEST_MINES = 2000  # fewer are labelled in less time than it takes to sift them
 MINES_AT_ONCE = 1 << 15
@@ -34,7 +34,7 @@ def _close_in_band(rows: Ints, cols: Ints, width: int, shift: int) -> Ints:
     keys = (((rows >> _BAND_BITS) * width + cols) << _BAND_BITS) + (rows & (_BAND - 1))
     keys.sort()  # by band, then column
     keys = keys[_has_close_neighbour(keys >> _BAND_BITS, _REACH)]
-    bands, cols = runs.rows_and_cols(keys >> _BAND_BITS, width)
+    bands, cols = spans.rows_and_cols(keys >> _BAND_BITS, width)
     mines: Ints = (bands * _BAND + (keys & (_BAND - 1)) - shift) * width + cols
     return mines
 
@@ -49,10 +49,10 @@ def _near_a_mine(rows: Ints, cols: Ints, width: int) -> list[Ints]:
 
 def _near_an_outline(mines: Ints, barred: Runs, shape: Shape) -> Ints:
     """Deep inside `barred` a mine matters no more than it does far outside."""
-    near = runs.toggled(runs.dilated(barred[::2], barred[1::2], shape), barred)
+    near = spans.toggled(spans.dilated(barred[::2], barred[1::2], shape), barred)
     for _ in range(2):
-        near = runs.dilated(near[::2], near[1::2], shape)
-    return runs.cells_inside(mines, near[::2], near[1::2])
+        near = spans.dilated(near[::2], near[1::2], shape)
+    return spans.cells_inside(mines, near[::2], near[1::2])
 
 
 def _mostly_crowded(mines: Ints) -> bool:
@@ -78,7 +78,7 @@ def without_lone_mines(mines: Ints, barred: Runs, shape: Shape) -> Ints:
     height, width = shape
     kept = []
     for block in _overlapping_blocks(mines, shape):
-        rows, cols = runs.rows_and_cols(block, width)
+        rows, cols = spans.rows_and_cols(block, width)
         near_a_side = (rows < 2) | (rows >= height - 2) | (cols < 2) | (cols >= width - 2)
         kept += [block[near_a_side], *_near_a_mine(rows, cols, width)]
     if len(barred):

@@ -5,9 +5,9 @@ import numpy as np
 from minesweeper_np.engine.arrays import Bools, Ints
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.regions import connected
-from minesweeper_np.engine.sparse import runs, windows
+from minesweeper_np.engine.sparse import dense_copies, spans
 from minesweeper_np.engine.sparse.cell_set import CellSet
-from minesweeper_np.engine.sparse.runs import Runs
+from minesweeper_np.engine.sparse.spans import Runs
 from minesweeper_np.engine.stencils import dilate
 from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import around, grown, within
@@ -33,13 +33,13 @@ def small_flood(
     width = shape[1]
     window = around(*divmod(int(seeds[0]), width), RADIUS, shape)
     top, left = window[0].start, window[1].start
-    rows, cols = runs.rows_and_cols(seeds - (top * width + left), width)
+    rows, cols = spans.rows_and_cols(seeds - (top * width + left), width)
     if top + rows[-1] >= window[0].stop or left + cols.max() >= window[1].stop:
         return None
     padded = grown(window, 1, shape)
-    blocked = dilate(windows.mine_mask(mines, padded, width))[within(window, padded)]
-    barred = windows.mask_of(revealed.levels(), window, width)
-    barred |= windows.mask_of(flags.levels(), window, width)
+    blocked = dilate(dense_copies.mine_mask(mines, padded, width))[within(window, padded)]
+    barred = dense_copies.mask_of(revealed.levels(), window, width)
+    barred |= dense_copies.mask_of(flags.levels(), window, width)
     zeros = ~(blocked | barred)
     if zeros.all():
         return None
@@ -47,4 +47,4 @@ def small_flood(
     if _leaves(region, window, shape):
         return None
     rows, cols = np.greater(dilate(region), barred).nonzero()
-    return runs.from_cells(rows * width + cols + (top * width + left))
+    return spans.from_cells(rows * width + cols + (top * width + left))

@@ -15,8 +15,8 @@ from minesweeper_np.engine.arrays import Array, Ints
 from minesweeper_np.engine.checks import check_sparse_size, quote
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.engine.sparse import runs
-from minesweeper_np.engine.sparse.runs import Runs
+from minesweeper_np.engine.sparse import spans
+from minesweeper_np.engine.sparse.spans import Runs
 
 _LONG = 255
 _TYPES = {"mines": np.int64, "flags": np.int64, "runs": np.uint8, "long_runs": np.int64}
@@ -27,10 +27,10 @@ def pack(mines: Ints, revealed: Runs, flags: Runs) -> dict[str, Array]:
     ranks = revealed - mines.searchsorted(revealed)
     starts, stops = ranks[::2], ranks[1::2]
     has_safe_cells = starts < stops
-    lengths = np.diff(runs.joined(starts[has_safe_cells], stops[has_safe_cells]), prepend=0)
+    lengths = np.diff(spans.joined(starts[has_safe_cells], stops[has_safe_cells]), prepend=0)
     return {
         "mines": mines.copy(),
-        "flags": runs.ranges(flags[::2], flags[1::2]),
+        "flags": spans.ranges(flags[::2], flags[1::2]),
         "runs": np.minimum(lengths, _LONG).astype(np.uint8),
         "long_runs": lengths[lengths >= _LONG],
     }
@@ -77,6 +77,6 @@ def unpack(shape: Shape, arrays: Mapping[str, Array]) -> tuple[Ints, Runs, Runs]
     ranks = _safe_ranks(short, long, cells - len(mines))
     revealed = ranks + (mines - np.arange(len(mines))).searchsorted(ranks, "right")
     is_safe = mines.searchsorted(flags) == mines.searchsorted(flags, "right")
-    if len(shown := flags[is_safe & runs.holds(revealed, flags)]):
+    if len(shown := flags[is_safe & spans.holds(revealed, flags)]):
         raise MinesweeperError(f"the revealed cell {divmod(int(shown[0]), shape[1])} is flagged")
-    return mines, revealed, runs.from_cells(flags)
+    return mines, revealed, spans.from_cells(flags)

@@ -1,6 +1,13 @@
 import pytest
 
-from minesweeper_np.engine.sparse import cell_set, flood, lone_mines, runs, small_flood, windows
+from minesweeper_np.engine.sparse import (
+    cell_set,
+    dense_copies,
+    flood,
+    lone_mines,
+    small_flood,
+    spans,
+)
 
 
 @pytest.fixture(params=["as shipped", "large-board paths"])
@@ -8,7 +15,7 @@ def any_tuning(request, monkeypatch):
     """Run a test again with the thresholds so low that small boards take the paths of huge ones."""
     if request.param == "as shipped":
         return
-    monkeypatch.setattr(runs, "KEYS_AT_ONCE", 16)
+    monkeypatch.setattr(spans, "KEYS_AT_ONCE", 16)
     monkeypatch.setattr(small_flood, "RADIUS", 2)
     monkeypatch.setattr(flood, "FIRST_RADIUS", 1)
     monkeypatch.setattr(flood, "FEW_OBSTACLES", 0)
@@ -20,5 +27,5 @@ def any_tuning(request, monkeypatch):
     monkeypatch.setattr(cell_set, "LEVEL_RATIO", 2)
     monkeypatch.setattr(cell_set, "SMALLEST_LEVEL", 0)
     monkeypatch.setattr(cell_set, "MOST_SINGLES", 2)
-    monkeypatch.setattr(windows, "ITEMS_A_SEARCH", 0)
-    monkeypatch.setattr(windows, "CELLS_AT_ONCE", 20)
+    monkeypatch.setattr(dense_copies, "ITEMS_A_SEARCH", 0)
+    monkeypatch.setattr(dense_copies, "CELLS_AT_ONCE", 20)

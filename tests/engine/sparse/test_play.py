@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from tests.boards import assert_same, serpentine
 from tests.engine.sparse.patterns import PATTERNS, random_moves, sparse_game
 from tests.reference import ReferenceGame
+from tests.sample_boards import assert_same, serpentine
 
 
 def play(games, move, *where):

@@ -1,0 +1,51 @@
+# The one list of the public names. Type checkers read it, and so does `__init__.py`.
+
+from minesweeper_np.boards.generation import generate as generate
+from minesweeper_np.boards.no_guess import needs_guess as needs_guess
+from minesweeper_np.boards.statistics import (
+    BoardStats as BoardStats,
+    board_stats as board_stats,
+    label_openings as label_openings,
+)
+from minesweeper_np.engine.batch.games import Batch as Batch
+from minesweeper_np.engine.codes import PRESETS as PRESETS, Cell as Cell, Status as Status
+from minesweeper_np.engine.errors import (
+    FormatError as FormatError,
+    InconsistentPosition as InconsistentPosition,
+    MinesweeperError as MinesweeperError,
+    MissingExtra as MissingExtra,
+    TooComplex as TooComplex,
+)
+from minesweeper_np.engine.game import Game as Game
+from minesweeper_np.engine.letters import update_board as update_board, updateBoard as updateBoard
+from minesweeper_np.engine.stencils import count_mines as count_mines
+from minesweeper_np.formats import (
+    read_layout as read_layout,
+    read_layouts as read_layouts,
+    read_position as read_position,
+    write_layout as write_layout,
+    write_position as write_position,
+)
+from minesweeper_np.render.pictures import draw as draw, save_picture as save_picture
+from minesweeper_np.results.result import Result as Result
+from minesweeper_np.simulation.comparison import Comparison as Comparison, compare as compare
+from minesweeper_np.simulation.replays import replay as replay
+from minesweeper_np.simulation.runs import Interrupted as Interrupted
+from minesweeper_np.simulation.simulate import simulate as simulate, sweep as sweep
+from minesweeper_np.solver.advice import Advice as Advice, advise as advise, best_move as best_move
+from minesweeper_np.solver.analysis import (
+    Analysis as Analysis,
+    analyze as analyze,
+    certain_cells as certain_cells,
+    log_layouts as log_layouts,
+    probabilities as probabilities,
+)
+from minesweeper_np.solver.guesses.endgame import win_chance as win_chance
+from minesweeper_np.solver.layouts import (
+    list_layouts as list_layouts,
+    sample_layouts as sample_layouts,
+)
+from minesweeper_np.strategies.custom import StrategyError as StrategyError
+from minesweeper_np.strategies.strategy import batched as batched, guessing as guessing
+
+__version__: str

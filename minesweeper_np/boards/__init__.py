@@ -1,0 +1,1 @@
+"""Layouts in bulk: making them, and measuring them."""

@@ -1,0 +1,134 @@
+"""Random layouts in bulk: the ones that `Game` and `Batch` would make."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools, Ints
+from minesweeper_np.engine.batch.arguments import game_indices
+from minesweeper_np.engine.checks import (
+    as_choice,
+    as_int,
+    as_seed,
+    as_shape,
+    check_dense_size,
+    check_sparse_size,
+)
+from minesweeper_np.engine.codes import FIRST_CLICKS, MAX_SEED, MAX_SPARSE_SIDE, Shape
+from minesweeper_np.engine.placement import (
+    as_mines,
+    as_start,
+    check_first_cells,
+    place_dense,
+    place_sparse,
+)
+from minesweeper_np.engine.streams import game_keys
+
+_CELLS_AT_ONCE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Deal:
+    """A range of random layouts, checked and not yet made."""
+
+    count: int
+    shape: Shape
+    mines: int
+    seed: int
+    index: int
+    first_click: str
+    start: tuple[int, int]
+    no_guess: bool
+
+    @classmethod
+    def checked(
+        cls,
+        count: object,
+        shape: object,
+        mines: object,
+        *,
+        seed: object,
+        index: object,
+        first_click: object,
+        start: object,
+        no_guess: bool = False,
+    ) -> Self:
+        """The arguments of `generate`, with a fresh seed and the usual start filled in."""
+        count, shape = as_int(count, "count", 0, MAX_SEED), as_shape(shape)
+        if max(shape) > MAX_SPARSE_SIDE:
+            check_dense_size(shape)
+        first_click = as_choice(first_click, "first_click", FIRST_CLICKS)
+        mines, start = as_mines(mines, shape, first_click), as_start(start, shape, first_click)
+        check_first_cells(shape, mines, first_click, np.array([start[0] * shape[1] + start[1]]))
+        index = as_int(index, "index", 0, MAX_SEED)
+        return cls(count, shape, mines, as_seed(seed), index, first_click, start, bool(no_guess))
+
+    def first_mines(self) -> Ints:
+        """The first layout as sorted flat cells, up to the sparse limits. Ignores `no_guess`."""
+        check_sparse_size(self.shape, self.mines)
+        key, first = game_keys(self.seed, self.index), self.start[0] * self.shape[1] + self.start[1]
+        return place_sparse(self.shape, self.mines, self.first_click, key, first)
+
+    def blocks(self) -> Iterator[Bools]:
+        """The layouts in order, as stacks of about a million cells (or of one larger board)."""
+        check_dense_size(self.shape)
+        step = max(_CELLS_AT_ONCE // (self.shape[0] * self.shape[1]), 1)
+        for done in range(0, self.count, step):
+            yield self._layouts((self.index + done) & MAX_SEED, min(step, self.count - done))
+
+    def _layouts(self, index: int, count: int) -> Bools:
+        indices = game_indices(index, count)
+        if self.no_guess:
+            from minesweeper_np.boards.no_guess import no_guess_layouts
+
+            return no_guess_layouts(
+                self.shape, self.mines, self.first_click, self.start, self.seed, indices
+            )
+        firsts = np.full(count, self.start[0] * self.shape[1] + self.start[1])
+        keys = game_keys(self.seed, indices)
+        return place_dense(self.shape, self.mines, self.first_click, keys, firsts)
+
+    def stack(self) -> Bools:
+        """All the layouts in one array."""
+        check_dense_size(self.shape)
+        check_dense_size((self.count, *self.shape), "make them in parts, each from its own index")
+        layouts, done = np.empty((self.count, *self.shape), dtype=bool), 0
+        for block in self.blocks():
+            layouts[done : done + len(block)] = block
+            done += len(block)
+        return layouts
+
+
+def generate(
+    count: int,
+    shape: Shape,
+    mines: int,
+    *,
+    seed: int | None = None,
+    index: int = 0,
+    first_click: str = "safe",
+    start: tuple[int, int] | None = None,
+    no_guess: bool = False,
+) -> Bools:
+    """Random layouts: (count, rows, cols) bool.
+
+    Layout i is that of `Game(shape, mines, seed=seed, index=index + i)` first clicked at `start`,
+    which defaults to (0, 0), or to (3, 3) under `first_click="opening"`. With `no_guess`, each is
+    instead a layout that certain deductions clear from `start`.
+
+    >>> layouts = generate(100, (9, 9), 10, seed=1)
+    >>> layouts.shape, int(layouts.sum()), bool(layouts[:, 0, 0].any())
+    ((100, 9, 9), 1000, False)
+    """
+    return Deal.checked(
+        count,
+        shape,
+        mines,
+        seed=seed,
+        index=index,
+        first_click=first_click,
+        start=start,
+        no_guess=no_guess,
+    ).stack()

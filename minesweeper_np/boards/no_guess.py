@@ -1,0 +1,168 @@
+"""Layouts that certain deductions clear from the first cell.
+
+Revealing a safe cell only adds knowledge, so the order of the deductions does not matter. The cheap
+patterns go first, and the exact solver, with the total of mines, takes the boards they leave stuck.
+
+A board is the first of its own seeded attempts that is cleared. Each attempt is uniform, so the
+board is uniform among the layouts that need no guess.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from minesweeper_np.deduction.patterns import Patterns
+from minesweeper_np.engine.arrays import Bools, Bytes, Ints, Words
+from minesweeper_np.engine.checks import as_cell, as_layouts
+from minesweeper_np.engine.codes import COVERED, MINE, Shape
+from minesweeper_np.engine.errors import MinesweeperError, TooComplex
+from minesweeper_np.engine.placement import place_dense
+from minesweeper_np.engine.stencils import count_neighbours
+from minesweeper_np.engine.streams import ATTEMPTS, game_keys, stream_words
+from minesweeper_np.solver.exact.counting import solve_in_parts
+from minesweeper_np.solver.ragged import segment_members
+
+_STUCK, _CLEARED, _TANGLED = range(3)  # how an attempt ends
+_CELLS_AT_ONCE = 1 << 21
+_CELLS_IN_ALL_ATTEMPTS, _FEWEST_ATTEMPTS, _MOST_ATTEMPTS = 50_000_000, 10, 500_000  # of one board
+_CELLS_IN_A_SMALL_ROUND = 1 << 14  # a round of fewer takes as long, so spare attempts are free
+_MOVING_SHARE = 0.05  # the solver waits until no more than this share of the boards still moves
+
+
+def needs_guess(layouts: object, start: tuple[int, int]) -> Any:
+    """Whether certain deductions fail to clear each layout from a first click at `start`.
+
+    Gives a bool for one layout, (rows, cols), and bool (layouts,) for a stack. The deductions are
+    complete, and use the total of mines. A layout with a mine at `start` counts as needing a guess.
+    Raises `TooComplex` if a position on the way is past the solver's default budget.
+
+    >>> needs_guess([[[0, 0, 1], [0, 0, 1]], [[0, 0, 1], [0, 0, 0]]], (0, 0))
+    array([False,  True])
+    """
+    checked = as_layouts(layouts, "layouts", (2, 3))
+    stack = checked[None] if checked.ndim == 2 else checked
+    first = as_cell(start, (stack.shape[1], stack.shape[2]), "start")
+    outcomes = np.empty(len(stack), dtype=np.int64)
+    step = max(_CELLS_AT_ONCE // (stack.shape[1] * stack.shape[2]), 1)
+    for low in range(0, len(stack), step):
+        part = stack[low : low + step]
+        outcomes[low : low + step] = _play_out(part, first, np.arange(len(part)))
+    if (outcomes == _TANGLED).any():
+        name = "the layout" if checked.ndim == 2 else f"layout {(outcomes == _TANGLED).argmax()}"
+        raise TooComplex(f"{name} leads to a position that is too tangled to solve exactly")
+    return bool(outcomes[0] == _STUCK) if checked.ndim == 2 else outcomes == _STUCK
+
+
+def no_guess_layouts(
+    shape: Shape, mines: int, first_click: str, start: tuple[int, int], seed: int, indices: Words
+) -> Bools:
+    """The no-guess board of each of `indices`: (boards, rows, cols). The arguments are checked."""
+    cells = shape[0] * shape[1]
+    limit = min(max(_CELLS_IN_ALL_ATTEMPTS // cells, _FEWEST_ATTEMPTS), _MOST_ATTEMPTS)
+    keys = game_keys(seed, indices, ATTEMPTS)
+    boards = np.empty((len(indices), *shape), dtype=bool)
+    waiting, tried = np.arange(len(indices)), np.zeros(len(indices), dtype=np.int64)
+    while len(waiting):
+        shares = _next_attempts(tried[waiting], limit, cells)
+        turn, attempt = segment_members(shares)
+        owner = waiting[turn]
+        attempt_keys = stream_words(keys[owner], tried[owner] + attempt)
+        firsts = np.full(len(owner), start[0] * shape[1] + start[1])
+        layouts = place_dense(shape, mines, first_click, attempt_keys, firsts)
+        outcomes = _play_out(layouts, start, turn)
+        ends = (outcomes != _STUCK).nonzero()[0]
+        ends = ends[np.unique(owner[ends], return_index=True)[1]]  # the first of each board
+        if (outcomes[ends] == _TANGLED).any():
+            raise TooComplex(
+                f"{mines} mines on a {shape[0]} x {shape[1]} board lead to positions too tangled "
+                "to tell whether they need a guess: use fewer mines"
+            )
+        boards[owner[ends]] = layouts[ends]
+        tried[waiting] += shares
+        waiting = np.delete(waiting, turn[ends])
+        if (tried[waiting] >= limit).any():
+            advice = "" if first_click == "opening" else ", or start from an opening"
+            raise MinesweeperError(
+                f"each of {limit:,} attempts at {mines} mines on a {shape[0]} x {shape[1]} board "
+                f"needs a guess: use fewer mines{advice}"
+            )
+    return boards
+
+
+def _next_attempts(tried: Ints, limit: int, cells: int) -> Ints:
+    """How many attempts each waiting board makes in the next round.
+
+    Shares grow with failure and the first boards go first, so a hopeless request fails after the
+    effort of a few boards, however many it asks for.
+    """
+    room = max(_CELLS_AT_ONCE // cells, 1)
+    least = max(min(_CELLS_IN_A_SMALL_ROUND // cells, room // (4 * len(tried))), 1)
+    shares = np.minimum(np.maximum(tried // 2, least), np.minimum(limit - tried, room))
+    return shares * (shares.cumsum() <= room)
+
+
+def _play_out(layouts: Bools, start: tuple[int, int], group: Ints) -> Ints:
+    """How each layout ends when every certainly safe cell is revealed, again and again.
+
+    Once a layout is cleared, the later ones of its `group` are given up.
+    """
+    first_cleared = np.full(group[-1] + 1, len(layouts))
+    outcomes = np.full(len(layouts), _STUCK)
+    boards = (~layouts[:, start[0], start[1]] & ~_has_hidden_swap(layouts, start)).nonzero()[0]
+    layouts = layouts[boards]
+    totals, numbers = np.count_nonzero(layouts, axis=(1, 2)), count_neighbours(layouts)
+    safe, mines = ~layouts, layouts  # those that are still undecided
+    safe[:, start[0], start[1]] = False
+    while len(boards):
+        safe, mines, going = _apply_patterns(safe, mines, layouts)
+        is_cleared = ~safe.any(axis=(1, 2))
+        outcomes[boards[is_cleared]] = _CLEARED
+        np.minimum.at(first_cleared, group[boards[is_cleared]], boards[is_cleared])
+        is_wanted = boards < first_cleared[group[boards]]
+        stuck = (~going & is_wanted).nonzero()[0]
+        views = _views(numbers[stuck], safe[stuck] | mines[stuck], layouts[stuck])
+        for part, solution in solve_in_parts(views, totals[stuck], certainty_only=True):
+            solved = stuck[part]
+            proved = solution.mask_of(0) & safe[solved]
+            going[solved] = proved.any(axis=(1, 2)) & solution.exact
+            outcomes[boards[solved[~solution.exact]]] = _TANGLED
+            safe[solved] ^= proved
+            mines[solved] &= ~solution.mask_of(1)
+        going &= is_wanted
+        boards, totals, numbers = boards[going], totals[going], numbers[going]
+        layouts, safe, mines = layouts[going], safe[going], mines[going]
+    return outcomes
+
+
+def _has_hidden_swap(layouts: Bools, start: tuple[int, int]) -> Bools:
+    """Which layouts have a mine and a safe cell side by side that no number can tell apart.
+
+    That is so when the three cells beyond each end of the pair are mines or off the board. It shows
+    up many of the layouts that need a guess for far less than it costs to play them.
+    """
+    blind = np.pad(layouts, ((0, 0), (1, 1), (1, 1)), constant_values=True)
+    unknown = ~layouts
+    unknown[:, start[0], start[1]] = False
+    found = np.zeros(len(layouts), dtype=bool)
+    for walls, mines, safe in ((blind, layouts, unknown), (blind.mT, layouts.mT, unknown.mT)):
+        ends = walls[:, :-2] & walls[:, 1:-1] & walls[:, 2:]
+        differ = (mines[..., :-1] & safe[..., 1:]) | (safe[..., :-1] & mines[..., 1:])
+        found |= (differ & ends[..., :-3] & ends[..., 3:]).any(axis=(1, 2))
+    return found
+
+
+def _apply_patterns(safe: Bools, mines: Bools, layouts: Bools) -> tuple[Bools, Bools, Bools]:
+    """The cells that stay undecided, and the few boards on which the patterns may find more."""
+    patterns, moving = Patterns(safe, mines, layouts), np.ones(len(layouts), dtype=bool)
+    while moving.mean() > _MOVING_SHARE:
+        for _ in patterns.apply_rules(pairs=True):
+            pass
+        moving = patterns.changed()
+    return patterns.undecided_safe(), patterns.undecided_mines(), moving
+
+
+def _views(numbers: Bytes, undecided: Bools, layouts: Bools) -> Bytes:
+    """What a player knows, with the proved mines shown."""
+    views: Bytes = np.maximum(numbers, (layouts & ~undecided).view(np.uint8) * np.uint8(MINE))
+    np.maximum(views, undecided.view(np.uint8) * np.uint8(COVERED), out=views)
+    return views

@@ -1,0 +1,102 @@
+"""8-connected regions, found from horizontal runs rather than from cells.
+
+Boards are laid out on one *line*, row after row, with a blank cell after each row and a blank row
+after each board, so that no run or region goes on from one to the next. Each run points at the
+first run that it touches in the row above, which makes a forest. The few runs that touch several
+then join trees. The cost follows the number of runs, so it serves sparse layouts too.
+"""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools, Ints
+from minesweeper_np.engine.sparse.spans import ranges
+
+_RUNS_AT_ONCE = 1 << 15  # keeps the work in the cache
+
+
+class Runs(NamedTuple):
+    """Ascending spans `start <= place < stop` on a line whose rows are `width` apart."""
+
+    starts: Ints
+    stops: Ints
+    width: int
+
+
+def find_runs(line: Bools, width: int) -> Runs:
+    """The runs of set cells on a line that ends with a blank."""
+    changes = np.empty_like(line)
+    changes[:1] = line[:1]
+    np.not_equal(line[1:], line[:-1], out=changes[1:])
+    edges = changes.nonzero()[0]
+    return Runs(edges[::2], edges[1::2], width)
+
+
+def _roots(parents: Ints) -> Ints:
+    """The root of each node of a forest, by pointer jumping."""
+    while not np.array_equal(grandparents := parents.take(parents), parents):
+        parents = grandparents.take(grandparents)
+    return parents
+
+
+def _lowest_linked(nodes: int, lows: Ints, highs: Ints) -> Ints:
+    """For each node, the lowest node that a chain of the given links leads to."""
+    roots = np.arange(nodes)
+    while (apart := lows != highs).any():
+        lows, highs = lows.compress(apart), highs.compress(apart)
+        lows, highs = np.minimum(lows, highs), np.maximum(lows, highs)
+        np.minimum.at(roots, highs, lows)
+        roots = _roots(roots)
+        lows, highs = roots.take(lows), roots.take(highs)
+    return roots
+
+
+def _link_upward(runs: Runs) -> tuple[Ints, Ints, Ints]:
+    """Each run's parent (itself if it touches none above), and the other pairs that touch."""
+    starts, stops = np.ascontiguousarray(runs.starts), np.ascontiguousarray(runs.stops)
+    reach = stops - runs.width  # the last place above that the run touches
+    above = stops.searchsorted(starts - runs.width)  # the first run that does not end too soon
+    forks = (starts.take(above + 1, mode="clip") <= reach).nonzero()[0]
+    seconds, ends = above[forks] + 1, starts.searchsorted(reach[forks], side="right")
+    tops = (starts.take(above) > reach).nonzero()[0]
+    above[tops] = tops
+    return above, ranges(seconds, ends), forks.repeat(ends - seconds)
+
+
+class Regions:
+    """The regions that runs make, in the order of their first places."""
+
+    def __init__(self, runs: Runs) -> None:
+        self._runs = runs
+        self._trees = np.empty(len(runs.starts), dtype=np.int64)  # numbered by their top runs
+        self._tree_count = 0
+        step = max(_RUNS_AT_ONCE, runs.width)  # so that a part outweighs the row above it
+        parts = [self._grow(low, low + step) for low in range(0, len(self._trees) or 1, step)]
+        self._tops, uppers, lowers = map(np.concatenate, zip(*parts, strict=True))
+        self._joined = _lowest_linked(self._tree_count, uppers, lowers)
+        self._is_first = self._joined == np.arange(self._tree_count)
+
+    def _grow(self, low: int, high: int) -> tuple[Ints, Ints, Ints]:
+        """Give runs `low` to `high` their trees. Returns the new tops, and trees that touch."""
+        starts, stops, width = self._runs
+        first = bisect_left(stops, starts[low] - width) if low else 0  # of the row above
+        parents, uppers, lowers = _link_upward(Runs(starts[first:high], stops[first:high], width))
+        trees, known = self._trees[first:high], low - first
+        parents[:known] = np.arange(known)
+        tops = (parents[known:] == np.arange(known, len(parents))).nonzero()[0] + known
+        trees[tops] = np.arange(self._tree_count, self._tree_count + len(tops))
+        self._tree_count += len(tops)
+        trees[:] = trees.take(_roots(parents))
+        return tops + first, trees.take(uppers), trees.take(lowers)
+
+    def starts(self) -> Ints:
+        """The first place of each region, ascending."""
+        starts: Ints = self._runs.starts[self._tops.compress(self._is_first)]
+        return starts
+
+    def of_runs(self) -> Ints:
+        """The region of each run, from 0."""
+        regions: Ints = (self._is_first.cumsum() - 1).take(self._joined).take(self._trees)
+        return regions

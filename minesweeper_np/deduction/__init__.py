@@ -1,0 +1,1 @@
+"""Playing every certain move on boards whose layout is known."""

@@ -1,0 +1,290 @@
+"""Many games of one shape, played a move at a time in one array.
+
+Every move comes down to a sorted list of covered *spots* (flat indices into the whole stack), which
+are opened together. A finished board shows every cell, so it has no covered spot and no move can
+change it. Only the boards that start or end are touched as a whole.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, Words
+from minesweeper_np.engine.batch.arguments import as_boards, as_moves, as_words, game_indices
+from minesweeper_np.engine.batch.cells import BatchCells, count_cells
+from minesweeper_np.engine.checks import (
+    as_choice,
+    as_int,
+    as_layouts,
+    as_seed,
+    as_shape,
+    as_views,
+    check_dense_size,
+)
+from minesweeper_np.engine.codes import (
+    COVERED,
+    EXPLODED,
+    FIRST_CLICKS,
+    FLAG,
+    LOST,
+    MINE,
+    PLAYING,
+    READY,
+    WON,
+    Shape,
+)
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.placement import as_mines, place_dense, sorted_distinct
+from minesweeper_np.engine.streams import game_keys
+from minesweeper_np.engine.views import check_views
+
+PASS = -1
+
+
+class Batch:
+    """`size` random games. Board i is `Game(shape, mines, seed=seed, index=index + i)`.
+
+    `seed` may also be one a board. A cell is a flat index, `row * cols + col`. Every array that a
+    batch hands out is a new one.
+
+    >>> batch = Batch(3, (9, 9), 10, seed=1)
+    >>> batch.reveal([0, 40, -1]) > 0
+    array([ True,  True, False])
+    >>> batch.status
+    array([1, 1, 0], dtype=uint8)
+    """
+
+    _seeds: Words | None  # None, like the indices, when the layouts were given
+    _indices: Words | None
+
+    def __init__(
+        self,
+        size: int,
+        shape: Shape,
+        mines: int,
+        *,
+        seed: Any = None,
+        index: int = 0,
+        first_click: str = "safe",
+    ) -> None:
+        size, shape = as_int(size, "size"), as_shape(shape)
+        check_dense_size((max(size, 1), *shape))
+        self._first_click = as_choice(first_click, "first_click", FIRST_CLICKS)
+        self._mines = np.full(size, as_mines(mines, shape, first_click), dtype=np.int64)
+        self._seeds = as_words(as_seed(None) if seed is None else seed, "seed", size)
+        self._indices = game_indices(index, size)
+        self._start(size, shape)
+
+    def _start(self, size: int, shape: Shape) -> None:
+        self._cells = BatchCells.covered(size, shape)
+        self._index_step = size
+        self._status = np.full(size, READY, dtype=np.uint8)
+        self._opened = np.zeros(size, dtype=np.int64)
+        self._flags = np.zeros(size, dtype=np.int64)
+
+    @classmethod
+    def from_layouts(cls, layouts: Any, *, views: Any = None) -> Self:
+        """Games on `layouts`, (size, rows, cols) with any numbers of mines.
+
+        `views`, of the same shape, starts them in mid-game, and must agree with the layouts.
+        """
+        layouts = as_layouts(layouts, "layouts", ndims=(3,))
+        batch = object.__new__(cls)
+        batch._first_click, batch._seeds, batch._indices = "any", None, None
+        batch._mines = count_cells(layouts)
+        batch._start(len(layouts), layouts.shape[1:])
+        batch._cells.lay(slice(None), layouts)
+        if views is not None:
+            batch._resume(layouts, as_views(views, "views", ndims=(3,)))
+        return batch
+
+    def _resume(self, layouts: Bools, views: Bytes) -> None:
+        check_views(layouts, views)
+        self._cells.shown[...] = views
+        self._opened, self._flags = count_cells(views < COVERED), count_cells(views == FLAG)
+        self._settle(self._opened, np.flatnonzero(views == EXPLODED))
+
+    def __len__(self) -> int:
+        return len(self._status)
+
+    def __repr__(self) -> str:
+        rows, cols = self.shape
+        finished = np.count_nonzero(self._status >= WON)
+        return f"<Batch of {len(self):,} boards of {rows} x {cols}, {finished:,} finished>"
+
+    @property
+    def size(self) -> int:
+        """The number of boards."""
+        return len(self)
+
+    @property
+    def shape(self) -> Shape:
+        """`(rows, cols)` of each board."""
+        return self._cells.shown.shape[1:]
+
+    @property
+    def mines(self) -> Ints:
+        """The mines of each board: (size,) int64."""
+        return self._mines.copy()
+
+    @property
+    def status(self) -> Bytes:
+        """The `Status` of each board: (size,) uint8."""
+        return self._status.copy()
+
+    @property
+    def opened(self) -> Ints:
+        """The safe cells that play has opened: (size,) int64."""
+        return self._opened.copy()
+
+    @property
+    def mines_left(self) -> Ints:
+        """Mines less flags, and never below 0: (size,) int64."""
+        left: Ints = np.maximum(self._mines - self._flags, 0)
+        return left
+
+    @property
+    def seeds(self) -> Words | None:
+        """Each game's seed: (size,) uint64, or None when the layouts were given."""
+        return None if self._seeds is None else self._seeds.copy()
+
+    @property
+    def indices(self) -> Words | None:
+        """Each game's index: (size,) uint64, or None when the layouts were given."""
+        return None if self._indices is None else self._indices.copy()
+
+    @property
+    def layouts(self) -> Bools:
+        """The mines: (size, rows, cols) bool, all False where they are not yet placed."""
+        layouts: Bools = self._cells.solutions(slice(None)) == MINE
+        if self._seeds is not None:
+            layouts[self._status == READY] = False  # the last game's mines may still lie there
+        return layouts
+
+    def view(self, which: Any = None) -> Bytes:
+        """What the players see: (size, rows, cols) uint8, or only the boards `which`."""
+        if which is None:
+            return self._cells.shown.copy()
+        return self._cells.shown.take(as_boards(which, "which", len(self)), axis=0)
+
+    def reveal(self, cells: Any) -> Ints:
+        """Reveal one cell a board, or -1 to pass. Returns the safe cells each board opened."""
+        return self._open(self._cells.covered_among(self._spots(cells)))
+
+    def reveal_mask(self, mask: Any) -> Ints:
+        """Reveal the cells of a (size, rows, cols) mask, as one move on each board."""
+        mask, shown = as_layouts(mask, "mask", ndims=(3,)), self._cells.shown
+        if mask.shape != shown.shape:
+            raise MinesweeperError(f"mask must have shape {shown.shape}, got shape {mask.shape}")
+        chosen = shown == COVERED
+        chosen &= mask
+        return self._open(np.flatnonzero(chosen))
+
+    def chord(self, cells: Any) -> Ints:
+        """Chord on one cell a board, or -1 to pass. Returns the safe cells each board opened."""
+        spots, shown = self._spots(cells), self._cells.shown
+        spots = spots[shown.take(spots) < COVERED]
+        around = self._cells.neighbours(spots)
+        satisfied = (shown.take(around) == FLAG).sum(axis=1) == shown.take(spots)
+        return self._open(self._cells.covered_among(around[satisfied].reshape(-1)))
+
+    def flag(self, cells: Any) -> Bools:
+        """Toggle the flag on one cell a board, or -1 to pass. Returns which now hold a flag."""
+        spots, shown = self._spots(cells), self._cells.shown.reshape(-1)
+        planted, lifted = spots[shown[spots] == COVERED], spots[shown[spots] == FLAG]
+        shown[planted], shown[lifted] = FLAG, COVERED
+        flagged = np.zeros(len(self), dtype=bool)
+        flagged[planted // self._cells.area] = True
+        self._flags += flagged
+        self._flags[lifted // self._cells.area] -= 1
+        return flagged
+
+    def reset(self, which: Any = None, *, seed: Any = None, index: Any = None) -> None:
+        """Start the boards `which` (a mask or indices; default all) afresh.
+
+        A given layout stays. A random board goes on by `size` games, or to the game `index`, and
+        takes `seed` if that is given. Either is one for all, or one for each board named.
+        """
+        boards = np.arange(len(self)) if which is None else as_boards(which, "which", len(self))
+        if self._seeds is not None and self._indices is not None:
+            seeds = self._seeds[boards] if seed is None else as_words(seed, "seed", len(boards))
+            if index is None:
+                index = self._indices[boards] + np.uint64(self._index_step)
+            self._indices[boards] = as_words(index, "index", len(boards))
+            self._seeds[boards] = seeds
+        elif seed is not None or index is not None:
+            raise MinesweeperError("a batch of given layouts takes no seed or index")
+        self._cells.shown[boards] = COVERED
+        self._status[boards] = READY
+        self._opened[boards] = self._flags[boards] = 0
+
+    def take(self, indices: Any) -> Self:
+        """A new batch of the boards `indices` (repeats allowed, or a mask), as they stand.
+
+        Each goes on as it would have here, so its resets still step by this batch's size.
+        """
+        boards = as_boards(indices, "indices", len(self))
+        check_dense_size((len(boards), *self.shape))
+        taken = object.__new__(type(self))
+        for name, value in vars(self).items():  # every array has one entry a board
+            is_per_board = isinstance(value, np.ndarray | BatchCells)
+            setattr(taken, name, value.take(boards) if is_per_board else value)
+        return taken
+
+    def copy(self) -> Self:
+        """A batch that later moves on this one leave alone."""
+        return self.take(np.arange(len(self)))
+
+    __copy__ = copy
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Out-of-band pickling, as worker pools use it, may hand back shared or read-only buffers.
+        vars(self).update(state)
+        vars(self).update(vars(self.copy()))
+
+    def _spots(self, cells: Any) -> Ints:
+        """The spots of the boards that do not pass."""
+        area = self._cells.area
+        moves = as_moves(cells, "cells", len(self), PASS, area - 1)
+        spots: Ints = moves + np.arange(0, len(self) * area, area)
+        return spots.compress(moves != PASS)
+
+    def _open(self, spots: Ints) -> Ints:
+        """One move on ascending, covered spots: the safe cells it opened on each board."""
+        area = self._cells.area
+        opened = np.bincount(spots // area, minlength=len(self))
+        self._place_mines(spots, opened)
+        values = self._cells.uncover(spots)
+        hits = spots.compress(values == MINE)
+        if len(hits):
+            opened -= np.bincount(hits // area, minlength=len(self))
+        self._cells.flood(spots.compress(values == 0), opened)
+        self._opened += opened
+        self._settle(opened, hits)
+        return opened
+
+    def _place_mines(self, spots: Ints, spots_a_board: Ints) -> None:
+        """Give their mines to the random boards whose first move this is."""
+        if self._seeds is None or self._indices is None:
+            return
+        boards = ((self._status == READY) & (spots_a_board > 0)).nonzero()[0]
+        if len(boards):
+            starts = boards * self._cells.area
+            firsts = spots[spots.searchsorted(starts)] - starts
+            keys = game_keys(self._seeds[boards], self._indices[boards])
+            mines = int(self._mines[0])
+            self._cells.lay(boards, place_dense(self.shape, mines, self._first_click, keys, firsts))
+
+    def _settle(self, opened: Array, hits: Ints) -> None:
+        """Set the status after a move, and show every cell of the boards that it ended."""
+        cells, moved = self._cells, opened > 0
+        np.maximum(self._status, moved.view(np.uint8) * np.uint8(PLAYING), out=self._status)
+        won = (moved & (self._opened + self._mines == cells.area)).nonzero()[0]
+        if len(won):
+            self._status[won] = WON
+            cells.shown[won] = cells.solutions(won)
+        if len(hits):
+            lost = sorted_distinct(hits // cells.area)
+            self._status[lost] = LOST
+            cells.shown[lost] = cells.solutions(lost)
+            cells.shown.reshape(-1)[hits] = EXPLODED

@@ -1,0 +1,1 @@
+"""Dense storage: one byte per cell, and floods whose cost follows the opening."""

@@ -1,0 +1,165 @@
+"""Dense storage: one byte a cell.
+
+The low four bits hold the mines in the cell's 3x3 box, counted once; the bits above say whether it
+is a mine, flagged or revealed. So 0 is a cell that a flood spreads through, and anything below
+`_MINE_BIT` is a cell that a click opens.
+"""
+
+from collections.abc import Mapping
+from typing import Self
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.engine.codes import COVERED, MINE, Shape
+from minesweeper_np.engine.dense.flood import flood
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.placement import sorted_distinct
+from minesweeper_np.engine.stencils import box_sum
+from minesweeper_np.engine.storage import HIT_MINE, Window
+from minesweeper_np.engine.windows import blocks, grown, within
+
+_COUNT_BITS, _MINE_BIT, _FLAG_BIT, _REVEALED_BIT = 15, 16, 32, 64
+_HIDDEN_BITS = np.uint8(_COUNT_BITS | _MINE_BIT)  # what no move changes
+_STORED_BITS = {"mines": _MINE_BIT, "flags": _FLAG_BIT, "revealed": _REVEALED_BIT}
+
+
+def _as_bit(mask: Bools, bit: int) -> Bytes:
+    return mask.view(np.uint8) * np.uint8(bit)
+
+
+class DenseBoard:
+    """The `Storage` of a board that fits in memory."""
+
+    def __init__(self, cells: Bytes, mines: int) -> None:
+        self.shape: Shape = (len(cells), cells.shape[1])
+        self.mines = mines
+        self._cells = cells
+        self._cols = cells.shape[1]
+        self._bytes = cells.data.cast("B")  # reaches one cell several times faster than NumPy
+        self._layout: Bools | None = None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpickle, (self._cells, self.mines)
+
+    @classmethod
+    def from_layout(cls, layout: Bools) -> Self:
+        """A covered board. The convolution runs block by block, to stay in the cache."""
+        shape = (len(layout), layout.shape[1])
+        cells, mines = np.empty(shape, np.uint8), 0
+        for block in blocks(shape):
+            area = grown(block, 1, shape)
+            nearby, inner = np.ascontiguousarray(layout[area]), within(block, area)
+            np.add(box_sum(nearby)[inner], _as_bit(nearby[inner], _MINE_BIT), out=cells[block])
+            mines += int(np.count_nonzero(nearby[inner]))
+        return cls(cells, mines)
+
+    def open_cell(self, row: int, col: int) -> int:
+        place = row * self._cols + col
+        cell = self._bytes[place]
+        if cell >= _MINE_BIT:
+            return HIT_MINE if cell < _FLAG_BIT else 0
+        if cell:
+            self._bytes[place] = cell | _REVEALED_BIT
+            return 1
+        return self._flood(np.array([row]), np.array([col]))
+
+    def open_cells(self, rows: Ints, cols: Ints) -> tuple[int, Ints]:
+        line = self._cells.reshape(-1)
+        flat = sorted_distinct(rows * self._cols + cols)
+        cells = line[flat]
+        numbers, zeros = flat[(cells > 0) & (cells < _MINE_BIT)], flat[cells == 0]
+        opened = self._flood(*np.divmod(zeros, self._cols)) if len(zeros) else 0
+        numbers = numbers[line[numbers] < _MINE_BIT]
+        line[numbers] |= _REVEALED_BIT
+        return opened + len(numbers), flat[(cells >= _MINE_BIT) & (cells < _FLAG_BIT)]
+
+    def _flood(self, rows: Ints, cols: Ints) -> int:
+        opened = 0
+        for window, reached in flood(self._cells, rows, cols):
+            cells = self._cells[window]
+            reached &= cells < _MINE_BIT
+            cells |= _as_bit(reached, _REVEALED_BIT)
+            opened += int(np.count_nonzero(reached))
+        return opened
+
+    def toggle_flag(self, row: int, col: int) -> int:
+        place = row * self._cols + col
+        cell = self._bytes[place]
+        if cell & _REVEALED_BIT:
+            return 0
+        self._bytes[place] = cell ^ _FLAG_BIT
+        return -1 if cell & _FLAG_BIT else 1
+
+    def view(self, window: Window) -> Bytes:
+        view = self._cells[window].copy()
+        for block in blocks((len(view), view.shape[1])):
+            cells = view[block]
+            hidden = (cells >= _FLAG_BIT).view(np.uint8) + np.uint8(COVERED)  # FLAG is one more
+            _choose(cells >= _REVEALED_BIT, cells & _HIDDEN_BITS, hidden, out=cells)
+        return view
+
+    def solution(self, window: Window) -> Bytes:
+        solution = self._cells[window] & _HIDDEN_BITS
+        for block in blocks((len(solution), solution.shape[1])):
+            cells = solution[block]
+            _choose(cells < _MINE_BIT, cells, np.uint8(MINE), out=cells)
+        return solution
+
+    def _having(self, bit: int) -> Bools:
+        cells = self._cells & bit
+        having: Bools = np.not_equal(cells, 0, out=cells.view(bool))
+        return having
+
+    def layout(self) -> Bools:
+        if self._layout is None:
+            self._layout = self._having(_MINE_BIT)
+        # An array over a read-only buffer cannot be made writable again.
+        return np.asarray(self._layout.data.toreadonly())
+
+    def resume(self, revealed: Bools, flagged: Bools) -> None:
+        self._cells |= _as_bit(revealed, _REVEALED_BIT)
+        self._cells |= _as_bit(flagged, _FLAG_BIT)
+
+    def clear(self) -> None:
+        self._cells &= _HIDDEN_BITS
+
+    def copy(self) -> Self:
+        twin = type(self)(self._cells.copy(), self.mines)
+        twin._layout = self._layout
+        return twin
+
+    def to_arrays(self) -> dict[str, Array]:
+        """Three row-major bitmaps, high bit first."""
+        return {name: np.packbits(self._having(bit)) for name, bit in _STORED_BITS.items()}
+
+    @classmethod
+    def from_arrays(cls, shape: Shape, arrays: Mapping[str, Array]) -> Self:
+        size = shape[0] * shape[1]
+        for name in _STORED_BITS:
+            bits = arrays.get(name)
+            if bits is None or bits.dtype != np.uint8 or bits.shape != (-(-size // 8),):
+                raise MinesweeperError(f"{name!r} is not a bitmap of {shape[0]} x {shape[1]} cells")
+        if (arrays["revealed"] & (arrays["mines"] | arrays["flags"])).any():
+            raise MinesweeperError("a revealed cell is also a mine or a flag")
+
+        def mask(name: str) -> Bools:
+            return np.unpackbits(arrays[name], count=size).view(bool).reshape(shape)
+
+        board = cls.from_layout(mask("mines"))
+        board.resume(mask("revealed"), mask("flags"))
+        return board
+
+    def tally(self) -> tuple[int, int]:
+        revealed = int(np.count_nonzero(self._having(_REVEALED_BIT)))
+        return revealed, int(np.count_nonzero(self._having(_FLAG_BIT)))
+
+
+def _choose(where: Bools, chosen: Bytes, otherwise: Bytes | np.uint8, out: Bytes) -> None:
+    """`np.where` by arithmetic, which is several times faster as it has no branches."""
+    np.add((chosen - otherwise) * where.view(np.uint8), otherwise, out=out)
+
+
+def _unpickle(cells: Bytes, mines: int) -> DenseBoard:
+    # Out-of-band pickling may hand back a shared or read-only buffer.
+    return DenseBoard(cells.copy(), mines)

@@ -1,0 +1,103 @@
+"""A flood on a dense board, at a cost that follows the opening and not the board.
+
+A flood labels the covered, unflagged zeros and dilates the region that was clicked. It labels a
+small window first, which holds most openings. One that runs out of the window is followed through
+ever larger windows if it is wide open (`bitmaps`), and tile by tile if it winds (`tiles`).
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools, Bytes, Ints, Words
+from minesweeper_np.engine.codes import Shape
+from minesweeper_np.engine.dense import packed_flood, tiled_flood
+from minesweeper_np.engine.regions import connected
+from minesweeper_np.engine.stencils import dilate
+from minesweeper_np.engine.storage import Window
+from minesweeper_np.engine.windows import blocks, grown, shape_of, within
+
+_FIRST_MARGIN = 16
+_SMALL_BOARD = 64 * 64  # labelled whole
+_GROWTH = 12
+# The share of a window that the region must fill for a lattice of every second, or third, cell to
+# hang together. About 6% and 3.5% of mines leave these.
+_OPEN, _VERY_OPEN = 0.55, 0.72
+_NARROWEST = 64  # a board thinner than a word gains nothing from packing
+
+Patches = Iterator[tuple[Window, Bools]]
+
+
+def flood(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
+    """The regions of `cells == 0` that hold these zero cells, and the cells that touch them.
+
+    They come as masks over windows, which may overlap. The caller may change `cells` between them.
+    """
+    shape = (len(cells), cells.shape[1])
+    if cells.size <= _SMALL_BOARD:
+        whole = slice(0, shape[0]), slice(0, shape[1])
+        return iter([(whole, dilate(connected(cells == 0, (rows, cols))))])
+    box = _span(rows), _span(cols)
+    if max(shape_of(box)) > _FIRST_MARGIN:
+        return _by_tiles(cells, rows, cols)
+    window = grown(box, _FIRST_MARGIN, shape)
+    region = connected(cells[window] == 0, (rows - window[0].start, cols - window[1].start))
+    if not any(region[edge].any() for edge in _inner_edges(window, shape)):
+        return iter([(window, dilate(region))])
+    return _by_windows(cells, region, window) or _by_tiles(cells, rows, cols)
+
+
+def _span(places: Ints) -> slice:
+    low, high = (places[0], places[0]) if len(places) == 1 else (places.min(), places.max())
+    return slice(int(low), int(high) + 1)
+
+
+def _inner_edges(window: Window, shape: Shape) -> Iterator[tuple[slice | int, slice | int]]:
+    """Indices of the window's edges that are not edges of the board."""
+    rows, cols = window
+    if rows.start > 0:
+        yield 0, slice(None)
+    if rows.stop < shape[0]:
+        yield -1, slice(None)
+    if cols.start > 0:
+        yield slice(None), 0
+    if cols.stop < shape[1]:
+        yield slice(None), -1
+
+
+def _by_tiles(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
+    for window, region in tiled_flood.walk(cells, rows, cols):
+        area = grown(window, 1, (len(cells), cells.shape[1]))
+        padded = np.zeros(shape_of(area), dtype=bool)
+        padded[within(window, area)] = region
+        yield area, dilate(padded)
+
+
+def _by_windows(cells: Bytes, seeds: Bools, first: Window) -> Patches | None:
+    """The flood from the region `seeds` of the window `first`; None unless it stays wide open."""
+    shape, margin = (len(cells), cells.shape[1]), _FIRST_MARGIN
+    share = float(seeds.mean())
+    while share >= _OPEN and min(shape) >= _NARROWEST:
+        margin *= _GROWTH
+        window = grown(first, margin, shape)
+        if 4 * cells[window].size > cells.size:  # rather than do most of the board twice
+            window = slice(0, shape[0]), slice(0, shape[1])
+        height, width = shape_of(window)
+        passable = packed_flood.pack_zeros(cells[window])
+        stride = 3 if share >= _VERY_OPEN else 2
+        region = packed_flood.flood(passable, width, seeds, within(first, window), stride)
+        if region is None:
+            return None
+        if not any(
+            packed_flood.touches(region, width, edge) for edge in _inner_edges(window, shape)
+        ):
+            return _unpacked(packed_flood.dilate(region), window)
+        share = packed_flood.count(region) / (height * width)
+    return None
+
+
+def _unpacked(bitmap: Words, window: Window) -> Patches:
+    top, left = window[0].start, window[1].start
+    for rows, cols in blocks(shape_of(window)):
+        place = slice(top + rows.start, top + rows.stop), slice(left + cols.start, left + cols.stop)
+        yield place, packed_flood.unpack(bitmap, (rows, cols))

@@ -1,0 +1,77 @@
+"""Game IDs of Mines, from Simon Tatham's puzzles: `WxH[nMINES]:[x,y,][m|u]HEX`.
+
+`m` marks a masked bitmap. Its bytes are split in two, and each half is XORed with a stream of SHA-1
+hashes of the other.
+"""
+
+import hashlib
+import re
+from urllib.parse import unquote_to_bytes
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools, Bytes
+from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.formats.board import Board, size_words
+from minesweeper_np.formats.packed.digit_bitmaps import from_digits, to_digits
+
+_ID = re.compile(
+    rb"""(?:\S*\#)?                                  # the web version puts the ID after a #
+    (?P<cols>\d{1,30})x(?P<rows>\d{1,30})(?:n(?P<mines>\d{1,30}))?a?(?P<kind>[:\#])
+    (?:(?P<x>\d{1,30}),(?P<y>\d{1,30}),)?(?P<form>[mur]?)(?P<digits>\S*)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_BITS_A_DIGIT = 4
+
+
+def recognizes(line: bytes) -> bool:
+    """Whether a line is a game ID, or a link that ends in one."""
+    return bool(_ID.fullmatch(unquote_to_bytes(line)))
+
+
+def _stream(seed: Bytes, length: int) -> Bytes:
+    seeded = hashlib.sha1(seed.tobytes(), usedforsecurity=False)
+    blocks = []
+    for counter in range(-(-length // seeded.digest_size)):
+        block = seeded.copy()
+        block.update(b"%d" % counter)
+        blocks.append(block.digest())
+    return np.frombuffer(b"".join(blocks), np.uint8)[:length]
+
+
+def unmask(masked: Bools) -> Bools:
+    """The bitmap under the mask, in the same shape."""
+    packed = np.packbits(masked)
+    first, second = packed[: len(packed) // 2], packed[len(packed) // 2 :]
+    second ^= _stream(first, len(second))
+    second[-1] &= 0xFF << (-masked.size % 8) & 0xFF  # the padding was clear when it was hashed
+    first ^= _stream(second, len(first))
+    return np.unpackbits(packed, count=masked.size).astype(bool).reshape(masked.shape)
+
+
+def read(line: bytes) -> Board:
+    """The layout and its first click."""
+    found = _ID.fullmatch(unquote_to_bytes(line))
+    if found is None or found["kind"] == b"#" or found["form"].lower() == b"r":
+        raise FormatError(
+            "this game ID holds no layout, only a random seed: "
+            "copy the game ID after the first click"
+        )
+    shape = int(found["rows"]), int(found["cols"])
+    layout = from_digits(found["digits"], _BITS_A_DIGIT, shape)
+    if found["form"].lower() == b"m":
+        layout = unmask(layout)
+    if found["mines"] and int(found["mines"]) != layout.sum():
+        raise FormatError(f"the ID says {int(found['mines'])} mines, but holds {layout.sum()}")
+    if found["x"] is None:
+        return Board(layout)
+    row, col = int(found["y"]), int(found["x"])
+    if row >= shape[0] or col >= shape[1]:
+        raise FormatError(f"the first click {col},{row} is outside a board of {size_words(shape)}")
+    return Board(layout, click=(row, col))
+
+
+def write(layout: Bools) -> bytes:
+    """An unmasked ID with no first click."""
+    rows, cols = layout.shape
+    return b"%dx%dn%d:u%s\n" % (cols, rows, layout.sum(), to_digits(layout, _BITS_A_DIGIT))

@@ -1,0 +1,223 @@
+"""From the rows of a text or a table to arrays of characters, one for each board.
+
+Spaces are separators or padding wherever that gives whole rows with a mark for their safe cells.
+They are safe cells, as empty fields are, only where nothing else marks a zero cell.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bytes, Ints
+from minesweeper_np.engine.checks import check_dense_size
+from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.formats.board import at_line, shown, size_words
+from minesweeper_np.formats.parsing.decoding import bytes_in, lines_of
+from minesweeper_np.formats.parsing.headings import MARKS, Body
+from minesweeper_np.formats.parsing.tokens import (
+    NEWLINE,
+    QUOTES,
+    SEPARATORS,
+    SPACE,
+    cell_of,
+    is_blank,
+    squeeze,
+    word_starts,
+    words,
+)
+
+_GAPS_OR_CELLS = "its spaces could be gaps or safe cells: write . for the cells"
+
+
+class Grid(NamedTuple):
+    """Boards of one shape, as characters."""
+
+    cells: Bytes  # (count, rows, cols)
+    marks: bytes  # the distinct characters
+    place: Callable[[int], str]  # where a row stands in the file; rows count on through the boards
+
+
+class _Rows(NamedTuple):
+    cells: Bytes  # (rows, cols)
+    lines: Ints  # the line of each row
+
+
+def _line_ends(text: bytes) -> tuple[Ints, Ints]:
+    """The offset of each line's line feed, and the length of the line."""
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == NEWLINE)
+    return ends, np.diff(ends, prepend=-1) - 1
+
+
+def _stack_lines(text: bytes, first_line: int) -> _Rows:
+    """The lines that are not empty, which must be equally long."""
+    _, lengths = _line_ends(text)
+    filled = np.flatnonzero(lengths)
+    if not filled.size:
+        raise FormatError("there is no board in it: no line holds a cell")
+    widths, lines = lengths[filled], filled + first_line
+    odd = int((widths != widths[0]).argmax())
+    if odd:
+        cut = odd == len(widths) - 1 and widths[odd] < widths[0]
+        raise at_line(
+            lines[odd],
+            f"rows of unequal length: {widths[odd]} cells here, {widths[0]} on line {lines[0]}"
+            + ("; is the file cut short?" if cut else ""),
+        )
+    check_dense_size((len(filled), int(widths[0])))
+    cells = np.frombuffer(text.replace(b"\n", b""), np.uint8)
+    return _Rows(cells.reshape(len(filled), -1), lines)
+
+
+def _words_a_line(text: bytes) -> tuple[Ints, Ints]:
+    """How many runs of cells each line holds, and the column where the first begins."""
+    data = np.frombuffer(text, np.uint8)
+    starts = np.flatnonzero(word_starts((data != SPACE) & (data != NEWLINE)))
+    ends, lengths = _line_ends(text)
+    before = np.searchsorted(starts, ends - lengths)
+    return np.diff(before, append=len(starts)), np.append(starts, 0)[before] - (ends - lengths)
+
+
+def _without_empty_fields(text: bytes, first_line: int) -> bytes:
+    """Squeezed rows without the empty fields around the grid. None may lie within it."""
+    if b" " not in text:
+        return text
+    runs, margins = _words_a_line(text)
+    if runs.any():
+        holed = (runs > 1) | ((runs == 1) & (margins > margins[runs > 0].min()))
+        if holed.any():
+            _check_marks(text, bytes_in(text), first_line)  # a stranger among them is the cause
+            raise at_line(first_line + int(holed.argmax()), "a cell is empty")
+    return text.replace(b" ", b"")
+
+
+def _is_spelled_column(text: bytes) -> bool:
+    """Whether the rows are single values such as `1.0` or `TRUE`, rather than runs of cells."""
+    tokens = text[: text.find(b"\n", 4096) + 1 or None].split()
+    if not tokens or not all(len(token) > 1 and cell_of(token) for token in tokens):
+        return False
+    return all(token[-1:] != b"." for token in tokens)  # `1.` is a 1 and a zero cell
+
+
+def _check_marks(text: bytes, marks: bytes, first_line: int) -> None:
+    unknown = marks.translate(None, MARKS + b" \n")
+    if unknown:
+        offset = min(text.find(mark) for mark in unknown)
+        char = text[offset : offset + 4].decode(errors="replace")[0]
+        line = first_line + text.count(b"\n", 0, offset)
+        raise at_line(line, f"unknown character {shown(char.encode())}")
+
+
+def _one_byte_a_cell(body: Body, marks: bytes) -> bytes:
+    """The rows without separators and padding."""
+    text, first_line = body.text, body.first_line
+    if not any(separator in marks for separator in SEPARATORS):
+        return squeeze(text, b" ", first_line) if _is_spelled_column(text) else text
+    first_row = next((line for _, line in lines_of(text) if not is_blank(line)), b"")
+    if len(words(first_row)) > 1:
+        squeezed = squeeze(text, body.delimiter, first_line)
+        return _without_empty_fields(squeezed, first_line)
+    spaced = text.translate(bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS)))
+    if _is_spelled_column(spaced):
+        return squeeze(spaced, b" ", first_line)
+    broken = _words_a_line(spaced)[0] > 1
+    if broken.any():
+        line = first_line + int(broken.argmax())
+        raise at_line(line, "this row has a gap between its cells, and the first row has none")
+    return spaced.replace(b" ", b"")
+
+
+def _rows_of_marks(body: Body, marks: bytes) -> tuple[_Rows, bytes]:
+    """The rows when spaces are no cells."""
+    text = _one_byte_a_cell(body, marks)
+    if text is not body.text:
+        marks = bytes_in(text)
+    _check_marks(text, marks, body.first_line)
+    return _stack_lines(text, body.first_line), marks.replace(b"\n", b"")
+
+
+def _without_margins(rows: _Rows) -> _Rows:
+    """Among counts a space is a zero, so a margin of spaces that touches a mine is padding."""
+    spans = []
+    for cells in (rows.cells, rows.cells.T):
+        first, last = np.flatnonzero((cells != SPACE).any(axis=1))[[0, -1]]
+        touches = (cells[[first, last]] == ord("*")).any(axis=1)
+        spans.append(slice(first if touches[0] else 0, last + 1 if touches[1] else None))
+    return _Rows(np.ascontiguousarray(rows.cells[spans[0], spans[1]]), rows.lines[spans[0]])
+
+
+def _without_gaps(rows: _Rows) -> _Rows:
+    """Among counts, a blank column that touches a mine parts cells, as all the others must."""
+    blank, mined = (rows.cells == SPACE).all(axis=0), (rows.cells == ord("*")).any(axis=0)
+    filled = np.flatnonzero(~blank)
+    touching = np.flatnonzero((blank[1:] & mined[:-1]) | (blank[:-1] & mined[1:]))
+    if not ((filled[0] <= touching) & (touching < filled[-1])).any():
+        return rows
+    if (np.diff(filled) % 2).any():
+        raise at_line(rows.lines[0], _GAPS_OR_CELLS)
+    return _Rows(rows.cells[:, filled[0] % 2 :: 2], rows.lines)
+
+
+def _rows_with_spaces(body: Body) -> tuple[_Rows, bytes]:
+    """The rows when spaces are cells. A blank line at either end counts if it is a row long."""
+    if body.delimiter == b" ":
+        text = body.text.translate(None, QUOTES)
+    else:
+        text = squeeze(body.text, body.delimiter, body.first_line)
+    _check_marks(text, bytes_in(text), body.first_line)
+    ends, lengths = _line_ends(text)
+    filled = np.flatnonzero(_words_a_line(text)[0])
+    unlike = np.flatnonzero(lengths != lengths[filled[0]])
+    top = int(unlike[unlike < filled[0]].max(initial=-1)) + 1
+    bottom = int(unlike[unlike > filled[-1]].min(initial=len(ends))) - 1
+    text = text[ends[top] - lengths[top] : ends[bottom] + 1]
+    rows, marks = _stack_lines(text, body.first_line + top), bytes_in(text).replace(b"\n", b"")
+    has_counts = bool(marks.strip(b" *"))
+    return (_without_margins(_without_gaps(rows)) if has_counts else rows), marks
+
+
+def _read_rows(body: Body) -> tuple[_Rows, bytes]:
+    marks = bytes_in(body.text)
+    cells = marks.translate(None, SEPARATORS + b"\n")
+    has_gaps = len(cells) < len(marks) - 1
+    if not has_gaps or b"*" not in cells or cells.strip(b"*12345678"):
+        return _rows_of_marks(body, marks)
+    if cells == b"*" and body.labelled and body.delimiter == b" ":
+        raise at_line(body.first_line, _GAPS_OR_CELLS)
+    is_framed = body.labelled and body.delimiter != b" "
+    if cells != b"*" and not is_framed:  # digits mark safe cells, so gaps may be only separators
+        try:
+            rows, marks = _rows_of_marks(body, marks)
+            whole = rows.lines[-1] - rows.lines[0] < len(rows.lines) or b"\n\n" in body.text.strip()
+            if whole and body.size in (None, rows.cells.shape):
+                return rows, marks
+        except FormatError:
+            pass
+    return _rows_with_spaces(body)
+
+
+def _board_height(lines: Ints) -> int:
+    """The rows of each board, where blank lines part boards."""
+    firsts = np.flatnonzero(np.diff(lines, prepend=lines[0] - 2) > 1)
+    heights = np.diff(firsts, append=len(lines))
+    odd = int((heights != heights[0]).argmax())
+    if odd:
+        raise at_line(
+            lines[firsts[odd]] - 1,
+            f"a blank line parts boards of unequal height, {heights[0]} and {heights[odd]}: "
+            "remove it if they are one board",
+        )
+    return int(heights[0])
+
+
+def read_grid(body: Body) -> Grid:
+    """The boards in `body`. Where a size is given there is one, and blank lines part nothing."""
+    (cells, lines), marks = _read_rows(body)
+    if body.size not in (None, cells.shape):
+        raise at_line(
+            body.first_line - 1,
+            f"the header says {size_words(body.size or ())}, "
+            f"but the grid has {size_words(cells.shape)}",
+        )
+    height = len(cells) if body.size else _board_height(lines)
+    return Grid(cells.reshape(-1, height, cells.shape[1]), marks, lambda row: f"line {lines[row]}")

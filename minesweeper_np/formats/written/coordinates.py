@@ -1,0 +1,170 @@
+"""Lists of mines: `# shape: ROWS COLS`, a header `row,col`, then a mine a line.
+
+NumPy's reader parses the numbers. Only when it or a check objects are the lines walked in Python,
+to name the one at fault.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array
+from minesweeper_np.engine.checks import as_shape, check_sparse_size, quote
+from minesweeper_np.engine.codes import MAX_SPARSE_MINES, Shape
+from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.formats.board import Board, at_line, shown, size_words
+from minesweeper_np.formats.parsing.decoding import line_at, lines_of
+from minesweeper_np.formats.parsing.headings import INDEX_NAME, is_comment, opening_lines
+from minesweeper_np.formats.parsing.tokens import SEPARATORS, delimiter_of, fields
+from minesweeper_np.formats.sparse_layouts import from_mines
+
+_SHAPE_LINE = re.compile(rb"^[ \"]*#\s*shape\b(?= *[:=(\d])(.*)", re.IGNORECASE | re.MULTILINE)
+_SIDES = re.compile(rb"[\s:=(\[\"]*(\d{1,30})[\s,;x\"]+(\d{1,30})[\s)\],;\"]*", re.IGNORECASE)
+_NO_MINE = re.compile(rb"\n(?:[ \t,;\"]+|[ \"]*# [^\n]*)(?=\n)")
+_NAMES = {b"rows": b"row", b"cols": b"col", b"column": b"col", b"columns": b"col"}
+# Any other column might say that a line is no mine, or a mine of another board.
+_HARMLESS_NAME = re.compile(rb"row|col|name|(?:note|comment|remark)s?")
+_LINES_A_WRITE = 2**16
+
+
+class _Header(NamedTuple):
+    start: int
+    end: int
+    delimiter: bytes
+    names: list[bytes]
+
+
+def _find_header(text: bytes) -> _Header | None:
+    for offset, line in opening_lines(text):
+        heading = line.lower()
+        if b"row" not in heading or b"col" not in heading:
+            continue
+        delimiter = delimiter_of(line)
+        if is_comment(line):  # np.savetxt puts a # before the header
+            names = fields(heading.lstrip(b"# "), delimiter)
+        else:
+            names = [_NAMES.get(name, name) for name in fields(heading, delimiter)]
+        is_prose = delimiter == b" " and len(names) > 2
+        if names.count(b"row") == names.count(b"col") == 1 and not is_prose:
+            return _Header(offset, offset + len(line) + 1, delimiter, names)
+    return None
+
+
+def recognizes(text: bytes) -> bool:
+    """Whether `text` has the header."""
+    return _find_header(text) is not None
+
+
+def stated_shape(heading: bytes) -> Shape | None:
+    """The shape in a line `# shape: ROWS COLS`."""
+    found = _SHAPE_LINE.search(heading)
+    if found is None:
+        return None
+    sides = _SIDES.fullmatch(found[1])
+    if sides is None:
+        line = line_at(heading, found.start())
+        raise at_line(line, f"expected '# shape: ROWS COLS', got {shown(found[0])}")
+    return as_shape((int(sides[1]), int(sides[2])))
+
+
+def _parse(body: bytes, header: _Header) -> tuple[Array, Array] | None:
+    """The rows and columns. Floats, where needed, are exact to far past the largest side."""
+    if not body or body.isspace():
+        return np.empty(0), np.empty(0)
+    number = "f8" if body.translate(None, b"0123456789\n" + SEPARATORS) else "i8"
+    kinds = [number if name in (b"row", b"col") else "S1" for name in header.names]
+    try:
+        table = np.loadtxt(
+            io.BytesIO(body),
+            dtype=[(f"f{column}", kind) for column, kind in enumerate(kinds)],
+            delimiter=header.delimiter.decode().strip(" ") or None,
+            comments=None,
+            quotechar='"',
+            encoding="latin-1",
+            ndmin=1,
+        )
+    except ValueError:
+        return None
+    return table[f"f{header.names.index(b'row')}"], table[f"f{header.names.index(b'col')}"]
+
+
+def _tidied(body: bytes, header: _Header) -> bytes:
+    """The same lines without comments, rows of bare separators and separators at their ends."""
+    body = _NO_MINE.sub(b"\n", b"\n" + body)[1:].replace(b"'", b'"')
+    if header.delimiter != b" ":
+        body = body.replace(b' "', b'"')
+    if header.names[-1] in (b"row", b"col"):
+        return re.sub(rb"[ \t,;]+\n", b"\n", body)
+    return body
+
+
+def _all_within(numbers: Array, side: int) -> bool:
+    return bool(((numbers >= 0) & (numbers < side) & (numbers == np.floor(numbers))).all())
+
+
+def _line_fault(line: bytes, header: _Header, shape: Shape) -> str | None:
+    """What is wrong with one line, if anything."""
+    if header.delimiter == b" ":
+        values = [word.decode() for word in fields(line, b" ")]
+    else:
+        try:
+            values = next(csv.reader([line.decode()], delimiter=header.delimiter.decode()))
+        except csv.Error:
+            values = []
+    if len(values) != len(header.names):
+        return f"{shown(line)} does not have the {len(header.names)} fields of the header"
+    for name, side in zip((b"row", b"col"), shape, strict=True):
+        value = values[header.names.index(name)].strip()
+        if not re.fullmatch(r"[-+]?[\d.]+(e[-+]?\d+)?", value.lower()) or value.count(".") > 1:
+            return f"{name.decode()} {quote(value)} is not a number"
+        if value.strip("+-.") == "" or not float(value).is_integer():
+            return f"{name.decode()} {quote(value)} is not a whole number"
+        if not 0 <= float(value) < side:
+            return f"the mine at {shown(line)} is outside a board of {size_words(shape)}"
+    return None
+
+
+def _first_fault(body: bytes, header: _Header, shape: Shape, first_line: int) -> FormatError:
+    for number, (_, line) in enumerate(lines_of(body), first_line):
+        if line.strip(SEPARATORS) and (fault := _line_fault(line, header, shape)):
+            return at_line(number, fault)
+    return FormatError("the lines below the header are not pairs of whole numbers")
+
+
+def read(text: bytes, shape: Shape | None) -> Board:
+    """The sparse layout. `shape` serves where the file states none."""
+    header = _find_header(text)
+    if header is None:
+        raise FormatError("the header row,col is missing")
+    line = line_at(text, header.start)
+    shape = stated_shape(text[: header.start]) or shape
+    if shape is None:
+        raise at_line(line, "the board's shape is not given: add a first line '# shape: ROWS COLS'")
+    for name in header.names:
+        if not (_HARMLESS_NAME.fullmatch(name) or INDEX_NAME.fullmatch(name)):
+            cause = f"the column {shown(name)} may mark safe cells or other boards"
+            raise at_line(line, f"{cause}: list only the row and col of one board's mines")
+    body = text[header.end :]
+    check_sparse_size(shape, 0)
+    if len(body) > MAX_SPARSE_MINES:  # long enough to have too many lines
+        check_sparse_size(shape, body.strip(SEPARATORS + b"\n").count(b"\n") + 1)
+    mines = _parse(body, header)
+    if mines is None:
+        body = _tidied(body, header)
+        mines = _parse(body, header)
+    if mines is None or not all(map(_all_within, mines, shape)):
+        raise _first_fault(body, header, shape, line + 1)
+    return Board(from_mines(shape, *mines))
+
+
+def write(layout: Any, delimiter: bytes = b",") -> Iterator[bytes]:
+    """The pieces of the file, for a layout from `as_sparse`."""
+    yield b"# shape: %d %d\n" % layout.shape + b"row" + delimiter + b"col\n"
+    for start in range(0, layout.nnz, _LINES_A_WRITE):
+        run = slice(start, start + _LINES_A_WRITE)
+        mines = np.column_stack((layout.row[run], layout.col[run]))
+        yield (b"%d" + delimiter + b"%d\n") * len(mines) % tuple(mines.ravel().tolist())

@@ -1,0 +1,1 @@
+"""What a run leaves behind: its settings, its scores, and the files that hold them."""

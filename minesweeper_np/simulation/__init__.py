@@ -1,0 +1,1 @@
+"""Running many games: `runs` cuts them into chunks, and `workers` has those played."""

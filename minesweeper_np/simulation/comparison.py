@@ -1,0 +1,220 @@
+"""Several strategies on the same boards.
+
+Most boards are won by both or by neither, and only the others carry the difference. So a paired
+interval is far narrower than the two win rates' own intervals suggest.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minesweeper_np.engine.checks import as_int, quote
+from minesweeper_np.engine.codes import Shape
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.results.intervals import paired_interval
+from minesweeper_np.results.result import FilePath, Result
+from minesweeper_np.results.settings import Settings, checked_settings
+from minesweeper_np.simulation.runs import MAX_RUNS, Run, chosen_seed, play_runs
+from minesweeper_np.strategies.strategy import as_strategy
+
+
+class Difference(NamedTuple):
+    """A strategy's win rate less a baseline's, over the games that both played."""
+
+    strategy: str
+    baseline: str
+    games: int
+    gained: int  # the games that only the strategy won
+    lost: int  # and that only the baseline won
+    difference: float
+    interval: tuple[float, float]  # 95%
+
+    def __str__(self) -> str:
+        if not self.games:
+            return f"{self.strategy} - {self.baseline}: no game that both have finished"
+        low, high = self.interval
+        return (
+            f"{self.strategy} - {self.baseline}: {100 * self.difference:+.2f} points "
+            f"(95% interval {100 * low:+.2f} to {100 * high:+.2f}); "
+            f"{self.gained:,} games gained, {self.lost:,} lost"
+        )
+
+
+def _boards(settings: Settings) -> Settings:
+    """The settings that decide what board an index stands for."""
+    shared = replace(settings, strategy="", version="", games=0)
+    return replace(shared, index=0) if settings.layouts is None else replace(shared, seed=0)
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    distinct: list[str] = []
+    for place, name in enumerate(names, 1):
+        while name in distinct:
+            name = f"{name} #{place}"
+        distinct.append(name)
+    return distinct
+
+
+class Comparison(Mapping[str, Result]):
+    """Results on the same boards, by the strategy's name or by its place.
+
+    Besides coming from `compare`, one can be made of results that were played apart.
+    """
+
+    def __init__(self, results: Iterable[Result]) -> None:
+        given = list(results)
+        if len(given) < 2 or not all(isinstance(result, Result) for result in given):
+            raise MinesweeperError(f"a comparison needs two or more results, got {quote(given)}")
+        first = _boards(given[0].settings).fields()
+        for result in given:
+            for name, value in _boards(result.settings).fields().items():
+                if value != first[name]:
+                    raise MinesweeperError(
+                        f"the results are not on the same boards: {name} is {first[name]!r} in "
+                        f"one and {value!r} in another"
+                    )
+        names = _distinct(result.settings.strategy for result in given)
+        self._results = {
+            name: replace(result, settings=replace(result.settings, strategy=name))
+            for name, result in zip(names, given, strict=True)
+        }
+
+    @property
+    def results(self) -> list[Result]:
+        """The results, in the order of the strategies."""
+        return list(self._results.values())
+
+    @property
+    def seed(self) -> int:
+        """The seed that repeats the comparison."""
+        return self[0].seed
+
+    def __getitem__(self, strategy: str | int) -> Result:
+        return self._results[strategy] if isinstance(strategy, str) else self.results[strategy]
+
+    def __contains__(self, strategy: object) -> bool:
+        return strategy in self._results
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._results)
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    def _chosen(self, strategy: str | int) -> Result:
+        if isinstance(strategy, str) and strategy not in self:
+            raise MinesweeperError(f"the strategies are {list(self)}, got {quote(strategy)}")
+        is_name = isinstance(strategy, str)
+        return self[strategy if is_name else as_int(strategy, "a place", 0, len(self) - 1)]
+
+    def difference(self, strategy: str | int = 1, baseline: str | int = 0) -> Difference:
+        """The paired difference; by default of the second strategy from the first."""
+        ours, theirs = self._chosen(strategy), self._chosen(baseline)
+        won, also_won = ours.won, theirs.won
+        in_step = (ours.games, ours.settings.index) == (theirs.games, theirs.settings.index)
+        if not (in_step and ours.complete and theirs.complete):
+            _, here, there = np.intersect1d(ours.index, theirs.index, True, return_indices=True)
+            won, also_won = won[here], also_won[there]
+        gained, lost = int((won > also_won).sum()), int((won < also_won).sum())
+        return Difference(
+            ours.settings.strategy,
+            theirs.settings.strategy,
+            len(won),
+            gained,
+            lost,
+            (gained - lost) / len(won) if len(won) else math.nan,
+            paired_interval(gained, lost, len(won)),
+        )
+
+    @property
+    def differences(self) -> list[Difference]:
+        """The difference of each later strategy from the first."""
+        return [self.difference(place) for place in range(1, len(self))]
+
+    def summary(self) -> dict[str, Any]:
+        """Plain values: what `compare --json` prints."""
+        differences = [
+            d._asdict()
+            | {"difference": d.difference if d.games else None, "interval": [*d.interval]}
+            for d in self.differences
+        ]
+        return {
+            "games": min(result.games for result in self.results),
+            "seed": self.seed,
+            "results": [result.summary() for result in self.results],
+            "differences": differences,
+        }
+
+    def save(self, path: FilePath) -> None:
+        """Write all the games to a `.csv` or `.json` file."""
+        Result.save_all(path, self.results)
+
+    @classmethod
+    def load(cls, path: FilePath) -> "Comparison":
+        """Read a result file or a checkpoint."""
+        return cls(Result.load_all(path))
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, [*self.results, *self.differences]))
+
+    def __repr__(self) -> str:
+        return f"<Comparison, seed {self.seed}:\n{self}>"
+
+
+def compare(
+    strategies: Iterable[Any] | Mapping[str, Any],
+    shape: Shape | None = None,
+    mines: int | None = None,
+    *,
+    games: int | None = None,
+    seed: int | None = None,
+    index: int = 0,
+    first_click: str = "safe",
+    start: tuple[int, int] | None = None,
+    layouts: Any = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    checkpoint: FilePath | None = None,
+    progress: bool | None = None,
+) -> Comparison:
+    """Play each strategy on the same boards. The first is the baseline; a dictionary names them.
+
+    The other arguments are those of `simulate`.
+
+    >>> comparison = compare(["simple", "greedy"], (9, 9), 10, games=500, seed=1)
+    >>> comparison["greedy"].games, comparison.difference("greedy", "simple").interval[0] > 0
+    (500, True)
+    """
+    is_named = isinstance(strategies, Mapping)
+    given = strategies.values() if isinstance(strategies, Mapping) else strategies
+    listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str | set) else []
+    if not 2 <= len(listed) <= MAX_RUNS:
+        raise MinesweeperError(f"give a list of two or more strategies, got {quote(strategies)}")
+    players = [as_strategy(strategy) for strategy in listed]
+    names = _distinct(map(str, strategies) if is_named else (player.name for player in players))
+    if not all(name and name == name.strip() for name in names):
+        raise MinesweeperError(f"a name cannot be empty, or start or end blank: {quote(names)}")
+    settings, stack = checked_settings(
+        names[0],
+        shape,
+        mines,
+        games=games,
+        seed=chosen_seed(seed, checkpoint),
+        index=index,
+        first_click=first_click,
+        start=start,
+        layouts=layouts,
+    )
+    runs = [
+        Run(player, replace(settings, strategy=name), stack)
+        for player, name in zip(players, names, strict=True)
+    ]
+    return Comparison(
+        play_runs(
+            runs, workers=workers, executor=executor, checkpoint=checkpoint, progress=progress
+        )
+    )

@@ -1,0 +1,97 @@
+"""Many games of one strategy: at one number of mines, or at each of several."""
+
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from itertools import islice
+from typing import Any
+
+from minesweeper_np.engine.checks import quote
+from minesweeper_np.engine.codes import Shape
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.results.result import FilePath, Result
+from minesweeper_np.results.settings import checked_settings
+from minesweeper_np.simulation.runs import MAX_RUNS, Run, chosen_seed, play_runs
+from minesweeper_np.strategies.strategy import as_strategy
+
+
+def simulate(
+    strategy: Any,
+    shape: Shape | None = None,
+    mines: int | None = None,
+    *,
+    games: int | None = None,
+    seed: int | None = None,
+    index: int = 0,
+    first_click: str = "safe",
+    start: tuple[int, int] | None = None,
+    layouts: Any = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    checkpoint: FilePath | None = None,
+    progress: bool | None = None,
+) -> Result:
+    """Play games `index` to `index + games - 1` of `seed`, each first clicked at `start`.
+
+    `strategy` is "random", "simple", "greedy", "best", "best:effort=2", "module:function", a
+    function `(view, mines, rng) -> (row, col)`, or one marked with `batched` or `guessing`.
+    `layouts`, (games, rows, cols), are played as they are in place of random boards, and need a
+    `start`. The games run in this process, in `workers` local ones, or on `executor`, with the same
+    result. Each finished chunk is saved to `checkpoint`, from which the same call goes on.
+    `progress=None` shows a bar when standard error is a terminal.
+
+    >>> result = simulate("greedy", (9, 9), 10, games=200, seed=1)
+    >>> result.games, result.won.shape, result.interval[0] < result.win_rate < result.interval[1]
+    (200, (200,), True)
+    """
+    player = as_strategy(strategy)
+    settings, stack = checked_settings(
+        player.name,
+        shape,
+        mines,
+        games=games,
+        seed=chosen_seed(seed, checkpoint),
+        index=index,
+        first_click=first_click,
+        start=start,
+        layouts=layouts,
+    )
+    runs = [Run(player, settings, stack)]
+    return play_runs(
+        runs, workers=workers, executor=executor, checkpoint=checkpoint, progress=progress
+    )[0]
+
+
+def sweep(
+    strategy: Any,
+    shape: Shape,
+    mines: Iterable[int],
+    *,
+    games: int,
+    seed: int | None = None,
+    index: int = 0,
+    first_click: str = "safe",
+    start: tuple[int, int] | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    checkpoint: FilePath | None = None,
+    progress: bool | None = None,
+) -> list[Result]:
+    """What `simulate` gives for each number of `mines`, with one seed, pool and checkpoint.
+
+    >>> [r.settings.mines for r in sweep("simple", (9, 9), range(5, 16, 5), games=50, seed=1)]
+    [5, 10, 15]
+    """
+    counts = list(islice(mines, MAX_RUNS + 1)) if isinstance(mines, Iterable) else []
+    if not 1 <= len(counts) <= MAX_RUNS:
+        raise MinesweeperError(f"a sweep takes 1 to {MAX_RUNS:,} mine counts, got {quote(mines)}")
+    player, seed = as_strategy(strategy), chosen_seed(seed, checkpoint)
+    shared = {"games": games, "seed": seed, "index": index, "first_click": first_click}
+    runs = [
+        Run(player, *checked_settings(player.name, shape, n, start=start, layouts=None, **shared))
+        for n in counts
+    ]
+    if len({run.settings for run in runs}) < len(runs):
+        raise MinesweeperError(f"the mine counts of a sweep must differ, got {quote(counts)}")
+    return play_runs(
+        runs, workers=workers, executor=executor, checkpoint=checkpoint, progress=progress
+    )

@@ -1,0 +1,1 @@
+"""The exact counter of the layouts that fit a position. `counting` joins its stages."""

@@ -1,0 +1,126 @@
+"""The frontiers of a stack: the groups of undecided cells that share numbers.
+
+Frontiers are independent but for the total of mines. They are the connected components of one
+sparse graph of cells and numbers. Each is put in breadth-first order from one of its ends, so that
+a sweep along it has few numbers half-counted at any time.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order, connected_components
+
+from minesweeper_np.engine.arrays import Array, Bools, Ints
+from minesweeper_np.solver.exact.single_numbers import UNDECIDED, Deduction
+from minesweeper_np.solver.ragged import fold, segment_starts
+
+
+class Frontiers(NamedTuple):
+    """Frontiers in the order of their first cells. Their cells lie end to end, in sweep order."""
+
+    position: Ints  # of each frontier
+    size: Ints  # of each frontier, in cells
+    place: Ints  # of each cell, in the bordered array
+    frontier: Ints  # of each cell
+    missing: Ints  # of each number: its mines among these cells, 1 to 7
+    degree: Ints  # of each number: its cells, 2 to 8
+    link_number: Ints  # a link joins a number to a cell; they are sorted by number
+    link_cell: Ints
+
+    def select(self, chosen: Bools) -> "Frontiers":
+        """The chosen frontiers alone, in the same order."""
+        if chosen.all():
+            return self
+        cells = chosen[self.frontier]
+        links = cells[self.link_cell]
+        numbers = links[segment_starts(self.degree)]
+        size, degree = self.size[chosen], self.degree[numbers]
+        return Frontiers(
+            self.position[chosen],
+            size,
+            self.place[cells],
+            np.arange(len(size)).repeat(size),
+            self.missing[numbers],
+            degree,
+            np.arange(len(degree)).repeat(degree),
+            (cells.cumsum() - 1)[self.link_cell[links]],
+        )
+
+
+def find_frontiers(deduction: Deduction) -> Frontiers:
+    """The frontiers of positions whose numbers can each be met."""
+    grid = deduction.grid
+    is_open = deduction.is_number & (deduction.undecided != 0)
+    numbers = is_open.nonzero()[0]
+    if not len(numbers):
+        return Frontiers(*[numbers] * len(Frontiers._fields))
+    link_number, linked = _links(numbers, grid.offsets, deduction.cells == UNDECIDED)
+    is_linked = np.zeros(len(is_open), dtype=bool)
+    is_linked[linked] = True
+    cells = is_linked.nonzero()[0]
+    back_cell, back_linked = _links(cells, grid.offsets, is_open)
+
+    node_at = np.empty(len(is_open), dtype=np.int32)
+    node_at[cells] = np.arange(len(cells))
+    node_at[numbers] = np.arange(len(cells), len(cells) + len(numbers))
+    link_node = node_at[linked]
+    degree = deduction.undecided[numbers].astype(np.int64)
+    graph = _graph(np.bincount(back_cell), node_at[back_linked], degree, link_node)
+    frontier, firsts = _label(graph, len(cells))
+    order = _sweep_order(graph, frontier, firsts)
+    rank = np.empty_like(order)
+    rank[order] = np.arange(len(order))
+    return Frontiers(
+        cells[firsts] // grid.stride,
+        np.bincount(frontier),
+        cells[order],
+        frontier[order],
+        deduction.missing[numbers].astype(np.int64),
+        degree,
+        link_number,
+        rank.take(link_node),
+    )
+
+
+def _links(places: Ints, offsets: Ints, is_target: Bools) -> tuple[Ints, Ints]:
+    """Each pair of an index into `places` and the place of a target beside it."""
+    around = (places[:, None] + offsets).ravel()
+    hits = is_target.take(around).nonzero()[0]
+    return hits >> 3, around[hits]
+
+
+def _graph(cell_degree: Ints, to_numbers: Array, degree: Ints, to_cells: Array) -> csr_array:
+    """The nodes are the cells, the numbers, and a root with a one-way edge for each cell."""
+    cells = len(cell_degree)
+    targets = np.concatenate([to_numbers, to_cells, np.arange(cells, dtype=np.int32)])
+    bounds = np.concatenate([[0], cell_degree, degree, [cells]]).cumsum(dtype=np.int32)
+    nodes = len(bounds) - 1
+    return csr_array((np.ones(len(targets)), targets, bounds), shape=(nodes, nodes))
+
+
+def _label(graph: csr_array, cells: int) -> tuple[Ints, Ints]:
+    """The frontier of each cell, and the first cell of each frontier."""
+    # Links run both ways, so strong components are the plain ones, and need no transpose.
+    count, labels = connected_components(graph, connection="strong")
+    cell_labels, index = labels[:cells].astype(np.int64), np.arange(cells)
+    first = fold(np.minimum, cell_labels, index, count, cells)[cell_labels]
+    is_first = first == index
+    return (is_first.cumsum() - 1)[first], is_first.nonzero()[0]
+
+
+def _search_from(graph: csr_array, frontier: Ints, origins: Ints) -> Ints:
+    """The cells in breadth-first order, from one origin in each frontier at once."""
+    graph.indices[-len(frontier) :] = origins[frontier]  # the root's edges
+    nodes = breadth_first_order(graph, graph.shape[0] - 1, return_predecessors=False)
+    return nodes.compress(nodes < len(frontier)).astype(np.int64)
+
+
+def _sweep_order(graph: csr_array, frontier: Ints, firsts: Ints) -> Ints:
+    """The cells by frontier, each searched from the cell farthest from its first."""
+    outward = _search_from(graph, frontier, firsts)
+    last_visits = fold(np.maximum, frontier[outward], np.arange(len(outward)), len(firsts), 0)
+    inward = _search_from(graph, frontier, outward[last_visits])
+    # NumPy sorts 16-bit keys by radix.
+    keys = frontier[inward].astype(np.min_scalar_type(len(firsts)))
+    return inward[keys.argsort(kind="stable")]

@@ -1,0 +1,243 @@
+"""Counting the solutions of many frontiers at once, one cell of each a step.
+
+A state stands for all the partial solutions that agree on the mines used and on what each
+half-counted number still misses (see `keys`). A step branches every state on safe or mine, drops
+the branches that break a number, and merges equal keys. Each branch adds a constant to the keys of
+a frontier, so both halves stay sorted and the sort is a single merge.
+
+The layers of states are kept. Walking them backwards gives each cell's share of the solutions.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints, Words
+from minesweeper_np.solver.exact.budget import Budget
+from minesweeper_np.solver.exact.frontiers import Frontiers
+from minesweeper_np.solver.exact.ordering import narrower_order, reordered
+from minesweeper_np.solver.exact.state_packing import (
+    FRONTIER_BITS,
+    FRONTIER_SHIFT,
+    Moves,
+    key_words,
+    number_spans,
+    plan_moves,
+)
+from minesweeper_np.solver.ragged import fold, segment_starts
+
+# Up to here a count is below 2**400, and no weight divided by it underflows.
+_MOST_PLAIN_CELLS = 400
+
+
+class Arithmetic(NamedTuple):
+    """How counts are held: as they are, or as logarithms on frontiers where they could overflow."""
+
+    add: np.ufunc
+    multiply: np.ufunc
+    zero: float
+    one: float
+    to_log: Callable[[Floats], Floats]
+    from_log: Callable[[Floats], Floats]
+
+
+_PLAIN = Arithmetic(np.add, np.multiply, 0.0, 1.0, np.log, np.exp)
+_LOGS = Arithmetic(np.logaddexp, np.add, -np.inf, 0.0, np.asarray, np.asarray)
+
+
+class Layer(NamedTuple):
+    """One step. Its branches are sorted by child."""
+
+    cell: Ints  # of each state: the cell that it decides
+    ways: Floats  # of each state: the partial solutions that it stands for
+    branch: Ints  # the state that it leaves, plus the number of states if the cell is a mine
+    child: Ints  # the state that it leads to: those of the next layer, then those that end here
+    endings: slice  # those that end here, among the sweep's endings
+
+
+class Endings(NamedTuple):
+    """Final states: one for each frontier and each number of mines that it can hold."""
+
+    frontier: Ints
+    mines: Ints
+    log_count: Floats
+
+
+class Sweep(NamedTuple):
+    """The states of some frontiers whose keys are of one kind."""
+
+    layers: list[Layer]
+    endings: Endings
+    cells: Ints  # the index among all the frontiers' cells of each of the layers' cells
+    arithmetic: Arithmetic
+
+
+def sweep_frontiers(frontiers: Frontiers, counts_mines: Bools, budget: Budget) -> list[Sweep]:
+    """Sweep all frontiers. Those of a position that goes over its budget are left unfinished.
+
+    Where `counts_mines`, one bool a position, is false, every solution counts as holding no mines.
+    That takes fewer states, and is enough where the total cannot matter.
+    """
+    if not len(frontiers.size):
+        return []
+    spans = number_spans(frontiers)
+    words = key_words(frontiers, spans)
+    order = np.arange(len(frontiers.place))
+    if words.max() > 1:
+        order = narrower_order(frontiers, words > 1)
+        frontiers = reordered(frontiers, order)
+        spans = number_spans(frontiers)
+        words = key_words(frontiers, spans)
+    budget.charge(frontiers.position, frontiers.size * (words - 1))  # the tables of wide keys
+    kinds = 2 * words + (frontiers.size > _MOST_PLAIN_CELLS)
+    kinds[budget.exceeded[frontiers.position]] = 0
+    sweeps = []
+    for kind in np.bincount(kinds)[1:].nonzero()[0] + 1:
+        chosen = kinds == kind
+        part = frontiers.select(chosen)
+        part_spans = spans if part is frontiers else number_spans(part)
+        moves = plan_moves(part, part_spans, int(kind) // 2, counts_mines[part.position])
+        arithmetic = _LOGS if kind % 2 else _PLAIN
+        names, cells = chosen.nonzero()[0], order[chosen[frontiers.frontier]]
+        for group in _longest_first(part.size):
+            layers, ends = _forward(part, group, moves, arithmetic, budget)
+            endings = ends._replace(frontier=names[ends.frontier])
+            sweeps.append(Sweep(layers, endings, cells, arithmetic))
+    return sweeps
+
+
+def _longest_first(sizes: Ints) -> Iterator[Ints]:
+    """Groups of frontiers, in an order that puts the states which end first at the back."""
+    order = (-sizes).argsort()
+    for low in range(0, len(order), 1 << FRONTIER_BITS):
+        yield order[low : low + (1 << FRONTIER_BITS)]
+
+
+def _forward(
+    frontiers: Frontiers, group: Ints, moves: Moves, arithmetic: Arithmetic, budget: Budget
+) -> tuple[list[Layer], Endings]:
+    sizes, first_cell = frontiers.size[group], segment_starts(frontiers.size)[group]
+    position, words = frontiers.position[group], len(moves.overflow)
+    unfinished = (-sizes).searchsorted(-np.arange(1, sizes[0] + 1))  # after each step
+    member = np.arange(len(group))
+    keys = np.zeros((len(group), words), dtype=np.uint64)
+    keys[:, 0] = member.view(np.uint64) << FRONTIER_SHIFT
+    counts = np.full(len(group), arithmetic.one)
+    layers, end_keys, end_counts, ended = [], [], [], 0
+    for step, (going, going_on) in enumerate(pairwise([len(group), *unfinished.tolist()])):
+        cell = (first_cell[:going] + step)[member]
+        branch, child, keys = _step(keys, cell, moves, budget.allow(position, member, words))
+        inherited = counts.take(branch, mode="wrap")
+        merged = fold(arithmetic.add, child, inherited, len(keys), arithmetic.zero)
+        member = (keys[:, 0] >> FRONTIER_SHIFT).view(np.int64)
+        cut = int(member.searchsorted(going_on)) if going_on < going else len(keys)
+        layers.append(Layer(cell, counts, branch, child, slice(ended, ended + len(keys) - cut)))
+        counts = merged
+        if going_on < going or not cut:
+            ended += len(keys) - cut
+            end_keys.append(keys[cut:, 0].copy())
+            end_counts.append(merged[cut:])
+            keys, member, counts = keys[:cut], member[:cut], merged[:cut]
+        if not cut:
+            break
+    heads = np.concatenate(end_keys)
+    mines = heads << np.uint64(FRONTIER_BITS) >> moves.mines_shift + np.uint64(FRONTIER_BITS)
+    log_counts = arithmetic.to_log(np.concatenate(end_counts))
+    return layers, Endings(group[heads >> FRONTIER_SHIFT], mines.view(np.int64), log_counts)
+
+
+def _step(keys: Words, cell: Ints, moves: Moves, allowed: Bools | None) -> tuple[Ints, Ints, Words]:
+    """Decide one cell in each state: the branches that live, their children, and the new keys."""
+    words = keys.shape[1]
+    branched = moves.changes.take(cell, axis=1)
+    branched += keys
+    broken = branched + moves.headroom.take(cell, axis=0)
+    broken |= branched  # a slot that went below 0 has its top bit set too
+    broken &= moves.overflow
+    lives = np.logical_not(_either_word(broken))
+    if allowed is not None:
+        lives &= allowed
+    branch = lives.ravel().nonzero()[0]
+    keys = branched.reshape(-1, words).take(branch, axis=0)
+    order = _sortable(keys).argsort(kind="stable")
+    keys = keys.take(order, axis=0)
+    is_last = np.empty(len(keys), dtype=bool)  # of the one or two branches into a child
+    is_last[:-1], is_last[-1:] = _either_word(keys[1:] != keys[:-1]), True
+    child = np.zeros(len(keys), dtype=np.int64)
+    child[1:] = is_last[:-1]
+    return branch[order], np.add.accumulate(child, out=child), keys.compress(is_last, axis=0)
+
+
+def _either_word(words: Array) -> Array:
+    """OR over the last axis, whose length is a power of two. `any` is slow on so short an axis."""
+    while words.shape[-1] > 1:
+        words = words[..., ::2] | words[..., 1::2]
+    return words[..., 0]
+
+
+def _sortable(keys: Words) -> Array:
+    """One value a key, in the keys' order: the word itself, or the bytes of all the words."""
+    if keys.shape[1] == 1:
+        return keys.ravel()
+    return keys.astype(">u8").view(f"S{8 * keys.shape[1]}").ravel()
+
+
+def all_endings(sweeps: list[Sweep]) -> Endings:
+    """The endings of all `sweeps`, end to end."""
+    if len(sweeps) == 1:
+        return sweeps[0].endings
+    none = Endings(np.empty(0, dtype=np.int64), np.empty(0, dtype=np.int64), np.empty(0))
+    return Endings(*map(np.concatenate, zip(none, *(s.endings for s in sweeps), strict=True)))
+
+
+def split_by_sweep(sweeps: list[Sweep], values: Array) -> Iterator[tuple[Sweep, Array]]:
+    """Each sweep with its part of `values`, whose last axis follows `all_endings`."""
+    low = 0
+    for sweep in sweeps:
+        yield sweep, values[..., low : (low := low + len(sweep.endings.mines))]
+
+
+def cell_shares(sweeps: list[Sweep], log_chances: Floats, cells: int) -> Floats:
+    """The chance that each cell is safe and that it is a mine, (2, cells), given each ending's.
+
+    A share is 0 only if no ending with a chance leads through it.
+    """
+    shares = np.zeros((2, cells))
+    for sweep, chances in split_by_sweep(sweeps, log_chances):
+        found = _backward(sweep, sweep.arithmetic.from_log(chances - sweep.endings.log_count))
+        if sweep.arithmetic is _LOGS:
+            found = np.where(found > -np.inf, np.exp(np.maximum(found, -700)), 0)
+        np.add.at(shares[0], sweep.cells, found[0])
+        np.add.at(shares[1], sweep.cells, found[1])
+    return shares
+
+
+def _backward(sweep: Sweep, end_weights: Floats) -> Floats:
+    """The weight of the solutions in which each cell is safe, and a mine."""
+    add, multiply, zero = sweep.arithmetic[:3]
+    safe_shares, mine_shares = shares = np.full((2, len(sweep.cells)), zero)
+    ahead = end_weights[:0]  # of each state: the weight of all the ways to finish it
+    for layer in reversed(sweep.layers):
+        flows = np.empty((2, len(layer.cell)))
+        flows.fill(zero)
+        if layer.endings.start < layer.endings.stop:
+            ahead = np.concatenate([ahead, end_weights[layer.endings]])
+        flows.ravel()[layer.branch] = ahead[layer.child]
+        if_safe, if_mine = flows[0], flows[1]
+        ahead = add(if_safe, if_mine)
+        multiply(flows, layer.ways, out=flows)
+        add.at(safe_shares, layer.cell, if_safe)
+        add.at(mine_shares, layer.cell, if_mine)
+    return shares
+
+
+def dead_ends(sweeps: list[Sweep], frontiers: Frontiers) -> Ints:
+    """The last cell that the sweep reached in each frontier."""
+    last = segment_starts(frontiers.size)
+    for sweep in sweeps:
+        for layer in sweep.layers:
+            cells = sweep.cells[layer.cell]
+            last[frontiers.frontier[cells]] = cells
+    return last

@@ -1,0 +1,158 @@
+"""Tying the frontiers of each position together by its total of mines.
+
+If the frontiers hold j mines, the rest lie in the interior, the undecided cells beside no number,
+in a binomial number of ways. So the layouts number the sum over j of that binomial times
+coefficient j of the product of the frontiers' polynomials.
+
+On a large board the peak of the product and the peak of the binomial can lie too far apart for a
+float. Coefficient k of each frontier is then multiplied by exp(tilt * k) and the binomial divided
+by as much, which changes no term of the sum and brings the peaks together.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, gammaln
+
+from minesweeper_np.engine.arrays import Bools, Floats, Ints
+from minesweeper_np.solver.exact.frontiers import Frontiers
+from minesweeper_np.solver.exact.products import (
+    FLOOR,
+    Level,
+    Polynomials,
+    floored,
+    floored_exp,
+    multiply_all,
+    outside_weights,
+)
+from minesweeper_np.solver.exact.sweep import Endings
+from minesweeper_np.solver.ragged import fold, segment_members, segment_starts, sums
+
+_MOST_UNTILTED_CELLS = 300  # their coefficients are within 2**300 of each other, far from the floor
+_MOST_TILT, _TILT_HALVINGS = 40.0, 20
+_LEAST_PRECISE_SUM = FLOOR * 1e30
+
+
+class Totals(NamedTuple):
+    """The weights of each position under its total."""
+
+    log_layouts: Floats  # minus infinity where none fits
+    precise: Bools  # false where the floor of the products could show in the result
+    interior_shares: Floats  # (2, positions): the weight of a cell being safe, and a mine
+    log_chances: Floats  # of each ending
+    # What a sampler needs to walk down the tree:
+    levels: list[Level]
+    root_weights: Floats  # of each number of mines that a position's frontiers hold above the least
+    leaf: Ints  # of each frontier, in the tree; -1 if its number of mines is fixed
+    fewest: Ints  # of each frontier: the least mines that it can hold
+
+
+def weigh_totals(frontiers: Frontiers, endings: Endings, mines: Ints, interior: Ints) -> Totals:
+    """Weigh the endings, given each position's undecided `mines` and its `interior` cells.
+
+    A frontier that has no ending is left out.
+    """
+    positions, count = len(mines), len(frontiers.size)
+    most = fold(np.maximum, endings.frontier, endings.mines, count, 0)
+    fewest = most.copy()
+    np.minimum.at(fewest, endings.frontier, endings.mines)
+    extra = endings.mines - fewest[endings.frontier]
+    spare = mines - sums(frontiers.position, fewest, positions)
+    varies = most > fewest
+
+    tilted = endings.log_count
+    tilt = np.zeros(positions)
+    is_large = sums(frontiers.position, frontiers.size * varies, positions) > _MOST_UNTILTED_CELLS
+    if is_large.any():
+        tilt = is_large * _balancing_tilt(frontiers, endings, extra, spare, interior)
+        tilted = tilted + tilt[frontiers.position[endings.frontier]] * extra
+    peaks = fold(np.maximum, endings.frontier, tilted, count, 0)  # the first is a count, so >= 0
+    coefficients = floored_exp(tilted - peaks[endings.frontier])
+
+    leaves, leaf = _empty_leaves(frontiers.position, most - fewest + 1, positions)
+    in_tree = varies[endings.frontier].nonzero()[0]
+    entries = segment_starts(leaves.length)[leaf[endings.frontier[in_tree]]] + extra[in_tree]
+    leaves.values[entries] = coefficients[in_tree]
+    roots, log_scale, levels = multiply_all(leaves, positions)
+
+    position, held = segment_members(roots.length)
+    binomials, log_peak = _interior_ways(position, held, spare, interior, tilt)
+    weights = roots.values * binomials
+    total = sums(position, weights, positions)
+    inside = spare[position] - held
+    shares = [sums(position, weights * n, positions) for n in (interior[position] - inside, inside)]
+
+    coefficients[in_tree] *= outside_weights(levels, binomials)[entries]
+    with np.errstate(divide="ignore"):
+        log_layouts = np.log(total) + log_peak + log_scale
+        log_chances = _log_chances(endings.frontier, coefficients, count)
+    log_layouts += sums(frontiers.position, peaks, positions)
+    return Totals(
+        np.where(total > 0, np.maximum(log_layouts, 0), -np.inf),
+        (total == 0) | (total > _LEAST_PRECISE_SUM),
+        np.array(shares),
+        log_chances,
+        levels,
+        weights,
+        leaf,
+        fewest,
+    )
+
+
+def _log_chances(frontier: Ints, weights: Floats, count: int) -> Floats:
+    """The logs of `weights` scaled to a peak of 1 in each frontier, and floored."""
+    peaks = fold(np.maximum, frontier, weights, count, np.finfo(float).tiny)
+    return np.log(floored(weights / peaks[frontier]))
+
+
+def _empty_leaves(position: Ints, length: Ints, positions: int) -> tuple[Polynomials, Ints]:
+    """Zeros for each frontier longer than 1, and the polynomial 1 for a position that has none.
+
+    Also the index of each frontier among them, or -1.
+    """
+    varying = (length > 1).nonzero()[0]
+    members = np.bincount(position[varying], minlength=positions)
+    leaf = np.full(len(length), -1)
+    leaf[varying] = np.arange(len(varying)) + (members == 0).cumsum()[position[varying]]
+    owners = np.arange(positions).repeat(np.maximum(members, 1))
+    lengths = np.ones_like(owners)
+    lengths[leaf[varying]] = length[varying]
+    return Polynomials(owners, lengths, (lengths == 1).repeat(lengths).astype(float)), leaf
+
+
+def _interior_ways(
+    position: Ints, held: Ints, spare: Ints, interior: Ints, tilt: Floats
+) -> tuple[Floats, Floats]:
+    """The tilted ways to lay `spare - held` mines in the interior, over their peak; and its log.
+
+    They are built from the ratios of neighbours: on a million cells, differences of `gammaln`
+    would be good to only eight digits.
+    """
+    inside, room = spare[position] - held, interior[position]
+    fits = (inside >= 0) & (inside <= room)
+    follows = (fits & (held > 0) & (inside < room)).nonzero()[0]
+    log_ratios = np.log((inside[follows] + 1) / (room[follows] - inside[follows]))
+    steps = np.zeros((len(spare), held.max() + 1))
+    steps[position[follows], held[follows]] = log_ratios - tilt[position[follows]]
+    logs = np.where(fits, steps.cumsum(axis=1)[position, held], -np.inf)
+    peak = fold(np.maximum, position, logs, len(spare), 0)
+    first = np.minimum(np.maximum(spare, 0), interior)  # the mines inside at the first that fits
+    log_first = gammaln(interior + 1) - gammaln(first + 1) - gammaln(interior - first + 1)
+    return floored_exp(logs - peak[position]), log_first - tilt * (spare - first) + peak
+
+
+def _balancing_tilt(
+    frontiers: Frontiers, endings: Endings, extra: Ints, spare: Ints, interior: Ints
+) -> Floats:
+    """The tilt at which frontiers and interior, taken as independent, expect the right total."""
+    frontier, count = endings.frontier, len(frontiers.size)
+    position = frontiers.position[frontier]
+    tilt = np.zeros(len(spare))
+    for halving in range(1, _TILT_HALVINGS + 1):
+        logs = endings.log_count + tilt[position] * extra
+        weights = floored_exp(logs - fold(np.maximum, frontier, logs, count, 0)[frontier])
+        all_weight = np.maximum(sums(frontier, weights, count), 1)
+        means = sums(frontier, weights * extra, count) / all_weight
+        expected = sums(frontiers.position, means, len(spare)) + interior * expit(tilt)
+        tilt += np.where(expected < spare, _MOST_TILT, -_MOST_TILT) / 2**halving
+    return tilt

@@ -1,0 +1,1 @@
+"""The choice of a guess where no cell is safe. `choice` joins the rules."""

@@ -1,0 +1,202 @@
+"""The choice of a guess, for a stack of positions. The first rule that applies decides:
+
+1. A sealed-off cluster is searched exactly, as a game of its own.
+2. A 50/50 that no number can settle is taken now, while what it shows can still be of use.
+3. A position with few layouts is searched exactly.
+4. A cell that is a mine only as part of a 50/50 is taken.
+5. The look-ahead scores the plausible guesses.
+6. Where the safest cell is in a frontier too tangled to list, that cell is taken.
+
+The first three never cost a win. No rule looks beyond its own position.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints
+from minesweeper_np.engine.errors import TooComplex
+from minesweeper_np.solver.analysis import Analysis
+from minesweeper_np.solver.guesses import endgame
+from minesweeper_np.solver.guesses.cluster_groups import Ways
+from minesweeper_np.solver.guesses.clusters import dead_and_sealed, list_clusters
+from minesweeper_np.solver.guesses.fifty_fifties import Allowance, allow_for_fifty_fifties
+from minesweeper_np.solver.guesses.lookahead import mean_values, plausible_guesses
+from minesweeper_np.solver.guesses.safest import safest_cells
+
+MAX_EFFORT = 3
+_SOLUTIONS = 6_000  # the most that are listed for one cluster or group, at effort 1
+_FIFTY_FIFTY_SHARE = 0.77  # of the allowance for 50/50s; fitted with the look-ahead's weights
+_CELLS_AT_ONCE = 1 << 17
+_POSITIONS_AT_ONCE = 256
+
+
+class Rule(IntEnum):
+    """Which rule chose a guess."""
+
+    SAFEST = 0
+    SEALED = 1
+    FIFTY_FIFTY = 2
+    ENDGAME = 3
+    LOOKAHEAD = 4
+
+
+class Plan(NamedTuple):
+    """How hard to think, and which parts to use."""
+
+    effort: int = 1
+    lookahead: bool = True
+    fifty_fifties: bool = True
+    endgame: bool = True
+
+
+class Guesses(NamedTuple):
+    """The leading guesses of each position, the best first."""
+
+    rules: Ints  # (positions,)
+    cells: Ints  # (positions, leaders): flat, or -1 past the last
+    scores: Floats
+
+
+class _Chooser:
+    """The rules, on exactly solved positions. Each fills in `found` where none has before it."""
+
+    def __init__(self, views: Bytes, mines: int, chances: Floats, plan: Plan, leaders: int) -> None:
+        self.views, self.mines, self.chances, self.plan = views, mines, chances, plan
+        self.found = _no_guesses(len(views), leaders)
+        self.stack, self.clusters = list_clusters(views, mines, chances, _SOLUTIONS * plan.effort)
+        self.dead, self.sealed = dead_and_sealed(self.stack, self.clusters)
+        self.ways = Ways(self.stack, self.clusters)
+
+    def choose(self, log_layouts: Floats) -> Guesses:
+        stack, plan = self.stack, self.plan
+        allowance = Allowance(np.zeros(1), np.ones(1), np.empty(0, dtype=np.int64))
+        if plan.fifty_fifties:
+            allowance = allow_for_fifty_fifties(stack, self.clusters, self.ways.solution_chances())
+        if plan.endgame:
+            self._search_sealed()
+        self._take_fifty_fifties(allowance.forced)
+        if plan.endgame:
+            self._search_endgames(log_layouts)
+        plain = (1 - stack.risks) * stack.undecided
+        allowed = plain + allowance.own
+        # These are the cells whose whole risk is a 50/50, and not merely tiny.
+        self._take_fifty_fifties(((allowed > 1 - 1e-6) & (plain < 0.999)).nonzero()[0])
+        self._look_ahead(plain + _FIFTY_FIFTY_SHARE * (allowed * allowance.boost - plain))
+        return self.found
+
+    def _pending(self) -> Bools:
+        pending: Bools = self.found.rules == Rule.SAFEST
+        return pending
+
+    def _cells(self, places: Ints) -> Ints:
+        cells: Ints = self.stack.grid.stack_index(places) % self.views[0].size
+        return cells
+
+    def _search(self, rule: Rule, position: int, cells: Ints, mined: Bools) -> None:
+        with suppress(TooComplex):
+            search = endgame.search_cells(cells, self.views.shape[2], mined)
+            # Where every cell is dead, any one layout is all that can be won.
+            leaders = search.best_guesses(self.found.cells.shape[1])
+            columns, wins = np.array(leaders or [(mined.sum(axis=0).argmin(), 1)]).T
+            self.found.rules[position] = rule
+            self.found.cells[position, : len(wins)] = cells[columns]
+            self.found.scores[position, : len(wins)] = wins / len(mined)
+
+    def _search_sealed(self) -> None:
+        clusters = self.clusters
+        for cluster in (
+            (self.sealed & (clusters.solutions <= endgame.MAX_LAYOUTS)).nonzero()[0].tolist()
+        ):
+            if self.found.rules[position := clusters.position[cluster]] == Rule.SAFEST:
+                places, mined = clusters.listing(cluster)
+                self._search(Rule.SEALED, position, self._cells(places), mined)
+
+    def _take_fifty_fifties(self, places: Ints) -> None:
+        places = np.sort(places[self._pending()[places // self.stack.grid.stride]])
+        positions, first = np.unique(places // self.stack.grid.stride, return_index=True)
+        self.found.rules[positions] = Rule.FIFTY_FIFTY
+        self.found.cells[positions, 0] = self._cells(places[first])
+        self.found.scores[positions, 0] = 1 - self.stack.risks[places[first]]
+
+    def _search_endgames(self, log_layouts: Floats) -> None:
+        stack, clusters = self.stack, self.clusters
+        undecided = np.count_nonzero(stack.rows(stack.undecided), axis=1)
+        limit = endgame.MAX_LAYOUTS << (self.plan.effort - 1)
+        is_few = endgame.has_few_layouts(log_layouts, limit) & (undecided <= endgame.MAX_CELLS)
+        is_listed = clusters.size[clusters.slots].sum(axis=1) + stack.interior_cells == undecided
+        for position in (is_few & self._pending()).nonzero()[0]:
+            if is_listed[position]:
+                self._search(Rule.ENDGAME, position, *self._layouts(position))
+                continue
+            with suppress(TooComplex):
+                listed = endgame.list_endgame(self.views[position], self.mines, limit)
+                self._search(Rule.ENDGAME, position, *listed)
+
+    def _layouts(self, position: int) -> tuple[Ints, Bools]:
+        """The undecided cells of a position whose clusters are all listed, and its layouts."""
+        stack, clusters = self.stack, self.clusters
+        parts = [clusters.listing(c) for c in clusters.slots[position] if c != clusters.blank]
+        interior = stack.rows(stack.interior)[position].nonzero()[0]
+        cells = self._cells(np.concatenate([*(places for places, _ in parts), interior]))
+        solutions = [mined for _, mined in parts]
+        return cells, endgame.join_solutions(solutions, len(interior), int(stack.mines[position]))
+
+    def _look_ahead(self, safety: Floats) -> None:
+        stack, clusters, effort = self.stack, self.clusters, self.plan.effort
+        live = stack.undecided & ~self.dead
+        is_listed = stack.interior | (clusters.bit_at > 0)
+        safest = stack.rows(safety * live).argmax(axis=1)
+        pending = self._pending() & stack.rows(is_listed)[np.arange(len(safest)), safest]
+        safety = safety * (live & is_listed & pending.repeat(stack.grid.stride))
+        places = plausible_guesses(stack, safety, effort)
+        is_guess, values = places >= 0, np.ones(places.shape)
+        if self.plan.lookahead and is_guess.any():
+            limit = _SOLUTIONS * effort
+            values[is_guess] = mean_values(
+                stack, clusters, self.ways, places[is_guess], live, limit
+            )
+            # A guess that was too costly to weigh gets the least value of its rivals.
+            least = values.min(axis=1, keepdims=True, where=values > 0, initial=1)
+            values = np.where(values > 0, values, least)
+        scores = np.where(is_guess, values * safety[places], -1).astype(np.float32)
+        self._keep_leaders(places, scores)
+
+    def _keep_leaders(self, places: Ints, scores: Array) -> None:
+        is_guess = places >= 0
+        rows = np.flatnonzero(is_guess.any(axis=1))[:, None]
+        order = (-scores).argsort(axis=1, kind="stable")[rows[:, 0], : self.found.cells.shape[1]]
+        self.found.rules[rows] = Rule.LOOKAHEAD
+        cells = np.where(is_guess[rows, order], self._cells(places[rows, order]), -1)
+        self.found.cells[rows[:, 0]], self.found.scores[rows[:, 0]] = cells, scores[rows, order]
+
+
+def _no_guesses(positions: int, leaders: int) -> Guesses:
+    rules = np.full(positions, int(Rule.SAFEST))
+    return Guesses(rules, np.full((positions, leaders), -1), np.zeros((positions, leaders)))
+
+
+def _blocks(positions: Ints, cells: int) -> Iterator[Ints]:
+    step = min(max(_CELLS_AT_ONCE // cells, 1), _POSITIONS_AT_ONCE)
+    return (positions[low : low + step] for low in range(0, len(positions), step))
+
+
+def choose_guesses(
+    views: Bytes, mines: int, analysis: Analysis, plan: Plan, leaders: int = 1
+) -> Guesses:
+    """Up to 16 leading guesses for each of a stack of positions that have no safe cell.
+
+    The first is the same for any number of `leaders`.
+    """
+    chances, found = analysis.probabilities, _no_guesses(len(views), leaders)
+    for block in _blocks(analysis.exact.nonzero()[0], views.shape[1] * views.shape[2]):
+        chooser = _Chooser(views[block], mines, chances[block], plan, leaders)
+        for whole, part in zip(found, chooser.choose(analysis.log_layouts[block]), strict=True):
+            whole[block] = part
+    if len(rest := (found.rules == Rule.SAFEST).nonzero()[0]):
+        found.cells[rest, 0] = cells = safest_cells(views[rest], chances[rest])
+        found.scores[rest, 0] = 1 - chances.reshape(len(views), -1)[rest, cells]
+    return found

@@ -1,0 +1,219 @@
+"""Clusters: the frontiers of positions that need a guess, with all their solutions listed.
+
+Such a position has few frontiers, and most have a few dozen solutions. Once they are listed, a
+`uint64` of mines each, any question about the position after a click is a weighted sum over a list.
+The lists of a whole stack grow together, by one number of each cluster a step.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints, Words
+from minesweeper_np.engine.codes import MINE
+from minesweeper_np.solver.exact.frontiers import Frontiers, find_frontiers
+from minesweeper_np.solver.exact.single_numbers import UNDECIDED, Grid, deduce
+from minesweeper_np.solver.ragged import fold, segment_members, segment_starts, sums
+
+MAX_CLUSTERS = 12  # listed in one position: those with the safest cells
+WORD = 64  # the most cells of a listed cluster
+ONE = np.uint64(1)
+
+# CHOICES[n, k] is n choose k. A negative k, down to -8, wraps round to a 0.
+CHOICES = np.array([[math.comb(n, k) for k in range(17)] for n in range(9)])
+# _SUBSETS[k] holds the bytes with k bits set, in order, so those that fit in n bits come first.
+_SUBSETS = np.array(
+    [np.resize([byte for byte in range(256) if byte.bit_count() == k], 70) for k in range(9)],
+    dtype=np.uint64,
+)
+
+
+class Stack(NamedTuple):
+    """Positions with no safe cell. Arrays by place are flat and bordered, as `grid` says."""
+
+    grid: Grid
+    risks: Floats  # by place; 1 on the border
+    undecided: Bools  # by place
+    interior: Bools  # by place: undecided, and beside no number
+    undecided_beside: Bytes  # by place: how many of its neighbours are undecided
+    interior_beside: Bytes
+    mines: Ints  # of each position: those on its undecided cells
+    interior_cells: Ints  # of each position
+
+    def rows(self, by_place: Array) -> Array:
+        """The same memory, with a row for each position."""
+        return by_place.reshape(self.grid.positions, -1)
+
+
+class Clusters(NamedTuple):
+    """The listed clusters. The last is a blank, with no cell and one solution, that fills gaps."""
+
+    slots: Ints  # (positions, most clusters): the clusters of each position
+    position: Ints  # of each cluster but the blank
+    size: Ints  # of each cluster, in cells
+    first_cell: Ints
+    solutions: Ints  # of each cluster: how many it has
+    first_solution: Ints
+    fewest: Ints  # of each cluster: the mines of its sparest solution
+    spread: Ints  # of each cluster: how many more its fullest has
+    place: Ints  # of each cell
+    bits: Words  # of each solution: its mines
+    cluster_at: Array  # by place; the blank where no listed cell is
+    bit_at: Words  # by place: its bit in its cluster's solutions, or 0
+
+    @property
+    def blank(self) -> int:
+        """The index of the blank cluster."""
+        return len(self.position)
+
+    def solutions_of(self, clusters: Ints) -> tuple[Ints, Ints]:
+        """Each pair of an index into `clusters` and a solution of that cluster."""
+        owners, ranks = segment_members(self.solutions[clusters])
+        return owners, ranks + self.first_solution[clusters][owners]
+
+    def listing(self, cluster: int) -> tuple[Ints, Bools]:
+        """The places of one cluster, and its solutions as (solutions, places)."""
+        size, bits = self.size[cluster], self.bits[self.first_solution[cluster] :]
+        places = self.place[self.first_cell[cluster] :][:size]
+        return places, unpack(bits[: self.solutions[cluster]], size).view(np.bool_)
+
+
+def unpack(bits: Words, width: int) -> Bytes:
+    """The lowest `width` bits of each word, as (words, width)."""
+    as_bytes = bits.astype("<u8", copy=False).view(np.uint8).reshape(-1, 8)
+    return np.unpackbits(as_bytes, axis=1, count=width, bitorder="little")
+
+
+def count_bits(bits: Words) -> Ints:
+    """How many bits of each word are set."""
+    return np.bitwise_count(bits).astype(np.int64)
+
+
+def _ranks(owners: Ints) -> Ints:
+    """The rank of each of the sorted `owners` among its equals."""
+    return np.arange(len(owners)) - owners.searchsorted(owners)
+
+
+def _safest_frontiers(frontiers: Frontiers, risks: Floats) -> Bools:
+    least = fold(np.minimum, frontiers.frontier, risks[frontiers.place], len(frontiers.size), 1)
+    order = np.lexsort((least, frontiers.position))
+    chosen = frontiers.size <= WORD
+    chosen[order] &= _ranks(frontiers.position[order]) < MAX_CLUSTERS
+    return chosen
+
+
+class _Numbers(NamedTuple):
+    """The numbers by frontier, in the order of listing. Each brings in the next few bits."""
+
+    per_frontier: Ints
+    cells: Words  # of each number
+    missing: Ints
+    fresh: Ints  # how many of its cells no earlier number has
+    first_fresh: Words  # the bit of the first of those
+
+
+def _order_numbers(frontiers: Frontiers) -> tuple[_Numbers, Ints]:
+    """The numbers in the order of their last cells, and the cells' places in that of their bits."""
+    cells, numbers = len(frontiers.place), len(frontiers.missing)
+    last_cell = fold(np.maximum, frontiers.link_number, frontiers.link_cell, numbers, 0)
+    order = last_cell.argsort(kind="stable")
+    link_rank, owner = order.argsort()[frontiers.link_number], frontiers.frontier[last_cell[order]]
+    introducer = fold(np.minimum, frontiers.link_cell, link_rank, cells, numbers)
+    by_bit, first_cell = introducer.argsort(kind="stable"), segment_starts(frontiers.size)
+    bit = (by_bit.argsort() - first_cell[frontiers.frontier]).astype(np.uint64)
+    fresh = np.bincount(introducer, minlength=numbers)
+    return _Numbers(
+        np.bincount(owner, minlength=len(first_cell)),
+        sums(link_rank, ONE << bit[frontiers.link_cell], numbers),
+        frontiers.missing[order],
+        fresh,
+        (segment_starts(fresh) - first_cell[owner]).astype(np.uint64),
+    ), frontiers.place[by_bit]
+
+
+def _list_solutions(numbers: _Numbers, limit: int) -> tuple[Ints, Words]:
+    """How many solutions each frontier has, and them all. A list past `limit` is dropped."""
+    frontiers = len(numbers.per_frontier)
+    owner_of = np.arange(frontiers).repeat(numbers.per_frontier)
+    is_last = np.diff(owner_of, append=frontiers) > 0
+    number, bits = segment_starts(numbers.per_frontier), np.zeros(frontiers, dtype=np.uint64)
+    owners, solutions = [number[:0]], [bits[:0]]
+    while len(number):
+        wanted = numbers.missing[number] - np.bitwise_count(bits & numbers.cells[number])
+        branches = CHOICES[numbers.fresh[number], wanted]
+        if branches.sum() > limit:
+            branches *= (np.bincount(number, branches) <= limit)[number]
+        parent, branch = segment_members(branches)
+        number = number[parent]
+        bits = bits[parent] | _SUBSETS[wanted[parent], branch] << numbers.first_fresh[number]
+        if (done := is_last[number]).any():
+            owners.append(owner_of[number[done]])
+            solutions.append(bits[done])
+            number, bits = number[~done], bits[~done]
+        number += 1
+    owner = np.concatenate(owners)
+    by_owner = owner.argsort(kind="stable")
+    return np.bincount(owner, minlength=frontiers), np.concatenate(solutions)[by_owner]
+
+
+def _clusters(grid: Grid, frontiers: Frontiers, limit: int) -> Clusters:
+    numbers, place = _order_numbers(frontiers)
+    count, bits = _list_solutions(numbers, limit)
+    listed = count > 0
+    position, place = frontiers.position[listed], place[listed[frontiers.frontier]]
+    size, count = np.append(frontiers.size[listed], 0), np.append(count[listed], 1)
+    bits = np.append(bits, np.uint64(0))
+    ranks = _ranks(position)
+    slots = np.full((grid.positions, ranks.max(initial=0) + 1), len(position))
+    slots[position, ranks] = np.arange(len(position))
+    mines, first_solution = count_bits(bits), segment_starts(count)
+    fewest = np.minimum.reduceat(mines, first_solution)
+    spread = np.maximum.reduceat(mines, first_solution) - fewest
+    cluster_at = np.full(grid.positions * grid.stride, len(position), dtype=np.int32)
+    bit_at = np.zeros(len(cluster_at), dtype=np.uint64)
+    cluster_at[place], bit = segment_members(size)
+    bit_at[place] = ONE << bit.astype(np.uint64)
+    extents = size, segment_starts(size), count, first_solution, fewest, spread
+    return Clusters(slots, position, *extents, place, bits, cluster_at, bit_at)
+
+
+def list_clusters(
+    views: Bytes, mines: int, probabilities: Floats, limit: int
+) -> tuple[Stack, Clusters]:
+    """Exactly solved positions with no safe cell, and their clusters of up to `limit` solutions."""
+    mined = probabilities == 1
+    deduction = deduce(np.where(mined, np.uint8(MINE), views))
+    grid, frontiers = deduction.grid, find_frontiers(deduction)
+    risks = np.ones(len(deduction.cells))
+    grid.unpad(risks)[...] = probabilities.astype(np.float32)  # so that rounding breaks no tie
+    undecided = deduction.cells == UNDECIDED
+    interior = undecided.copy()
+    interior[frontiers.place] = False
+    beside = [grid.box(np.add, mask.view(np.uint8)) - mask for mask in (undecided, interior)]
+    left = mines - np.count_nonzero(mined, axis=(1, 2))
+    interior_cells = np.count_nonzero(interior.reshape(len(views), -1), axis=1)
+    stack = Stack(grid, risks, undecided, interior, beside[0], beside[1], left, interior_cells)
+    return stack, _clusters(grid, frontiers.select(_safest_frontiers(frontiers, risks)), limit)
+
+
+def dead_and_sealed(stack: Stack, clusters: Clusters) -> tuple[Bools, Bools]:
+    """Which places can show only one number, and which clusters are games of their own.
+
+    A cluster is sealed if it holds a fixed number of mines and touches no other undecided cell.
+    """
+    place, owner = clusters.place, clusters.cluster_at[clusters.place]
+    around = stack.grid.offsets[:, None] + place
+    beside = (clusters.bit_at[around] * (clusters.cluster_at[around] == owner)).sum(axis=0)
+    enclosed = np.bitwise_count(beside) == stack.undecided_beside[place]
+    sealed = clusters.spread == 0
+    sealed[owner[~enclosed]] = sealed[clusters.blank] = False
+    place, owner, beside = place[enclosed], owner[enclosed], beside[enclosed]
+    cell, solution = clusters.solutions_of(owner)
+    bits = clusters.bits[solution]
+    is_safe = bits & clusters.bit_at[place][cell] == 0
+    shown = is_safe.astype(np.uint16) << np.bitwise_count(bits & beside[cell])
+    all_shown = np.bitwise_or.reduceat(shown, segment_starts(clusters.solutions[owner]))
+    dead = np.zeros(len(stack.risks), dtype=bool)
+    dead[place] = np.bitwise_count(all_shown) == 1
+    return dead, sealed

@@ -1,0 +1,139 @@
+"""50/50s, certain or possible.
+
+Two cells side by side with one mine, or a 2x2 box with two on a diagonal, are a 50/50 if every cell
+that could tell the two arrangements apart is a mine. A layout that holds one is lost half the time
+whatever the player does, so it counts half. A guess on the 50/50 uses up that toss, so for such a
+guess the layout counts in full. Cells outside a 50/50's cluster are taken as independent.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints, Words
+from minesweeper_np.solver.guesses.clusters import Clusters, Stack, unpack
+from minesweeper_np.solver.ragged import fold, segment_members, sums
+
+_NEGLIGIBLE = 0.002  # the chance of an arrangement, were all its cells independent
+
+# Mines of one arrangement and of the other, and the walls: the mines that hide which it is.
+_ONE, _OTHER, _WALL = "a", "b", "*"
+_PICTURES = (
+    ("*..*", "*ab*", "*..*"),
+    ("***", ".a.", ".b.", "***"),
+    ("*..*", ".ab.", ".ba.", "*..*"),
+)
+_CELLS = [
+    [
+        (role, i - 1, j - 1)
+        for i, line in enumerate(lines)
+        for j, role in enumerate(line)
+        if role != "."
+    ]
+    for lines in _PICTURES
+]
+_ROLES = np.array([[role for role, _, _ in cells] for cells in _CELLS])
+_STEPS = np.array([[step for _, *step in cells] for cells in _CELLS])
+
+
+class Allowance(NamedTuple):
+    """What 50/50s do for a guess. `own` and `boost` are by place."""
+
+    own: Floats  # added to its safety by those of its own cluster
+    boost: Floats  # the factor that it gains from the others
+    forced: Ints  # a place of each 50/50 that every layout holds
+
+
+def _likely_patterns(stack: Stack) -> tuple[Ints, Ints]:
+    """The shape of each 50/50 that is likely enough to matter, and its places: (patterns, 8)."""
+    down = stack.grid.cols + 1
+    offsets, margin = _STEPS @ (down, 1), 2 * down + 2
+    mined = np.pad(stack.risks.astype(np.float32), margin, constant_values=1)
+    either = np.sqrt(mined * (1 - mined))  # gives the geometric mean of the two arrangements
+    chances = np.ones((len(offsets), len(stack.risks)), dtype=np.float32)
+    for chance, roles, starts in zip(chances, _ROLES, offsets + margin, strict=True):
+        for role, start in zip(roles, starts, strict=True):
+            chance *= (mined if role == _WALL else either)[start : start + len(chance)]
+    shape, corner = np.divmod(np.flatnonzero(chances > _NEGLIGIBLE), len(stack.risks))
+    return shape, corner[:, None] + offsets[shape]
+
+
+def _arrangement(mines: Bools, bits: Words, risks: Floats) -> tuple[Words, Floats]:
+    """The bits that are `mines`, and the chance that the cells with no bit are as it says."""
+    outside = np.where(bits > 0, 1, np.where(mines, risks, 1 - risks))
+    return (bits * mines).sum(axis=1), outside.prod(axis=1)
+
+
+def _safe_sums(bits: Words, rows: Ints, weights: Floats, count: int, width: int) -> Floats:
+    """(count, width): for each row, the sum of its `weights` in which each bit is clear."""
+    matrix = csc_array((weights, rows, np.arange(len(rows) + 1)), shape=(count, len(rows)))
+    totals: Floats = matrix @ unpack(~bits, width).astype(np.float64)
+    return totals
+
+
+class _Hits(NamedTuple):
+    """Each pair of a pattern and a solution of its cluster that may hold it."""
+
+    pattern: Ints
+    solution: Ints
+    holding: Floats  # the chance that the cells outside the cluster complete the pattern
+
+
+def _find_hits(clusters: Clusters, owner: Ints, roles: Array, bits: Words, risks: Floats) -> _Hits:
+    pattern, solution = clusters.solutions_of(owner)
+    seen = clusters.bits[solution] & bits.sum(axis=1)[pattern]
+    holding = np.zeros(len(pattern))
+    for safe in (_ONE, _OTHER):
+        mines, outside = _arrangement(roles != safe, bits, risks)
+        holding += (seen == mines[pattern]) * outside[pattern]
+    hits = holding.nonzero()[0]
+    return _Hits(pattern[hits], solution[hits], holding[hits])
+
+
+def _own_allowance(
+    clusters: Clusters, chances: Floats, hits: _Hits, places: Ints, bits: Words
+) -> Floats:
+    """By place: what halving the solutions with a 50/50, but for its own, adds to its safety."""
+    pattern, solution, holding = hits
+    of_solution = segment_members(clusters.solutions)[0]
+    worth = fold(np.multiply, solution, 1 - holding / 2, len(chances), 1) * chances
+    worth /= np.maximum(np.bincount(of_solution, worth), np.finfo(float).tiny)[of_solution]
+    own = _reweighed(clusters, of_solution, worth - chances, of_solution[solution])
+    regained = worth[solution] * holding / (2 - holding)
+    for place, bit in zip(places.T, bits.T, strict=True):
+        is_safe = clusters.bits[solution] & bit[pattern] == 0
+        np.add.at(own, place[bit > 0], sums(pattern, regained * is_safe, len(bit))[bit > 0])
+    return own
+
+
+def _reweighed(clusters: Clusters, of_solution: Ints, changes: Floats, affected: Ints) -> Floats:
+    """By place, what the `changes` to the chances of the `affected` clusters do to its safety."""
+    is_affected = np.bincount(affected, minlength=len(clusters.solutions)) > 0
+    chosen = is_affected[of_solution]
+    width = int(clusters.size.max())
+    totals = _safe_sums(
+        clusters.bits[chosen], of_solution[chosen], changes[chosen], len(is_affected), width
+    )
+    by_place = np.zeros(len(clusters.bit_at))
+    by_place[clusters.place] = totals[segment_members(clusters.size)]
+    return by_place
+
+
+def allow_for_fifty_fifties(stack: Stack, clusters: Clusters, chances: Floats) -> Allowance:
+    """`chances` are those of the clusters' solutions. A 50/50 in the interior is the blank's."""
+    shape, places = _likely_patterns(stack)
+    roles, owners = _ROLES[shape], clusters.cluster_at[places]
+    owner = np.where(roles == _WALL, clusters.blank, owners).min(axis=1).astype(np.int64)
+    bits = clusters.bit_at[places] * (owners == owner[:, None])
+    pattern, solution, holding = hits = _find_hits(
+        clusters, owner, roles, bits, stack.risks[places]
+    )
+
+    likelihood = sums(pattern, chances[solution] * holding, len(owner))
+    outer, slot = (bits == 0).nonzero()
+    kept = fold(np.multiply, places[outer, slot], 1 - likelihood[outer] / 2, len(stack.risks), 1)
+    certain = np.bincount(pattern[holding == 1], minlength=len(owner))
+    is_forced = certain == clusters.solutions[owner]
+    forced = places[is_forced, (roles[is_forced] == _ONE).argmax(axis=1)]
+    return Allowance(_own_allowance(clusters, chances, hits, places, bits), 1 / kept, forced)

@@ -1,0 +1,152 @@
+"""Scores for the plausible guesses, by what each could lead to.
+
+A score is the chance of surviving the guess, with allowance for 50/50s, times the mean value of the
+positions that it could give. One with a safe cell is worth about 1: more if it has many, or if they
+may open further. Any other is worth about the safety of its three safest cells.
+"""
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools, Floats, Ints
+from minesweeper_np.solver.guesses.cluster_groups import Ways
+from minesweeper_np.solver.guesses.clusters import ONE, Clusters, Stack
+from minesweeper_np.solver.guesses.outcomes import Outcomes, group_bits, list_outcomes
+from minesweeper_np.solver.ragged import fold, segment_members, sums
+
+_CERTAIN = 1e-6
+_MARGIN = 0.88  # a guess is plausible if its safety is this share of the best
+_FRONTIER_GUESSES, _INTERIOR_GUESSES = 10, 6
+_NEXT = 3  # how many of the next guesses count
+
+# Fitted by least squares to the results of expert games that were played on from rival guesses.
+_STUCK = 1.045
+_NEXT_RISKS = np.array([0.086, 0.378, 0.245])
+_ROOT_RISK = 0.256  # times the root of the next risk, where no safe cell can tell anything
+_MORE_SAFE = 0.011  # times the logarithm of the count of safe cells
+_RISK_PER_SAFE, _RISK_BACK = 0.516, 0.142  # times the next risk, over that count and alone
+_OPENING = 0.02
+_EXPOSED = 0.011  # if a safe cell touches the interior
+_CORNER = 0.007
+_DENSITY, _USUAL_DENSITY = 0.19, 0.21  # a guess in the interior is worth less where mines are dense
+
+
+def _least(keys: Floats, count: int) -> Ints:
+    """The places of the `count` least finite keys of each row, (rows, count); -1 past the last."""
+    rounded, rows = keys.astype(np.float32), np.arange(len(keys))
+    places = np.empty((count, len(keys)), dtype=np.int64)
+    for found in places:
+        columns = rounded.argmin(axis=1)
+        found[:] = np.where(rounded[rows, columns] < np.inf, rows * keys.shape[1] + columns, -1)
+        rounded[rows, columns] = np.inf
+    return places.T
+
+
+def plausible_guesses(stack: Stack, safety: Floats, width: int) -> Ints:
+    """The places that are worth a look, a row a position, with -1 in the gaps.
+
+    `safety` is by place, and 0 where no guess is wanted. `width` multiplies how many there are.
+    """
+    rows = stack.rows(safety)
+    is_close = (rows > _MARGIN * rows.max(axis=1, keepdims=True)).ravel()
+    # A number says the most where it has few neighbours that nothing is known of.
+    fresh, undecided = stack.interior_beside, stack.undecided_beside
+    frontier = np.where(is_close & ~stack.interior, 0.002 * fresh - safety, np.inf)
+    interior = np.where(is_close & stack.interior, fresh + 0.3 * undecided - 20 * safety, np.inf)
+    kinds = (frontier, _FRONTIER_GUESSES), (interior, _INTERIOR_GUESSES)
+    return np.hstack([_least(stack.rows(keys), count * width) for keys, count in kinds])
+
+
+def _least_risks(stack: Stack, clusters: Clusters, live: Bools) -> Floats:
+    """The least few risks on the live cells of each cluster, or 1."""
+    risks = np.ones((len(clusters.size), max(clusters.size.max(), _NEXT)))
+    risks[segment_members(clusters.size)] = np.where(
+        live[clusters.place], stack.risks[clusters.place], 1
+    )
+    return np.sort(risks, axis=1)[:, :_NEXT]
+
+
+def _column_places(clusters: Clusters, outcomes: Outcomes) -> Ints:
+    """The place of each bit of each group; a border's past its last."""
+    members = outcomes.groups.members
+    member, bit = segment_members(clusters.size[members].ravel())
+    places = np.zeros((len(members), outcomes.risks.shape[1]), dtype=np.int64)
+    columns = segment_members(clusters.size[members].sum(axis=1))
+    places[columns] = clusters.place[clusters.first_cell[members].ravel()[member] + bit]
+    return places
+
+
+def _next_risks(outcomes: Outcomes, usable: Bools, elsewhere: Floats) -> Floats:
+    """The least few risks that are not 0. Where too few are left, the last stands for the rest."""
+    parts = [np.maximum(outcomes.risks, ~usable), elsewhere[outcomes.group]]
+    for cells, risk in (outcomes.near, outcomes.far):
+        parts.append(np.maximum(risk[:, None], cells[:, None] <= np.arange(_NEXT)))
+    risks = np.concatenate(parts, axis=1)
+    risks += risks < _CERTAIN
+    risks.sort(axis=1)
+    least = risks[:, :_NEXT]
+    return np.maximum.accumulate(least * (least < 1 - _CERTAIN), axis=1)
+
+
+def _risks_beside(
+    stack: Stack, clusters: Clusters, outcomes: Outcomes, rows: Ints, places: Ints, guesses: Ints
+) -> Floats:
+    """The risks round each place in its row of outcomes, (8, places), with 0 for a certain mine."""
+    around = stack.grid.offsets[:, None] + places
+    bits = group_bits(clusters, outcomes.groups, outcomes.group[rows], around)
+    risks = np.where(stack.interior[around], outcomes.far[1][rows], stack.risks[around])
+    members = bits.nonzero()
+    risks[members] = outcomes.risks[rows[members[1]], np.bitwise_count(bits[members] - ONE)]
+    risks *= (risks < 1 - _CERTAIN) & (around != guesses)
+    return risks
+
+
+def _values(
+    stack: Stack, clusters: Clusters, outcomes: Outcomes, guesses: Ints, live: Bools, least: Floats
+) -> Floats:
+    """The value of each outcome, whose guess is on the place in `guesses`."""
+    places, count = _column_places(clusters, outcomes)[outcomes.group], len(guesses)
+    usable = live[places] & (places != guesses[:, None])
+    elsewhere = least[outcomes.groups.others(clusters)].reshape(len(outcomes.groups.members), -1)
+    risks = _next_risks(outcomes, usable, np.sort(elsewhere, axis=1)[:, :_NEXT])
+
+    rows, columns = ((outcomes.risks < _CERTAIN) & usable).nonzero()
+    places = places[rows, columns]
+    beside = _risks_beside(stack, clusters, outcomes, rows, places, guesses[rows])
+    inner = sum(cells * (risk < _CERTAIN) for cells, risk in (outcomes.near, outcomes.far))
+    safe = np.bincount(rows, minlength=count) + inner
+    telling = np.bincount(rows[beside.any(axis=0)], minlength=count) + inner
+    no_opening = fold(np.multiply, rows, 1 - (1 - beside).prod(axis=0), count, 1)
+    exposed = fold(np.maximum, rows, stack.interior_beside[places] > 0, count, 0)
+
+    stuck = _STUCK - (risks * _NEXT_RISKS).sum(axis=1)
+    moving = 1 + _MORE_SAFE * np.log(np.maximum(safe, 1))
+    moving += (_RISK_BACK - _RISK_PER_SAFE / np.maximum(safe, 1)) * risks[:, 0]
+    moving += _OPENING * (1 - no_opening) - _EXPOSED * exposed
+    values: Floats = np.where(safe > 0, moving, stuck)
+    values -= _ROOT_RISK * np.sqrt(risks[:, 0]) * (telling == 0)
+    return values
+
+
+def _handicaps(stack: Stack, guesses: Ints) -> Floats:
+    """What a guess loses by where it lies."""
+    _, rows, cols = stack.grid
+    row, col = np.divmod(stack.grid.stack_index(guesses) % (rows * cols), cols)
+    is_corner = ((row == 0) | (row == rows - 1)) & ((col == 0) | (col == cols - 1))
+    density = stack.mines / np.maximum(np.count_nonzero(stack.rows(stack.undecided), axis=1), 1)
+    excess = density[guesses // stack.grid.stride] - _USUAL_DENSITY
+    handicaps: Floats = _CORNER * is_corner + _DENSITY * excess * stack.interior[guesses]
+    return handicaps
+
+
+def mean_values(
+    stack: Stack, clusters: Clusters, ways: Ways, guesses: Ints, live: Bools, limit: int
+) -> Floats:
+    """The mean value of the outcomes of a guess on each place of `guesses`.
+
+    It is 0 where the guess touches clusters with over `limit` joint solutions.
+    """
+    means, least = np.zeros(len(guesses)), _least_risks(stack, clusters, live)
+    for outcomes in list_outcomes(stack, clusters, ways, guesses, limit):
+        values = _values(stack, clusters, outcomes, guesses[outcomes.guess], live, least)
+        means += sums(outcomes.guess, outcomes.chance * values, len(guesses))
+    return np.where(means > 0, means - _handicaps(stack, guesses), 0)

@@ -1,0 +1,162 @@
+"""What a guess could lead to: each number that it may show, and the risks once it has.
+
+Each guess has a group: the clusters that it touches, or all of them when the interior is so small
+that the total of mines ties them together. The group's joint solutions are summed into buckets, by
+their mines beside the guess and their mines in all. The buckets are then weighted for each count of
+mines on the guess's interior neighbours. Both steps are sparse matrix products. The result is exact
+for the cells of the group; the other clusters are taken to keep their risks.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from minesweeper_np.engine.arrays import Array, Floats, Ints, Words
+from minesweeper_np.solver.guesses.cluster_groups import Groups, Ways
+from minesweeper_np.solver.guesses.clusters import (
+    CHOICES,
+    WORD,
+    Clusters,
+    Stack,
+    count_bits,
+    unpack,
+)
+from minesweeper_np.solver.ragged import segment_members, segment_starts, sums
+
+_SMALL_INTERIOR = 30
+_PAIRS_AT_ONCE = 1 << 16  # of a guess and a solution; keeps the work in the cache
+_PAIRS_A_GUESS = 60  # what its outcomes cost, in such pairs
+
+
+class Outcomes(NamedTuple):
+    """A row for each guess and each number that it can show. Columns are the bits of its group."""
+
+    groups: Groups
+    group: Ints
+    guess: Ints  # an index into the places that were asked about
+    chance: Floats  # of the number, if the guess is safe
+    risks: Floats  # (rows, width)
+    near: tuple[Ints, Floats]  # how many interior neighbours the guess has, and their risk
+    far: tuple[Ints, Floats]  # the same for the rest of the interior
+
+
+def group_bits(clusters: Clusters, groups: Groups, group: Ints, places: Ints) -> Words:
+    """The bit of each of `places` in the solutions of its `group`, or 0. The two broadcast."""
+    slot = _slots(clusters, groups.position[group], places)
+    is_member = groups.members[group, slot] == clusters.cluster_at[places]
+    bits: Words = clusters.bit_at[places] * is_member << groups.shifts(clusters)[group, slot]
+    return bits
+
+
+def _slots(clusters: Clusters, position: Ints, places: Ints) -> Array:
+    """The slot of the cluster at each of `places`; 0 where there is none."""
+    owners = clusters.cluster_at[places]
+    return np.where(owners == clusters.blank, 0, owners - clusters.slots[position, 0])
+
+
+def _extent(clusters: Clusters, members: Ints) -> tuple[Floats, Ints]:
+    """The joint solutions and the cells of each row of `members`."""
+    solutions = clusters.solutions[members].prod(axis=1, dtype=np.float64)
+    return solutions, clusters.size[members].sum(axis=1)
+
+
+def _choose_groups(
+    stack: Stack, clusters: Clusters, places: Ints, limit: int
+) -> tuple[Groups, Ints, Ints]:
+    """The groups, narrowest first, then the guesses that fit in one and their groups, sorted."""
+    position, slots = places // stack.grid.stride, clusters.slots.shape[1]
+    box = np.append(stack.grid.offsets, 0)[:, None] + places
+    touched = (clusters.bit_at[box] > 0) * (1 << _slots(clusters, position, box))
+    solutions, cells = _extent(clusters, clusters.slots)
+    is_tied = (stack.interior_cells <= _SMALL_INTERIOR) & (solutions <= limit) & (cells <= WORD)
+    masks = np.where(is_tied[position], (1 << slots) - 1, np.bitwise_or.reduce(touched))
+    is_member = masks[:, None] >> np.arange(slots) & 1
+    members = np.where(is_member, clusters.slots[position], clusters.blank)
+    solutions, cells = _extent(clusters, members)
+    fitting = ((solutions <= limit) & (cells <= WORD)).nonzero()[0]
+    keys = ((cells * stack.grid.positions + position) << slots | masks)[fitting]
+    order = keys.argsort(kind="stable")
+    guess, is_first = fitting[order], np.diff(keys[order], prepend=-1) > 0
+    return Groups(position[guess[is_first]], members[guess[is_first]]), guess, is_first.cumsum() - 1
+
+
+def _buckets(
+    clusters: Clusters, groups: Groups, group: Ints, own: Words, beside: Words
+) -> tuple[Ints, Ints, Ints, Floats]:
+    """The guess, mines beside it and extra mines of each bucket, and its sums.
+
+    The sums count its solutions with a mine on each bit, and in a last column all of them.
+    """
+    of_solution, bits = groups.solutions(clusters)
+    extra = count_bits(bits) - clusters.fewest[groups.members].sum(axis=1)[of_solution]
+    span = clusters.spread[groups.members].sum(axis=1)[group] + 1
+    sizes = (count_bits(beside) + 1) * span
+    guesses = np.bincount(group)
+    solution, guess = segment_members(guesses[of_solution])
+    guess += segment_starts(guesses)[of_solution][solution]
+    paired = bits[solution]
+    bucket = np.bitwise_count(paired & beside[guess]) * span[guess]
+    bucket += segment_starts(sizes)[guess] + extra[solution]
+    is_safe = (paired & own[guess] == 0).astype(np.float64)
+    bounds = np.append(0, guesses[of_solution].cumsum())
+    width = int(clusters.size[groups.members].sum(axis=1).max())
+    mined = unpack(bits, width + 1).astype(np.float64)
+    mined[:, -1] = 1
+    totals = csc_array((is_safe, bucket, bounds), shape=(sizes.sum(), len(bits))) @ mined
+    guess, rank = segment_members(sizes)
+    return guess, *np.divmod(rank, span[guess]), totals
+
+
+def _outcomes(
+    stack: Stack, clusters: Clusters, ways: Ways, groups: Groups, group: Ints, places: Ints
+) -> Outcomes:
+    own = group_bits(clusters, groups, group, places)
+    beside = group_bits(clusters, groups, group, stack.grid.offsets[:, None] + places).sum(axis=0)
+    of_bucket, mines_beside, extra, totals = _buckets(clusters, groups, group, own, beside)
+    near = stack.interior_beside[places].astype(np.int64)
+    taken, position = near + stack.interior[places], groups.position[group]
+
+    options = (near[of_bucket] + 1) * (totals[:, -1] > 0)
+    bucket, near_mines = segment_members(options)
+    guess = of_bucket[bucket]
+    weights = ways.outside(groups, group, taken)[guess, extra[bucket] + near_mines]
+    weights *= CHOICES[near[guess], near_mines]
+    keys, counted = 9 * guess + mines_beside[bucket] + near_mines, weights * totals[bucket, -1]
+    by_key = sums(keys, counted, 9 * len(places))
+    shown = by_key.nonzero()[0]
+    row = np.maximum((by_key > 0).cumsum() - 1, 0)[keys]
+    shares = 1 / np.maximum(by_key, np.finfo(float).tiny)[keys]
+    shape = max(len(shown), 1), len(totals)
+    risks = csc_array((weights * shares, row, np.append(0, options.cumsum())), shape=shape) @ totals
+    counted *= shares
+    near_total = sums(row, counted * near_mines, shape[0])[: len(shown)]
+    spent = sums(row, counted * extra[bucket], shape[0])[: len(shown)] + near_total
+
+    guess = shown // 9
+    elsewhere = ways.mean_extra[groups.others(clusters)].sum(axis=1)[group]
+    far = (stack.interior_cells[position] - taken)[guess]
+    far_total = (ways.spare[position] - elsewhere)[guess] - spent
+    chance = by_key[shown] / by_key.reshape(-1, 9).sum(axis=1)[guess]
+    near_part = near[guess], near_total / np.maximum(near[guess], 1)
+    far_part = far, far_total / np.maximum(far, 1)
+    return Outcomes(
+        groups, group[guess], guess, chance, risks[: len(shown), :-1], near_part, far_part
+    )
+
+
+def list_outcomes(
+    stack: Stack, clusters: Clusters, ways: Ways, places: Ints, limit: int
+) -> Iterator[Outcomes]:
+    """The outcomes, a part at a time, of the guesses whose groups have up to `limit` solutions."""
+    groups, guess, group = _choose_groups(stack, clusters, places, limit)
+    pairs = (_extent(clusters, groups.members)[0] + _PAIRS_A_GUESS) * np.bincount(group)
+    part = (pairs.cumsum() - pairs) // _PAIRS_AT_ONCE
+    bounds = np.diff(part, prepend=-1, append=np.inf).nonzero()[0]
+    for low, high in pairwise(bounds):
+        rows = slice(*group.searchsorted([low, high]))
+        some = Groups(groups.position[low:high], groups.members[low:high])
+        found = _outcomes(stack, clusters, ways, some, group[rows] - low, places[guess[rows]])
+        yield found._replace(guess=guess[rows][found.guess])

@@ -1,0 +1,1 @@
+"""The players of many games at once: the built-in ones, and those that researchers write."""

@@ -1,0 +1,57 @@
+"""The guesses of the strategy "best". A position that recurs in a run is thought about once."""
+
+import hashlib
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bytes, Ints
+from minesweeper_np.engine.checks import as_int, quote
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.solver.analysis import Analysis
+from minesweeper_np.solver.guesses.choice import MAX_EFFORT, Plan, choose_guesses
+
+_REMEMBERED = 1 << 17  # positions, at about 130 bytes each
+
+
+def _as_switch(value: object, name: str) -> bool:
+    if not isinstance(value, int) or value not in (0, 1):
+        raise MinesweeperError(f"{name} must be True or False, got {quote(value)}")
+    return bool(value)
+
+
+class Guesser:
+    """Picks a flat cell for each of a stack of positions that have no certainly safe one.
+
+    The switches turn off parts of the strategy, to measure what each adds.
+    """
+
+    def __init__(
+        self,
+        *,
+        effort: int = 1,
+        lookahead: bool = True,
+        fifty_fifties: bool = True,
+        endgame: bool = True,
+    ) -> None:
+        self.plan = Plan(
+            as_int(effort, "effort", 1, MAX_EFFORT),
+            _as_switch(lookahead, "lookahead"),
+            _as_switch(fifty_fifties, "fifty_fifties"),
+            _as_switch(endgame, "endgame"),
+        )
+        self._cells: dict[bytes, int] = {}  # the most recently met last
+
+    def __call__(self, views: Bytes, mines: int, analysis: Analysis) -> Ints:
+        """`views` is (positions, rows, cols), and `analysis` is what `analyze` says of them."""
+        board = f"{views.shape[1:]} {mines}".encode()
+        keys = [hashlib.blake2b(board + view.tobytes(), digest_size=16).digest() for view in views]
+        unmet = {key: row for row, key in enumerate(keys) if key not in self._cells}
+        if rows := list(unmet.values()):
+            cells = choose_guesses(views[rows], mines, analysis.take(rows), self.plan).cells[:, 0]
+            self._cells.update(zip(unmet, cells.tolist(), strict=True))
+        for key in keys:
+            self._cells[key] = self._cells.pop(key)
+        chosen = np.array([self._cells[key] for key in keys], dtype=np.int64)
+        if len(self._cells) > _REMEMBERED:
+            self._cells = dict(list(self._cells.items())[-_REMEMBERED // 2 :])
+        return chosen

@@ -1,0 +1,86 @@
+"""A table of games in play: the `Batch`, the scores so far, and each game's random stream.
+
+A player is a generator over a table. It makes a move and yields it, until no game is left. A run
+drains it, and a replay looks at the board after each move, so the two cannot differ.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from minesweeper_np.boards.statistics import board_stats
+from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints, Words
+from minesweeper_np.engine.batch.games import Batch
+from minesweeper_np.engine.codes import WON
+from minesweeper_np.engine.streams import STRATEGY, game_keys, stream_words
+from minesweeper_np.results.scoreboard import SCORE
+
+
+class Turn(NamedTuple):
+    """A move that was just made on every board of a table."""
+
+    move: Array  # a flat cell a board (-1 to pass), or a mask
+    guessed: Bools | bool | None  # None where the strategy does not say
+
+
+class Streams:
+    """The random streams of some games, and how far each has been read."""
+
+    def __init__(self, keys: Words, drawn: Ints) -> None:
+        self.keys, self.drawn = keys, drawn
+
+    def take(self, games: Ints) -> "Streams":
+        """A copy of some of the streams."""
+        return Streams(self.keys[games], self.drawn[games])
+
+    def random(self, games: Ints | slice = slice(None)) -> Floats:
+        """The next number in [0, 1) of each of `games`."""
+        words = stream_words(self.keys[games], self.drawn[games])
+        self.drawn[games] += 1
+        return (words >> np.uint64(11)) * 2.0**-53
+
+
+class Table:
+    """Games with one number of mines. `batch`, `indices` and `streams` have one entry a board."""
+
+    def __init__(self, batch: Batch, seed: int, indices: Words) -> None:
+        self.batch, self.indices, self.mines = batch, indices, int(batch.mines[0])
+        self.streams = Streams(game_keys(seed, indices, STRATEGY), np.zeros(len(batch), np.int64))
+        self.scores = np.zeros(len(batch), SCORE)
+        self.estimated = 0
+        self.is_watched = False  # by a replay, which wants a chain of deductions link by link
+        self._places = np.arange(len(batch))  # of each board's game in `scores`
+
+    def __len__(self) -> int:
+        return len(self.batch)
+
+    def start(self, cell: tuple[int, int]) -> Turn:
+        """Make the first click, which is no guess."""
+        cells = np.full(len(self), cell[0] * self.batch.shape[1] + cell[1])
+        self.batch.reveal(cells)
+        self.scores["bbbv"] = board_stats(self.batch.layouts).bbbv
+        return Turn(cells, False)
+
+    def playing(self) -> Bools:
+        """Which boards are unfinished."""
+        return self.batch.status < WON
+
+    def count_guesses(self, boards: Bools | Ints) -> None:
+        """Add a guess to the score of each of `boards`."""
+        self.scores["guesses"][self._places[boards]] += 1
+
+    def drop_finished(self) -> Ints | slice:
+        """Score the finished games and take them off the table. Returns the boards that stay."""
+        playing = self.playing()
+        if playing.all():
+            return slice(None)
+        self.scores["won"][self._places] = self.batch.status == WON
+        self.scores["opened"][self._places] = self.batch.opened
+        kept = np.flatnonzero(playing)
+        self.batch, self.streams = self.batch.take(kept), self.streams.take(kept)
+        self.indices, self._places = self.indices[kept], self._places[kept]
+        return kept
+
+
+Player = Callable[[Table], Iterator[Turn]]

@@ -1,0 +1,225 @@
+"""Strategies: the built-in ones by name, and the three forms that a researcher's own can take."""
+
+import ast
+import functools
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from minesweeper_np.engine.checks import quote
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.strategies import built_in, custom
+from minesweeper_np.strategies.games_in_play import Player
+
+BUILT_IN = ("random", "simple", "greedy", "best")
+
+# The most games in a chunk: enough to spread NumPy's overhead, few enough to finish in seconds.
+_CHUNK_GAMES = {
+    "random": 16384,
+    "simple": 8192,
+    "greedy": 8192,
+    "best": 1024,
+    "guessing": 1024,
+    "batched": 1024,
+    "plain": 64,
+}
+_RULES = ("strategies/built_in.py", "deduction/patterns.py", "strategies/games_in_play.py")
+_SOLVER = (*_RULES, "solver/**/*.py")
+_SOURCES = {
+    "greedy": _SOLVER,
+    "guessing": _SOLVER,
+    "best": (*_SOLVER, "strategies/best*.py"),
+    "plain": (),
+    "batched": (),
+}
+
+
+class _Marked:
+    """A function, marked with the form in which a simulation calls it."""
+
+    def __init__(self, function: Callable[..., Any], kind: str) -> None:
+        if not callable(function):
+            raise MinesweeperError(f"{kind} needs a function, got {quote(function)}")
+        functools.update_wrapper(self, function, updated=())
+        self.function, self.kind = function, kind
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        return self.function(*args, **options)
+
+    def __get__(self, owner: object, _: type | None = None) -> "_Marked":
+        """A marked method stays marked when it is bound."""
+        is_method = owner is not None and inspect.isfunction(self.function)
+        return _Marked(self.function.__get__(owner), self.kind) if is_method else self
+
+    def __reduce__(self) -> Any:
+        # As a decorator this has taken the function's name, so pickle can find only this by it.
+        home, name = sys.modules.get(self.__module__), getattr(self, "__qualname__", "")
+        if getattr(home, name, None) is self and not _travels_by_value(self.__module__):
+            return name
+        return _Marked, (self.function, self.kind)
+
+
+def _travels_by_value(module: str) -> bool:
+    """Whether cloudpickle sends this module's code rather than its name."""
+    if (cloudpickle := sys.modules.get("cloudpickle")) is None:
+        return False
+    return module == "__main__" or module in cloudpickle.list_registry_pickle_by_value()
+
+
+def batched(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark `function(views, mines, context)` as a strategy that moves on many boards at once.
+
+    `views` is (games, rows, cols) uint8, of the unfinished games. It returns a flat cell for each,
+    or a boolean mask shaped like `views`. `context.index` names the games, and `context.random()`
+    draws a number in [0, 1) for each from its own stream.
+
+    >>> @batched
+    ... def first_covered(views, mines, context):
+    ...     return (views == 9).reshape(len(views), -1).argmax(axis=1)
+    """
+    return _Marked(function, "batched")
+
+
+def guessing(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark `function(views, mines, analysis)` as the guesses of a strategy.
+
+    The simulation plays every certain cell, as "greedy" does, and calls the function with the
+    positions that have none, and with what `analyze` says of them. It returns a flat cell for each.
+
+    >>> @guessing
+    ... def first_safest(views, mines, analysis):
+    ...     risks = analysis.probabilities.round(9) + (views != 9)
+    ...     return risks.reshape(len(views), -1).argmin(axis=1)
+    """
+    return _Marked(function, "guessing")
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """A strategy as a run needs it."""
+
+    name: str
+    kind: str  # a built-in name, or "plain", "batched" or "guessing"
+    function: Any = None  # a researcher's own; of "best", the options of its guesser
+    text: str | None = None  # what names it in Python and on the command line, if anything does
+
+    @property
+    def counts_guesses(self) -> bool:
+        """Whether the simulation knows which of its moves were proved safe."""
+        return self.kind not in ("plain", "batched")
+
+    @property
+    def chunk_games(self) -> int:
+        """The most games in a chunk."""
+        return _CHUNK_GAMES[self.kind]
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The files of this package that choose its moves."""
+        return _SOURCES.get(self.kind, _RULES)
+
+    def import_needs(self) -> None:
+        """Import now what play would, so that forked workers start with it."""
+        import_module("scipy.ndimage")
+        if self.kind in ("greedy", "best", "guessing"):
+            import_module("minesweeper_np.solver.analysis")
+        if self.kind == "best":
+            import_module("minesweeper_np.strategies.best")
+
+    def player(self) -> Player:
+        """A new player. That of "best" keeps a cache, so a worker makes one for a whole run."""
+        if self.kind == "best":
+            return functools.partial(built_in.play_certain, _guesser(self.function))
+        if self.kind in BUILT_IN:
+            return built_in.PLAYERS[self.kind]
+        return functools.partial(_OWN_PLAYERS[self.kind], self.function)
+
+
+_OWN_PLAYERS: dict[str, Callable[..., Any]] = {
+    "plain": custom.play_plain,
+    "batched": custom.play_batched,
+    "guessing": built_in.play_certain,
+}
+
+
+def _guesser(options: dict[str, Any]) -> Any:
+    from minesweeper_np.strategies.best import Guesser
+
+    known = inspect.signature(Guesser).parameters
+    if unknown := sorted(options.keys() - known.keys()):
+        raise MinesweeperError(f"best has no option {unknown[0]!r}; it has {', '.join(known)}")
+    return Guesser(**options)
+
+
+def _options(text: str) -> dict[str, Any]:
+    """`effort=2,name=value` as a dictionary."""
+    options = {}
+    for option in text.split(","):
+        name, _, value = map(str.strip, option.partition("="))
+        try:
+            options[name] = ast.literal_eval(value)
+        except (ValueError, SyntaxError, TypeError):
+            raise MinesweeperError(
+                f"an option of best is NAME=NUMBER, such as effort=2, got {quote(option)}"
+            ) from None
+    return options
+
+
+def _imported(module: str, name: str) -> object:
+    try:
+        found: object = import_module(module)
+    except (Exception, SystemExit) as error:
+        problem = custom.described(error)
+        raise MinesweeperError(f"the module {module!r} cannot be imported: {problem}") from error
+    try:
+        return functools.reduce(getattr, name.split("."), found)
+    except AttributeError:
+        place = getattr(found, "__file__", None) or module
+        raise MinesweeperError(f"there is no strategy {name!r} in {place}") from None
+
+
+def _named(text: str) -> Strategy:
+    if text in BUILT_IN:
+        return Strategy(text, text, {}, text)
+    module, _, name = text.partition(":")
+    if module == "best" and "=" in name:
+        _guesser(options := _options(name))  # refuses bad values before any worker starts
+        return Strategy(text, "best", options, text)
+    module = module.removesuffix(".py")
+    if not module or module.startswith(".") or not name:
+        raise MinesweeperError(
+            f"a strategy is {', '.join(BUILT_IN)}, best:effort=N or module:function, "
+            f"got {quote(text)}"
+        )
+    own = _own(_imported(module, name))
+    return Strategy(text, own.kind, own.function, text)
+
+
+def _name_of(function: Any) -> str:
+    if isinstance(function, functools.partial):
+        return _name_of(function.func)
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+def _kind_of(function: Any) -> str:
+    if isinstance(function, functools.partial):
+        return _kind_of(function.func)
+    for marked in (function, getattr(function, "__wrapped__", None), type(function).__call__):
+        if isinstance(marked, _Marked):
+            return marked.kind
+    return "plain"
+
+
+def _own(function: Any) -> Strategy:
+    if not callable(function):
+        raise MinesweeperError(f"a strategy must be a name or a function, got {quote(function)}")
+    inner = function.function if isinstance(function, _Marked) else function
+    return Strategy(_name_of(inner), _kind_of(function), function)
+
+
+def as_strategy(strategy: object) -> Strategy:
+    """A built-in name, `best:effort=N`, `module:function` or a function."""
+    return _named(strategy) if isinstance(strategy, str) else _own(strategy)

@@ -1,1 +1,0 @@
-"""Many games: generation, statistics, simulation and comparison."""

@@ -1,0 +1,95 @@
+"""One tab's game, and what the player may be told of it. `Game` decides every move."""
+
+import asyncio
+import secrets
+from functools import cached_property
+
+import numpy as np
+
+import minesweeper_np as ms
+from minesweeper_np.engine.checks import as_cell, as_choice
+from minesweeper_np.engine.codes import COVERED, FLAG, Status
+from minesweeper_np.engine.game import Game
+from minesweeper_np.engine.timer import Clock
+from minesweeper_np.web.fields import Fields
+from minesweeper_np.web.setups import Setup
+from minesweeper_np.web.viewport import Window
+
+ACTIONS = ("reveal", "flag", "chord")
+
+
+class Table:
+    """A setup's games, one after another. Hold `turn` to use it; it takes no memory until then."""
+
+    def __init__(self, setup: Setup, clock: Clock) -> None:
+        self.id = secrets.token_urlsafe(16)
+        self.setup = setup
+        self.size = setup.size
+        self.turn = asyncio.Lock()  # first come, first served, so moves keep their order
+        self._clock = clock
+        self._no_guess_game: Game | None = None
+
+    @cached_property
+    def _dealt(self) -> Game:
+        """The setup's own game. It keeps the seed and index while a no-guess game stands in."""
+        return self.setup.new_game(self._clock)
+
+    @property
+    def game(self) -> Game:
+        return self._dealt if self._no_guess_game is None else self._no_guess_game
+
+    @property
+    def is_over(self) -> bool:
+        return self.game.status in (Status.WON, Status.LOST)
+
+    def move(self, action: object, cell: object) -> None:
+        """Reveal, flag or chord."""
+        action = as_choice(action, "action", ACTIONS)
+        row, col = as_cell(cell, self.setup.shape)
+        if action == "reveal" and self.setup.no_guess and self._no_guess_game is None:
+            self._lay_no_guess_mines(row, col)
+        getattr(self.game, action)(row, col)
+
+    def _lay_no_guess_mines(self, row: int, col: int) -> None:
+        setup, dealt, view = self.setup, self._dealt, self._dealt.view()
+        if view[row, col] != COVERED:
+            return
+        (layout,) = ms.generate(
+            1,
+            setup.shape,
+            setup.mines,
+            seed=dealt.seed,
+            index=dealt.index,
+            first_click=setup.first_click,
+            start=(row, col),
+            no_guess=True,
+        )
+        self._no_guess_game = Game.from_layout(layout, clock=self._clock)
+        for flagged in np.argwhere(view == FLAG):
+            self._no_guess_game.flag(*flagged)
+
+    def reset(self) -> None:
+        """Start again."""
+        if self.is_over and self.setup.seed is None and self.setup.layout is None:
+            del self._dealt  # its seed has been shown, and would betray the next board
+        else:
+            self._dealt.reset()
+        self._no_guess_game = None
+
+    def state(self, window: Window) -> Fields:
+        """All that the page draws. Numbers that can pass 2**53 are text, which stays exact."""
+        game, setup = self.game, self.setup
+        tells_seed = setup.layout is None and (setup.seed is not None or self.is_over)
+        return {
+            "id": self.id,
+            "board": setup.to_json(),
+            "status": game.status.name.lower(),
+            "mines_left": game.mines_left,
+            "elapsed": game.elapsed,
+            "opened": str(game.opened),
+            "safe": str(setup.cells - setup.mines),
+            "seed": str(self._dealt.seed) if tells_seed else None,
+            "index": str(self._dealt.index) if tells_seed else None,
+            "window": window._asdict(),
+            "view": game.view(*window.slices).tolist(),
+        }
