@@ -2,6 +2,7 @@
 
 import math
 import operator
+import os
 import reprlib
 import secrets
 from collections.abc import Collection
@@ -51,6 +52,21 @@ def as_choice(value: object, name: str, choices: Collection[str]) -> str:
         listed = ", ".join(map(repr, choices))
         raise MinesweeperError(f"{name} must be one of {listed}, got {quote(value)}")
     return value
+
+
+def as_switch(value: object, name: str) -> bool:
+    """True or False, which may be given as 1 or 0. Text such as "False" is refused."""
+    if not isinstance(value, int | np.integer | np.bool_) or value not in (0, 1):
+        raise MinesweeperError(f"{name} must be True or False, got {quote(value)}")
+    return bool(value)
+
+
+def as_path(value: object, name: str = "path") -> str:
+    """The path of a file. A number is refused, because `open` would take it for a descriptor."""
+    path = os.fsdecode(value) if isinstance(value, str | bytes | os.PathLike) else ""
+    if not path or "\0" in path:
+        raise MinesweeperError(f"{name} must be the path of a file, got {quote(value)}")
+    return path
 
 
 def as_seed(seed: object) -> int:

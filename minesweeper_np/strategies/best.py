@@ -5,18 +5,11 @@ import hashlib
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bytes, Ints
-from minesweeper_np.engine.checks import as_int, quote
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.checks import as_int, as_switch
 from minesweeper_np.solver.analysis import Analysis
 from minesweeper_np.solver.guesses.choice import MAX_EFFORT, Plan, choose_guesses
 
 _REMEMBERED = 1 << 17  # positions, at about 130 bytes each
-
-
-def _as_switch(value: object, name: str) -> bool:
-    if not isinstance(value, int) or value not in (0, 1):
-        raise MinesweeperError(f"{name} must be True or False, got {quote(value)}")
-    return bool(value)
 
 
 class Guesser:
@@ -35,9 +28,9 @@ class Guesser:
     ) -> None:
         self.plan = Plan(
             as_int(effort, "effort", 1, MAX_EFFORT),
-            _as_switch(lookahead, "lookahead"),
-            _as_switch(fifty_fifties, "fifty_fifties"),
-            _as_switch(endgame, "endgame"),
+            as_switch(lookahead, "lookahead"),
+            as_switch(fifty_fifties, "fifty_fifties"),
+            as_switch(endgame, "endgame"),
         )
         self._cells: dict[bytes, int] = {}  # the most recently met last
 
