@@ -19,8 +19,7 @@ markdown_extensions:
   - toc:
       permalink: true
 
-hooks: [docs/public_names.py]
-exclude_docs: "*.py\n__pycache__"
+hooks: [.ci/site_hooks.py]
 
 plugins:
   - search
@@ -29,6 +28,8 @@ plugins:
         python:
           paths: [.]
           options:
+            extensions: [.ci/site_hooks.py]
+            show_labels: false
             show_source: false
             show_root_heading: true
             show_root_full_path: false

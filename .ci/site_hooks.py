@@ -1,10 +1,22 @@
-"""A MkDocs hook that puts the docstring of every public name on the page `docstrings.md`."""
+"""Hooks that put the docstring of every public name on the site's page `docstrings.md`."""
 
 import ast
+import re
 from pathlib import Path
+
+import griffe
 
 STUB = Path(__file__).parents[1] / "minesweeper_np" / "__init__.pyi"
 MARKER = "<!-- the public names -->"
+EXAMPLE = re.compile(r"^>>>.*(?:\n.+)*", re.MULTILINE)
+
+
+class FenceExamples(griffe.Extension):
+    """Markdown would take the `>>>` of an example for a quotation."""
+
+    def on_instance(self, *, obj, **_):
+        if obj.docstring:
+            obj.docstring.value = EXAMPLE.sub(r"```pycon\n\g<0>\n```", obj.docstring.value)
 
 
 def on_page_markdown(markdown, **_):
