@@ -20,9 +20,11 @@ from minesweeper_np.engine.game import Game as Game
 from minesweeper_np.engine.letters import update_board as update_board, updateBoard as updateBoard
 from minesweeper_np.engine.stencils import count_mines as count_mines
 from minesweeper_np.formats import (
+    Recording as Recording,
     read_layout as read_layout,
     read_layouts as read_layouts,
     read_position as read_position,
+    read_recording as read_recording,
     write_layout as write_layout,
     write_position as write_position,
 )

@@ -13,14 +13,21 @@ from minesweeper_np.formats.reading import (
     read_position,
     read_stacks,
 )
+from minesweeper_np.formats.recordings.detection import is_recording, read_recording
+from minesweeper_np.formats.recordings.mouse import RecordedMove
+from minesweeper_np.formats.recordings.recording import Recording
 from minesweeper_np.formats.writing import write_layout, write_position
 
 __all__ = [
     "Board",
+    "RecordedMove",
+    "Recording",
+    "is_recording",
     "read_board",
     "read_layout",
     "read_layouts",
     "read_position",
+    "read_recording",
     "read_stacks",
     "write_layout",
     "write_position",

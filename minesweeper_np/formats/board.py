@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from minesweeper_np.engine.arrays import Bytes
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Bools, Bytes
 from minesweeper_np.engine.checks import quote
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import FormatError, MinesweeperError
@@ -45,6 +47,29 @@ def size_words(shape: tuple[int, ...]) -> str:
     """A shape spelled out, since formats differ on which side comes first."""
     rows, cols = shape[-2:]
     return f"{rows} row{'s' * (rows != 1)} by {cols} column{'s' * (cols != 1)}"
+
+
+def check_has_cells(shape: Shape) -> None:
+    """Refuse a header that gives a side of 0."""
+    if 0 in shape:
+        raise FormatError(f"the header gives a board of {size_words(shape)}")
+
+
+def layout_with_mines(shape: Shape, rows: Array, cols: Array) -> Bools:
+    """The layout of a file that lists each of its mines once."""
+    check_has_cells(shape)
+    outside = (rows < 0) | (rows >= shape[0]) | (cols < 0) | (cols >= shape[1])
+    if outside.any():
+        mine = outside.argmax()
+        raise FormatError(
+            f"the mine at row {rows[mine]}, col {cols[mine]} is outside a board of "
+            f"{size_words(shape)}"
+        )
+    layout = np.zeros(shape, bool)
+    layout[rows, cols] = True
+    if layout.sum() != len(rows):
+        raise FormatError(f"the header says {len(rows)} mines, but only {layout.sum()} differ")
+    return layout
 
 
 @contextmanager

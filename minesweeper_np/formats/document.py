@@ -13,8 +13,6 @@ from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.board import naming
 from minesweeper_np.formats.packed import mbf, npy
 
-Source = str | os.PathLike[str] | IO[Any]
-
 MAX_FILE_BYTES = 4 * 2**30
 _START_BYTES, _CHUNK_BYTES = 2**14, 2**22
 _GZIP_MAGIC = b"\x1f\x8b\x08"
@@ -35,8 +33,13 @@ class Document(NamedTuple):
     data: bytes
 
 
+Source = str | os.PathLike[str] | IO[Any] | Document
+
+
 def load(source: Source) -> Document:
     """Read a path or an open file, or take a pasted link or ID as it is. Nothing is fetched."""
+    if isinstance(source, Document):
+        return source
     if isinstance(source, str) and _PASTED.match(source.strip()) and not os.path.exists(source):
         return Document(quote(source), "", source.encode(errors="replace"))
     if isinstance(source, str | os.PathLike):

@@ -19,6 +19,7 @@ from minesweeper_np.formats.packed import links, mbf, npy, npz, tatham
 from minesweeper_np.formats.parsing.decoding import decode, is_text, line_at, lines_of
 from minesweeper_np.formats.parsing.headings import is_comment, opening_lines
 from minesweeper_np.formats.parsing.tokens import SEPARATORS, is_blank
+from minesweeper_np.formats.recordings.detection import recording_format, recording_in
 from minesweeper_np.formats.written import (
     contest,
     coordinates,
@@ -65,6 +66,12 @@ def _read_saved_game(data: bytes, wanted: Wanted) -> Board:
     return Board(view=game.view(), mines=game.mines)
 
 
+def _read_recording(data: bytes, format: str) -> Board:
+    recording = recording_in(data, format)
+    reveals = ((move.row, move.col) for move in recording.moves if move.kind == "reveal")
+    return Board(recording.layout, click=next(reveals, None))
+
+
 def _read_text(text: bytes, ending: str, wanted: Wanted, shape: Shape | None) -> list[Board]:
     if (start := json_boards.find_start(text)) is not None:
         return json_boards.read(text, start, wanted)
@@ -93,6 +100,8 @@ def _read_text(text: bytes, ending: str, wanted: Wanted, shape: Shape | None) ->
 
 def _read_any(document: Document, wanted: Wanted, shape: Shape | None) -> list[Board]:
     _, ending, data = document
+    if format := recording_format(document):
+        return [_read_recording(data, format)]
     if mbf.is_whole(data):
         return [mbf.read(data)]
     if saved_game.is_saved_game(data):

@@ -6,7 +6,7 @@ import numpy as np
 
 from minesweeper_np.engine.arrays import Bools
 from minesweeper_np.engine.errors import FormatError
-from minesweeper_np.formats.board import Board, size_words
+from minesweeper_np.formats.board import Board, layout_with_mines, size_words
 
 MAX_SIDE = 255
 _HEADER_BYTES = 4
@@ -57,22 +57,8 @@ def read(data: bytes) -> Board:
     if len(data) != expected:
         fault = "cut short" if len(data) < expected else "longer than its header says"
         raise FormatError(f"the MBF data is {fault}: {len(data)} bytes, not {expected}")
-    shape = data[1], data[0]
-    if 0 in shape:
-        raise FormatError(f"the MBF header gives a board of {size_words(shape)}")
     cols, rows = np.frombuffer(data, np.uint8)[_HEADER_BYTES:].reshape(-1, 2).T
-    outside = (rows >= shape[0]) | (cols >= shape[1])
-    if outside.any():
-        mine = outside.argmax()
-        raise FormatError(
-            f"the mine at row {rows[mine]}, col {cols[mine]} is outside a board of "
-            f"{size_words(shape)}"
-        )
-    layout = np.zeros(shape, bool)
-    layout[rows, cols] = True
-    if layout.sum() != len(rows):
-        raise FormatError(f"the MBF header says {len(rows)} mines, but only {layout.sum()} differ")
-    return Board(layout)
+    return Board(layout_with_mines((data[1], data[0]), rows, cols))
 
 
 def check_shape(shape: tuple[int, ...]) -> None:

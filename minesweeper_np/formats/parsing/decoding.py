@@ -40,9 +40,9 @@ def is_text(data: bytes) -> bool:
     return _encoding(data) is not None or not _CONTROL.search(data, 0, _SAMPLE_BYTES)
 
 
-def _as_string(data: bytes, encoding: str | None) -> str:
+def _as_string(data: bytes, encoding: str | None, errors: str) -> str:
     try:
-        return data.decode(encoding or "utf-8")
+        return data.decode(encoding or "utf-8", errors)
     except UnicodeDecodeError as error:
         if encoding is None:  # an old code page; its own letters can only be in a title
             return data.decode("latin-1")
@@ -58,7 +58,7 @@ def _plainly_typed(string: str) -> str:
     return unicodedata.normalize("NFKC", string)
 
 
-def decode(data: bytes) -> bytes:
+def decode(data: bytes, errors: str = "strict") -> bytes:
     r"""`data` in the one form, with the fences of a Markdown code block blanked.
 
     >>> decode("*.\r\n..".encode("utf-16"))
@@ -66,7 +66,7 @@ def decode(data: bytes) -> bytes:
     """
     encoding = _encoding(data)
     if encoding or not data.isascii():
-        data = _plainly_typed(_as_string(data, encoding)).encode()
+        data = _plainly_typed(_as_string(data, encoding, errors)).encode()
     data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS
     if b"\r" in data:  # Python's csv module on Windows is known for the doubled one
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
