@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from minesweeper_np.cli.options import add_json_option, integer
-from minesweeper_np.cli.sources import source
+from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.engine.arrays import Bytes, Floats
 from minesweeper_np.engine.codes import COVERED, FLAG, MINE
 from minesweeper_np.engine.errors import MinesweeperError
@@ -27,6 +27,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--mines", type=integer, metavar="M", help="the total of mines (default: the file's)"
     )
     parser.add_argument(
+        "--density",
+        type=float,
+        metavar="D",
+        help="use no total, and take each covered cell for a mine with this chance "
+        "(default where there is no total: 0.5, which counts all layouts alike)",
+    )
+    parser.add_argument(
+        "--cut-edges",
+        metavar="EDGES",
+        help="the file is a window, and the board goes on past these edges: "
+        "'all', or some of top,bottom,left,right",
+    )
+    parser.add_argument(
         "--trust-flags", action="store_true", help="take flags as mines, not as covered cells"
     )
     parser.add_argument(
@@ -36,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the budget past which the probabilities are estimated",
     )
     parser.add_argument("--plot", metavar="FILE", help="also draw them, as .png, .svg or .pdf")
+    add_legend_option(parser)
     add_json_option(parser)
 
 
@@ -49,11 +63,20 @@ def run(args: argparse.Namespace) -> None:
         from minesweeper_np.render.figures import check_picture_path
 
         check_picture_path(args.plot)
-    view, total = read_position(source(args.file))
-    mines = total if args.mines is None else args.mines
-    if mines is None:
-        raise MinesweeperError("the file does not give the total of mines: add --mines M")
-    analysis = analyze_consistent(as_positions(view, mines, args.trust_flags, args.max_states))
+    view, mines = read_source(read_position, args.file, args)
+    if args.mines is not None and args.density is not None:
+        raise MinesweeperError("give either --mines or --density, not both")
+    if (args.mines, args.density, args.cut_edges) != (None, None, None):
+        mines = args.mines
+    given = as_positions(
+        view,
+        mines,
+        args.trust_flags,
+        args.max_states,
+        density=0.5 if args.density is None else args.density,
+        cut_edges=args.cut_edges == "all" or args.cut_edges or False,
+    )
+    analysis = analyze_consistent(given)
     chances, covered = analysis.probabilities, is_covered(view)
     believed = np.where(view == FLAG, np.uint8(MINE), view) if args.trust_flags else view
     advice = advice_from(believed, mines, analysis)
@@ -61,6 +84,7 @@ def run(args: argparse.Namespace) -> None:
         "rows": view.shape[0],
         "cols": view.shape[1],
         "mines": mines,
+        "density": given.density if mines is None else None,
         "exact": bool(analysis.exact),
         "log_layouts": float(analysis.log_layouts),
         "safe": np.argwhere(covered & (chances == 0)).tolist(),
@@ -96,6 +120,8 @@ def _cells(cells: list[Any]) -> str:
 def _summary(result: dict[str, Any]) -> list[str]:
     quality = "exact" if result["exact"] else "ESTIMATED, as it is too tangled for the budget"
     mines = "1 mine" if result["mines"] == 1 else f"{result['mines']} mines"
+    if result["mines"] is None:
+        mines = f"no total, so each covered cell is a mine with chance {result['density']:g}"
     return [
         f"{result['rows']} x {result['cols']} with {mines}: {quality}",
         f"safe cells: {_cells(result['safe'])}",

@@ -10,9 +10,10 @@ from minesweeper_np.engine.codes import FLAG
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.views import is_covered
 from minesweeper_np.solver.analysis import Analysis, analyze_consistent
-from minesweeper_np.solver.guesses.choice import MAX_EFFORT, Plan, Rule, choose_guesses
+from minesweeper_np.solver.guesses.choice import MAX_EFFORT, Guesses, Plan, Rule, choose_guesses
+from minesweeper_np.solver.guesses.safest import safest_cells
 from minesweeper_np.solver.percents import percent
-from minesweeper_np.solver.positions import as_positions
+from minesweeper_np.solver.positions import Positions, as_positions
 
 _LEADERS = 5
 _REASONS = {
@@ -66,8 +67,19 @@ def _safe_advice(view: Bytes, safe: Bools, exact: bool) -> Advice:
     return Advice(move, 0.0, exact, "This cell is certainly safe.", ())
 
 
-def _guess_advice(view: Bytes, mines: int, analysis: Analysis, plan: Plan, count: int) -> Advice:
-    guesses = choose_guesses(view[np.newaxis], mines, analysis.take(np.newaxis), plan, count)
+def _choose(views: Bytes, mines: int | None, analysis: Analysis, plan: Plan, count: int) -> Guesses:
+    """The leading guesses. The rules that look ahead need a total; with none, the safest wins."""
+    if mines is not None:
+        return choose_guesses(views, mines, analysis, plan, count)
+    cells = safest_cells(views, analysis.probabilities)[:, np.newaxis]
+    risks = np.take_along_axis(analysis.probabilities.reshape(len(views), -1), cells, axis=1)
+    return Guesses(np.full(len(views), Rule.SAFEST), cells, 1 - risks)
+
+
+def _guess_advice(
+    view: Bytes, mines: int | None, analysis: Analysis, plan: Plan, count: int
+) -> Advice:
+    guesses = _choose(view[np.newaxis], mines, analysis.take(np.newaxis), plan, count)
     candidates = tuple(
         Candidate(divmod(cell, view.shape[1]), analysis.probabilities.item(cell), score)
         for cell, score in zip(guesses.cells[0].tolist(), guesses.scores[0].tolist(), strict=True)
@@ -84,7 +96,7 @@ def _guess_advice(view: Bytes, mines: int, analysis: Analysis, plan: Plan, count
 
 
 def advice_from(
-    view: Bytes, mines: int, analysis: Analysis, effort: int = 1, count: int = _LEADERS
+    view: Bytes, mines: int | None, analysis: Analysis, effort: int = 1, count: int = _LEADERS
 ) -> Advice | None:
     """The advice for one consistent position with this `analysis`; None if no move is left."""
     covered, chances = is_covered(view), analysis.probabilities
@@ -95,31 +107,39 @@ def advice_from(
     return _guess_advice(view, mines, analysis, Plan(effort), count)
 
 
-def _advise(view: object, mines: object, effort: object, count: int) -> Advice:
+def _advise(given: Positions, effort: object, count: int) -> Advice:
     level = as_int(effort, "effort", 1, MAX_EFFORT)
-    given = as_positions(view, mines, False, None, (2,))
     analysis = analyze_consistent(given)
-    if advice := advice_from(given.views[0], int(given.mines[0]), analysis, level, count):
+    if advice := advice_from(given.inside(given.views[0]), given.total, analysis, level, count):
         return advice
     raise MinesweeperError("the position has no move left: no covered cell can be safe")
 
 
-def advise(view: object, mines: object, *, effort: int = 1) -> Advice:
+def advise(
+    view: object, mines: object, *, effort: int = 1, density: float = 0.5, cut_edges: object = False
+) -> Advice:
     """The move of the strategy "best" in a 2-D `view` with `mines` in all, and why.
 
-    Flags count as covered. Raises `InconsistentPosition`, or `MinesweeperError` if no move is left.
+    With `mines=None` a guess is the safest cell; `probabilities` describes `density` and
+    `cut_edges`. Flags count as covered.
+
+    Raises `InconsistentPosition`, or `MinesweeperError` if no move is left.
 
     >>> advice = advise([[9, 9, 9, 9]], 1)
     >>> advice.move, advice.risk, advice.candidates[0].score
     ((0, 0), 0.25, 0.75)
     """
-    return _advise(view, mines, effort, _LEADERS)
+    given = as_positions(view, mines, False, None, (2,), density=density, cut_edges=cut_edges)
+    return _advise(given, effort, _LEADERS)
 
 
-def best_move(view: object, mines: object, *, effort: int = 1) -> tuple[int, int]:
+def best_move(
+    view: object, mines: object, *, effort: int = 1, density: float = 0.5, cut_edges: object = False
+) -> tuple[int, int]:
     """The `(row, col)` that `advise` gives: a certainly safe cell, or else the best guess.
 
     >>> best_move([[1, 9, 9]], 1)
     (0, 2)
     """
-    return _advise(view, mines, effort, 1).move
+    given = as_positions(view, mines, False, None, (2,), density=density, cut_edges=cut_edges)
+    return _advise(given, effort, 1).move

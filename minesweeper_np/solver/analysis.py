@@ -1,17 +1,19 @@
 """The chance of a mine on every cell, when all the layouts that fit are equally likely.
 
-Each function takes one view, (rows, cols), or a stack, (positions, rows, cols), with one total of
-mines or one a position. Flags count as covered unless `trust_flags` takes them as mines.
-`max_states` bounds the work on each position: by default 2,000,000, and 10 more for each cell.
+Each function takes one view, (rows, cols), or a stack, (positions, rows, cols). `probabilities`
+describes the arguments that they share.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
+from minesweeper_np.engine.checks import quote
 from minesweeper_np.engine.codes import MINE
+from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.views import is_covered
 from minesweeper_np.solver.exact.counting import Solution, solve_in_parts
 from minesweeper_np.solver.exact.estimate import estimate_position
@@ -19,6 +21,10 @@ from minesweeper_np.solver.exact.single_numbers import UNDECIDED
 from minesweeper_np.solver.positions import Positions, as_positions
 
 _UNKNOWN = 0.5
+
+
+class _NoSuchPosition(MinesweeperError, IndexError):
+    """A bad index, which can be caught as the package's error or as NumPy's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +38,31 @@ class Analysis:
 
     def take(self, positions: Any) -> "Analysis":
         """What was found for some positions of a stack, which are indexed as in NumPy."""
-        return Analysis(**{name: values[positions] for name, values in vars(self).items()})
+        try:
+            exact = np.asarray(self.exact)[positions]
+        except (IndexError, TypeError, ValueError, OverflowError):
+            if np.ndim(self.exact):
+                raise _NoSuchPosition(
+                    f"positions must be an index, a slice, a list of indices or a mask for a stack "
+                    f"of {len(self.exact):,}, got {quote(positions)}"
+                ) from None
+            raise _NoSuchPosition("take needs the analysis of a stack, not of one view") from None
+        return Analysis(
+            self.probabilities[positions],
+            self.consistent[positions],
+            exact,
+            self.log_layouts[positions],
+        )
 
 
 def analyze(
-    views: object, mines: object, *, trust_flags: bool = False, max_states: int | None = None
+    views: object,
+    mines: object,
+    *,
+    density: float = 0.5,
+    cut_edges: object = False,
+    trust_flags: bool = False,
+    max_states: int | None = None,
 ) -> Analysis:
     """Solve each position, and mark those that are inconsistent or estimated instead of raising.
 
@@ -44,39 +70,71 @@ def analyze(
     >>> analysis.consistent, analysis.probabilities[0]
     (array([ True, False]), array([[0., 1., 0.]]))
     """
-    given = as_positions(views, mines, trust_flags, max_states)
-    found = analyze_stack(given.views, given.mines, given.trust_flags, given.max_states)
+    given = as_positions(
+        views, mines, trust_flags, max_states, density=density, cut_edges=cut_edges
+    )
+    found = _analyze(given)
     return found.take(0) if given.is_single else found
 
 
 def probabilities(
-    views: object, mines: object, *, trust_flags: bool = False, max_states: int | None = None
+    views: object,
+    mines: object,
+    *,
+    density: float = 0.5,
+    cut_edges: object = False,
+    trust_flags: bool = False,
+    max_states: int | None = None,
 ) -> Floats:
     """The exact chance of a mine on each cell, as float64 shaped like `views`.
 
-    Only certain cells get 0.0 or 1.0. Raises `InconsistentPosition` or `TooComplex`.
+    `views` is one view or a stack of them. `mines` is the total of mines: one integer, or a list
+    with one per position. With `mines=None` there is no total, and each covered cell is a mine by
+    itself with chance `density`; the default counts all the layouts that fit alike.
+
+    If the view is a window of a larger board, give `mines=None` and name the edges where the board
+    goes on, as in `cut_edges=["top", "left"]`, or give `cut_edges=True` for all four.
+
+    Flags count as covered cells, unless `trust_flags` takes them as mines. `max_states` bounds the
+    work on each position.
+
+    Only certain cells get 0.0 or 1.0. Raises `InconsistentPosition` if no layout fits, and
+    `TooComplex` if a position needs more than `max_states`.
 
     >>> probabilities([[9, 1, 9, 9, 9, 9, 9]], 2)
     array([[0.5 , 0.  , 0.5 , 0.25, 0.25, 0.25, 0.25]])
+    >>> probabilities([[9, 1, 9, 9]], None, density=0.2)
+    array([[0.5, 0. , 0.5, 0.2]])
     """
-    given = as_positions(views, mines, trust_flags, max_states)
+    given = as_positions(
+        views, mines, trust_flags, max_states, density=density, cut_edges=cut_edges
+    )
     chances = np.empty(given.views.shape)
     for part, solution in given.solve_exactly():
         solution.write_probabilities(chances[part])
-    return chances[0] if given.is_single else chances
+    return given.as_given(chances)
 
 
 def log_layouts(
-    views: object, mines: object, *, trust_flags: bool = False, max_states: int | None = None
+    views: object,
+    mines: object,
+    *,
+    density: float = 0.5,
+    cut_edges: object = False,
+    trust_flags: bool = False,
+    max_states: int | None = None,
 ) -> Any:
     """The natural logarithm of how many layouts fit: a float, or float64 (positions,).
 
-    Raises `InconsistentPosition` or `TooComplex`.
+    Every layout counts once, whatever the `density`. The layouts of a window include the line of
+    cells beyond each cut edge. Raises `InconsistentPosition` or `TooComplex`.
 
     >>> round(float(np.exp(log_layouts([[9, 1, 9, 9, 9, 9, 9]], 2))))
     8
     """
-    given = as_positions(views, mines, trust_flags, max_states)
+    given = as_positions(
+        views, mines, trust_flags, max_states, density=density, cut_edges=cut_edges
+    )
     logs = np.empty(len(given.views))
     for part, solution in given.solve_exactly():
         logs[part] = solution.totals.log_layouts
@@ -84,7 +142,13 @@ def log_layouts(
 
 
 def certain_cells(
-    views: object, mines: object, *, trust_flags: bool = False, max_states: int | None = None
+    views: object,
+    mines: object,
+    *,
+    density: float = 0.5,
+    cut_edges: object = False,
+    trust_flags: bool = False,
+    max_states: int | None = None,
 ) -> tuple[Bools, Bools]:
     """The covered or flagged cells that are (safe, mines) in every layout, as masks like `views`.
 
@@ -93,32 +157,44 @@ def certain_cells(
     >>> certain_cells([[1, 9, 9]], 1)
     (array([[False, False,  True]]), array([[False,  True, False]]))
     """
-    given = as_positions(views, mines, trust_flags, max_states)
+    given = as_positions(
+        views, mines, trust_flags, max_states, density=density, cut_edges=cut_edges
+    )
     safe = is_covered(given.views)
     mined = safe.copy()
     for part, solution in given.solve_exactly(certainty_only=True):
         safe[part] &= solution.mask_of(0)
         mined[part] &= solution.mask_of(1)
-    return (safe[0], mined[0]) if given.is_single else (safe, mined)
+    return given.as_given(safe), given.as_given(mined)
 
 
 def analyze_consistent(given: Positions) -> Analysis:
     """`analyze` for one checked position, which raises with the cause if no layout fits it."""
-    found = analyze_stack(given.views, given.mines, given.trust_flags, given.max_states).take(0)
+    found = _analyze(given).take(0)
     if not found.consistent:
         next(given.solve_exactly())  # raises
     return found
 
 
 def analyze_stack(
-    views: Bytes, mines: Ints | int, trust_flags: bool = False, max_states: int | None = None
+    views: Bytes, mines: Ints | int | None, trust_flags: bool = False, max_states: int | None = None
 ) -> Analysis:
     """`analyze` without its checks, for uint8 views of (positions, rows, cols)."""
+    totals = None if mines is None else np.broadcast_to(mines, len(views))
+    return _collect(
+        views, solve_in_parts(views, totals, trust_flags=trust_flags, max_states=max_states)
+    )
+
+
+def _analyze(given: Positions) -> Analysis:
+    found = _collect(given.views, given.solve())
+    return replace(found, probabilities=np.ascontiguousarray(given.inside(found.probabilities)))
+
+
+def _collect(views: Bytes, parts: Iterable[tuple[slice, Solution]]) -> Analysis:
     count = len(views)
     consistent, exact = np.empty((2, count), dtype=bool)
     found = Analysis(np.empty(views.shape), consistent, exact, np.empty(count))
-    totals = np.broadcast_to(mines, count)
-    parts = solve_in_parts(views, totals, trust_flags=trust_flags, max_states=max_states)
     for part, solution in parts:
         chances, logs = found.probabilities[part], found.log_layouts[part]
         solution.write_probabilities(chances)

@@ -30,18 +30,21 @@ def list_layouts(
     mines: object,
     *,
     limit: int = 10_000,
+    density: float = 0.5,
     trust_flags: bool = False,
     max_states: int | None = None,
 ) -> Bools:
     """Every layout that fits one position, as bool (layouts, rows, cols), in no stated order.
 
-    Raises `TooComplex` if there are more than `limit`, and otherwise as `probabilities` does.
+    Raises `TooComplex` if there are more than `limit`. The other arguments and errors are those of
+    `probabilities`. Which layouts fit does not depend on `density`.
 
     >>> list_layouts([[9, 1, 9, 9]], 1).sum(axis=0)
     array([[1, 0, 1, 0]])
     """
     limit = as_int(limit, "limit", 1, 2**62)
-    ((_, solution),) = as_positions(view, mines, trust_flags, max_states, (2,)).solve_exactly()
+    given = as_positions(view, mines, trust_flags, max_states, (2,), density=density)
+    ((_, solution),) = given.solve_exactly()
     log_count = float(solution.totals.log_layouts[0])
     if log_count > math.log(limit + 0.5):
         found = f"{math.exp(log_count):,.0f}" if log_count < 25 else _power_of_ten(log_count)
@@ -56,17 +59,22 @@ def sample_layouts(
     count: int,
     *,
     seed: int | None = None,
+    density: float = 0.5,
+    cut_edges: object = False,
     trust_flags: bool = False,
     max_states: int | None = None,
 ) -> Bools:
     """Independent, uniform draws of the layouts that fit one position: bool (count, rows, cols).
 
-    Raises as `probabilities` does.
+    With `mines=None`, the draws follow `density` instead. The other arguments and the errors are
+    those of `probabilities`.
 
     >>> sample_layouts([[1, 9, 9, 9]], 2, 100, seed=0)[:, 0, :2].mean(axis=0)
     array([0., 1.])
     """
-    given = as_positions(view, mines, trust_flags, max_states, (2,))
+    given = as_positions(
+        view, mines, trust_flags, max_states, (2,), density=density, cut_edges=cut_edges
+    )
     shape = (as_int(count, "count"), *given.views.shape[1:])
     check_dense_size(shape)
     rng = np.random.default_rng(as_seed(seed))
@@ -75,7 +83,7 @@ def sample_layouts(
     step = max(_CELLS_AT_ONCE // given.views.size, 1)
     for low in range(0, len(layouts), step):
         layouts[low : low + step] = _draw_layouts(solution, min(step, len(layouts) - low), rng)
-    return layouts
+    return np.ascontiguousarray(given.inside(layouts))
 
 
 def _power_of_ten(log_count: float) -> str:
@@ -133,52 +141,86 @@ def _all_layouts(solution: Solution) -> Bools:
         return takes_second
 
     table = _walk_back(solution, possible[owner], segment_members(options)[1], by_rank)
-    interior = int(solution.interior[0])
-    picks, left = _join(options, endings.mines[possible[owner]], int(solution.mines[0]), interior)
-    on_frontiers = table[picks[:, frontiers.frontier], np.arange(table.shape[1])]
-    groups = []
-    for mines in np.unique(left).tolist():
-        outer, inner = on_frontiers[left == mines], _subsets(interior, mines)
-        pairs = outer.repeat(len(inner), axis=0), np.tile(inner, (len(outer), 1))
-        groups.append(_assemble(solution, *pairs))
-    return np.concatenate(groups)
+    # The frontiers that have one solution make a single part, since there may be thousands.
+    is_free = (options > 1)[frontiers.frontier]
+    starts = segment_starts(frontiers.size)
+    parts = [table[:1, ~is_free]] + [
+        table[: options[free], starts[free] :][:, : frontiers.size[free]]
+        for free in (options > 1).nonzero()[0]
+    ]
+    mines = int(solution.mines[0]) if solution.density is None else None
+    mined = join_solutions(parts, int(solution.interior[0]), mines)
+    columns = is_free.argsort(kind="stable").argsort()
+    return _assemble(solution, mined[:, columns], mined[:, len(columns) :])
 
 
-def _join(options: Ints, held: Ints, mines: int, interior: int) -> tuple[Ints, Ints]:
-    """Each way to pick one of every frontier's `options`, and the mines it leaves the interior.
+def join_solutions(parts: list[Bools], interior: int, mines: int | None) -> Bools:
+    """Every layout of `mines` on some frontiers and `interior` other cells, in that order.
 
-    `held` has the mines of all the options, end to end.
+    Each of `parts` lists the solutions of one frontier, as (solutions, cells).
     """
-    starts, free = segment_starts(options), (options > 1).nonzero()[0]
-    choices = [held[starts[frontier] :][: options[frontier]] for frontier in free]
-    can_hold = [np.arange(min(interior, mines) + 1)]  # what the interior and later frontiers can
-    for choice in choices[:0:-1]:
-        can_hold.append(np.unique(can_hold[-1][:, None] + np.unique(choice)))
-    picks = np.zeros((1, len(options)), dtype=np.int64)
-    left = np.array([mines - held[starts[options == 1]].sum()])
-    for frontier, choice in zip(free, choices, strict=True):
-        rest, ways = can_hold.pop(), []
-        for used in np.unique(choice):
-            fitting, same = np.isin(left - used, rest).nonzero()[0], (choice == used).nonzero()[0]
-            ways.append([fitting.repeat(len(same)), np.tile(same, len(fitting))])
-        earlier, option = np.concatenate(ways, axis=1)
-        picks, left = picks[earlier], left[earlier] - choice[option]
-        picks[:, frontier] = option
-    return picks, left
+    counts = [part.sum(axis=1) for part in parts]
+    fewest, most = (
+        (0, interior + sum(part.shape[1] for part in parts)) if mines is None else (mines, mines)
+    )
+    # fits[i][placed]: whether the last i parts and the interior can take the other mines
+    placed = np.arange(sum(int(count.max()) for count in counts) + 1)
+    fits = [(placed <= most) & (placed >= fewest - interior)]
+    for count in counts[:0:-1]:
+        fits.append(np.correlate(fits[-1], np.bincount(count), "valid") > 0)
+    mined, used = np.ones((1, 0), dtype=bool), np.zeros(1, dtype=np.int64)
+    for part, count, fitting in zip(parts, counts, reversed(fits), strict=False):
+        # Looking up each distinct total once keeps the work in step with the result.
+        totals = np.bincount(used).nonzero()[0]
+        which, options = fitting[totals[:, None] + count].nonzero()
+        lengths, group = np.bincount(which, minlength=len(totals)), totals.searchsorted(used)
+        old, rank = segment_members(lengths[group])
+        new = options[segment_starts(lengths)[group[old]] + rank]
+        mined, used = np.hstack([mined[old], part[new]]), used[old] + count[new]
+    blocks = []
+    for total in np.bincount(used).nonzero()[0].tolist():
+        inside = range(max(fewest - total, 0), min(most - total, interior) + 1)
+        outer, inner = mined[used == total], np.vstack([_subsets(interior, n) for n in inside])
+        blocks.append(np.hstack([outer.repeat(len(inner), 0), np.tile(inner, (len(outer), 1))]))
+    return np.vstack(blocks)
 
 
 def _subsets(cells: int, mines: int) -> Bools:
-    """Every way to lay `mines` on `cells`, a row each."""
-    if 2 * mines > cells:
-        return ~_subsets(cells, cells - mines)
-    chosen = np.array(list(combinations(range(cells), mines)), dtype=np.int64)
-    subsets = np.zeros((len(chosen), cells), dtype=bool)
-    subsets[np.arange(len(chosen))[:, None], chosen] = True
-    return subsets
+    """Every way to put `mines` on `cells`, a row each."""
+    fewer = min(mines, cells - mines)
+    chosen = np.array(list(combinations(range(cells), fewer)), dtype=np.int64)
+    mined = np.full((len(chosen), cells), fewer < mines)
+    mined[np.arange(len(chosen))[:, None], chosen] = fewer == mines
+    return mined
 
 
 def _draw_layouts(solution: Solution, count: int, rng: np.random.Generator) -> Bools:
-    totals, endings, interior = solution.totals, solution.endings, int(solution.interior[0])
+    def by_weight(walkers: Ints, log_first: Floats, log_second: Floats) -> Bools:
+        return rng.logistic(size=len(walkers)) < log_second - log_first
+
+    density, interior = solution.density, int(solution.interior[0])
+    ending = (_endings_by_total if density is None else _endings_apart)(solution, count, rng)
+    table = _walk_back(
+        solution, ending.ravel(), np.arange(count).repeat(ending.shape[1]), by_weight
+    )
+    if density is not None:
+        return _assemble(solution, table, rng.random((count, interior)) < density)
+    left = solution.mines[0] - solution.endings.mines[ending].sum(axis=1, keepdims=True)
+    return _assemble(solution, table, rng.permuted(np.arange(interior) < left, axis=1))
+
+
+def _endings_apart(solution: Solution, count: int, rng: np.random.Generator) -> Ints:
+    """Draw an ending of each frontier, (count, frontiers), when no total ties them together."""
+    frontier = solution.endings.frontier
+    # The greatest of log weight + Gumbel noise falls on each ending in proportion to its weight.
+    keys = solution.totals.log_chances + rng.gumbel(size=(count, len(frontier)))
+    order = np.lexsort((keys, np.broadcast_to(frontier, keys.shape)))
+    return order[:, np.bincount(frontier).cumsum() - 1]
+
+
+def _endings_by_total(solution: Solution, count: int, rng: np.random.Generator) -> Ints:
+    """Draw an ending of each frontier, (count, frontiers), by walking down the tree of products."""
+    totals, endings = solution.totals, solution.endings
     weights = totals.root_weights
     extra = rng.choice(len(weights), (count, 1), p=weights / weights.sum())
     for level in reversed(totals.levels):
@@ -190,14 +232,7 @@ def _draw_layouts(solution: Solution, count: int, rng: np.random.Generator) -> B
 
     tags = tag(endings.frontier, endings.mines)
     order = tags.argsort()
-    ending = order[tags[order].searchsorted(tag(np.arange(held.shape[1]), held).ravel())]
-
-    def by_weight(walkers: Ints, log_first: Floats, log_second: Floats) -> Bools:
-        return rng.logistic(size=len(walkers)) < log_second - log_first
-
-    table = _walk_back(solution, ending, np.arange(count).repeat(held.shape[1]), by_weight)
-    inside = np.arange(interior) < solution.mines[0] - held.sum(axis=1, keepdims=True)
-    return _assemble(solution, table, rng.permuted(inside, axis=1))
+    return order[tags[order].searchsorted(tag(np.arange(held.shape[1]), held))]
 
 
 def _split_between_factors(level: Level, mines: Ints, rng: np.random.Generator) -> Ints:

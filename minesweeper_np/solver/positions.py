@@ -1,45 +1,72 @@
 """Checking the positions that users give, and saying why one has no exact answer."""
 
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from numbers import Real
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bytes, Ints
-from minesweeper_np.engine.checks import as_int, as_ints, as_views, quote
+from minesweeper_np.engine.arrays import Array, Bytes, Ints
+from minesweeper_np.engine.checks import as_choice, as_int, as_ints, as_switch, as_views, quote
 from minesweeper_np.engine.codes import COVERED
 from minesweeper_np.engine.errors import InconsistentPosition, MinesweeperError, TooComplex
 from minesweeper_np.solver.exact.budget import default_max_states
-from minesweeper_np.solver.exact.counting import NO_CELL, Solution, solve_in_parts
+from minesweeper_np.solver.exact.counting import EVEN, NO_CELL, Solution, solve_in_parts
 from minesweeper_np.solver.ragged import fold
 
 _MOST_COUNT = 2**62
+_EDGES = ("top", "bottom", "left", "right")
 
 
 class Positions(NamedTuple):
-    """Checked positions as a stack, with how they are to be solved."""
+    """Checked positions as a stack, with how they are to be solved.
 
-    views: Bytes  # (positions, rows, cols)
-    mines: Ints
+    A window gains a line of covered cells beyond each cut edge, because the numbers on that edge
+    count mines there too. `inside` takes those lines off a result.
+    """
+
+    views: Bytes  # (positions, rows, cols), with those lines
+    mines: Ints | None
     trust_flags: bool
     max_states: int
     is_single: bool  # whether the caller gave one 2-D view
+    density: float = EVEN
+    margins: tuple[int, ...] = (0, 0, 0, 0)  # the lines added at the top, bottom, left and right
 
-    def solve_exactly(self, *, certainty_only: bool = False) -> Iterator[tuple[slice, Solution]]:
-        """Solve in parts, and raise at the first position that is inconsistent or too complex."""
-        parts = solve_in_parts(
+    @property
+    def total(self) -> int | None:
+        """The total of mines of the first position."""
+        return None if self.mines is None else int(self.mines[0])
+
+    def inside(self, grids: Array) -> Array:
+        """The part of `grids`, (..., rows, cols), that the caller's views cover."""
+        top, bottom, left, right = self.margins
+        return grids[..., top : -bottom or None, left : -right or None]
+
+    def as_given(self, stack: Array) -> Array:
+        """A result that is shaped like `views`, in the shape that the caller gave."""
+        return np.ascontiguousarray(self.inside(stack[0] if self.is_single else stack))
+
+    def solve(self, *, certainty_only: bool = False) -> Iterator[tuple[slice, Solution]]:
+        """Solve the stack in parts that bound the memory."""
+        return solve_in_parts(
             self.views,
             self.mines,
+            density=self.density,
             trust_flags=self.trust_flags,
             max_states=self.max_states,
             certainty_only=certainty_only,
         )
-        for part, solution in parts:
+
+    def solve_exactly(self, *, certainty_only: bool = False) -> Iterator[tuple[slice, Solution]]:
+        """Solve in parts, and raise at the first position that is inconsistent or too complex."""
+        for part, solution in self.solve(certainty_only=certainty_only):
             if not solution.exact.all():
-                raise self._failure(solution, part.start, int(solution.exact.argmin()))
+                raise self.failure(solution, part.start, int(solution.exact.argmin()))
             yield part, solution
 
-    def _failure(self, solution: Solution, first: int, local: int) -> MinesweeperError:
+    def failure(self, solution: Solution, first: int, local: int) -> MinesweeperError:
+        """Why position `local` of a part that starts at `first` has no exact answer."""
         index = first + local
         name = "the position" if self.is_single else f"position {index}"
         if solution.consistent[local]:
@@ -47,10 +74,10 @@ class Positions(NamedTuple):
                 f"{name} is too tangled to solve exactly within max_states={self.max_states:,}: "
                 "raise that, or use analyze for an estimate"
             )
-        if solution.culprit[local] == NO_CELL:
+        if self.mines is not None and solution.culprit[local] == NO_CELL:
             cause = _wrong_total(solution, local, int(self.mines[index]))
         else:
-            cause = _wrong_numbers(solution, local, self.views[index])
+            cause = _wrong_numbers(solution, local, self.views[index], self.margins)
         flags = ", with its flags taken as mines" if self.trust_flags else ""
         return InconsistentPosition(f"no layout fits {name}{flags}: {cause}")
 
@@ -61,33 +88,67 @@ def as_positions(
     trust_flags: object,
     max_states: object,
     ndims: Collection[int] = (2, 3),
+    *,
+    density: object = EVEN,
+    cut_edges: object = False,
 ) -> Positions:
     """Check the arguments that all of the solver's functions share."""
     checked = as_views(views, "views" if 3 in ndims else "view", ndims)
     stack = checked[None] if checked.ndim == 2 else checked
-    if np.isscalar(mines) or mines is None:
-        totals = np.full(len(stack), as_int(mines, "mines", 0, _MOST_COUNT))
-    else:
-        totals = as_ints(mines, "mines", 0, _MOST_COUNT)
-        if totals.shape not in ((), (len(stack),)):
-            raise MinesweeperError(
-                f"mines must be one total, or one for each of the {len(stack):,} positions, "
-                f"got shape {totals.shape}"
-            )
-        totals = np.broadcast_to(totals, len(stack))
-    if not isinstance(trust_flags, bool | np.bool_):
-        raise MinesweeperError(f"trust_flags must be True or False, got {quote(trust_flags)}")
+    totals, margins = _as_totals(mines, len(stack)), _as_margins(cut_edges)
+    if any(margins):
+        if totals is not None:
+            raise MinesweeperError("a window has no total of its own: cut_edges needs mines=None")
+        stack = np.pad(stack, [(0, 0), margins[:2], margins[2:]], constant_values=COVERED)
     if max_states is None:
         max_states = default_max_states(stack.shape[1] * stack.shape[2])
-    budget = as_int(max_states, "max_states", 1, _MOST_COUNT)
-    return Positions(stack, totals, bool(trust_flags), budget, checked.ndim == 2)
+    return Positions(
+        stack,
+        totals,
+        as_switch(trust_flags, "trust_flags"),
+        as_int(max_states, "max_states", 1, _MOST_COUNT),
+        checked.ndim == 2,
+        _as_density(density),
+        margins,
+    )
 
 
-def _wrong_numbers(solution: Solution, position: int, view: Bytes) -> str:
+def _as_totals(mines: object, count: int) -> Ints | None:
+    if mines is None:
+        return None
+    if isinstance(mines, int) or np.isscalar(mines):
+        return np.array([as_int(mines, "mines", 0, _MOST_COUNT)]).repeat(count)
+    totals = as_ints(mines, "mines", 0, _MOST_COUNT)
+    if totals.shape not in ((), (count,)):
+        raise MinesweeperError(
+            f"mines must be one total, or one for each of the {count:,} positions, "
+            f"got shape {totals.shape}"
+        )
+    return np.broadcast_to(totals, count)
+
+
+def _as_density(density: Any) -> float:
+    if not (isinstance(density, float | Real) and 0 < density < 1 and 0 < float(density) < 1):
+        raise MinesweeperError(f"density must be above 0 and below 1, got {quote(density)}")
+    return float(density)
+
+
+def _as_margins(cut_edges: object) -> tuple[int, ...]:
+    """1 for each edge that is cut, and 0 for each other."""
+    if isinstance(cut_edges, str):
+        cut_edges = cut_edges.split(",")
+    if not isinstance(cut_edges, list | tuple | set | frozenset):
+        return (int(as_switch(cut_edges, "cut_edges, unless it names the edges,")),) * len(_EDGES)
+    names = [as_choice(name, "each of cut_edges", _EDGES) for name in cut_edges]
+    return tuple(int(edge in names) for edge in _EDGES)
+
+
+def _wrong_numbers(solution: Solution, position: int, view: Bytes, margins: tuple[int, ...]) -> str:
     flat = solution.deduction.grid.stack_index(solution.culprit[position])
-    cell = divmod(int(flat) % view.size, view.shape[1])
-    if view[cell] < COVERED:
-        return f"the {view[cell]} at {cell} cannot have that many mines beside it"
+    row, col = divmod(int(flat) % view.size, view.shape[1])
+    cell = row - margins[0], col - margins[2]
+    if view[row, col] < COVERED:
+        return f"the {view[row, col]} at {cell} cannot have that many mines beside it"
     return f"the numbers near {cell} contradict each other"
 
 

@@ -87,7 +87,9 @@ def test_plot(solve, tmp_path):
 @pytest.mark.parametrize(
     ("text", "options", "cause"),
     [
-        ("1xx\n", [], "--mines"),
+        ("1xx\n", ["--density", "1"], "density must be above 0"),
+        ("1xx\n", ["--density", "0.2", "--mines", "1"], "not both"),
+        ("1xx\n", ["--cut-edges", "up"], "got 'up'"),
         ("3xx\n", ["--mines", "1"], "the 3 at (0, 0)"),
         (GUESS, ["--mines", "50"], "the total of mines is 50"),
         (GUESS, ["--mines", "-1"], "got -1"),

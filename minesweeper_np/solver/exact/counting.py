@@ -1,6 +1,6 @@
 """The stages of the solver, joined up, for views that have been checked.
 
-`deduction` settles what single numbers can, `frontiers` groups the cells that are left, `sweep`
+`single_numbers` settles the easy cells, `frontiers` groups the cells that are left, `sweep`
 counts each group's solutions, `totals` weighs them by the total of mines, and the sweep's way back
 gives each cell its share. No stage loops over positions, and none lets one position touch the
 rounding of another.
@@ -23,11 +23,12 @@ from minesweeper_np.solver.exact.sweep import (
     dead_ends,
     sweep_frontiers,
 )
-from minesweeper_np.solver.exact.totals import Totals, weigh_totals
+from minesweeper_np.solver.exact.totals import Totals, weigh_by_density, weigh_totals
 from minesweeper_np.solver.ragged import segment_starts, sums
 
 _CELLS_AT_ONCE = 1 << 20
 NO_CELL = -1
+EVEN = 0.5  # the density at which all layouts weigh the same, whatever their mines
 # The chances nearest to 0 and 1 that a cell can have without being certain.
 LEAST_CHANCE, GREATEST_CHANCE = 1e-300, 1 - 2.0**-53
 
@@ -40,13 +41,14 @@ class Solution(NamedTuple):
     culprit: Ints  # of each position: a place where its numbers cannot be met, or NO_CELL
     frontier_chances: Floats  # of a mine, on each of `frontiers.place`
     interior_chances: Floats  # of a mine, on any other undecided cell of each position
-    mines: Ints  # of each position: those among its undecided cells
+    mines: Ints  # of each position: those among its undecided cells; 0 if there is no total
     interior: Ints  # of each position: how many undecided cells touch no number
     deduction: Deduction
     frontiers: Frontiers
     sweeps: list[Sweep]
     endings: Endings
     totals: Totals
+    density: float | None  # set if there is no total
 
     def write_probabilities(self, out: Floats) -> None:
         """Fill `out`, a C-contiguous (positions, rows, cols), with the chances of a mine."""
@@ -72,14 +74,16 @@ class Solution(NamedTuple):
 
 def solve_in_parts(
     views: Bytes,
-    mines: Ints,
+    mines: Ints | None,
     *,
+    density: float = EVEN,
     trust_flags: bool = False,
     max_states: int | None = None,
     certainty_only: bool = False,
 ) -> Iterator[tuple[slice, Solution]]:
     """Solve a stack, (positions, rows, cols), in order, in parts that bound the memory.
 
+    With no `mines`, each covered cell is a mine by itself with chance `density`.
     With `certainty_only`, a chance means no more than 0, 1, or neither, and counts mean nothing.
     """
     cells = views.shape[1] * views.shape[2]
@@ -90,7 +94,10 @@ def solve_in_parts(
         part = slice(low, min(low + step, len(views)))
         try:
             deduction = deduce(views[part], trust_flags=trust_flags)
-            solution = solve(deduction, mines[part], max_states, certainty_only=certainty_only)
+            own = None if mines is None else mines[part]
+            solution = solve(
+                deduction, own, max_states, certainty_only=certainty_only, density=density
+            )
         except Crowded:
             step = max((part.stop - low) // 4, 1)
             continue
@@ -98,27 +105,41 @@ def solve_in_parts(
         low, step = part.stop, max(min(step + step // 4 + 1, _CELLS_AT_ONCE // cells), 1)
 
 
-def solve(deduction: Deduction, mines: Ints, max_states: int, *, certainty_only: bool) -> Solution:
+def solve(
+    deduction: Deduction,
+    mines: Ints | None,
+    max_states: int,
+    *,
+    certainty_only: bool,
+    density: float = EVEN,
+) -> Solution:
     """Run the stages that follow the single-number rules."""
-    positions = len(mines)
+    positions = deduction.grid.positions
     culprit = _set_aside_broken_numbers(deduction)
     by_position = deduction.cells.reshape(positions, -1)
     undecided = _count_rows(by_position == UNDECIDED)
-    mines = mines - _count_rows(by_position == KNOWN_MINE)
     frontiers = find_frontiers(deduction)
     interior = undecided - sums(frontiers.position, frontiers.size, positions)
 
-    counts_mines = np.ones(positions, dtype=bool)
-    if certainty_only:
-        counts_mines = _total_may_matter(frontiers, mines, interior)
+    if mines is None:
+        left = np.zeros(positions, dtype=np.int64)
+        counts_mines = np.full(positions, density != EVEN and not certainty_only)
+    else:
+        left = mines - _count_rows(by_position == KNOWN_MINE)
+        counts_mines = np.ones(positions, dtype=bool)
+        if certainty_only:
+            counts_mines = _total_may_matter(frontiers, left, interior)
     budget = Budget(positions, max_states)
     sweeps = sweep_frontiers(frontiers, counts_mines, budget)
     endings = all_endings(sweeps)
     blame_dead_ends(culprit, frontiers, sweeps, endings, ~budget.exceeded)
 
-    totals = weigh_totals(frontiers, endings, mines, interior)
+    if mines is None:
+        totals = weigh_by_density(frontiers, endings, density, interior)
+    else:
+        totals = weigh_totals(frontiers, endings, left, interior)
     shares = cell_shares(sweeps, totals.log_chances, len(frontiers.place))
-    consistent = (culprit == NO_CELL) & (mines >= 0) & (mines <= undecided)
+    consistent = (culprit == NO_CELL) & (left >= 0) & (left <= undecided)
     consistent &= budget.exceeded | (totals.log_layouts > -np.inf)
     return Solution(
         consistent,
@@ -126,13 +147,14 @@ def solve(deduction: Deduction, mines: Ints, max_states: int, *, certainty_only:
         culprit,
         mine_chances(shares),
         mine_chances(totals.interior_shares),
-        mines,
+        left,
         interior,
         deduction,
         frontiers,
         sweeps,
         endings,
         totals,
+        density if mines is None else None,
     )
 
 

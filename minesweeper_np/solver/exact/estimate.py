@@ -1,7 +1,7 @@
 """Estimated chances for a position that is too tangled to solve.
 
 Belief propagation passes odds between numbers and cells, while a common prior is steered toward
-the total of mines. Small frontiers are then swept exactly under that prior, which keeps their
+the total of mines, if there is one. Small frontiers are then swept exactly under that prior, which keeps their
 certain cells. Nothing else is called certain.
 """
 
@@ -12,7 +12,13 @@ from scipy.special import entr, expit, logit
 
 from minesweeper_np.engine.arrays import Bools, Floats, Ints
 from minesweeper_np.solver.exact.budget import Budget
-from minesweeper_np.solver.exact.counting import NO_CELL, Solution, blame_dead_ends, mine_chances
+from minesweeper_np.solver.exact.counting import (
+    EVEN,
+    NO_CELL,
+    Solution,
+    blame_dead_ends,
+    mine_chances,
+)
 from minesweeper_np.solver.exact.frontiers import Frontiers
 from minesweeper_np.solver.exact.products import FLOOR
 from minesweeper_np.solver.exact.sweep import all_endings, cell_shares, sweep_frontiers
@@ -38,11 +44,15 @@ def estimate_position(solution: Solution, position: int) -> Estimate:
     frontiers = solution.frontiers.select(solution.frontiers.position == position)
     frontiers = frontiers._replace(position=np.zeros_like(frontiers.position))
     mines, interior = int(solution.mines[position]), int(solution.interior[position])
-    log_odds, prior, entropy = _propagate(frontiers, mines, interior)
+    density = solution.density
+    log_odds, prior, entropy = _propagate(frontiers, mines, interior, density)
+    if density is not None and density != EVEN:  # the count of layouts gives each the same weight
+        entropy = _propagate(frontiers, mines, interior, EVEN)[2]
     chances = expit(log_odds)
     is_small = frontiers.size <= _MOST_SWEPT_CELLS
     solvable = _sweep_small(frontiers, is_small, prior, chances)
-    chances, interior_chance = _meet_total(chances, prior, mines, interior)
+    if (interior_chance := density) is None:
+        chances, interior_chance = _meet_total(chances, prior, mines, interior)
     log_layouts = max(entropy, 0) if solvable else -np.inf
     return Estimate(frontiers.place, chances, interior_chance, log_layouts)
 
@@ -55,11 +65,13 @@ def _entropy(chances: Floats | float) -> Floats:
     return np.asarray(entr(chances) + entr(1 - chances))
 
 
-def _propagate(frontiers: Frontiers, mines: int, interior: int) -> tuple[Floats, float, float]:
+def _propagate(
+    frontiers: Frontiers, mines: int, interior: int, density: float | None
+) -> tuple[Floats, float, float]:
     """The log odds of each cell and of the interior, and the Bethe estimate of the log count."""
     cells, link_cell = len(frontiers.place), frontiers.link_cell
     number, column = segment_members(frontiers.degree)
-    prior = float(logit((mines + 0.5) / (cells + interior + 1)))
+    prior = float(logit(density or (mines + 0.5) / (cells + interior + 1)))
     advice = np.zeros(len(link_cell))  # from each number to each of its cells, as log odds
     odds = np.zeros((8, len(frontiers.degree)))
     log_odds = np.full(cells, prior)
@@ -69,9 +81,10 @@ def _propagate(frontiers: Frontiers, mines: int, interior: int) -> tuple[Floats,
         if_safe, if_mine = _ways_without_each(odds, frontiers.missing)[:, column, number]
         advice += (1 - _DAMPING) * (_bounded(np.log(if_mine / if_safe)) - advice)
         heard = sums(link_cell, advice, cells)
-        chances, inside = expit(heard + prior), expit(prior)
-        spread = (chances * (1 - chances)).sum() + interior * inside * (1 - inside)
-        prior += np.clip((mines - chances.sum() - interior * inside) / (spread + 1), -0.5, 0.5)
+        if density is None:
+            chances, inside = expit(heard + prior), expit(prior)
+            spread = (chances * (1 - chances)).sum() + interior * inside * (1 - inside)
+            prior += np.clip((mines - chances.sum() - interior * inside) / (spread + 1), -0.5, 0.5)
         log_odds = _bounded(heard + prior)
     ways = if_safe + if_mine * np.exp(cavity)
     of_numbers = np.log(ways[column == 0]).sum() - ((1 - if_safe / ways) * cavity).sum()

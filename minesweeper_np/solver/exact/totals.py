@@ -12,7 +12,7 @@ by as much, which changes no term of the sum and brings the peaks together.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, gammaln
+from scipy.special import expit, gammaln, logit
 
 from minesweeper_np.engine.arrays import Bools, Floats, Ints
 from minesweeper_np.solver.exact.frontiers import Frontiers
@@ -96,6 +96,34 @@ def weigh_totals(frontiers: Frontiers, endings: Endings, mines: Ints, interior: 
         weights,
         leaf,
         fewest,
+    )
+
+
+def weigh_by_density(
+    frontiers: Frontiers, endings: Endings, density: float, interior: Ints
+) -> Totals:
+    """Weigh the endings with no total, when each cell is a mine by itself with chance `density`.
+
+    The frontiers are then independent, so there is no tree. `log_layouts` counts every layout once.
+    """
+    positions, count = len(interior), len(frontiers.size)
+
+    def over_peak(logs: Floats) -> tuple[Floats, Floats]:
+        peaks = fold(np.maximum, endings.frontier, logs, count, -np.inf)
+        return floored_exp(logs - peaks[endings.frontier]), peaks
+
+    weights, _ = over_peak(endings.log_count + logit(density) * endings.mines)
+    counts, log_peaks = over_peak(endings.log_count)
+    log_counts = log_peaks + np.log(np.maximum(sums(endings.frontier, counts, count), 1))
+    return Totals(
+        sums(frontiers.position, log_counts, positions) + interior * np.log(2),
+        np.ones(positions, dtype=bool),
+        np.array([[1 - density], [density]]).repeat(positions, axis=1),
+        np.log(weights),
+        [],
+        np.empty(0),
+        np.full(count, -1),
+        np.zeros(count, dtype=np.int64),
     )
 
 

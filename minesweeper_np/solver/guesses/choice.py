@@ -26,6 +26,7 @@ from minesweeper_np.solver.guesses.clusters import dead_and_sealed, list_cluster
 from minesweeper_np.solver.guesses.fifty_fifties import Allowance, allow_for_fifty_fifties
 from minesweeper_np.solver.guesses.lookahead import mean_values, plausible_guesses
 from minesweeper_np.solver.guesses.safest import safest_cells
+from minesweeper_np.solver.layouts import join_solutions
 
 MAX_EFFORT = 3
 _SOLUTIONS = 6_000  # the most that are listed for one cluster or group, at effort 1
@@ -143,7 +144,7 @@ class _Chooser:
         interior = stack.rows(stack.interior)[position].nonzero()[0]
         cells = self._cells(np.concatenate([*(places for places, _ in parts), interior]))
         solutions = [mined for _, mined in parts]
-        return cells, endgame.join_solutions(solutions, len(interior), int(stack.mines[position]))
+        return cells, join_solutions(solutions, len(interior), int(stack.mines[position]))
 
     def _look_ahead(self, safety: Floats) -> None:
         stack, clusters, effort = self.stack, self.clusters, self.plan.effort

@@ -1,7 +1,6 @@
 """Endgames: positions with so few layouts that the best play can be found exactly."""
 
 import math
-from itertools import combinations
 
 import numpy as np
 
@@ -31,35 +30,7 @@ def search_cells(cells: Ints, cols: int, mined: Bools) -> Search:
     return Search(mined, near[0] & near[1])
 
 
-def _subsets(cells: int, mines: int) -> Bools:
-    """Every way to put `mines` on `cells`, a row each."""
-    fewer = min(mines, cells - mines)
-    chosen = np.array(list(combinations(range(cells), fewer)), dtype=np.int64)
-    mined = np.full((len(chosen), cells), fewer < mines)
-    mined[np.arange(len(chosen))[:, None], chosen] = fewer == mines
-    return mined
-
-
-def join_solutions(parts: list[Bools], interior: int, mines: int) -> Bools:
-    """Every layout of `mines` on the frontiers whose solutions are `parts`, then the interior."""
-    counts = [part.sum(axis=1) for part in parts]
-    # fits[i][placed]: whether the last i parts and the interior can take the other mines
-    placed = np.arange(sum(int(count.max()) for count in counts) + 1)
-    fits = [(placed <= mines) & (placed >= mines - interior)]
-    for count in counts[:0:-1]:
-        fits.append(np.correlate(fits[-1], np.bincount(count), "valid") > 0)
-    mined, used = np.ones((1, 0), dtype=bool), np.zeros(1, dtype=np.int64)
-    for part, count, fitting in zip(parts, counts, reversed(fits), strict=False):
-        old, new = fitting[used[:, None] + count].nonzero()
-        mined, used = np.hstack([mined[old], part[new]]), used[old] + count[new]
-    blocks = []
-    for total in sorted(set(used.tolist())):
-        outer, inner = mined[used == total], _subsets(interior, mines - total)
-        blocks.append(np.hstack([outer.repeat(len(inner), 0), np.tile(inner, (len(outer), 1))]))
-    return np.vstack(blocks)
-
-
-def list_endgame(view: Bytes, mines: int, limit: int) -> tuple[Ints, Bools]:
+def list_endgame(view: Bytes, mines: int | None, limit: int) -> tuple[Ints, Bools]:
     """The flat cells that bear on the result, and the layouts on them: (layouts, cells)."""
     layouts = list_layouts(view, mines, limit=max(min(limit, _MOST_LISTED // view.size), 1))
     possible = ~layouts.all(axis=0) & (view >= COVERED)
@@ -72,15 +43,16 @@ def list_endgame(view: Bytes, mines: int, limit: int) -> tuple[Ints, Bools]:
 def win_chance(view: object, mines: object, *, limit: int = MAX_LAYOUTS) -> float:
     """The exact chance of winning a position, a 2-D `view` with `mines` in all, by the best play.
 
-    Flags count as covered. Raises `InconsistentPosition`, or `TooComplex` if more than `limit`
-    layouts fit. `limit` can be up to 6,000.
+    Flags count as covered. With `mines=None`, all the layouts that fit are equally likely. Raises
+    `InconsistentPosition`, or `TooComplex` if more than `limit` layouts fit.
+    `limit` can be up to 6,000.
 
     >>> win_chance([[9, 9, 9, 9]], 1)
     0.75
     """
     given = as_positions(view, mines, False, None, (2,))
     view, limit = given.views[0], as_int(limit, "limit", 1, _HIGHEST_LIMIT)
-    cells, mined = list_endgame(view, int(given.mines[0]), limit)
+    cells, mined = list_endgame(view, given.total, limit)
     if (view == EXPLODED).any():
         return 0.0
     return search_cells(cells, view.shape[1], mined).wins() / len(mined) if len(cells) else 1.0
