@@ -1,8 +1,7 @@
 """Checking the positions that users give, and saying why one has no exact answer."""
 
 from collections.abc import Collection, Iterator
-from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -127,8 +126,8 @@ def _as_totals(mines: object, count: int) -> Ints | None:
     return np.broadcast_to(totals, count)
 
 
-def _as_density(density: Any) -> float:
-    if not (isinstance(density, float | Real) and 0 < density < 1 and 0 < float(density) < 1):
+def _as_density(density: object) -> float:
+    if not (isinstance(density, float | np.floating) and 0 < density < 1):
         raise MinesweeperError(f"density must be above 0 and below 1, got {quote(density)}")
     return float(density)
 

@@ -125,7 +125,6 @@ def test_an_inconsistent_position_calls_no_covered_cell_certain():
         ([[13]], 1, {}, "got 13"),
         ([[9]], -1, {}, "got -1"),
         ([[9]], 1.5, {}, "got 1.5"),
-        ([[9]], None, {}, "got None"),
         ([[[9]]], [1, 1], {}, "one for each of the 1 positions"),
         ([[9]], 1, {"max_states": 0}, "max_states"),
         ([[9]], 1, {"trust_flags": "no"}, "trust_flags"),

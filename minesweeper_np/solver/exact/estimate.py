@@ -1,8 +1,8 @@
 """Estimated chances for a position that is too tangled to solve.
 
 Belief propagation passes odds between numbers and cells, while a common prior is steered toward
-the total of mines, if there is one. Small frontiers are then swept exactly under that prior, which keeps their
-certain cells. Nothing else is called certain.
+the total of mines, if there is one. Small frontiers are then swept exactly under that prior,
+which keeps their certain cells. Nothing else is called certain.
 """
 
 from typing import NamedTuple
