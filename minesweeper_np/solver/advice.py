@@ -1,21 +1,23 @@
-"""The move to make in one position, and why."""
+"""The move to make in a position, and why."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes
+from minesweeper_np.engine.arrays import Bools, Bytes, Ints
 from minesweeper_np.engine.checks import as_int
 from minesweeper_np.engine.codes import FLAG
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.views import is_covered
-from minesweeper_np.solver.analysis import Analysis, analyze_consistent
+from minesweeper_np.solver.analysis import Analysis, analyze_consistent, analyze_given
 from minesweeper_np.solver.guesses.choice import MAX_EFFORT, Guesses, Plan, Rule, choose_guesses
 from minesweeper_np.solver.guesses.safest import safest_cells
 from minesweeper_np.solver.percents import percent
 from minesweeper_np.solver.positions import Positions, as_positions
 
 _LEADERS = 5
+_CELLS_AT_ONCE = 1 << 21  # bounds the memory that the probabilities of a stack take
 _REASONS = {
     Rule.SEALED: (
         "This region is sealed off, so it needs a guess sooner or later. This one has a risk of "
@@ -35,6 +37,7 @@ _REASONS = {
     ),
     Rule.SAFEST: "No cell is certainly safe. This one is the safest, with a risk of {risk}.",
 }
+_NO_MOVE = "has no move left: no covered cell can be safe"
 _ESTIMATED = (
     "The position is too tangled to solve exactly. This cell seems the safest, with an estimated "
     "risk of {risk}."
@@ -61,9 +64,15 @@ class Advice:
     candidates: tuple[Candidate, ...]  # the leading guesses, `move` first; none for a safe move
 
 
+def _first_safe_cells(views: Bytes, safe: Bools) -> Ints:
+    """The first safe cell of each position, flat. A cell with no flag comes before one with."""
+    ranks = safe.view(np.uint8) + (safe & (views != FLAG))
+    cells: Ints = ranks.reshape(len(views), -1).argmax(axis=1)
+    return cells
+
+
 def _safe_advice(view: Bytes, safe: Bools, exact: bool) -> Advice:
-    unflagged = safe & (view != FLAG)
-    move = divmod(int((unflagged if unflagged.any() else safe).argmax()), view.shape[1])
+    move = divmod(_first_safe_cells(view[np.newaxis], safe[np.newaxis]).item(), view.shape[1])
     return Advice(move, 0.0, exact, "This cell is certainly safe.", ())
 
 
@@ -112,7 +121,7 @@ def _advise(given: Positions, effort: object, count: int) -> Advice:
     analysis = analyze_consistent(given)
     if advice := advice_from(given.inside(given.views[0]), given.total, analysis, level, count):
         return advice
-    raise MinesweeperError("the position has no move left: no covered cell can be safe")
+    raise MinesweeperError(f"the position {_NO_MOVE}")
 
 
 def advise(
@@ -133,13 +142,64 @@ def advise(
     return _advise(given, effort, _LEADERS)
 
 
+def best_cells(views: Bytes, mines: Ints | None, analysis: Analysis, effort: int = 1) -> Ints:
+    """The flat cell that `advice_from` gives each position of a stack, or -1 if it has no move."""
+    covered, chances = is_covered(views), analysis.probabilities
+    safe = covered & (chances == 0)
+    cells = _first_safe_cells(views, safe)
+    unsure = np.flatnonzero(~safe.any(axis=(1, 2)))
+    cells[unsure] = -1
+    unsure = unsure[(covered[unsure] & (chances[unsure] < 1)).any(axis=(1, 2))]
+    totals = np.zeros(len(unsure), dtype=np.int64) if mines is None else mines[unsure]
+    for total in np.unique(totals).tolist():  # the rules of guessing take one total per stack
+        rows = unsure[totals == total]
+        known = None if mines is None else total
+        cells[rows] = _choose(views[rows], known, analysis.take(rows), Plan(effort), 1).cells[:, 0]
+    return cells
+
+
+def _best_moves(given: Positions, effort: int) -> Ints:
+    views = given.inside(given.views)
+    cells = np.empty(len(views), dtype=np.int64)
+    step = max(_CELLS_AT_ONCE // (views.shape[1] * views.shape[2]), 1)
+    for low in range(0, len(views), step):
+        part = slice(low, low + step)
+        totals = None if given.mines is None else given.mines[part]
+        some = given._replace(views=given.views[part], mines=totals)
+        analysis = analyze_given(some)
+        if not analysis.consistent.all():
+            raise _inconsistency(given, low + int(analysis.consistent.argmin()))
+        cells[part] = best_cells(views[part], totals, analysis, effort)
+    if (cells < 0).any():
+        raise MinesweeperError(f"position {cells.argmin()} {_NO_MOVE}")
+    return np.stack(np.divmod(cells, views.shape[2]), axis=1)
+
+
+def _inconsistency(given: Positions, index: int) -> MinesweeperError:
+    """The error that says why no layout fits position `index`."""
+    totals = None if given.mines is None else given.mines[[index]]
+    _, solution = next(given._replace(views=given.views[[index]], mines=totals).solve())
+    return given.failure(solution, index, 0)
+
+
 def best_move(
     view: object, mines: object, *, effort: int = 1, density: float = 0.5, cut_edges: object = False
-) -> tuple[int, int]:
-    """The `(row, col)` that `advise` gives: a certainly safe cell, or else the best guess.
+) -> Any:
+    """The move that `advise` gives: a certainly safe cell, or else the best guess.
+
+    One view gives `(row, col)`. A stack of views, (positions, rows, cols), gives an int64 array of
+    shape (positions, 2), in which each position has the move that it would get alone. `mines` is
+    then one total, or one per position.
+
+    Raises `InconsistentPosition`, or `MinesweeperError` if a position has no move left.
 
     >>> best_move([[1, 9, 9]], 1)
     (0, 2)
+    >>> best_move([[[1, 9, 9]], [[9, 9, 1]]], 1)
+    array([[0, 2],
+           [0, 0]])
     """
-    given = as_positions(view, mines, False, None, (2,), density=density, cut_edges=cut_edges)
-    return _advise(given, effort, 1).move
+    given = as_positions(view, mines, False, None, density=density, cut_edges=cut_edges)
+    if given.is_single:
+        return _advise(given, effort, 1).move
+    return _best_moves(given, as_int(effort, "effort", 1, MAX_EFFORT))

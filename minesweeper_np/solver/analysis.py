@@ -73,7 +73,7 @@ def analyze(
     given = as_positions(
         views, mines, trust_flags, max_states, density=density, cut_edges=cut_edges
     )
-    found = _analyze(given)
+    found = analyze_given(given)
     return found.take(0) if given.is_single else found
 
 
@@ -170,7 +170,7 @@ def certain_cells(
 
 def analyze_consistent(given: Positions) -> Analysis:
     """`analyze` for one checked position, which raises with the cause if no layout fits it."""
-    found = _analyze(given).take(0)
+    found = analyze_given(given).take(0)
     if not found.consistent:
         next(given.solve_exactly())  # raises
     return found
@@ -186,7 +186,8 @@ def analyze_stack(
     )
 
 
-def _analyze(given: Positions) -> Analysis:
+def analyze_given(given: Positions) -> Analysis:
+    """`analyze` for a checked stack."""
     found = _collect(given.views, given.solve())
     return replace(found, probabilities=np.ascontiguousarray(given.inside(found.probabilities)))
 

@@ -61,6 +61,32 @@ def test_any_consistent_position_gets_a_cell_that_can_be_safe():
                 ms.best_move(view, mines)
 
 
+@pytest.mark.parametrize("has_total", [True, False])
+def test_each_position_of_a_stack_gets_the_move_that_it_gets_alone(has_total, monkeypatch):
+    monkeypatch.setattr("minesweeper_np.solver.advice._CELLS_AT_ONCE", 500)
+    views, totals = small_positions(np.random.default_rng(4), 100, (4, 6))
+    analysis = ms.analyze(views, totals)
+    playable = np.isin(views, (COVERED, FLAG)) & (analysis.probabilities < 1)
+    kept = analysis.consistent & playable.any(axis=(1, 2))
+    views, totals = views[kept], totals[kept] if has_total else [None] * kept.sum()
+    alone = [list(ms.best_move(*position)) for position in zip(views, totals, strict=True)]
+    assert ms.best_move(views, totals if has_total else None).tolist() == alone
+
+
+def test_a_stack_of_guesses_and_an_empty_one():
+    views = guess_positions((16, 30), 99, 30)[::4]
+    assert ms.best_move(views, 99).tolist() == [list(ms.best_move(view, 99)) for view in views]
+    assert ms.best_move(views[:0], 99).shape == (0, 2)
+
+
+def test_a_stack_names_the_position_that_has_no_move(monkeypatch):
+    monkeypatch.setattr("minesweeper_np.solver.advice._CELLS_AT_ONCE", 4)
+    with pytest.raises(ms.InconsistentPosition, match=r"position 3: the 2 at \(0, 0\)"):
+        ms.best_move([[[9, 9]]] * 3 + [[[2, 9]]], 1)
+    with pytest.raises(ms.MinesweeperError, match="position 1 has no move left"):
+        ms.best_move([[[9, 9]], [[1, 9]]], 1)
+
+
 def numbers_on_a_lattice(side, step):
     layout = np.random.default_rng(3).random((side, side)) < 0.4
     layout[1::step, 1::step] = False
