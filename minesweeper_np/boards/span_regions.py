@@ -1,9 +1,9 @@
-"""8-connected regions, found from horizontal runs rather than from cells.
+"""8-connected regions, found from horizontal spans rather than from cells.
 
 Boards are laid out on one *line*, row after row, with a blank cell after each row and a blank row
-after each board, so that no run or region goes on from one to the next. Each run points at the
-first run that it touches in the row above, which makes a forest. The few runs that touch several
-then join trees. The cost follows the number of runs, so it serves sparse layouts too.
+after each board, so that no span or region goes on from one to the next. Each span points at the
+first span that it touches in the row above, which makes a forest. The few spans that touch several
+then join trees. The cost follows the number of spans, so it serves sparse layouts too.
 """
 
 from bisect import bisect_left
@@ -14,10 +14,10 @@ import numpy as np
 from minesweeper_np.engine.arrays import Bools, Ints
 from minesweeper_np.engine.sparse.spans import ranges
 
-_RUNS_AT_ONCE = 1 << 15  # keeps the work in the cache
+_SPANS_AT_ONCE = 1 << 15  # keeps the work in the cache
 
 
-class Runs(NamedTuple):
+class Spans(NamedTuple):
     """Ascending spans `start <= place < stop` on a line whose rows are `width` apart."""
 
     starts: Ints
@@ -25,13 +25,13 @@ class Runs(NamedTuple):
     width: int
 
 
-def find_runs(line: Bools, width: int) -> Runs:
-    """The runs of set cells on a line that ends with a blank."""
+def find_spans(line: Bools, width: int) -> Spans:
+    """The spans of set cells on a line that ends with a blank."""
     changes = np.empty_like(line)
     changes[:1] = line[:1]
     np.not_equal(line[1:], line[:-1], out=changes[1:])
     edges = changes.nonzero()[0]
-    return Runs(edges[::2], edges[1::2], width)
+    return Spans(edges[::2], edges[1::2], width)
 
 
 def _roots(parents: Ints) -> Ints:
@@ -53,11 +53,11 @@ def _lowest_linked(nodes: int, lows: Ints, highs: Ints) -> Ints:
     return roots
 
 
-def _link_upward(runs: Runs) -> tuple[Ints, Ints, Ints]:
-    """Each run's parent (itself if it touches none above), and the other pairs that touch."""
-    starts, stops = np.ascontiguousarray(runs.starts), np.ascontiguousarray(runs.stops)
-    reach = stops - runs.width  # the last place above that the run touches
-    above = stops.searchsorted(starts - runs.width)  # the first run that does not end too soon
+def _link_upward(spans: Spans) -> tuple[Ints, Ints, Ints]:
+    """Each span's parent (itself if it touches none above), and the other pairs that touch."""
+    starts, stops = np.ascontiguousarray(spans.starts), np.ascontiguousarray(spans.stops)
+    reach = stops - spans.width  # the last place above that the span touches
+    above = stops.searchsorted(starts - spans.width)  # the first span that does not end too soon
     forks = (starts.take(above + 1, mode="clip") <= reach).nonzero()[0]
     seconds, ends = above[forks] + 1, starts.searchsorted(reach[forks], side="right")
     tops = (starts.take(above) > reach).nonzero()[0]
@@ -66,23 +66,23 @@ def _link_upward(runs: Runs) -> tuple[Ints, Ints, Ints]:
 
 
 class Regions:
-    """The regions that runs make, in the order of their first places."""
+    """The regions that spans make, in the order of their first places."""
 
-    def __init__(self, runs: Runs) -> None:
-        self._runs = runs
-        self._trees = np.empty(len(runs.starts), dtype=np.int64)  # numbered by their top runs
+    def __init__(self, spans: Spans) -> None:
+        self._spans = spans
+        self._trees = np.empty(len(spans.starts), dtype=np.int64)  # numbered by their top spans
         self._tree_count = 0
-        step = max(_RUNS_AT_ONCE, runs.width)  # so that a part outweighs the row above it
+        step = max(_SPANS_AT_ONCE, spans.width)  # so that a part outweighs the row above it
         parts = [self._grow(low, low + step) for low in range(0, len(self._trees) or 1, step)]
         self._tops, uppers, lowers = map(np.concatenate, zip(*parts, strict=True))
         self._joined = _lowest_linked(self._tree_count, uppers, lowers)
         self._is_first = self._joined == np.arange(self._tree_count)
 
     def _grow(self, low: int, high: int) -> tuple[Ints, Ints, Ints]:
-        """Give runs `low` to `high` their trees. Returns the new tops, and trees that touch."""
-        starts, stops, width = self._runs
+        """Give spans `low` to `high` their trees. Returns the new tops, and trees that touch."""
+        starts, stops, width = self._spans
         first = bisect_left(stops, starts[low] - width) if low else 0  # of the row above
-        parents, uppers, lowers = _link_upward(Runs(starts[first:high], stops[first:high], width))
+        parents, uppers, lowers = _link_upward(Spans(starts[first:high], stops[first:high], width))
         trees, known = self._trees[first:high], low - first
         parents[:known] = np.arange(known)
         tops = (parents[known:] == np.arange(known, len(parents))).nonzero()[0] + known
@@ -93,10 +93,10 @@ class Regions:
 
     def starts(self) -> Ints:
         """The first place of each region, ascending."""
-        starts: Ints = self._runs.starts[self._tops.compress(self._is_first)]
+        starts: Ints = self._spans.starts[self._tops.compress(self._is_first)]
         return starts
 
-    def of_runs(self) -> Ints:
-        """The region of each run, from 0."""
+    def of_spans(self) -> Ints:
+        """The region of each span, from 0."""
         regions: Ints = (self._is_first.cumsum() - 1).take(self._joined).take(self._trees)
         return regions

@@ -2,15 +2,14 @@
 
 A mine with a whole ring of zeros round its numbers changes no count, so it is dropped. Long gaps
 between the rows of the others are closed up. The zeros are then the gaps between the mines' boxes:
-a few runs for each mine, which `statistics_runs` joins into regions.
+a few spans for each mine, which `span_regions` joins into regions.
 """
 
 import numpy as np
 
-from minesweeper_np.boards.span_regions import Runs
-from minesweeper_np.engine.arrays import Bools, Ints
+from minesweeper_np.boards.span_regions import Spans
+from minesweeper_np.engine.arrays import Bools, Ints, sorted_distinct
 from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.placement import sorted_distinct
 from minesweeper_np.engine.sparse.spans import from_cells, merged
 
 _RING = 2  # how far from a mine its nearest zeros lie
@@ -40,7 +39,7 @@ def _closed_up(rows: Ints, height: int) -> tuple[Ints, int]:
     return gaps[:-1], int(gaps[-1]) + 1
 
 
-def _zero_runs(height: int, width: int, rows: Ints, cols: Ints) -> Runs:
+def _zero_spans(height: int, width: int, rows: Ints, cols: Ints) -> Spans:
     """What lies between the mines' boxes and the blanks that end the rows."""
     blanks = np.arange(height + 1) * width - 1
     starts, stops = [blanks], [blanks + 1]
@@ -52,10 +51,10 @@ def _zero_runs(height: int, width: int, rows: Ints, cols: Ints) -> Runs:
     gap_starts = merged(stops)[:-1]
     gap_stops = merged(starts)[1:]
     is_gap = gap_starts < gap_stops
-    return Runs(gap_starts[is_gap], gap_stops[is_gap], width)
+    return Spans(gap_starts[is_gap], gap_stops[is_gap], width)
 
 
-def _lone_numbers(height: int, mines: Ints, zeros: Runs) -> Ints:
+def _lone_numbers(height: int, mines: Ints, zeros: Spans) -> Ints:
     """The places of the numbers that touch no zero."""
     width = zeros.width
     across = sorted_distinct(np.concatenate([mines + right for right in _STEPS]))
@@ -69,10 +68,10 @@ def _lone_numbers(height: int, mines: Ints, zeros: Runs) -> Ints:
     return places
 
 
-def zeros_and_lone_numbers(shape: Shape, rows: Ints, cols: Ints) -> tuple[Runs, Runs]:
-    """Runs with the regions of the layout's own. The mines are distinct, in row-major order."""
+def zeros_and_lone_numbers(shape: Shape, rows: Ints, cols: Ints) -> tuple[Spans, Spans]:
+    """Spans with the regions of the layout's own. The mines are distinct, in row-major order."""
     crowded = _crowded(shape, rows, cols)
     (rows, height), cols, width = _closed_up(rows[crowded], shape[0]), cols[crowded], shape[1] + 1
-    zeros = _zero_runs(height, width, rows, cols)
+    zeros = _zero_spans(height, width, rows, cols)
     lone = from_cells(_lone_numbers(height, rows * width + cols, zeros))
-    return zeros, Runs(lone[::2], lone[1::2], width)
+    return zeros, Spans(lone[::2], lone[1::2], width)

@@ -2,7 +2,7 @@
 
 A *lone* number is one that touches no opening. The 3BV is the openings plus the lone numbers, and
 the islands are the regions of lone numbers. Layouts are worked on in blocks that fit the cache,
-each laid out on one line (see `statistics_runs`), where a stencil is four whole-array operations.
+each laid out on one line (see `span_regions`), where a stencil is four whole-array operations.
 """
 
 import math
@@ -13,13 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from minesweeper_np.boards.span_regions import Regions, Runs, find_runs
+from minesweeper_np.boards.span_regions import Regions, Spans, find_spans
 from minesweeper_np.boards.sparse_statistics import zeros_and_lone_numbers
 from minesweeper_np.engine.arrays import Bools, Bytes, Ints
 from minesweeper_np.engine.batch.cells import count_cells
-from minesweeper_np.engine.checks import as_layouts, is_sparse
+from minesweeper_np.engine.checks import as_layouts, flat_mines, is_sparse
 from minesweeper_np.engine.codes import MAX_DENSE_CELLS
-from minesweeper_np.engine.sparse.coo import flat_mines
 
 _CELLS_AT_ONCE = 1 << 18
 _SPARSE_CELLS_A_MINE = 100  # with fewer, a sparse layout is quicker made dense
@@ -80,7 +79,7 @@ def _far_from(spaced: Bools) -> Bools:
 
 
 def _count_regions(spaced: Bools) -> Ints:
-    starts = Regions(find_runs(spaced.reshape(-1), spaced.shape[2])).starts()
+    starts = Regions(find_spans(spaced.reshape(-1), spaced.shape[2])).starts()
     before: Ints = starts.searchsorted(np.arange(len(spaced) + 1) * spaced[0].size)
     return before[1:] - before[:-1]
 
@@ -94,8 +93,8 @@ def _count_islands(packed_blocks: list[Bytes], spaced_shape: tuple[int, int]) ->
     return np.concatenate(counts)
 
 
-def _count_one_board(runs: Runs) -> Ints:
-    return np.array([len(Regions(runs).starts())])
+def _count_one_board(spans: Spans) -> Ints:
+    return np.array([len(Regions(spans).starts())])
 
 
 def _is_thin(layout: Any) -> bool:
@@ -160,7 +159,7 @@ def label_openings(layouts: Any) -> Openings:
 
 def _label_zeros(spaced: Bools, first_label: int, out: NDArray[np.int32]) -> Ints:
     """Label the regions into `out`, which is all 0 and has no blanks. Returns their sizes."""
-    runs = find_runs(spaced.reshape(-1), spaced.shape[2])
-    regions, lengths = Regions(runs).of_runs(), runs.stops - runs.starts
+    spans = find_spans(spaced.reshape(-1), spaced.shape[2])
+    regions, lengths = Regions(spans).of_spans(), spans.stops - spans.starts
     out[spaced[:, :-1, :-1]] = (regions + first_label).astype(np.int32).repeat(lengths)
     return np.bincount(regions, weights=lengths).astype(np.int64)

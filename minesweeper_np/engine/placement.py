@@ -7,7 +7,7 @@ mines are the majority, the stream picks the safe cells instead.
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Ints, Words
+from minesweeper_np.engine.arrays import Array, Bools, Ints, Words, sorted_distinct
 from minesweeper_np.engine.checks import as_cell, as_int
 from minesweeper_np.engine.codes import MAX_SEED, Shape
 from minesweeper_np.engine.errors import MinesweeperError
@@ -146,14 +146,6 @@ def place_dense(shape: Shape, mines: int, first_click: str, keys: Words, firsts:
         marks ^= picks_safe[:, None]
     marks[np.arange(len(keys))[:, None], protected] = False
     return marks[:, :cells].reshape(len(keys), *shape)
-
-
-def sorted_distinct(values: Ints) -> Ints:
-    """`np.unique` by sorting, which is far faster on integers than its hash table."""
-    values = np.sort(values)
-    is_first = np.ones(len(values), dtype=bool)
-    np.not_equal(values[1:], values[:-1], out=is_first[1:])
-    return values[is_first]
 
 
 def place_sparse(shape: Shape, mines: int, first_click: str, key: Words, first: int) -> Ints:

@@ -1,8 +1,8 @@
 """3x3 stencils over the last two axes.
 
 The 3x3 box is separable, so the convolution is two shifted adds along each axis, and the dilation
-two shifted ORs. Each shift runs over the whole buffer at once, and the edges are then redone: small
-boards would leave NumPy no run long enough to vectorize.
+is two shifted ORs. Each shift goes over the whole buffer at once, and the edges are then redone,
+because the rows of a small board are too short for NumPy to vectorize.
 """
 
 import numpy as np
@@ -13,17 +13,35 @@ from minesweeper_np.engine.checks import as_layouts
 _FEW_CELLS = 4096
 
 
-def _threes(combine: np.ufunc, grids: Array, width: int, step: int) -> Array:
-    """`combine` over each element and those `step` to either side, within runs of `width` steps."""
-    if width == 1:
+def threes(combine: np.ufunc, line: Array, step: int, out: Array | None = None) -> Array:
+    """`combine` over each element and the two that are `step` away. Both ends lose `step`."""
+    folded: Array = combine(line[: -2 * step], line[2 * step :], out=out)
+    combine(folded, line[step:-step], out=folded)
+    return folded
+
+
+def bordered_box(combine: np.ufunc, line: Array, width: int) -> Array:
+    """`combine` over each 3x3 box of boards that lie flat in `line`, in rows of `width`.
+
+    Zeros must surround every board: a row above, a row below, and a cell after each row. No edge
+    then needs redoing. The result means nothing on that border.
+    """
+    across, boxes = np.empty_like(line), np.empty_like(line)
+    across[0] = across[-1] = boxes[:width] = boxes[-width:] = 0
+    threes(combine, line, 1, across[1:-1])
+    threes(combine, across, width, boxes[width:-width])
+    return boxes
+
+
+def _along_axis(combine: np.ufunc, grids: Array, length: int, step: int) -> Array:
+    """`threes` along an axis of `length` elements that lie `step` apart, with its ends redone."""
+    if length == 1:
         return grids.copy()
     out = np.empty_like(grids)
-    line, inner = grids.reshape(-1), out.reshape(-1)[step:-step]
-    combine(line[: -2 * step], line[2 * step :], out=inner)
-    combine(inner, line[step:-step], out=inner)
-    runs, ends = grids.reshape(-1, width, step), out.reshape(-1, width, step)
-    combine(runs[:, 0], runs[:, 1], out=ends[:, 0])
-    combine(runs[:, -1], runs[:, -2], out=ends[:, -1])
+    threes(combine, grids.reshape(-1), step, out.reshape(-1)[step:-step])
+    lines, ends = grids.reshape(-1, length, step), out.reshape(-1, length, step)
+    combine(lines[:, 0], lines[:, 1], out=ends[:, 0])
+    combine(lines[:, -1], lines[:, -2], out=ends[:, -1])
     return out
 
 
@@ -47,7 +65,7 @@ def _box(combine: np.ufunc, masks: Bools) -> Bytes:
     if grids.size <= _FEW_CELLS:
         return _box_by_slices(combine, grids)
     rows, cols = grids.shape[-2:]
-    return _threes(combine, _threes(combine, grids, rows, cols), cols, 1)
+    return _along_axis(combine, _along_axis(combine, grids, rows, cols), cols, 1)
 
 
 def box_sum(masks: Bools) -> Bytes:

@@ -1,7 +1,7 @@
 """The overview of a sparse board too large to read: how many cells of each block are not clear.
 
 Those are the mines where the board is shown whole, and the covered cells in a game in play. The
-counts are exact, and come from runs of flat cells: a run holds the cells before its stop, less
+counts are exact, and come from spans of flat cells: a span holds the cells before its stop, less
 those before its start. In play they depend on the view alone, as a covered mine counts like any
 other covered cell.
 """
@@ -44,7 +44,7 @@ class Blocks:
         return counts
 
     def count(self, starts: Ints, stops: Ints) -> Ints:
-        """The cells of each block that lie in these disjoint runs."""
+        """The cells of each block that lie in these disjoint spans."""
         counts = np.zeros((len(self.heights), len(self.widths)), np.int64)
         for low in range(0, len(starts), _CELLS_AT_ONCE):
             part = slice(low, low + _CELLS_AT_ONCE)
@@ -76,5 +76,5 @@ def census(board: Game | Ints, blocks: Blocks) -> tuple[Ints, bool]:
         return census(arrays["mines"], blocks)
     own = {name: arrays[name] for name in ("mines", "flags", "runs", "long_runs")}
     mines, passed, _ = stored.unpack(board.shape, own)
-    mines = mines[spans.holds(passed, mines)]  # the revealed runs pass over these
+    mines = mines[spans.holds(passed, mines)]  # the revealed spans pass over these
     return areas - blocks.count(passed[::2], passed[1::2]) + blocks.count(mines, mines + 1), True

@@ -7,12 +7,19 @@ from functools import partial
 import numpy as np
 
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
-from minesweeper_np.engine.checks import as_array, as_layouts, as_shape, as_views, is_sparse, quote
+from minesweeper_np.engine.checks import (
+    as_array,
+    as_layouts,
+    as_shape,
+    as_views,
+    flat_mines,
+    is_sparse,
+    quote,
+)
 from minesweeper_np.engine.codes import MINE, Shape, Status
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.sparse import SparseBoard
-from minesweeper_np.engine.sparse.coo import flat_mines
 from minesweeper_np.engine.stencils import count_neighbours
 from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import grown, within

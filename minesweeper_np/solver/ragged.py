@@ -1,4 +1,4 @@
-"""Many short runs of values, laid end to end in one array."""
+"""Many short segments of values, laid end to end in one array."""
 
 import numpy as np
 
@@ -6,15 +6,15 @@ from minesweeper_np.engine.arrays import Array, Ints
 
 
 def segment_starts(lengths: Ints) -> Ints:
-    """Where each run begins."""
+    """Where each segment begins."""
     starts: Ints = lengths.cumsum() - lengths
     return starts
 
 
 def segment_members(lengths: Ints) -> tuple[Ints, Ints]:
-    """For each value, its run and its place within that run."""
-    runs = np.arange(len(lengths)).repeat(lengths)
-    return runs, np.arange(len(runs)) - segment_starts(lengths)[runs]
+    """For each value, its segment and its place within that segment."""
+    segments = np.arange(len(lengths)).repeat(lengths)
+    return segments, np.arange(len(segments)) - segment_starts(lengths)[segments]
 
 
 def fold(combine: np.ufunc, groups: Ints, values: Array, count: int, initial: float) -> Array:

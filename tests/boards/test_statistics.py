@@ -55,7 +55,7 @@ def test_a_ring_of_zeros_is_one_opening():
 
 @pytest.mark.parametrize("density", [0.02, 0.1, 0.3])
 def test_one_large_board(density, monkeypatch):
-    monkeypatch.setattr(span_regions, "_RUNS_AT_ONCE", 1)  # many parts
+    monkeypatch.setattr(span_regions, "_SPANS_AT_ONCE", 1)  # many parts
     layout = np.random.default_rng(0).random((700, 900)) < density
     assert triple(ms.board_stats(layout)) == by_scipy(layout)
     expected = ndimage.label(~ndimage.binary_dilation(layout, BOX), BOX)[0]

@@ -14,9 +14,8 @@ from typing import Self
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Ints
+from minesweeper_np.engine.arrays import Bools, Bytes, Ints, sorted_distinct
 from minesweeper_np.engine.codes import COVERED, MINE, Shape
-from minesweeper_np.engine.placement import sorted_distinct
 from minesweeper_np.engine.regions import connected
 from minesweeper_np.engine.stencils import box_sum, dilate
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, Words
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, Words, sorted_distinct
 from minesweeper_np.engine.batch.arguments import as_boards, as_moves, as_words, game_indices
 from minesweeper_np.engine.batch.cells import BatchCells, count_cells
 from minesweeper_np.engine.checks import (
@@ -34,7 +34,7 @@ from minesweeper_np.engine.codes import (
     Shape,
 )
 from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.engine.placement import as_mines, place_dense, sorted_distinct
+from minesweeper_np.engine.placement import as_mines, place_dense
 from minesweeper_np.engine.streams import game_keys
 from minesweeper_np.engine.views import check_views
 

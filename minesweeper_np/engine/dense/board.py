@@ -10,11 +10,10 @@ from typing import Self
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, sorted_distinct
 from minesweeper_np.engine.codes import COVERED, MINE, Shape
 from minesweeper_np.engine.dense.flood import flood
 from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.engine.placement import sorted_distinct
 from minesweeper_np.engine.stencils import box_sum
 from minesweeper_np.engine.storage import HIT_MINE, Window
 from minesweeper_np.engine.windows import blocks, grown, within

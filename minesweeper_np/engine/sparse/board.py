@@ -1,7 +1,7 @@
-"""The cells of a sparse board: sorted flat mines, and the revealed cells and flags as runs.
+"""The cells of a sparse board: sorted flat mines, and the revealed cells and flags as spans.
 
 The revealed set may hold mines, which stay covered all the same. A flood that flows round a million
-lone mines then adds one run, not a million.
+lone mines then adds one span, not a million.
 """
 
 import copy
@@ -10,10 +10,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, sorted_distinct
+from minesweeper_np.engine.checks import flat_mines
 from minesweeper_np.engine.codes import COVERED, FLAG, Shape
-from minesweeper_np.engine.placement import sorted_distinct
-from minesweeper_np.engine.sparse import coo, dense_copies, spans, stored
+from minesweeper_np.engine.sparse import dense_copies, spans, stored
 from minesweeper_np.engine.sparse.cell_set import CellSet
 from minesweeper_np.engine.sparse.flood import flood
 from minesweeper_np.engine.storage import HIT_MINE, Window
@@ -33,7 +33,7 @@ class SparseBoard:
     @classmethod
     def from_scipy(cls, layout: object) -> Self:
         """A board with a mine wherever a SciPy sparse array stores a value other than zero."""
-        return cls(*coo.flat_mines(layout))
+        return cls(*flat_mines(layout))
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_layout": None}
@@ -130,7 +130,7 @@ class SparseBoard:
     def layout(self) -> Any:
         """The mines as a read-only `coo_array`."""
         if self._layout is None:
-            self._layout = coo.read_only_coo(self.shape, self._mines)
+            self._layout = _read_only_coo(self.shape, self._mines)
         return copy.copy(self._layout)  # `resize` and the like replace its arrays
 
     def resume(self, revealed: Bools, flagged: Bools) -> None:
@@ -164,3 +164,15 @@ class SparseBoard:
         """The revealed cells and the flags, counted afresh."""
         safe = spans.size_without(self._revealed.whole(), self._mines)
         return safe, spans.size(self._flags.whole())
+
+
+def _read_only_coo(shape: Shape, mines: Ints) -> Any:
+    """A boolean `coo_array` in row-major order, whose arrays cannot be written to."""
+    from scipy.sparse import coo_array
+
+    marks = np.ones(len(mines), dtype=bool)
+    layout = coo_array((marks, spans.rows_and_cols(mines, shape[1])), shape=shape)
+    layout.has_canonical_format = True
+    for array in (layout.data, *layout.coords):
+        array.flags.writeable = False
+    return layout

@@ -1,4 +1,4 @@
-"""Dense windows of sorted cells and of runs.
+"""Dense windows of sorted cells and of spans.
 
 What lies in a window is found by a search for each of its rows, unless its rows hold so little
 across the whole board that it is quicker to take all of that.
@@ -11,7 +11,7 @@ import numpy as np
 from minesweeper_np.engine.arrays import Bools, Bytes, Ints
 from minesweeper_np.engine.codes import MINE, Shape
 from minesweeper_np.engine.sparse import spans
-from minesweeper_np.engine.sparse.spans import Runs
+from minesweeper_np.engine.sparse.spans import Spans
 from minesweeper_np.engine.stencils import box_sum
 from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import blocks, grown, shape_of, within
@@ -53,14 +53,14 @@ def solution(mines: Ints, window: Window, shape: Shape) -> Bytes:
     return np.maximum(box_sum(mask)[inner], mask[inner] * np.uint8(MINE))
 
 
-def _window_edges(edges: Runs, window: Window, width: int) -> Ints:
-    """The edges as flat places in the window, sorted. A run that misses it becomes empty."""
+def _window_edges(edges: Spans, window: Window, width: int) -> Ints:
+    """The edges as flat places in the window, sorted. A span that misses it becomes empty."""
     height, breadth = shape_of(window)
     first, end = _ends(window, width)
     low, high = edges.searchsorted((first + 1, end)).tolist()
     near = edges[low & -2 : (high + 1) & -2]
     if len(near) > ITEMS_A_SEARCH * height:
-        near = spans.runs_meeting(near, *_row_stretches(window, width))
+        near = spans.meeting(near, *_row_stretches(window, width))
     if not len(near):
         return near
     rows, cols = spans.rows_and_cols(near - first, width)
@@ -69,7 +69,7 @@ def _window_edges(edges: Runs, window: Window, width: int) -> Ints:
     return places
 
 
-def mask_of(levels: list[Runs], window: Window, width: int) -> Bools | bool:
+def mask_of(levels: list[Spans], window: Window, width: int) -> Bools | bool:
     """The cells of a window that are in an odd number of `levels`; one bool if all agree."""
     shape = shape_of(window)
     cells = shape[0] * shape[1]

@@ -1,7 +1,7 @@
-"""Floods on runs.
+"""Floods on spans.
 
-The covered, unflagged zeros are the runs left between the mines' 3x3 boxes, the flags and the
-revealed cells. Runs that touch are joined in a graph, and a flood is a component, dilated once.
+The covered, unflagged zeros are the spans left between the mines' 3x3 boxes, the flags and the
+revealed cells. Spans that touch are joined in a graph, and a flood is a component, dilated once.
 
 A flood first looks only at what lies in a box round each clicked cell. A component that stays
 inside the boxes is the true one. The others try again with larger boxes, and with the whole board
@@ -18,7 +18,7 @@ from minesweeper_np.engine.sparse import spans
 from minesweeper_np.engine.sparse.cell_set import CellSet
 from minesweeper_np.engine.sparse.lone_mines import without_lone_mines
 from minesweeper_np.engine.sparse.small_flood import small_flood
-from minesweeper_np.engine.sparse.spans import Runs
+from minesweeper_np.engine.sparse.spans import Spans
 
 FIRST_RADIUS = 8
 FEW_OBSTACLES = 256  # labelling this many costs about as much as labelling none
@@ -30,8 +30,8 @@ LATER_SHARE = 1 / 16
 _MARGIN = 2  # the flood's neighbours must be known, and the mines next to those
 
 
-def _connected_pieces(free: Runs, width: int) -> tuple[Ints, Ints]:
-    """Starts and stops. A run that wraps round but is shorter than a row is cut in two."""
+def _connected_pieces(free: Spans, width: int) -> tuple[Ints, Ints]:
+    """Starts and stops. A span that wraps round but is shorter than a row is cut in two."""
     starts, stops = free[::2], free[1::2]
     row_ends = (starts // width + 1) * width
     cuts = row_ends[(row_ends < stops) & (stops - starts < width)]
@@ -55,8 +55,8 @@ def _label(starts: Ints, stops: Ints, width: int) -> tuple[int, Array]:
 
 
 def _spread(
-    shape: Shape, mines: Ints, barred: Runs, seeds: Ints, bounds: Runs | None = None
-) -> tuple[Runs, Ints]:
+    shape: Shape, mines: Ints, barred: Spans, seeds: Ints, bounds: Spans | None = None
+) -> tuple[Spans, Ints]:
     """The cells opened by the floods that stay in `bounds`, and the seeds of those that do not."""
     height, width = shape
     mines = without_lone_mines(mines, barred, shape)
@@ -79,7 +79,7 @@ def _row_spans(seeds: Ints, radius: int, shape: Shape) -> tuple[Ints, Ints]:
     return np.maximum(rows - radius, 0), np.minimum(rows + radius + 1, shape[0])
 
 
-def _boxes(seeds: Ints, radius: int, full_width: Bools, shape: Shape) -> Runs:
+def _boxes(seeds: Ints, radius: int, full_width: Bools, shape: Shape) -> Spans:
     """The cells within `radius` of a seed, or in its rows where it is `full_width`."""
     width = shape[1]
     tops, bottoms = _row_spans(seeds, radius, shape)
@@ -103,7 +103,7 @@ def _plan_boxes(seeds: Ints, radius: int, obstacles: list[Ints], shape: Shape) -
 
 def _floods(
     shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints
-) -> Iterator[Runs]:
+) -> Iterator[Spans]:
     """The cells opened at each try. They must be in `revealed` before the next."""
     radius = FIRST_RADIUS * (8 if len(seeds) == 1 else 1)  # one seed has outgrown `small_flood`
     while radius < max(shape):

@@ -7,11 +7,10 @@ numbers, so the flood is the same with the mine taken away. Keeping too many min
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Ints
+from minesweeper_np.engine.arrays import Bools, Ints, sorted_distinct
 from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.placement import sorted_distinct
 from minesweeper_np.engine.sparse import spans
-from minesweeper_np.engine.sparse.spans import Runs
+from minesweeper_np.engine.sparse.spans import Spans
 
 FEWEST_MINES = 2000  # fewer are labelled in less time than it takes to sift them
 MINES_AT_ONCE = 1 << 15
@@ -47,7 +46,7 @@ def _near_a_mine(rows: Ints, cols: Ints, width: int) -> list[Ints]:
     return [_close_in_band(rows, cols, width, shift) for shift in (0, _BAND // 2)]
 
 
-def _near_an_outline(mines: Ints, barred: Runs, shape: Shape) -> Ints:
+def _near_an_outline(mines: Ints, barred: Spans, shape: Shape) -> Ints:
     """Deep inside `barred` a mine matters no more than it does far outside."""
     near = spans.toggled(spans.dilated(barred[::2], barred[1::2], shape), barred)
     for _ in range(2):
@@ -71,7 +70,7 @@ def _overlapping_blocks(mines: Ints, shape: Shape) -> list[Ints]:
     return [mines[low:high] for low, high in zip(lows, highs, strict=True)]
 
 
-def without_lone_mines(mines: Ints, barred: Runs, shape: Shape) -> Ints:
+def without_lone_mines(mines: Ints, barred: Spans, shape: Shape) -> Ints:
     """Sorted flat mines that give the same floods as `mines`, round the `barred` cells."""
     if len(mines) < max(FEWEST_MINES, len(barred)) or _mostly_crowded(mines):
         return mines

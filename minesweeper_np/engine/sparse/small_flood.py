@@ -7,7 +7,7 @@ from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.regions import connected
 from minesweeper_np.engine.sparse import dense_copies, spans
 from minesweeper_np.engine.sparse.cell_set import CellSet
-from minesweeper_np.engine.sparse.spans import Runs
+from minesweeper_np.engine.sparse.spans import Spans
 from minesweeper_np.engine.stencils import dilate
 from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import around, grown, within
@@ -28,7 +28,7 @@ def _leaves(region: Bools, window: Window, shape: Shape) -> bool:
 
 def small_flood(
     shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints
-) -> Runs | None:
+) -> Spans | None:
     """The cells that `seeds` open, all safe, or None unless they all lie near the first seed."""
     width = shape[1]
     window = around(*divmod(int(seeds[0]), width), RADIUS, shape)

@@ -1,8 +1,8 @@
-"""Sets of cells as runs of flat indices.
+"""Sets of cells as spans of flat indices.
 
 A set is a strictly increasing int64 array of edges, `[start, stop, start, stop, ...]`, so a cell is
-in it when an odd number of edges are at or before it. A run goes on from the end of one row into
-the next, so any number of whole rows is one run, and a set is as large as its outline.
+in it when an odd number of edges are at or before it. A span goes on from the end of one row into
+the next, so any number of whole rows is one span, and a set is as large as its outline.
 """
 
 from collections.abc import Sequence
@@ -14,9 +14,9 @@ import numpy as np
 from minesweeper_np.engine.arrays import Bools, Ints
 from minesweeper_np.engine.codes import Shape
 
-Runs = Ints
+Spans = Ints
 
-EMPTY: Runs = np.empty(0, dtype=np.int64)
+EMPTY: Spans = np.empty(0, dtype=np.int64)
 KEYS_AT_ONCE = 4096
 
 
@@ -36,7 +36,7 @@ def ranges(starts: Ints, stops: Ints) -> Ints:
 
 
 def search(values: Ints, keys: Ints, side: Literal["left", "right"] = "left") -> Ints:
-    """`np.searchsorted` for sorted keys. A block of them searches only the values it spans."""
+    """`np.searchsorted` for sorted keys. A block of them searches only the values in its range."""
     if len(keys) <= KEYS_AT_ONCE:
         return values.searchsorted(keys, side)
     places = np.empty(len(keys), dtype=np.int64)
@@ -47,26 +47,26 @@ def search(values: Ints, keys: Ints, side: Literal["left", "right"] = "left") ->
     return places
 
 
-def joined(starts: Ints, stops: Ints) -> Runs:
-    """The union of non-empty runs whose starts are sorted, and whose stops are too."""
+def joined(starts: Ints, stops: Ints) -> Spans:
+    """The union of non-empty spans whose starts are sorted, and whose stops are too."""
     if not len(starts):
         return EMPTY
     gaps = (starts[1:] > stops[:-1]).nonzero()[0]
-    runs = np.empty(2 * len(gaps) + 2, dtype=np.int64)
-    runs[0], runs[-1] = starts[0], stops[-1]
-    runs[1:-1:2] = stops[gaps]
-    runs[2::2] = starts[1:][gaps]
-    return runs
+    spans = np.empty(2 * len(gaps) + 2, dtype=np.int64)
+    spans[0], spans[-1] = starts[0], stops[-1]
+    spans[1:-1:2] = stops[gaps]
+    spans[2::2] = starts[1:][gaps]
+    return spans
 
 
-def from_cells(cells: Ints) -> Runs:
-    """The runs of sorted flat cells."""
+def from_cells(cells: Ints) -> Spans:
+    """The spans of sorted flat cells."""
     return joined(cells, cells + 1)
 
 
-def from_mask(mask: Bools) -> Runs:
-    """The runs of a mask, read in row-major order."""
-    edges: Runs = np.flatnonzero(np.diff(mask.reshape(-1), prepend=False, append=False))
+def from_mask(mask: Bools) -> Spans:
+    """The spans of a mask, read in row-major order."""
+    edges: Spans = np.flatnonzero(np.diff(mask.reshape(-1), prepend=False, append=False))
     return edges
 
 
@@ -77,14 +77,14 @@ def merged(parts: Sequence[Ints]) -> Ints:
     return values
 
 
-def union(first: Runs, second: Runs) -> Runs:
+def union(first: Spans, second: Spans) -> Spans:
     """The cells in either set."""
     if not len(first) or not len(second):
         return first if len(first) else second
     return joined(merged([first[::2], second[::2]]), merged([first[1::2], second[1::2]]))
 
 
-def toggled(first: Runs, second: Runs) -> Runs:
+def toggled(first: Spans, second: Spans) -> Spans:
     """The cells in just one of two sets: an edge that both have cancels out."""
     if not len(first) or not len(second):
         return first if len(first) else second
@@ -94,16 +94,16 @@ def toggled(first: Runs, second: Runs) -> Runs:
     return edges[differs[1:] & differs[:-1]]
 
 
-def complement(runs: Runs, cells: int) -> Runs:
+def complement(spans: Spans, cells: int) -> Spans:
     """The other cells of a board of `cells` cells."""
-    edges = np.empty(len(runs) + 2, dtype=np.int64)
-    edges[0], edges[1:-1], edges[-1] = 0, runs, cells
+    edges = np.empty(len(spans) + 2, dtype=np.int64)
+    edges[0], edges[1:-1], edges[-1] = 0, spans, cells
     return edges[2 * int(edges[1] == 0) : len(edges) - 2 * int(edges[-2] == cells)]
 
 
-def without(runs: Runs, barred: Runs) -> Runs:
-    """The cells of `runs` that are not in `barred`."""
-    return toggled(union(runs, barred), barred) if len(barred) else runs
+def without(spans: Spans, barred: Spans) -> Spans:
+    """The cells of `spans` that are not in `barred`."""
+    return toggled(union(spans, barred), barred) if len(barred) else spans
 
 
 def _stepped(step: np.ufunc, edges: Ints, width: int) -> Ints:
@@ -115,12 +115,12 @@ def _stepped(step: np.ufunc, edges: Ints, width: int) -> Ints:
 
 
 def widened(starts: Ints, stops: Ints, width: int) -> tuple[Ints, Ints]:
-    """Each run with one more cell at both ends, but not past the side of the board."""
+    """Each span with one more cell at both ends, but not past the side of the board."""
     return _stepped(np.subtract, starts, width), _stepped(np.add, stops, width)
 
 
-def dilated(starts: Ints, stops: Ints, shape: Shape) -> Runs:
-    """The cells of sorted, disjoint runs, and all their neighbours."""
+def dilated(starts: Ints, stops: Ints, shape: Shape) -> Spans:
+    """The cells of sorted, disjoint spans, and all their neighbours."""
     height, width = shape
     wide = joined(*widened(starts, stops, width))
     if height == 1 or not len(wide):
@@ -128,27 +128,27 @@ def dilated(starts: Ints, stops: Ints, shape: Shape) -> Runs:
     starts, stops = wide[::2], wide[1::2]
     above = int(stops.searchsorted(width, "right"))  # these have no row above them
     below = int(starts.searchsorted((height - 1) * width))
-    runs = joined(
+    spans = joined(
         merged([starts[above:] - width, starts, starts[:below] + width]),
         merged([stops[above:] - width, stops, stops[:below] + width]),
     )
-    runs[0], runs[-1] = max(runs[0], 0), min(runs[-1], height * width)
-    return runs
+    spans[0], spans[-1] = max(spans[0], 0), min(spans[-1], height * width)
+    return spans
 
 
-def holds(runs: Runs, cells: Ints) -> Bools:
+def holds(spans: Spans, cells: Ints) -> Bools:
     """Whether each of `cells` is in the set."""
-    return (runs.searchsorted(cells, "right") & 1).astype(bool)
+    return (spans.searchsorted(cells, "right") & 1).astype(bool)
 
 
-def size(runs: Runs) -> int:
+def size(spans: Spans) -> int:
     """The number of cells in the set."""
-    return int((runs[1::2] - runs[::2]).sum())
+    return int((spans[1::2] - spans[::2]).sum())
 
 
-def size_without(runs: Runs, cells: Ints) -> int:
+def size_without(spans: Spans, cells: Ints) -> int:
     """The number of cells in the set that are not among the sorted `cells`."""
-    return size(runs) - size(search(cells, runs))
+    return size(spans) - size(search(cells, spans))
 
 
 def cells_inside(cells: Ints, starts: Ints, stops: Ints) -> Ints:
@@ -156,9 +156,9 @@ def cells_inside(cells: Ints, starts: Ints, stops: Ints) -> Ints:
     return cells[ranges(cells.searchsorted(starts), cells.searchsorted(stops))]
 
 
-def runs_meeting(runs: Runs, starts: Ints, stops: Ints) -> Runs:
-    """Those of `runs` that share a cell with the sorted, disjoint stretches, uncut."""
-    lows = runs.searchsorted(starts, "right") & -2
-    highs = (runs.searchsorted(stops) + 1) & -2
-    np.maximum(lows[1:], highs[:-1], out=lows[1:])  # a run that meets several is taken once
-    return runs[ranges(lows, highs)]
+def meeting(spans: Spans, starts: Ints, stops: Ints) -> Spans:
+    """Those of `spans` that share a cell with the sorted, disjoint stretches, uncut."""
+    lows = spans.searchsorted(starts, "right") & -2
+    highs = (spans.searchsorted(stops) + 1) & -2
+    np.maximum(lows[1:], highs[:-1], out=lows[1:])  # a span that meets several is taken once
+    return spans[ranges(lows, highs)]

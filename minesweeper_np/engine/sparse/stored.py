@@ -16,13 +16,13 @@ from minesweeper_np.engine.checks import check_sparse_size, quote
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.sparse import spans
-from minesweeper_np.engine.sparse.spans import Runs
+from minesweeper_np.engine.sparse.spans import Spans
 
 _LONG = 255
 _TYPES = {"mines": np.int64, "flags": np.int64, "runs": np.uint8, "long_runs": np.int64}
 
 
-def pack(mines: Ints, revealed: Runs, flags: Runs) -> dict[str, Array]:
+def pack(mines: Ints, revealed: Spans, flags: Spans) -> dict[str, Array]:
     """The stored form. Whether `revealed` holds a mine makes no difference."""
     ranks = revealed - mines.searchsorted(revealed)
     starts, stops = ranks[::2], ranks[1::2]
@@ -50,8 +50,8 @@ def _check_increasing(values: Ints, end: int, complaint: str) -> None:
         raise MinesweeperError(complaint)
 
 
-def _safe_ranks(short: Array, long: Ints, safe_cells: int) -> Runs:
-    """The revealed runs, counted in safe cells."""
+def _safe_ranks(short: Array, long: Ints, safe_cells: int) -> Spans:
+    """The revealed spans, counted in safe cells."""
     is_long = short == _LONG
     if len(short) % 2 or np.count_nonzero(is_long) != len(long) or (long < _LONG).any():
         raise MinesweeperError("runs and long_runs do not make whole pairs of lengths")
@@ -63,7 +63,7 @@ def _safe_ranks(short: Array, long: Ints, safe_cells: int) -> Runs:
     return ranks
 
 
-def unpack(shape: Shape, arrays: Mapping[str, Array]) -> tuple[Ints, Runs, Runs]:
+def unpack(shape: Shape, arrays: Mapping[str, Array]) -> tuple[Ints, Spans, Spans]:
     """The mines, the revealed cells and the flags. Raises on what `pack` cannot have made."""
     if set(arrays) != set(_TYPES):
         raise MinesweeperError(

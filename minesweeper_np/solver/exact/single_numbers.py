@@ -4,16 +4,16 @@ A number whose mines are all known makes its other neighbours safe. A number wit
 undecided neighbours as missing mines makes them all mines.
 
 The stack lies in one flat array with a border round each position, so that neighbours are fixed
-offsets and a 3x3 box is four shifted operations on one long run.
+offsets and a 3x3 box is four shifted operations on one long line.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, sorted_distinct
 from minesweeper_np.engine.codes import COVERED, FLAG, MINE
-from minesweeper_np.engine.placement import sorted_distinct
+from minesweeper_np.engine.stencils import bordered_box
 
 # What is known of a cell; 0 is safe. One box sum counts both kinds, each in a half of the byte.
 UNDECIDED, KNOWN_MINE = 1, 16
@@ -58,13 +58,7 @@ class Grid(NamedTuple):
 
     def box(self, combine: np.ufunc, flat: Bytes) -> Bytes:
         """`combine` folded over the 3x3 box of each cell. The border of `flat` must be 0."""
-        down = self.cols + 1
-        across, boxes = np.empty_like(flat), np.empty_like(flat)
-        across[0] = across[-1] = boxes[:down] = boxes[-down:] = 0
-        for source, target, step in ((flat, across[1:-1], 1), (across, boxes[down:-down], down)):
-            combine(source[: -2 * step], source[2 * step :], out=target)
-            combine(target, source[step:-step], out=target)
-        return boxes
+        return bordered_box(combine, flat, self.cols + 1)
 
 
 class Deduction(NamedTuple):
