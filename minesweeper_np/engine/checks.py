@@ -13,6 +13,7 @@ import numpy as np
 
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, sorted_distinct
 from minesweeper_np.engine.codes import (
+    COVERED,
     EXPLODED,
     MAX_DENSE_CELLS,
     MAX_SEED,
@@ -21,6 +22,8 @@ from minesweeper_np.engine.codes import (
     Shape,
 )
 from minesweeper_np.engine.errors import MinesweeperError
+
+_MOST_AXES = 64  # as in NumPy; a list that holds itself would have no end of them
 
 
 def quote(value: object) -> str:
@@ -76,7 +79,7 @@ def as_seed(seed: object) -> int:
 
 def _as_pair(value: Any, name: str, form: str) -> tuple[object, object]:
     try:
-        first, second = value
+        first, second = () if isinstance(value, (set, dict, bytes)) else value
     except (TypeError, ValueError):
         raise MinesweeperError(f"{name} must be {form}, got {quote(value)}") from None
     return first, second
@@ -115,8 +118,37 @@ def check_sparse_size(shape: Shape, mines: int) -> None:
         )
 
 
-def as_array(values: object, name: str) -> Array:
-    """`values` as an array, which may be the caller's own."""
+def _apparent_shape(values: Any) -> tuple[int, ...]:
+    """The shape that `values` would have as an array, judged from its first items with no copy."""
+    sides: list[int] = []
+    while isinstance(values, list | tuple | range) and values and len(sides) < _MOST_AXES:
+        sides.append(len(values))
+        values = values[0]
+    return (*sides, *(values.shape if isinstance(values, np.ndarray) else ()))
+
+
+def _unmasked(values: Any, name: str, fill: int | None, axes: int) -> Any:
+    """`values` without the masks that NumPy would drop silently, even from a list of arrays."""
+    if isinstance(values, list | tuple):
+        if axes > 2 or (axes == 2 and not set(map(type, values)) <= {list, tuple}):
+            return [_unmasked(part, name, fill, axes - 1) for part in values]
+    elif hasattr(values, "filled") and np.ma.is_masked(values):
+        if fill is None:
+            raise MinesweeperError(
+                f"{name} has masked entries, whose values are unknown; fill them with .filled()"
+            )
+        return values.filled(fill)
+    return values
+
+
+def as_array(values: object, name: str, *, masked: int | None = None) -> Array:
+    """`values` as an array, which may be the caller's own.
+
+    The masked entries of a masked array become `masked`. Without that, they are refused.
+    """
+    shape = _apparent_shape(values)
+    check_dense_size(shape)
+    values = _unmasked(values, name, masked, len(shape))
     try:
         return np.asarray(values)
     except ValueError:
@@ -141,7 +173,7 @@ def as_ints(values: object, name: str, low: int, high: int) -> Ints:
 
 def _as_grids(values: object, name: str, ndims: Collection[int] | None, highest: int) -> Array:
     """Boards of whole numbers from 0 to `highest`, in whatever numeric type they came."""
-    grids = as_array(values, name)
+    grids = as_array(values, name, masked=COVERED if highest > 1 else None)
     if grids.ndim < 2 or (ndims is not None and grids.ndim not in ndims):
         wanted = "at least 2-D" if ndims is None else " or ".join(f"{n}-D" for n in ndims)
         found = f"shape {grids.shape}" if grids.ndim else quote(values)
@@ -182,7 +214,10 @@ def as_layouts(values: object, name: str = "layout", ndims: Collection[int] | No
 
 
 def as_views(values: object, name: str = "view", ndims: Collection[int] = (2,)) -> Bytes:
-    """Numbers and `Cell` codes as uint8. The result may be the caller's own array."""
+    """Numbers and `Cell` codes as uint8. The masked cells of a masked array are covered.
+
+    The result may be the caller's own array.
+    """
     views = _as_grids(values, name, ndims, EXPLODED)
     if views.dtype.kind == "b":
         raise MinesweeperError(f"{name} must hold numbers and Cell codes, got booleans")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.checks import as_cell, check_dense_size, quote
+from minesweeper_np.engine.checks import as_array, as_cell, check_dense_size, quote
 from minesweeper_np.engine.codes import COVERED, EXPLODED
 from minesweeper_np.engine.dense.flood import flood
 from minesweeper_np.engine.errors import MinesweeperError
@@ -27,7 +27,7 @@ def _all_are(rows: Sequence[object], kinds: tuple[type, ...]) -> bool:
 def as_letters(board: Any) -> Bytes:
     """Rows of letters as a new 2-D array of their ASCII codes."""
     if isinstance(board, np.ndarray):
-        board = board.tolist()
+        board = as_array(board, "the board").tolist()
     if not isinstance(board, list | tuple) or not _all_are(board, (list, tuple, str)):
         raise MinesweeperError(f"the board must be a list of rows of letters, got {quote(board)}")
     if not board or not any(board):
