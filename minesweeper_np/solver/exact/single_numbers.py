@@ -7,6 +7,8 @@ The stack lies in one flat array with a border round each position, so that neig
 offsets and a 3x3 box is four shifted operations on one long line.
 """
 
+from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +20,8 @@ from minesweeper_np.engine.stencils import bordered_box
 # What is known of a cell; 0 is safe. One box sum counts both kinds, each in a half of the byte.
 UNDECIDED, KNOWN_MINE = 1, 16
 _TO_MINE = UNDECIDED ^ KNOWN_MINE  # XORed onto an undecided cell; UNDECIDED makes it safe
-_NO_NUMBER = 64  # stays above any count when mines are taken from it
+# A safe cell that gives no clue, as on the border. Less 8 mines, it is still above any count.
+NO_NUMBER = 64
 _CELLS_PER_VISIT = 400  # a stencil passes this many cells in the time that one visit takes
 _FEWEST_VISITS = 100  # a round of visits costs this many even when it makes none
 
@@ -71,17 +74,20 @@ class Deduction(NamedTuple):
     undecided: Bytes  # how many undecided neighbours a number has
 
 
-def deduce(views: Bytes, *, trust_flags: bool = False) -> Deduction:
-    """Apply both rules to checked views, (positions, rows, cols), until nothing changes."""
+def deduce(views: Bytes, *, trust_flags: bool = False, rounds: Array | None = None) -> Deduction:
+    """Apply both rules to checked views, (positions, rows, cols), until nothing changes.
+
+    `rounds`, a flat and bordered array of zeros, gets the round in which each cell was decided.
+    """
     grid = Grid(*views.shape)
-    codes = grid.pad(views, _NO_NUMBER)
+    codes = grid.pad(views, NO_NUMBER)
     is_number = codes < COVERED
     first_mine_code = FLAG if trust_flags else MINE
-    is_mine = (codes >= first_mine_code) & (codes < _NO_NUMBER)
+    is_mine = (codes >= first_mine_code) & (codes < NO_NUMBER)
     cells = is_mine.view(np.uint8) * np.uint8(KNOWN_MINE)
     cells |= ((codes < first_mine_code) ^ is_number).view(np.uint8)
-    codes |= (~is_number).view(np.uint8) * np.uint8(_NO_NUMBER)
-    return Deduction(grid, cells, is_number, *_settle(grid, codes, cells))
+    codes |= (~is_number).view(np.uint8) * np.uint8(NO_NUMBER)
+    return Deduction(grid, cells, is_number, *_settle(grid, codes, cells, rounds))
 
 
 def _shortfalls(numbers: Bytes, box_sums: Bytes) -> tuple[Bytes, Bytes]:
@@ -96,8 +102,9 @@ def _verdicts(missing: Bytes, undecided: Bytes) -> Bytes:
     return verdicts
 
 
-def _settle(grid: Grid, numbers: Bytes, cells: Bytes) -> tuple[Bytes, Bytes]:
+def _settle(grid: Grid, numbers: Bytes, cells: Bytes, rounds: Array | None) -> tuple[Bytes, Bytes]:
     """Decide `cells` in place, and return the shortfalls that remain."""
+    clock = count(1)
     while True:
         missing, undecided = _shortfalls(numbers, grid.box(np.add, cells))
         changes = grid.box(np.bitwise_or, _verdicts(missing, undecided) * (undecided != 0))
@@ -106,12 +113,18 @@ def _settle(grid: Grid, numbers: Bytes, cells: Bytes) -> tuple[Bytes, Bytes]:
         if not changed:
             return missing, undecided
         cells ^= changes
+        if rounds is not None:
+            rounds[changes != 0] = next(clock)
         if (changed + _FEWEST_VISITS) * _CELLS_PER_VISIT < len(cells):
-            _follow_changes(grid.offsets, numbers, cells, np.flatnonzero(changes != 0))
+            for places in _follow_changes(
+                grid.offsets, numbers, cells, np.flatnonzero(changes != 0)
+            ):
+                if rounds is not None:
+                    rounds[places] = next(clock)
             return _shortfalls(numbers, grid.box(np.add, cells))
 
 
-def _follow_changes(offsets: Ints, numbers: Bytes, cells: Bytes, changed: Ints) -> None:
+def _follow_changes(offsets: Ints, numbers: Bytes, cells: Bytes, changed: Ints) -> Iterator[Ints]:
     """The same rounds as the stencils make, visiting only the numbers beside a change."""
     while len(changed):
         beside = (changed[:, None] + offsets).ravel()
@@ -123,3 +136,4 @@ def _follow_changes(offsets: Ints, numbers: Bytes, cells: Bytes, changed: Ints) 
         changed = around[changes != 0]
         cells[changed] = 0
         cells[around[changes == _TO_MINE]] = KNOWN_MINE
+        yield changed
