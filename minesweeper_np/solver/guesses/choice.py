@@ -99,7 +99,9 @@ class _Chooser:
 
     def _search(self, rule: Rule, position: int, cells: Ints, mined: Bools) -> None:
         with suppress(TooComplex):
-            search = endgame.search_cells(cells, self.views.shape[2], mined)
+            search = endgame.search_cells(
+                cells, self.views.shape[2], mined, endgame.MAX_STEPS, False
+            )
             # Where every cell is dead, any one layout is all that can be won.
             leaders = search.best_guesses(self.found.cells.shape[1])
             columns, wins = np.array(leaders or [(mined.sum(axis=0).argmin(), 1)]).T
@@ -135,7 +137,7 @@ class _Chooser:
                 continue
             with suppress(TooComplex):
                 listed = endgame.list_endgame(self.views[position], self.mines, limit)
-                self._search(Rule.ENDGAME, position, *listed)
+                self._search(Rule.ENDGAME, position, *listed[:2])
 
     def _layouts(self, position: int) -> tuple[Ints, Bools]:
         """The undecided cells of a position whose clusters are all listed, and its layouts."""

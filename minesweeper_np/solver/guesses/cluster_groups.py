@@ -53,7 +53,7 @@ class Ways:
     """Counts of the ways to place mines outside groups, in proportion within each position."""
 
     def __init__(self, stack: Stack, clusters: Clusters) -> None:
-        self._clusters = clusters
+        self.stack, self.clusters = stack, clusters
         # Of each solution: its cluster, and its mines beyond that cluster's fewest.
         self._owner = owner = segment_members(clusters.solutions)[0]
         self._extra = extra = count_bits(clusters.bits) - clusters.fewest[owner]
@@ -74,7 +74,7 @@ class Ways:
         """[position, taken, spent]: the ways to put `spare - spent` mines on `cells - taken`."""
         from scipy.special import gammaln
 
-        most = self._clusters.spread[self._clusters.slots].sum(axis=1)[:, None] + _MOST_TAKEN
+        most = self.clusters.spread[self.clusters.slots].sum(axis=1)[:, None] + _MOST_TAKEN
         spent = np.arange(most.max())
         rest = self.spare[:, None] - spent
         logs = -gammaln(rest + 1) - gammaln(cells[:, None] - rest + 1)
@@ -91,7 +91,7 @@ class Ways:
 
         Its columns count the mines on those cells and in the group, beyond the group's fewest.
         """
-        clusters = self._clusters
+        clusters = self.clusters
         ways = self._interior[groups.position[group], taken]
         for others in groups.others(clusters)[group].T:
             rows = clusters.spread[others].nonzero()[0]
@@ -105,7 +105,7 @@ class Ways:
 
     def solution_chances(self) -> Floats:
         """The chance of each solution of each cluster."""
-        clusters = self._clusters
+        clusters = self.clusters
         slots, each = clusters.slots[clusters.position], np.arange(clusters.blank)
         alone = Groups(clusters.position, np.where(slots == each[:, None], slots, clusters.blank))
         ways = self.outside(alone, each, np.zeros_like(each))

@@ -8,6 +8,9 @@ are nodes, and each is kept with the best bound on its wins that is known so far
 Two layouts are twins if every cell that is safe in both shows the same number in both: no play wins
 both. The layouts are sorted into families of mutual twins, each a run of bits, and a set can win at
 most one layout for each family that it meets. That bound prunes most of the tree.
+
+A pocket is a set of cells that touches no other. When only one mine is left, the order in which the
+pockets are opened makes no difference, so the search takes them in one fixed order.
 """
 
 from dataclasses import dataclass
@@ -18,7 +21,6 @@ import numpy as np
 from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.errors import TooComplex
 
-MAX_STEPS = 30_000_000  # a step is one cell looked at in one set of layouts
 MAX_GUESSES = 300  # in one line of play; each is a level of recursion
 _MINE = 9  # what a cell shows in place of a number
 
@@ -88,26 +90,43 @@ def _families(twins: list[int]) -> tuple[list[int], int]:
     return order, last_bits
 
 
+def _pockets(adjacent: Bools) -> list[int]:
+    """The pocket of each cell."""
+    from scipy.sparse.csgraph import connected_components
+
+    pockets: list[int] = connected_components(adjacent, directed=False)[1].tolist()
+    return pockets
+
+
 class Search:
     """The game on the rows of `mined`, (layouts, cells), whose cells touch as `adjacent` says.
 
-    Each cell must touch itself. The methods raise `TooComplex` past `MAX_STEPS` or `MAX_GUESSES`.
+    Each cell must touch itself. The methods raise `TooComplex` past `max_steps` or `MAX_GUESSES`.
+    With `order_pockets` off the answers are the same, but some take far more steps.
     """
 
-    def __init__(self, mined: Bools, adjacent: Bools) -> None:
+    def __init__(self, mined: Bools, adjacent: Bools, max_steps: int, order_pockets: bool) -> None:
+        has_one_mine = order_pockets and len(mined) > 2 and (mined.sum(axis=1) == 1).all()
+        self._pockets = _pockets(adjacent) if has_one_mine else []
         shown = _shown(mined, adjacent)
         order, self._last_bits = _families(_twins(shown))
         self._all = (1 << len(mined)) - 1
         self._other_bits = self._all ^ self._last_bits
         self._nodes: dict[int, _Node] = {}
-        self._steps = 0
+        self._steps, self._max_steps = 0, max_steps
         showing = _bit_sets(_showing(shown[:, order])[:, :_MINE])
         splits = [list(filter(None, showing[low : low + 9])) for low in range(0, len(showing), 9)]
-        self._cells = [(sum(parts), parts, i) for i, parts in enumerate(splits) if len(parts) > 1]
+        self._columns = [(sum(parts), parts, column) for column, parts in enumerate(splits)]
+        self._cells = [cell for cell in self._columns if len(cell[1]) > 1]
 
     def wins(self) -> int:
         """How many layouts the best play wins."""
         return self._wins_after([self._all], self._all, self._cells, 0, 0)
+
+    def wins_after(self, column: int) -> int:
+        """How many layouts the best play wins if it begins with this cell."""
+        safe, parts, _ = self._columns[column]
+        return self._wins_after(parts, safe, self._cells, 0, 0)
 
     def best_guesses(self, count: int) -> list[tuple[int, int]]:
         """The column and the wins of up to `count` leading guesses, where no live cell is safe.
@@ -152,9 +171,9 @@ class Search:
 
     def _solve(self, node: _Node, to_beat: int, depth: int) -> None:
         """Find the node's wins, or lower its bound to `to_beat` or less."""
-        if depth > MAX_GUESSES or self._steps > MAX_STEPS:
+        if depth > MAX_GUESSES or self._steps > self._max_steps:
             raise TooComplex(
-                f"the search of the endgame needs over {MAX_STEPS:,} steps, "
+                f"the search of the endgame needs over {self._max_steps:,} steps, "
                 f"or over {MAX_GUESSES} guesses in a row"
             )
         best, bar = 1, max(to_beat, 1)
@@ -210,6 +229,9 @@ class Search:
             if (safe := layouts & cell[0]) and _is_live(safe, cell[1])
         ]
         live = [move[2] for move in moves]
+        if (pockets := self._pockets) and moves:
+            first = min(pockets[cell[2]] for cell in live)
+            moves = [move for move in moves if pockets[move[2][2]] == first]
         moves.sort(key=itemgetter(0), reverse=True)
         most = moves[0][0] if moves else 1
         node = self._nodes[layouts] = _Node(most, most == 1, moves, live)

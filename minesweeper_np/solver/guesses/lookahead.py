@@ -65,16 +65,6 @@ def _least_risks(stack: Stack, clusters: Clusters, live: Bools) -> Floats:
     return np.sort(risks, axis=1)[:, :_NEXT]
 
 
-def _column_places(clusters: Clusters, outcomes: Outcomes) -> Ints:
-    """The place of each bit of each group; a border's past its last."""
-    members = outcomes.groups.members
-    member, bit = segment_members(clusters.size[members].ravel())
-    places = np.zeros((len(members), outcomes.risks.shape[1]), dtype=np.int64)
-    columns = segment_members(clusters.size[members].sum(axis=1))
-    places[columns] = clusters.place[clusters.first_cell[members].ravel()[member] + bit]
-    return places
-
-
 def _next_risks(outcomes: Outcomes, usable: Bools, elsewhere: Floats) -> Floats:
     """The least few risks that are not 0. Where too few are left, the last stands for the rest."""
     parts = [np.maximum(outcomes.risks, ~usable), elsewhere[outcomes.group]]
@@ -104,7 +94,7 @@ def _values(
     stack: Stack, clusters: Clusters, outcomes: Outcomes, guesses: Ints, live: Bools, least: Floats
 ) -> Floats:
     """The value of each outcome, whose guess is on the place in `guesses`."""
-    places, count = _column_places(clusters, outcomes)[outcomes.group], len(guesses)
+    places, count = outcomes.places[outcomes.group], len(guesses)
     usable = live[places] & (places != guesses[:, None])
     elsewhere = least[outcomes.groups.others(clusters)].reshape(len(outcomes.groups.members), -1)
     risks = _next_risks(outcomes, usable, np.sort(elsewhere, axis=1)[:, :_NEXT])
@@ -146,7 +136,7 @@ def mean_values(
     It is 0 where the guess touches clusters with over `limit` joint solutions.
     """
     means, least = np.zeros(len(guesses)), _least_risks(stack, clusters, live)
-    for outcomes in list_outcomes(stack, clusters, ways, guesses, limit):
+    for outcomes in list_outcomes(ways, guesses, limit):
         values = _values(stack, clusters, outcomes, guesses[outcomes.guess], live, least)
         means += sums(outcomes.guess, outcomes.chance * values, len(guesses))
     return np.where(means > 0, means - _handicaps(stack, guesses), 0)

@@ -35,12 +35,15 @@ class Outcomes(NamedTuple):
     """A row for each guess and each number that it can show. Columns are the bits of its group."""
 
     groups: Groups
+    places: Ints  # (groups, width): the place of each column, or 0, which is on the border
     group: Ints
     guess: Ints  # an index into the places that were asked about
+    shown: Ints  # the mines on the guess's undecided neighbours
     chance: Floats  # of the number, if the guess is safe
     risks: Floats  # (rows, width)
     near: tuple[Ints, Floats]  # how many interior neighbours the guess has, and their risk
     far: tuple[Ints, Floats]  # the same for the rest of the interior
+    variances: Floats  # like `risks`: of the group's mines in the cell's 3x3 box, if asked for
 
 
 def group_bits(clusters: Clusters, groups: Groups, group: Ints, places: Ints) -> Words:
@@ -83,12 +86,30 @@ def _choose_groups(
     return Groups(position[guess[is_first]], members[guess[is_first]]), guess, is_first.cumsum() - 1
 
 
+def _column_places(clusters: Clusters, groups: Groups) -> Ints:
+    sizes = clusters.size[groups.members]
+    member, bit = segment_members(sizes.ravel())
+    places = np.zeros((len(sizes), sizes.sum(axis=1).max()), dtype=np.int64)
+    first_cells = clusters.first_cell[groups.members].ravel()
+    places[segment_members(sizes.sum(axis=1))] = clusters.place[first_cells[member] + bit]
+    return places
+
+
+def _boxes(stack: Stack, clusters: Clusters, groups: Groups, places: Ints) -> Words:
+    """The group's bits in the 3x3 box of each of its columns."""
+    boxes, (group, column) = np.zeros(places.shape, dtype=np.uint64), places.nonzero()
+    around = np.append(stack.grid.offsets, 0)[:, None] + places[group, column]
+    boxes[group, column] = group_bits(clusters, groups, group, around).sum(axis=0)
+    return boxes
+
+
 def _buckets(
-    clusters: Clusters, groups: Groups, group: Ints, own: Words, beside: Words
+    clusters: Clusters, groups: Groups, group: Ints, own: Words, beside: Words, boxes: Words
 ) -> tuple[Ints, Ints, Ints, Floats]:
     """The guess, mines beside it and extra mines of each bucket, and its sums.
 
-    The sums count its solutions with a mine on each bit, and in a last column all of them.
+    The sums are over its solutions: of the mine on each bit, of the mines in each of `boxes`, of
+    the squares of those, and in a last column of 1.
     """
     of_solution, bits = groups.solutions(clusters)
     extra = count_bits(bits) - clusters.fewest[groups.members].sum(axis=1)[of_solution]
@@ -103,19 +124,23 @@ def _buckets(
     is_safe = (paired & own[guess] == 0).astype(np.float64)
     bounds = np.append(0, guesses[of_solution].cumsum())
     width = int(clusters.size[groups.members].sum(axis=1).max())
-    mined = unpack(bits, width + 1).astype(np.float64)
-    mined[:, -1] = 1
-    totals = csc_array((is_safe, bucket, bounds), shape=(sizes.sum(), len(bits))) @ mined
+    boxed = np.bitwise_count(bits[:, None] & boxes[of_solution])
+    terms = [unpack(bits, width), boxed, boxed * boxed, np.ones((len(bits), 1), dtype=np.uint8)]
+    matrix = csc_array((is_safe, bucket, bounds), shape=(sizes.sum(), len(bits)))
+    totals = matrix @ np.hstack(terms).astype(np.float64)
     guess, rank = segment_members(sizes)
     return guess, *np.divmod(rank, span[guess]), totals
 
 
 def _outcomes(
-    stack: Stack, clusters: Clusters, ways: Ways, groups: Groups, group: Ints, places: Ints
+    ways: Ways, groups: Groups, group: Ints, places: Ints, with_variances: bool
 ) -> Outcomes:
+    stack, clusters = ways.stack, ways.clusters
+    columns = _column_places(clusters, groups)
+    boxes = _boxes(stack, clusters, groups, columns if with_variances else columns[:, :0])
     own = group_bits(clusters, groups, group, places)
     beside = group_bits(clusters, groups, group, stack.grid.offsets[:, None] + places).sum(axis=0)
-    of_bucket, mines_beside, extra, totals = _buckets(clusters, groups, group, own, beside)
+    of_bucket, mines_beside, extra, totals = _buckets(clusters, groups, group, own, beside, boxes)
     near = stack.interior_beside[places].astype(np.int64)
     taken, position = near + stack.interior[places], groups.position[group]
 
@@ -130,7 +155,7 @@ def _outcomes(
     row = np.maximum((by_key > 0).cumsum() - 1, 0)[keys]
     shares = 1 / np.maximum(by_key, np.finfo(float).tiny)[keys]
     shape = max(len(shown), 1), len(totals)
-    risks = csc_array((weights * shares, row, np.append(0, options.cumsum())), shape=shape) @ totals
+    means = csc_array((weights * shares, row, np.append(0, options.cumsum())), shape=shape) @ totals
     counted *= shares
     near_total = sums(row, counted * near_mines, shape[0])[: len(shown)]
     spent = sums(row, counted * extra[bucket], shape[0])[: len(shown)] + near_total
@@ -142,15 +167,17 @@ def _outcomes(
     chance = by_key[shown] / by_key.reshape(-1, 9).sum(axis=1)[guess]
     near_part = near[guess], near_total / np.maximum(near[guess], 1)
     far_part = far, far_total / np.maximum(far, 1)
-    return Outcomes(
-        groups, group[guess], guess, chance, risks[: len(shown), :-1], near_part, far_part
-    )
+    risks, boxed = np.hsplit(means[: len(shown), :-1], [columns.shape[1]])
+    counts, squares = np.hsplit(boxed, 2)
+    parts = shown % 9, chance, risks, near_part, far_part, squares - counts * counts
+    return Outcomes(groups, columns, group[guess], guess, *parts)
 
 
 def list_outcomes(
-    stack: Stack, clusters: Clusters, ways: Ways, places: Ints, limit: int
+    ways: Ways, places: Ints, limit: int, *, with_variances: bool = False
 ) -> Iterator[Outcomes]:
     """The outcomes, a part at a time, of the guesses whose groups have up to `limit` solutions."""
+    stack, clusters = ways.stack, ways.clusters
     groups, guess, group = _choose_groups(stack, clusters, places, limit)
     pairs = (_extent(clusters, groups.members)[0] + _PAIRS_A_GUESS) * np.bincount(group)
     part = (pairs.cumsum() - pairs) // _PAIRS_AT_ONCE
@@ -158,5 +185,5 @@ def list_outcomes(
     for low, high in pairwise(bounds):
         rows = slice(*group.searchsorted([low, high]))
         some = Groups(groups.position[low:high], groups.members[low:high])
-        found = _outcomes(stack, clusters, ways, some, group[rows] - low, places[guess[rows]])
+        found = _outcomes(ways, some, group[rows] - low, places[guess[rows]], with_variances)
         yield found._replace(guess=guess[rows][found.guess])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.solver.guesses import endgame_search
+from minesweeper_np.solver.guesses import endgame
 from tests.reference import COVERED
 from tests.solver.brute import fitting_layouts, picture, scattered
 from tests.solver.plain_play import guess_positions, wins_by_cell
@@ -33,8 +33,28 @@ def test_win_chance_agrees_with_exhaustive_play(shape):
     for view, mines in zip(views, layouts.sum(axis=(1, 2)), strict=True):
         fitting = fitting_layouts(view, mines)
         if 1 < len(fitting) <= 100:
-            wins = max(wins_by_cell(view, fitting).values())
-            assert ms.win_chance(view, mines) == wins / len(fitting)
+            wins = wins_by_cell(view, fitting)
+            assert ms.win_chance(view, mines) == max(wins.values()) / len(fitting)
+            moves = np.ravel_multi_index(np.transpose(list(wins)), shape)
+            chances = endgame.move_chances(view, mines, 100, moves)
+            assert chances.tolist() == [each / len(fitting) for each in wins.values()]
+            assert ms.win_chance(view, mines, move=[*wins][-1]) == chances[-1]
+
+
+def test_one_mine_among_pockets_agrees_with_exhaustive_play():
+    rng = np.random.default_rng(2)
+    for shape in [(1, 14), (2, 8), (3, 5), (4, 4)] * 8:
+        view = np.where(rng.random(shape) < 0.55, COVERED, ms.Cell.MINE).astype(np.uint8)
+        mines = np.count_nonzero(view != COVERED) + 1
+        layouts = ms.list_layouts(view, mines)
+        for move, wins in wins_by_cell(view, layouts).items():
+            assert ms.win_chance(view, mines, move=move) == wins / len(layouts)
+
+
+def test_one_mine_among_dozens_of_pockets_takes_few_steps(monkeypatch):
+    monkeypatch.setattr(endgame, "MAX_STEPS", 100_000)
+    view = np.tile([COVERED, COVERED, COVERED, ms.Cell.MINE], (1, 60))
+    assert ms.win_chance(view, 61) == 2 / 3
 
 
 @pytest.mark.parametrize(("shape", "mines"), [((4, 5), 6), ((3, 7), 7), ((5, 5), 7), ((2, 9), 5)])
@@ -79,6 +99,14 @@ def test_positions_that_are_decided():
     assert ms.win_chance(picture("1*1"), 1) == 1
     assert ms.win_chance(picture("1X1"), 1) == 0
     assert ms.win_chance(picture("F. 11"), 1) == 0.5
+    assert [ms.win_chance(picture("1.."), 1, move=(0, col)) for col in (1, 2)] == [0, 1]
+    assert ms.win_chance(picture("1X1."), 1, move=(0, 3)) == 0
+
+
+@pytest.mark.parametrize(("move", "cause"), [((0, 0), "revealed"), ((0, 3), "col"), (1, "move")])
+def test_a_move_must_be_a_covered_cell(move, cause):
+    with pytest.raises(ms.MinesweeperError, match=cause):
+        ms.win_chance(picture("1.."), 1, move=move)
 
 
 def test_positions_with_no_exact_answer(monkeypatch):
@@ -89,7 +117,7 @@ def test_positions_with_no_exact_answer(monkeypatch):
         ms.win_chance(picture("2.."), 1)
     with pytest.raises(ms.MinesweeperError, match="limit must be from 1 to 6000"):
         ms.win_chance(blank, 4, limit=10**6)
-    monkeypatch.setattr(endgame_search, "MAX_STEPS", 10)
+    monkeypatch.setattr(endgame, "MAX_STEPS", 10)
     with pytest.raises(ms.TooComplex, match="over 10 steps"):
         ms.win_chance(blank, 3)
     assert "the best score" in ms.advise(blank, 3).reason

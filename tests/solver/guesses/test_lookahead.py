@@ -39,7 +39,7 @@ def test_outcomes_agree_with_the_solver(shape, mines, games):
     stack, clusters = listed(views, mines)
     places = stack.undecided.nonzero()[0][::3]
     before, seen = ms.log_layouts(views, mines), set()
-    for outcomes in list_outcomes(stack, clusters, Ways(stack, clusters), places, LIMIT):
+    for outcomes in list_outcomes(Ways(stack, clusters), places, LIMIT):
         for guess in np.unique(outcomes.guess):
             seen.add(guess)
             rows = (outcomes.guess == guess).nonzero()[0]
