@@ -9,6 +9,9 @@ from minesweeper_np.engine.checks import as_int, as_switch
 from minesweeper_np.solver.analysis import Analysis
 from minesweeper_np.solver.guesses.choice import MAX_EFFORT, Plan, choose_guesses
 
+# A revision never changes a move, so that its results repeat and its checkpoints resume. Stronger
+# play is a new revision. tests/strategies/test_revisions.py pins each.
+LATEST_REVISION = 1
 _REMEMBERED = 1 << 17  # positions, at about 130 bytes each
 
 
@@ -21,11 +24,13 @@ class Guesser:
     def __init__(
         self,
         *,
+        revision: int = LATEST_REVISION,
         effort: int = 1,
         lookahead: bool = True,
         fifty_fifties: bool = True,
         endgame: bool = True,
     ) -> None:
+        self.revision = as_int(revision, "revision", 1, LATEST_REVISION)
         self.plan = Plan(
             as_int(effort, "effort", 1, MAX_EFFORT),
             as_switch(lookahead, "lookahead"),

@@ -16,12 +16,12 @@ from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
 from minesweeper_np.engine.codes import COVERED, FLAG
 from minesweeper_np.solver.guesses.safest import safest_cells
 from minesweeper_np.strategies.custom import checked_guesses
-from minesweeper_np.strategies.games_in_play import Player, Table, Turn
+from minesweeper_np.strategies.games_in_play import Guess, Player, Table, Turn
 
 if TYPE_CHECKING:
     from minesweeper_np.solver.analysis import Analysis
 
-Guess = Callable[[Bytes, int, "Analysis"], Any]
+Chooser = Callable[[Bytes, int, "Analysis"], Any]
 # From a table, its stuck boards and their proved mines: the cells to reveal on those boards, the
 # mines that are proved now, and which of the boards guess.
 Unstick = Callable[[Table, Ints, Bools], tuple[Bools, Bools, Bools]]
@@ -44,7 +44,7 @@ def play_random(table: Table) -> Iterator[Turn]:
     table.drop_finished()
     while len(table):
         cells = _random_cells(table.batch.view() == COVERED, table.streams.random())
-        table.count_guesses(np.arange(len(table)))
+        table.note(Guess(np.arange(len(table)), cells))
         table.batch.reveal(cells)
         yield Turn(cells, True)
         table.drop_finished()
@@ -81,19 +81,19 @@ def _play_rules(unstick: Unstick, table: Table, *, pairs: bool) -> Iterator[Turn
         if len(stuck):
             mask = np.zeros(found.shape, dtype=bool)
             mask[stuck], found[stuck], guessed = unstick(table, stuck, found[stuck])
-            table.count_guesses(stuck[guessed])
             yield _reveal(table, mask, guessed)
 
 
 def _guess_at_random(table: Table, stuck: Ints, found: Bools) -> tuple[Bools, Bools, Bools]:
     undecided = (table.batch.view(stuck) == COVERED) ^ found
     cells = _random_cells(undecided, table.streams.random(stuck))
+    table.note(Guess(stuck, cells))
     mask = np.zeros(found.shape, dtype=bool)
     mask.reshape(len(mask), -1)[np.arange(len(mask)), cells] = True
     return mask, found, np.ones(len(stuck), dtype=bool)
 
 
-def _solve(guess: Guess, table: Table, stuck: Ints, found: Bools) -> tuple[Bools, Bools, Bools]:
+def _solve(guess: Chooser, table: Table, stuck: Ints, found: Bools) -> tuple[Bools, Bools, Bools]:
     from minesweeper_np.solver.analysis import analyze_stack
 
     views = table.batch.view(stuck)
@@ -109,11 +109,12 @@ def _solve(guess: Guess, table: Table, stuck: Ints, found: Bools) -> tuple[Bools
             return guess(views[unsure[games]], table.mines, analysis.take(unsure[games]))
 
         cells = checked_guesses(ask, covered[unsure], table.indices[stuck[unsure]])
+        table.note(Guess(stuck[unsure], cells, analysis.take(unsure)))
         mask.reshape(len(mask), -1)[unsure, cells] = True
     return mask, analysis.probabilities == 1, guessed
 
 
-def play_certain(guess: Guess, table: Table) -> Iterator[Turn]:
+def play_certain(guess: Chooser, table: Table) -> Iterator[Turn]:
     """Every certainly safe cell, and where there is none, the cell that `guess` picks."""
     return _play_rules(partial(_solve, guess), table, pairs=True)
 

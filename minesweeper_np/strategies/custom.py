@@ -13,7 +13,7 @@ from minesweeper_np.engine.codes import COVERED, Shape
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.results.settings import Settings
 from minesweeper_np.simulation.fingerprints import is_library_file
-from minesweeper_np.strategies.games_in_play import Streams, Table, Turn
+from minesweeper_np.strategies.games_in_play import Guess, Streams, Table, Turn
 
 MOST_IDLE_MOVES = 100
 
@@ -97,6 +97,7 @@ def play_plain(function: Callable[..., Any], table: Table) -> Iterator[Turn]:
     while len(rngs := rngs[table.drop_finished()]):
         games = zip(table.batch.view(), rngs, table.indices.tolist(), strict=True)
         cells = np.array([_covered_cell(function, v, table.mines, rng, i) for v, rng, i in games])
+        table.note(Guess(np.arange(len(table)), cells))
         table.batch.reveal(cells)
         yield Turn(cells, None)
 
@@ -174,6 +175,7 @@ def play_batched(function: Callable[..., Any], table: Table) -> Iterator[Turn]:
         if idle_moves.max() >= MOST_IDLE_MOVES:
             raise _stalled(int(table.indices[idle_moves.argmax()]))
         moves = _batched_moves(function, table)
+        table.note(Guess(np.arange(len(table)), moves))
         opened = table.batch.reveal(moves) if moves.ndim == 1 else table.batch.reveal_mask(moves)
         idle_moves = np.where(opened > 0, 0, idle_moves + 1)
         yield Turn(moves, None)

@@ -5,7 +5,7 @@ drains it, and a replay looks at the board after each move, so the two cannot di
 """
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,12 +16,29 @@ from minesweeper_np.engine.codes import WON
 from minesweeper_np.engine.streams import STRATEGY, game_keys, stream_words
 from minesweeper_np.results.scoreboard import SCORE
 
+if TYPE_CHECKING:
+    from minesweeper_np.solver.analysis import Analysis
+
 
 class Turn(NamedTuple):
     """A move that was just made on every board of a table."""
 
     move: Array  # a flat cell a board (-1 to pass), or a mask
     guessed: Bools | bool | None  # None where the strategy does not say
+
+
+class Guess(NamedTuple):
+    """A move that is about to be made on some boards of a table, and is not proved safe.
+
+    A player that has solved the positions gives their `analysis`. On boards of over 4,096 cells it
+    may give just the `risks`, and `opened` if the batch lags behind its play.
+    """
+
+    boards: Ints
+    move: Array  # a flat cell for each of `boards` (-1 to pass), or a mask
+    analysis: "Analysis | None" = None
+    risks: Floats | None = None  # the chance of a mine on each cell of `move`; NaN if estimated
+    opened: Ints | None = None  # the safe cells opened so far
 
 
 class Streams:
@@ -50,7 +67,8 @@ class Table:
         self.scores = np.zeros(len(batch), SCORE)
         self.estimated = 0
         self.is_watched = False  # by a replay, which wants a chain of deductions link by link
-        self._places = np.arange(len(batch))  # of each board's game in `scores`
+        self.judge: Callable[[Guess], None] | None = None  # of luck and of mistakes
+        self.places = np.arange(len(batch))  # of each board's game in `scores`
 
     def __len__(self) -> int:
         return len(self.batch)
@@ -66,20 +84,22 @@ class Table:
         """Which boards are unfinished."""
         return self.batch.status < WON
 
-    def count_guesses(self, boards: Bools | Ints) -> None:
-        """Add a guess to the score of each of `boards`."""
-        self.scores["guesses"][self._places[boards]] += 1
+    def note(self, guess: Guess) -> None:
+        """Count a guess and show it to the judge. A player calls this before it makes the move."""
+        self.scores["guesses"][self.places[guess.boards]] += 1
+        if self.judge:
+            self.judge(guess)
 
     def drop_finished(self) -> Ints | slice:
         """Score the finished games and take them off the table. Returns the boards that stay."""
         playing = self.playing()
         if playing.all():
             return slice(None)
-        self.scores["won"][self._places] = self.batch.status == WON
-        self.scores["opened"][self._places] = self.batch.opened
+        self.scores["won"][self.places] = self.batch.status == WON
+        self.scores["opened"][self.places] = self.batch.opened
         kept = np.flatnonzero(playing)
         self.batch, self.streams = self.batch.take(kept), self.streams.take(kept)
-        self.indices, self._places = self.indices[kept], self._places[kept]
+        self.indices, self.places = self.indices[kept], self.places[kept]
         return kept
 
 
