@@ -7,6 +7,8 @@ from minesweeper_np.boards.statistics import (
     board_stats as board_stats,
     label_openings as label_openings,
 )
+from minesweeper_np.datasets.channels import one_hot as one_hot
+from minesweeper_np.datasets.symmetry import Symmetry as Symmetry, symmetries as symmetries
 from minesweeper_np.engine.batch.games import Batch as Batch
 from minesweeper_np.engine.codes import PRESETS as PRESETS, Cell as Cell, Status as Status
 from minesweeper_np.engine.errors import (

@@ -7,6 +7,7 @@ from minesweeper_np.engine.errors import MissingExtra
 _MODULES = {
     "plot": ("matplotlib",),
     "gym": ("gymnasium",),
+    "sb3": ("stable_baselines3",),
     "web": ("starlette", "uvicorn"),
     "cluster": ("distributed",),
 }

@@ -54,7 +54,12 @@ def needs_guess(layouts: object, start: tuple[int, int]) -> Any:
 
 
 def no_guess_layouts(
-    shape: Shape, mines: int, first_click: str, start: tuple[int, int], seed: int, indices: Words
+    shape: Shape,
+    mines: int,
+    first_click: str,
+    start: tuple[int, int],
+    seed: int | Words,
+    indices: Words,
 ) -> Bools:
     """The no-guess board of each of `indices`: (boards, rows, cols). The arguments are checked."""
     cells = shape[0] * shape[1]

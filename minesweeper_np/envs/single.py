@@ -10,14 +10,23 @@ from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.checks import as_int, as_seed
 from minesweeper_np.engine.codes import COVERED, LOST, MAX_SEED, WON, Shape
 from minesweeper_np.engine.game import Game
+from minesweeper_np.envs.dealer import Dealer
+from minesweeper_np.envs.seeding import Seeded
 from minesweeper_np.envs.task import RENDER_FPS, RENDER_MODES, NotReset, Task, as_named, frame
 
 
-class MinesweeperEnv(gymnasium.Env[Bytes, Any]):
-    """An action is the flat cell to reveal, and the observation is the view: (rows, cols) uint8.
+class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
+    """One game at a time, by default on a 9 x 9 board with 10 mines.
+
+    An action is the cell to reveal, `row * cols + col`. The observation is the view, (rows, cols)
+    uint8, or its `one_hot` encoding under `observation="one_hot"`.
+
+    `start` is a cell that the environment clicks for the agent, and `True` picks the one that
+    `simulate` would. `no_guess=True` deals boards that need no guess from there. `layouts` are
+    played in place of random boards: in order, or at random with `shuffle=True`.
 
     `rewards` replaces any of "win", "loss", "progress", "safe" and "wasted". An episode is cut off
-    after `max_steps` clicks: by default as many as there are cells.
+    after `max_steps` clicks, which by default is the number of cells.
 
     >>> env = MinesweeperEnv(shape=(9, 9), mines=10)
     >>> view, info = env.reset(seed=1)
@@ -29,24 +38,42 @@ class MinesweeperEnv(gymnasium.Env[Bytes, Any]):
 
     def __init__(
         self,
-        shape: Shape = (9, 9),
-        mines: int = 10,
+        shape: Shape | None = None,
+        mines: int | None = None,
         *,
         first_click: str = "safe",
+        start: tuple[int, int] | bool | None = None,
+        layouts: Any = None,
+        shuffle: bool = False,
+        no_guess: bool = False,
+        observation: str = "view",
         rewards: Mapping[str, float] | None = None,
         max_steps: int | None = None,
         render_mode: str | None = None,
     ) -> None:
-        self._task = Task(shape, mines, first_click, rewards, max_steps, render_mode)
+        task = self._task = Task(
+            shape,
+            mines,
+            first_click=first_click,
+            start=start,
+            layouts=layouts,
+            shuffle=shuffle,
+            no_guess=no_guess,
+            observation=observation,
+            rewards=rewards,
+            max_steps=max_steps,
+            render_mode=render_mode,
+        )
         self.render_mode = render_mode
-        self.observation_space = self._task.observation_space()
-        self.action_space = gymnasium.spaces.Discrete(self._task.cells)
+        self.observation_space = task.observation_space()
+        self.action_space = gymnasium.spaces.Discrete(task.cells)
+        self._dealer = Dealer(task, 1)
         self._game: Game | None = None
-        self._steps = 0
+        self._seed = self._index = self._steps = 0
 
     @property
     def game(self) -> Game:
-        """The game being played, mines and all: for analysis, not for the agent."""
+        """The game being played. It holds the mines, so it is for analysis, not for the agent."""
         if self._game is None:
             raise NotReset
         return self._game
@@ -54,53 +81,65 @@ class MinesweeperEnv(gymnasium.Env[Bytes, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Bytes, dict[str, Any]]:
-        """Start game 0 of `seed`, or with no seed the next game, or game `options["index"]`."""
-        task, index = self._task, as_named(options, "options", ("index",)).get("index")
-        if seed is None and self._game is not None:
-            game_seed, usual_index = self._game.seed, (self._game.index + 1) & MAX_SEED
+        """Start game 0 of `seed`, or the next game if there is no seed.
+
+        `options={"index": n}` starts game n instead.
+        """
+        index = as_named(options, "options", ("index",)).get("index")
+        index = None if index is None else as_int(index, "index", 0, MAX_SEED)
+        if seed is None:
+            seed = self._seed_if_none_is_given(was_reset=self._game is not None)
         else:
-            game_seed, usual_index = as_seed(seed), 0
-        self._game = Game(
-            task.shape,
-            task.mines,
-            seed=game_seed,
-            index=usual_index if index is None else index,
-            first_click=task.first_click,
-        )
-        super().reset(seed=None if seed is None else game_seed)
-        self._steps = 0
+            self._seed_generator(seed := as_seed(seed))
+        if index is None:
+            index = (self._index + 1) & MAX_SEED if seed is None else 0
+        self._seed = self._seed if seed is None else seed
+        self._game, self._index, self._steps = self._new_game(self._seed, index), index, 0
         return self._observe()
 
     def step(self, action: Any) -> tuple[Bytes, float, bool, bool, dict[str, Any]]:
         """Reveal a cell. Once the episode has ended, a step changes nothing and earns 0."""
         game, task, reward = self.game, self._task, 0.0
         cell = as_int(action, "action", 0, task.cells - 1)
-        if game.status < WON and self._steps < task.max_steps:
+        # A reset cannot end an episode, so the first step ends a game that its start decided.
+        if not self._steps or (game.status < WON and self._steps < task.max_steps):
             opened = game.reveal(*divmod(cell, task.shape[1]))
-            reward = task.reward(opened, game.status == WON, game.status == LOST)
+            reward = task.reward(opened, game.status == WON, game.status == LOST, game.mines)
             self._steps += 1
         terminated = game.status >= WON
         truncated = not terminated and self._steps >= task.max_steps
-        view, info = self._observe()
-        return view, reward, terminated, truncated, info
+        observation, info = self._observe()
+        return observation, reward, terminated, truncated, info
 
     def action_masks(self) -> Bools:
-        """The covered cells, or all once the game is over: (cells,) bool."""
+        """Which cells are covered, as (cells,) bool. Once the game is over, all are true."""
         return self._mask(self.game.view())
 
     def render(self) -> Any:
         """Text under "ansi", and a (height, width, 3) uint8 image under "rgb_array"."""
         return None if self.render_mode is None else frame(self.game.view(), self.render_mode)
 
+    def _new_game(self, seed: int, index: int) -> Game:
+        task = self._task
+        if task.is_dealt_early:
+            seeds, indices, steps = np.array([[seed], [index], [1]], dtype=np.uint64)
+            game = Game.from_layout(self._dealer.deal(np.array([0]), seeds, indices, steps)[0])
+        else:
+            game = Game(
+                task.shape, task.mines, seed=seed, index=index, first_click=task.first_click
+            )
+        if task.start is not None:
+            game.reveal(*task.start)
+        return game
+
     def _mask(self, view: Bytes) -> Bools:
         mask: Bools = view.reshape(-1) == COVERED
         return mask if self.game.status < WON else np.ones_like(mask)
 
     def _observe(self) -> tuple[Bytes, dict[str, Any]]:
-        game = self.game
-        view = game.view()
-        return view, {
+        view = self.game.view()
+        return self._task.observe(view), {
             "action_mask": self._mask(view).view(np.int8),
-            "index": np.uint64(game.index),  # vectorizers would put a plain int into an int64
-            "is_success": game.status == WON,
+            "index": np.uint64(self._index),  # vectorizers would put a plain int into an int64
+            "is_success": self.game.status == WON,
         }

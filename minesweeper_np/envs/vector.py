@@ -11,9 +11,18 @@ from gymnasium.vector.utils import batch_space
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints, Words
 from minesweeper_np.engine.batch.arguments import as_boards, as_moves, as_words, game_indices
 from minesweeper_np.engine.batch.games import PASS, Batch
-from minesweeper_np.engine.checks import as_array, as_choice, as_int, as_seed, quote
+from minesweeper_np.engine.checks import (
+    as_array,
+    as_choice,
+    as_int,
+    as_seed,
+    check_dense_size,
+    quote,
+)
 from minesweeper_np.engine.codes import COVERED, LOST, WON, Shape
 from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.envs.dealer import Dealer
+from minesweeper_np.envs.seeding import Seeded
 from minesweeper_np.envs.task import RENDER_FPS, RENDER_MODES, NotReset, Task, as_named, frame
 
 Info = dict[str, Any]
@@ -25,7 +34,7 @@ def _as_autoreset_mode(mode: object) -> AutoresetMode:
     return AutoresetMode(as_choice(mode, "autoreset_mode", [each.value for each in AutoresetMode]))
 
 
-def _is_one_a_board(value: object) -> bool:
+def _is_per_board(value: object) -> bool:
     return isinstance(value, list | tuple | range) or np.ndim(value) > 0  # type: ignore[arg-type]
 
 
@@ -40,8 +49,8 @@ def _action_masks(views: Bytes, status: Bytes) -> Bools:
     return masks
 
 
-class MinesweeperVectorEnv(VectorEnv[Bytes, Any, Array]):
-    """`num_envs` of `MinesweeperEnv` in one array, with the same settings.
+class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
+    """`num_envs` boards in one array. The other settings are those of `MinesweeperEnv`.
 
     >>> envs = MinesweeperVectorEnv(4, shape=(9, 9), mines=10)
     >>> views, info = envs.reset(seed=1)
@@ -58,22 +67,44 @@ class MinesweeperVectorEnv(VectorEnv[Bytes, Any, Array]):
     def __init__(
         self,
         num_envs: int = 1,
-        shape: Shape = (9, 9),
-        mines: int = 10,
+        shape: Shape | None = None,
+        mines: int | None = None,
         *,
         first_click: str = "safe",
+        start: tuple[int, int] | bool | None = None,
+        layouts: Any = None,
+        shuffle: bool = False,
+        no_guess: bool = False,
+        observation: str = "view",
         rewards: Mapping[str, float] | None = None,
         max_steps: int | None = None,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,  # the name under which `make_vec` passes a limit
     ) -> None:
-        task = self._task = Task(shape, mines, first_click, rewards, max_steps, render_mode)
+        task = self._task = Task(
+            shape,
+            mines,
+            first_click=first_click,
+            start=start,
+            layouts=layouts,
+            shuffle=shuffle,
+            no_guess=no_guess,
+            observation=observation,
+            rewards=rewards,
+            max_steps=max_steps,
+            render_mode=render_mode,
+        )
         if max_episode_steps is not None:
             limit = as_int(max_episode_steps, "max_episode_steps", 1)
             task.max_steps = min(task.max_steps, limit)
         size = self.num_envs = as_int(num_envs, "num_envs", 1)
-        self._batch = Batch(size, task.shape, task.mines, first_click=task.first_click)
+        check_dense_size((size, *task.observation_shape))
+        self._dealer = Dealer(task, size)
+        if task.is_dealt_early:
+            self._batch = Batch.from_layouts(np.zeros((size, *task.shape), dtype=bool))
+        else:
+            self._batch = Batch(size, task.shape, task.mines, first_click=task.first_click)
         self.render_mode = render_mode
         self.autoreset_mode = _as_autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
@@ -84,11 +115,13 @@ class MinesweeperVectorEnv(VectorEnv[Bytes, Any, Array]):
         self._was_reset = False
         self._steps = np.zeros(size, dtype=np.int64)
         self._ended = np.zeros(size, dtype=bool)
+        self._seeds = np.full(size, as_seed(None), dtype=np.uint64)
+        self._indices = np.arange(size, dtype=np.uint64)
         self._index_steps = np.full(size, size, dtype=np.uint64)  # 1 on a board with its own seed
 
     @property
     def batch(self) -> Batch:
-        """The games being played, mines and all: for analysis, not for the agent."""
+        """The games being played. They hold the mines, so they are for analysis only."""
         if not self._was_reset:
             raise NotReset
         return self._batch
@@ -98,7 +131,8 @@ class MinesweeperVectorEnv(VectorEnv[Bytes, Any, Array]):
 
         With an integer `seed`, board i plays games i, i + num_envs, ... of it. With a list, each
         board plays games 0, 1, ... of its own, as a single environment would. With `None`, a board
-        goes on to its next game. `options["index"]` is the game of board 0, or one a board.
+        goes on to its next game. `options["index"]` names the game of board 0, or is a list with
+        one game per board.
         """
         chosen, size = as_named(options, "options", ("index", "reset_mask")), self.num_envs
         boards = np.arange(size)
@@ -106,90 +140,111 @@ class MinesweeperVectorEnv(VectorEnv[Bytes, Any, Array]):
             if as_array(mask, "reset_mask").dtype != bool:  # 0 and 1 would be taken for indices
                 raise MinesweeperError(f"reset_mask must be booleans, got {quote(mask)}")
             boards = as_boards(mask, "reset_mask", size)
-        seeds, indices, index_steps = self._games_of(seed)
         if (index := chosen.get("index")) is not None:
-            each = _is_one_a_board(index)
-            indices = as_words(index, "index", size) if each else game_indices(index, size)
-        if seed is not None:
-            super().reset(seed=int(seeds[0]))
-        self._index_steps[boards] = index_steps[boards]
-        self._restart(boards, indices[boards], seeds[boards])
-        self._was_reset = True
-        return self._observe()
+            each = _is_per_board(index)
+            index = as_words(index, "index", size) if each else game_indices(index, size)
+        seeds, indices, index_steps = self._games_of(seed)
+        self._seeds[boards], self._index_steps[boards] = seeds[boards], index_steps[boards]
+        self._indices[boards] = (indices if index is None else index)[boards]
+        self._restart(boards if self._was_reset else np.arange(size))
+        self._was_reset, is_reset = True, np.zeros(size, dtype=bool)
+        is_reset[boards] = True
+        return self._observe(is_reset)
 
     def step(self, actions: Any) -> tuple[Bytes, Floats, Bools, Bools, Info]:
-        """Reveal one cell a board. The action of a board whose episode has ended is ignored."""
+        """Reveal one cell per board. A board whose episode has ended ignores its action."""
         batch, task, idle = self.batch, self._task, self._ended
         cells = as_moves(actions, "actions", self.num_envs, 0, task.cells - 1)
         opened = batch.reveal(np.where(idle, PASS, cells))
-        status = batch.status
-        rewards = np.where(idle, 0.0, task.reward(opened, status == WON, status == LOST))
+        status, mines = batch.status, task.mines if task.layouts is None else batch.mines
+        rewards = np.where(idle, 0.0, task.reward(opened, status == WON, status == LOST, mines))
+        terminated = status >= WON
         self._steps += 1
         if self.autoreset_mode is AutoresetMode.NEXT_STEP:
+            terminated &= ~idle
             self._go_on(idle.nonzero()[0])
-        terminated = batch.status >= WON
         truncated = (self._steps >= task.max_steps) & ~terminated
         self._ended, final = terminated | truncated, {}
         if self.autoreset_mode is AutoresetMode.SAME_STEP and self._ended.any():
             ended = self._ended.nonzero()[0]
             final = _with_masks(self._final_info(ended), self._ended)
             self._go_on(ended)
-        views, info = self._observe()
-        return views, rewards, terminated, truncated, info | final
+        observations, info = self._observe(np.ones(self.num_envs, dtype=bool))
+        return observations, rewards, terminated, truncated, info | final
 
     def action_masks(self) -> Bools:
-        """The covered cells, or all once a game is over: (num_envs, cells) bool."""
+        """Which cells are covered, as (num_envs, cells) bool. All are true on a finished board."""
         return _action_masks(self.batch.view(), self.batch.status)
 
     def render(self) -> tuple[Any, ...] | None:
-        """A frame a board: text under "ansi", an image under "rgb_array"."""
+        """One frame per board: text under "ansi", and an image under "rgb_array"."""
         if self.render_mode is None:
             return None
         return tuple(frame(view, self.render_mode) for view in self.batch.view())
 
     def _games_of(self, seed: Any) -> tuple[Words, Words, Words]:
-        """The seed, index and index step that a reset with `seed` gives each board."""
-        size = self.num_envs
-        seeds, indices = np.asarray(self._batch.seeds), np.asarray(self._batch.indices)
-        index_steps = self._index_steps.copy()
-        if self._was_reset:
-            indices += index_steps
-        if _is_one_a_board(seed):
+        """The seed, index and index step that a reset with `seed` gives each board.
+
+        This also seeds `np_random`.
+        """
+        size, seeds, index_steps = self.num_envs, self._seeds.copy(), self._index_steps.copy()
+        indices = self._indices + index_steps * np.uint64(self._was_reset)
+        if _is_per_board(seed):
             if len(seed) != size:
-                raise MinesweeperError(f"a list of seeds must hold {size}, got {quote(seed)}")
-            given = [board for board, each in enumerate(seed) if each is not None]
-            seeds[given] = [as_seed(seed[board]) for board in given]
-            indices[given], index_steps[given] = 0, 1
-        elif seed is not None:
-            seeds[:], indices[:], index_steps[:] = as_seed(seed), np.arange(size), size
+                raise MinesweeperError(
+                    f"a list of seeds must hold one for each of {size} boards, got {quote(seed)}"
+                )
+            if given := [board for board, each in enumerate(seed) if each is not None]:
+                seeds[given] = [as_seed(seed[board]) for board in given]
+                indices[given], index_steps[given] = 0, 1
+                self._seed_generator(int(seeds[0]))
+                self._np_random_seed = tuple(seeds.tolist())  # as in Gymnasium's own vectorizers
+                return seeds, indices, index_steps
+            seed = None
+        if seed is None:
+            seed = self._seed_if_none_is_given(self._was_reset)
+        else:
+            self._seed_generator(seed := as_seed(seed))
+        if seed is not None:
+            seeds[:], indices[:], index_steps[:] = seed, np.arange(size), size
         return seeds, indices, index_steps
 
     def _go_on(self, boards: Ints) -> None:
         if len(boards):
-            indices = np.asarray(self._batch.indices)[boards]
-            self._restart(boards, indices + self._index_steps[boards])
+            self._indices[boards] += self._index_steps[boards]
+            self._restart(boards)
 
-    def _restart(self, boards: Ints, indices: Words, seeds: Words | None = None) -> None:
-        self._batch.reset(boards, seed=seeds, index=indices)
+    def _restart(self, boards: Ints) -> None:
+        """Start, on each of `boards`, the game that its seed and index name."""
+        batch, task = self._batch, self._task
+        if task.is_dealt_early:
+            layouts = self._dealer.deal(boards, self._seeds, self._indices, self._index_steps)
+            batch.reset(boards, layouts=layouts)
+        else:
+            batch.reset(boards, seed=self._seeds[boards], index=self._indices[boards])
+        if task.start is not None:
+            cells = np.full(self.num_envs, PASS)
+            cells[boards] = task.start[0] * task.shape[1] + task.start[1]
+            batch.reveal(cells)
         self._steps[boards], self._ended[boards] = 0, False
 
-    def _info(self, masks: Bools, present: Bools) -> Info:
-        info = {
-            "action_mask": masks.view(np.int8),
-            "index": np.asarray(self._batch.indices) * present,
-            "is_success": self._batch.status == WON,
-        }
+    def _info(self, masks: Bools, indices: Words, won: Bools, present: Bools) -> Info:
+        info = {"action_mask": masks.view(np.int8), "index": indices, "is_success": won}
         return _with_masks(info, present)
 
-    def _observe(self) -> tuple[Bytes, Info]:
-        views, everyone = self._batch.view(), np.ones(self.num_envs, dtype=bool)
-        return views, self._info(_action_masks(views, self._batch.status), everyone)
+    def _observe(self, present: Bools) -> tuple[Bytes, Info]:
+        views, status = self._batch.view(), self._batch.status
+        info = self._info(
+            _action_masks(views, status), self._indices.copy(), status == WON, present
+        )
+        return self._task.observe(views), info
 
     def _final_info(self, ended: Ints) -> Info:
         """The last observation and info of the boards that are about to restart."""
-        views = self._batch.view(ended)
-        final_views = np.full(self.num_envs, None, dtype=object)
-        final_views[ended] = np.fromiter(views, dtype=object, count=len(views))
+        views, status = self._batch.view(ended), self._batch.status
+        observations = np.full(self.num_envs, None, dtype=object)
+        observations[ended] = np.fromiter(self._task.observe(views), dtype=object, count=len(views))
         masks = np.zeros((self.num_envs, self._task.cells), dtype=bool)
-        masks[ended] = _action_masks(views, self._batch.status[ended])
-        return {"final_obs": final_views, "final_info": self._info(masks, self._ended)}
+        masks[ended] = _action_masks(views, status[ended])
+        info = self._info(masks, self._indices * self._ended, status == WON, self._ended)
+        return {"final_obs": observations, "final_info": info}

@@ -30,6 +30,63 @@ def test_check_env_finds_nothing(render_mode):
         check_env(gymnasium.make(NAME, render_mode=render_mode).unwrapped)
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [{"observation": "one_hot", "start": True}, {"no_guess": True}, {"layouts": np.eye(4)}],
+)
+def test_check_env_accepts_the_other_settings(settings):
+    from gymnasium.utils.env_checker import check_env
+
+    check_env(gymnasium.make(NAME, **settings).unwrapped, skip_render_check=True)
+
+
+def test_a_one_hot_observation_encodes_the_view():
+    env, _ = started(observation="one_hot")
+    assert np.array_equal(env.step(0)[0], ms.one_hot(env.game.view()))
+    assert env.observation_space.shape == (10, 5, 6)
+
+
+def layouts_played(env, seed, games):
+    env.reset(seed=seed)
+    for _ in range(games):
+        yield int(env.game.layout.argmax())
+        env.reset()
+
+
+def test_given_layouts_are_played_in_order_or_drawn_by_the_seed():
+    layouts = np.eye(6, dtype=bool).reshape(6, 2, 3)
+    env = gymnasium.make(NAME, layouts=layouts).unwrapped
+    assert list(layouts_played(env, 9, 8)) == [0, 1, 2, 3, 4, 5, 0, 1]
+    env = gymnasium.make(NAME, layouts=layouts, shuffle=True).unwrapped
+    first, other, again = (list(layouts_played(env, seed, 40)) for seed in (1, 2, 1))
+    assert first == again != other
+    assert set(first) == set(range(6))
+
+
+@pytest.mark.parametrize(("start", "reward"), [((0, 0), 1), ((0, 2), -1)])
+def test_a_game_that_its_start_decides_ends_at_the_first_step(start, reward):
+    env = gymnasium.make(NAME, layouts=[[0, 0, 1]], start=start).unwrapped
+    assert env.reset()[1]["action_mask"].all()
+    assert [env.step(2)[1:4] for _ in range(2)] == [(reward, True, False), (0, True, False)]
+
+
+def test_np_random_and_its_seed_decide_the_games():
+    def games(env, **arguments):
+        env.reset(**arguments)
+        first = env.unwrapped.game.seed, env.unwrapped.game.index
+        env.reset()
+        return first, (env.unwrapped.game.seed, env.unwrapped.game.index)
+
+    env = gymnasium.make(NAME)
+    seed = env.np_random_seed  # read before there is any game
+    assert games(env) == ((seed, 0), (seed, 1)) == games(env, seed=env.np_random_seed)
+    played = []
+    for seed in (1, 2, 1):
+        env.np_random = np.random.default_rng(seed)
+        played.append(games(env))
+    assert games(env, seed=env.np_random_seed) == played[0] == played[2] != played[1]
+
+
 def test_episodes_are_the_games_of_the_seed():
     env = gymnasium.make(NAME, shape=(16, 30), mines=99)
     resets = [{"seed": np.int64(5)}, {}, {"options": {"index": 2**64 - 1}}, {}, {"seed": 5}]
@@ -112,6 +169,15 @@ def test_bad_actions(action):
         ({"rewards": {"win": float("nan")}}, "nan"),
         ({"rewards": {"win": "1"}}, "'1'"),
         ({"rewards": [1]}, "dict"),
+        ({"observation": "pixels"}, "'pixels'"),
+        ({"start": (9, 0)}, "got 9"),
+        ({"no_guess": "no"}, "True or False"),
+        ({"no_guess": True, "start": False}, "from its start"),
+        ({"no_guess": True, "layouts": [[0, 1]]}, "takes no layouts"),
+        ({"shuffle": True}, "none were given"),
+        ({"layouts": np.zeros((0, 2, 2))}, "no board"),
+        ({"layouts": [[0, 1]], "shape": (2, 1)}, "the layouts are"),
+        ({"layouts": [[0, 1]], "mines": 2}, "layout 0 has 1"),
         ({"max_steps": 0}, "max_steps"),
         ({"shape": (10**6, 10**6)}, "dense limit"),
     ],

@@ -10,6 +10,15 @@ gymnasium = pytest.importorskip("gymnasium")
 NAME = "minesweeper_np.envs:Minesweeper-v0"
 MODES = ["NextStep", "SameStep", "Disabled"]
 SMALL = {"shape": (3, 4), "mines": 2, "max_steps": 4}
+# They hold 0 to 3 mines, so a click at (0, 0) wins some, loses some and leaves some open.
+LAYOUTS = np.random.default_rng(0).random((7, 3, 4)) < np.linspace(0, 0.3, 7)[:, None, None]
+VARIANTS = [
+    {"observation": "one_hot"},
+    {"start": True, "mines": 1},
+    {"layouts": LAYOUTS, "mines": None},
+    {"layouts": LAYOUTS, "mines": None, "shuffle": True, "start": (0, 0)},
+    {"no_guess": True},
+]
 
 
 def make(size=4, **settings):
@@ -34,7 +43,19 @@ def play(envs, steps=60, seed=(3, 2**63 + 1, 3, 0)):
         ended = result[2] | result[3]
         yield result
         if envs.metadata["autoreset_mode"].value == "Disabled" and ended.any():
-            yield envs.reset(options={"reset_mask": ended})[0]
+            views, info = envs.reset(options={"reset_mask": ended})
+            if isinstance(info, dict):  # an entry counts only where its `_key` is true
+                info = {key: each if key[0] == "_" else each[ended] for key, each in info.items()}
+            yield views, info
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("settings", VARIANTS)
+def test_every_setting_equals_the_single_environment(mode, settings):
+    theirs = make(vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **settings)
+    ours = make(autoreset_mode=mode, **settings)
+    assert ours.observation_space == theirs.observation_space
+    assert list(map(plain, play(ours, 25))) == list(map(plain, play(theirs, 25)))
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -81,6 +102,50 @@ def test_an_integer_seed_deals_the_games_round_the_boards():
     assert envs.reset(options={"index": [9, 5, 9]})[1]["index"].tolist() == [9, 5, 9]
     assert envs.reset(seed=[None, 2**64 - 1, None])[1]["index"].tolist() == [12, 0, 12]
     assert envs.batch.seeds.tolist() == [7, 2**64 - 1, 7]
+
+
+def test_a_start_plays_the_games_of_simulate():
+    @ms.batched
+    def first_covered(views, mines, context):
+        return (views == ms.Cell.COVERED).reshape(len(views), -1).argmax(axis=1)
+
+    board = {"shape": (5, 5), "mines": 3, "first_click": "opening"}
+    envs = make(200, **board, start=True, max_steps=None, autoreset_mode="Disabled")
+    views, info = envs.reset(seed=3)
+    assert info["is_success"].any()
+    for _ in range(25):
+        views, *_, info = envs.step(first_covered(views, 3, None))
+    won = ms.simulate(first_covered, **board, games=200, seed=3).won
+    assert np.array_equal(info["is_success"], won)
+
+
+def test_no_guess_boards_are_those_of_generate():
+    envs = make(100, shape=(6, 6), mines=6, no_guess=True, start=(2, 3), autoreset_mode="SameStep")
+    layouts = ms.generate(700, (6, 6), 6, seed=4, start=(2, 3), no_guess=True)
+    envs.reset(seed=4)
+    for actions in np.random.default_rng(0).integers(36, size=(6, 100)):
+        views, *_, info = envs.step(actions)
+        assert np.array_equal(envs.batch.layouts, layouts[info["index"]])
+        assert (views[:, 2, 3] < ms.Cell.COVERED).all()
+    assert info["index"].max() >= 300
+
+
+@pytest.mark.parametrize("seed", [None, 5, [5, 9, 2, 2]])
+def test_np_random_seed_replays(seed):
+    envs = make()
+    envs.reset(seed=seed)
+    first = envs.step([0] * 4)
+    envs.reset()
+    envs.reset(seed=envs.np_random_seed)
+    assert plain(envs.step([0] * 4)) == plain(first)
+
+
+def test_setting_np_random_decides_an_unseeded_reset():
+    envs, games = make(), []
+    for seed in (1, 2, 1):
+        envs.np_random = np.random.default_rng(seed)
+        games.append((envs.reset()[1]["index"].tolist(), envs.batch.seeds.tolist()))
+    assert games[0] == games[2] != games[1]
 
 
 def test_a_masked_reset_leaves_the_other_boards():

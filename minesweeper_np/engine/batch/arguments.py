@@ -14,7 +14,7 @@ def game_indices(index: object, count: int) -> Words:
 
 
 def as_words(values: object, name: str, count: int) -> Words:
-    """A new array of `count` seeds or indices, from one for all or one each."""
+    """A new array of `count` seeds or indices, from one integer or one per board."""
     # As objects: NumPy makes floats of a list with integers on both sides of 2**63.
     array = values if isinstance(values, np.ndarray) else np.array(values, dtype=object)
     if array.shape not in ((), (count,)):
@@ -43,10 +43,10 @@ def as_boards(which: object, name: str, size: int) -> Ints:
 
 
 def as_moves(cells: object, name: str, size: int, low: int, high: int) -> Ints:
-    """One flat cell a board."""
+    """One flat cell per board."""
     array = as_ints(cells, name, low, high)
     if array.shape != (size,):
         raise MinesweeperError(
-            f"{name} must be one flat index a board, of shape ({size},), got shape {array.shape}"
+            f"{name} must be one flat index per board, of shape ({size},), got shape {array.shape}"
         )
     return array

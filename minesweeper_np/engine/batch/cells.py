@@ -108,12 +108,12 @@ class BatchCells:
 
     def flood(self, frontier: Ints, opened: Ints) -> None:
         """Spread from ascending zeros, just uncovered, and add each board's cells to `opened`."""
-        rings, spent_a_board = [], 0.0
+        rings, spent_per_board = [], 0.0
         while len(frontier):
             owners = frontier // self.area
             boards = 1 + np.count_nonzero(owners[1:] != owners[:-1])
-            spent_a_board += (_ROUND_COST + _FRONTIER_CELL_COST * len(frontier)) / boards
-            if spent_a_board > _PATIENCE * (self.area + _LABEL_CALL_COST / boards):
+            spent_per_board += (_ROUND_COST + _FRONTIER_CELL_COST * len(frontier)) / boards
+            if spent_per_board > _PATIENCE * (self.area + _LABEL_CALL_COST / boards):
                 self._flood_by_labels(frontier, opened)
                 break
             around = self.covered_among(self.neighbours(frontier).reshape(-1))

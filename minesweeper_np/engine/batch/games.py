@@ -41,11 +41,16 @@ from minesweeper_np.engine.views import check_views
 PASS = -1
 
 
+def _check_shape(stack: Bools, name: str, shape: tuple[int, ...]) -> None:
+    if stack.shape != shape:
+        raise MinesweeperError(f"{name} must have shape {shape}, got shape {stack.shape}")
+
+
 class Batch:
     """`size` random games. Board i is `Game(shape, mines, seed=seed, index=index + i)`.
 
-    `seed` may also be one a board. A cell is a flat index, `row * cols + col`. Every array that a
-    batch hands out is a new one.
+    `seed` is one integer, or a list with one per board. A cell is named by its flat index,
+    `row * cols + col`. Every array that a batch hands out is a new one.
 
     >>> batch = Batch(3, (9, 9), 10, seed=1)
     >>> batch.reveal([0, 40, -1]) > 0
@@ -168,20 +173,19 @@ class Batch:
         return self._cells.shown.take(as_boards(which, "which", len(self)), axis=0)
 
     def reveal(self, cells: Any) -> Ints:
-        """Reveal one cell a board, or -1 to pass. Returns the safe cells each board opened."""
+        """Reveal one cell per board, or -1 to pass. Returns the safe cells each board opened."""
         return self._open(self._cells.covered_among(self._spots(cells)))
 
     def reveal_mask(self, mask: Any) -> Ints:
         """Reveal the cells of a (size, rows, cols) mask, as one move on each board."""
         mask, shown = as_layouts(mask, "mask", ndims=(3,)), self._cells.shown
-        if mask.shape != shown.shape:
-            raise MinesweeperError(f"mask must have shape {shown.shape}, got shape {mask.shape}")
+        _check_shape(mask, "mask", shown.shape)
         chosen = shown == COVERED
         chosen &= mask
         return self._open(np.flatnonzero(chosen))
 
     def chord(self, cells: Any) -> Ints:
-        """Chord on one cell a board, or -1 to pass. Returns the safe cells each board opened."""
+        """Chord on one cell per board, or -1 to pass. Returns the safe cells each one opened."""
         spots, shown = self._spots(cells), self._cells.shown
         spots = spots[shown.take(spots) < COVERED]
         around = self._cells.neighbours(spots)
@@ -189,7 +193,7 @@ class Batch:
         return self._open(self._cells.covered_among(around[satisfied].reshape(-1)))
 
     def flag(self, cells: Any) -> Bools:
-        """Toggle the flag on one cell a board, or -1 to pass. Returns which now hold a flag."""
+        """Toggle the flag on one cell per board, or -1 to pass. Returns which now have a flag."""
         spots, shown = self._spots(cells), self._cells.shown.reshape(-1)
         planted, lifted = spots[shown[spots] == COVERED], spots[shown[spots] == FLAG]
         shown[planted], shown[lifted] = FLAG, COVERED
@@ -199,14 +203,19 @@ class Batch:
         self._flags[lifted // self._cells.area] -= 1
         return flagged
 
-    def reset(self, which: Any = None, *, seed: Any = None, index: Any = None) -> None:
-        """Start the boards `which` (a mask or indices; default all) afresh.
+    def reset(
+        self, which: Any = None, *, seed: Any = None, index: Any = None, layouts: Any = None
+    ) -> None:
+        """Start the boards `which` afresh. It is a mask or a list of indices, and by default all.
 
-        A given layout stays. A random board goes on by `size` games, or to the game `index`, and
-        takes `seed` if that is given. Either is one for all, or one for each board named.
+        A random board goes on by `size` games, or to the game `index`, and takes `seed` if that is
+        given. Each of these is one integer, or a list with one for each board that is named. A
+        given layout stays, unless `layouts` holds a new one for each board that is named.
         """
         boards = np.arange(len(self)) if which is None else as_boards(which, "which", len(self))
         if self._seeds is not None and self._indices is not None:
+            if layouts is not None:
+                raise MinesweeperError("a batch of random games takes no layouts")
             seeds = self._seeds[boards] if seed is None else as_words(seed, "seed", len(boards))
             if index is None:
                 index = self._indices[boards] + np.uint64(self._index_step)
@@ -214,6 +223,11 @@ class Batch:
             self._seeds[boards] = seeds
         elif seed is not None or index is not None:
             raise MinesweeperError("a batch of given layouts takes no seed or index")
+        elif layouts is not None:
+            layouts = as_layouts(layouts, "layouts", ndims=(3,))
+            _check_shape(layouts, "layouts", (len(boards), *self.shape))
+            self._mines[boards] = count_cells(layouts)
+            self._cells.lay(boards, layouts)
         self._cells.shown[boards] = COVERED
         self._status[boards] = READY
         self._opened[boards] = self._flags[boards] = 0
@@ -226,7 +240,7 @@ class Batch:
         boards = as_boards(indices, "indices", len(self))
         check_dense_size((len(boards), *self.shape))
         taken = object.__new__(type(self))
-        for name, value in vars(self).items():  # every array has one entry a board
+        for name, value in vars(self).items():  # every array has one entry per board
             is_per_board = isinstance(value, np.ndarray | BatchCells)
             setattr(taken, name, value.take(boards) if is_per_board else value)
         return taken
@@ -263,11 +277,11 @@ class Batch:
         self._settle(opened, hits)
         return opened
 
-    def _place_mines(self, spots: Ints, spots_a_board: Ints) -> None:
+    def _place_mines(self, spots: Ints, spots_per_board: Ints) -> None:
         """Give their mines to the random boards whose first move this is."""
         if self._seeds is None or self._indices is None:
             return
-        boards = ((self._status == READY) & (spots_a_board > 0)).nonzero()[0]
+        boards = ((self._status == READY) & (spots_per_board > 0)).nonzero()[0]
         if len(boards):
             starts = boards * self._cells.area
             firsts = spots[spots.searchsorted(starts)] - starts

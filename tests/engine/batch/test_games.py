@@ -298,3 +298,14 @@ def test_out_of_band_pickles_give_a_batch_of_its_own(receive):
     assert twin.reveal([0, 0]).all()
     assert (batch.view() == COVERED).all()
     assert not batch.opened.any()
+
+
+def test_a_reset_puts_new_layouts_under_the_boards_that_it_names():
+    batch = ms.Batch.from_layouts([[[1, 0, 0]], [[0, 1, 0]]])
+    batch.reset([1], layouts=[[[1, 0, 1]]])
+    assert (batch.mines.tolist(), batch.reveal([1, 1]).tolist()) == ([1, 2], [1, 1])
+    assert batch.status.tolist() == [ms.Status.PLAYING, ms.Status.WON]
+    with pytest.raises(ms.MinesweeperError, match=r"shape \(2, 1, 3\)"):
+        batch.reset(layouts=[[[1, 0, 1]]])
+    with pytest.raises(ms.MinesweeperError, match="takes no layouts"):
+        ms.Batch(1, (1, 3), 1).reset(layouts=[[[1, 0, 0]]])

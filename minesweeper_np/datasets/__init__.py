@@ -1,0 +1,1 @@
+"""Labelled positions from seeded play, and the encodings that a network learns them from."""
