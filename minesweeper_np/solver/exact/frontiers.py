@@ -48,6 +48,15 @@ class Frontiers(NamedTuple):
         )
 
 
+class Links(NamedTuple):
+    """The links as a graph, whose nodes are the cells and then the numbers."""
+
+    number: Ints  # of each link, ascending
+    to_cells: Array  # int32: the cell of each link
+    cell_degree: Ints  # of each cell: its numbers
+    to_numbers: Array  # int32: the nodes of the numbers of each cell in turn
+
+
 def find_frontiers(deduction: Deduction) -> Frontiers:
     """The frontiers of positions whose numbers can each be met."""
     grid = deduction.grid
@@ -64,22 +73,30 @@ def find_frontiers(deduction: Deduction) -> Frontiers:
     node_at = np.empty(len(is_open), dtype=np.int32)
     node_at[cells] = np.arange(len(cells))
     node_at[numbers] = np.arange(len(cells), len(cells) + len(numbers))
-    link_node = node_at[linked]
-    degree = deduction.undecided[numbers].astype(np.int64)
-    graph = _graph(np.bincount(back_cell), node_at[back_linked], degree, link_node)
-    frontier, firsts = _label(graph, len(cells))
+    links = Links(link_number, node_at[linked], np.bincount(back_cell), node_at[back_linked])
+    missing, degree = deduction.missing[numbers], deduction.undecided[numbers]
+    return join_frontiers(cells, cells // grid.stride, missing, degree, links)
+
+
+def join_frontiers(
+    place: Ints, position: Ints, missing: Array, degree: Array, links: Links
+) -> Frontiers:
+    """The frontiers of some cells, each with a place and a position, and of their numbers."""
+    degree = degree.astype(np.int64)
+    graph = _graph(links.cell_degree, links.to_numbers, degree, links.to_cells)
+    frontier, firsts = _label(graph, len(place))
     order = _sweep_order(graph, frontier, firsts)
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order))
     return Frontiers(
-        cells[firsts] // grid.stride,
+        position[firsts],
         np.bincount(frontier),
-        cells[order],
+        place[order],
         frontier[order],
-        deduction.missing[numbers].astype(np.int64),
+        missing.astype(np.int64),
         degree,
-        link_number,
-        rank.take(link_node),
+        links.number,
+        rank.take(links.to_cells),
     )
 
 
