@@ -33,3 +33,23 @@ def patchwork(side, density=0.2, seed=0):
     _, firsts = np.unique(zeros[:, 0] // 12 * side + zeros[:, 1] // 12, return_index=True)
     game.reveal_many(*zeros[firsts].T)
     return game.view(), int(layout.sum())
+
+
+def played_positions(count, shape, mines, seed=0):
+    """Views from games that open all the safe cells at each move, and otherwise the safest."""
+    views = np.concatenate([views for views, _ in _turns(max(count // 10, 8), shape, mines, seed)])
+    return views[np.random.default_rng(seed).permutation(len(views))[:count]]
+
+
+def _turns(games, shape, mines, seed):
+    """The views at each turn of some games, and which of them have no safe cell."""
+    batch = ms.Batch(games, shape, mines, seed=seed, first_click="opening")
+    batch.reveal(np.full(games, 3 * shape[1] + 3))
+    while len(batch := batch.take(np.flatnonzero(batch.status < WON))):
+        views = batch.view()
+        risks = ms.probabilities(views, mines) + 2 * (views != COVERED)
+        moves = (risks == 0).reshape(len(views), -1)
+        stuck = np.flatnonzero(~moves.any(axis=1))
+        moves[stuck, risks.reshape(moves.shape)[stuck].argmin(axis=1)] = True
+        yield views, stuck
+        batch.reveal_mask(moves.reshape(views.shape))

@@ -1,0 +1,180 @@
+"""`explain`: the proof of one cell, from as little of the position as it needs.
+
+The exact solver says which cells can be proved at all, and the search finds out how. A large board
+is read in windows that grow round the cell, until nothing beyond the window could give an easier
+proof.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import repeat
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools, Bytes, Ints
+from minesweeper_np.engine.checks import as_cell
+from minesweeper_np.engine.codes import COVERED, MINE
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.storage import Window
+from minesweeper_np.engine.windows import around, shape_of
+from minesweeper_np.solver.exact.counting import Solution
+from minesweeper_np.solver.exact.single_numbers import NO_NUMBER, Grid
+from minesweeper_np.solver.positions import Positions, as_positions
+from minesweeper_np.solver.proofs.knowledge import know_each
+from minesweeper_np.solver.proofs.prover import Certain, Prover
+from minesweeper_np.solver.proofs.search import EXHAUSTIVE
+from minesweeper_np.solver.proofs.steps import Place, Proof
+
+_MOST_WHOLE_CELLS = 10_000  # a larger board is read in windows
+_FIRST_RADIUS, _GROWTH = 16, 3
+_PATIENT_RADIUS = 144  # a proof that this window has is given, even if an easier one may lie beyond
+_WINDOW_STATES_PER_CELL = 10
+# Each frontier with no certain verdict keeps a mine and a safe cell undecided. With so many of
+# them, the total and two numbers can force nothing.
+_FRONTIERS_THAT_IDLE_THE_TOTAL = 6
+
+
+def explain(
+    view: object,
+    mines: object,
+    cell: object = None,
+    *,
+    density: float = 0.5,
+    cut_edges: object = False,
+    trust_flags: bool = False,
+    max_states: int | None = None,
+) -> Proof | None:
+    """Prove that a covered `cell` is safe or a mine, or return None if it could be either.
+
+    With `cell=None`, the easiest safe cell is proved, and the result is None if no cell is safe.
+    The other arguments are those of `probabilities`; no proof depends on `density`.
+
+    Raises `InconsistentPosition` if no layout fits the part of the position that was read, and
+    `TooComplex` if the position is too tangled to tell whether there is a proof.
+
+    >>> proof = explain([[1, 9, 1, 9]], None)
+    >>> proof.cell, proof.difficulty, proof.steps[0].mines
+    ((0, 3), 1, ((0, 1),))
+    >>> print(proof.steps[1])
+    The 1 at (0, 2) already has its mine, at (0, 1), so (0, 3) is safe.
+    """
+    given = as_positions(
+        view, mines, trust_flags, max_states, (2,), density=density, cut_edges=cut_edges
+    )
+    if cell is None:
+        return prove(given, None)
+    own = given.inside(given.views[0])
+    place = as_cell(cell, (own.shape[0], own.shape[1]))
+    if not COVERED <= own[place] < MINE:
+        raise MinesweeperError(f"the cell {place} is already revealed, so it needs no proof")
+    return prove(given, place)
+
+
+def prove(given: Positions, cell: Place | None) -> Proof | None:
+    """`explain` for one checked position."""
+    top, _, left, _ = given.margins
+    goal = None if cell is None else (cell[0] + top, cell[1] + left)
+    is_large = given.views.size > _MOST_WHOLE_CELLS
+    is_settled, proof = _prove_nearby(given, goal) if is_large else (False, None)
+    if not is_settled:
+        (proof,) = (prover and prover.proof() for prover in provers(given, [goal]))
+    return proof.shifted(-top, -left) if proof and (top or left) else proof
+
+
+def explain_stack(
+    views: Bytes, mines: Ints | int | None, cells: Ints | Sequence[Place] | None = None
+) -> list[Proof | None]:
+    """`explain` for each position of a stack, with one cell per position or none."""
+    given = as_positions(views, mines, False, None, (3,))
+    goals = [None] * len(views) if cells is None else [(int(r), int(c)) for r, c in cells]
+    return [prover and prover.proof() for prover in provers(given, goals)]
+
+
+def provers(given: Positions, goals: Sequence[Place | None]) -> Iterator[Prover | None]:
+    """For each whole position, a prover that has found its proof, or None if there is none."""
+    wanted = _wanted(given)
+    for part, solution in given.solve(certainty_only=True):
+        if not solution.consistent.all():
+            raise given.failure(solution, part.start, int(solution.consistent.argmin()))
+        totals = repeat(None) if given.mines is None else given.mines[part].tolist()
+        safe, mined = solution.mask_of(0), solution.mask_of(1)
+        for index, known in enumerate(know_each(given.views[part], totals, given.trust_flags)):
+            goal, is_exact = goals[part.start + index], solution.exact[index]
+            prover = Prover(known, goal and known.place(goal), wanted)
+            if prover.is_done() or prover.search((safe[index], mined[index]) if is_exact else None):
+                yield prover
+            elif is_exact:
+                yield None
+            else:
+                raise given.failure(solution, part.start, index)
+
+
+def _wanted(given: Positions) -> Bools:
+    """The places of the caller's own cells."""
+    grid = Grid(1, *given.views.shape[1:])
+    wanted = np.zeros(grid.stride, dtype=bool)
+    given.inside(grid.unpad(wanted))[...] = True
+    return wanted
+
+
+def _prove_nearby(given: Positions, goal: Place | None) -> tuple[bool, Proof | None]:
+    """Whether some window settles the matter by its numbers alone, and the proof if it has one."""
+    shape, radius = (given.views.shape[1], given.views.shape[2]), _FIRST_RADIUS
+    while True:
+        window = around(*(goal or (0, 0)), radius, shape)
+        if shape_of(window) == shape:
+            return False, None
+        top, left = window[0].start, window[1].start
+        part, depth = _cut_out(given, window)
+        ((_, solution),) = part.solve(certainty_only=True)
+        if not solution.consistent[0]:
+            shift = given.margins[0] - top, 0, given.margins[2] - left, 0
+            raise part._replace(margins=shift).failure(solution, 0, 0)
+        (known,) = know_each(part.views, [None], given.trust_flags)
+        place = goal and known.place((goal[0] - top, goal[1] - left))
+        prover = Prover(known, place, _wanted(part))
+        if prover.is_done():
+            return True, prover.proof().shifted(top, left)
+        if place is not None:
+            is_enclosed, open_questions = _survey(solution, depth, place)
+            certain: Certain = (solution.mask_of(0), solution.mask_of(1))
+            if prover.search(certain if solution.exact[0] else None):
+                proof = prover.proof().shifted(top, left)
+                total_is_idle = given.mines is None or proof.difficulty < EXHAUSTIVE
+                total_is_idle |= open_questions >= _FRONTIERS_THAT_IDLE_THE_TOTAL
+                if is_enclosed and total_is_idle:
+                    return True, proof
+                if radius >= _PATIENT_RADIUS:
+                    return True, replace(proof, minimal=False)
+            elif is_enclosed and solution.exact[0]:
+                return given.mines is None, None
+        radius *= _GROWTH
+
+
+def _cut_out(given: Positions, window: Window) -> tuple[Positions, Ints]:
+    """The window as a position, and how far each of its cells is from a cut edge, up to 2.
+
+    The numbers on a cut edge count cells beyond it, so they are blanked.
+    """
+    views = given.views[(slice(None), *window)].copy()
+    depth = np.full(views.shape, 2)
+    for axis, span in enumerate(window, 1):
+        lines = np.moveaxis(depth, axis, 0)
+        for is_cut, edge, beside in (
+            (span.start, 0, 1),
+            (span.stop < given.views.shape[axis], -1, -2),
+        ):
+            if is_cut:
+                lines[edge], lines[beside] = 0, np.minimum(lines[beside], 1)
+    views[(depth == 0) & (views < COVERED)] = NO_NUMBER
+    budget = min(given.max_states, _WINDOW_STATES_PER_CELL * views.size)
+    return given._replace(views=views, mines=None, max_states=budget), depth
+
+
+def _survey(solution: Solution, depth: Ints, place: int) -> tuple[bool, int]:
+    """Whether the frontier of `place` is clear of the cut, and how many such are uncertain."""
+    frontiers, chances = solution.frontiers, solution.frontier_chances
+    near_edge = solution.deduction.grid.pad(depth < 2, 0)[frontiers.place] > 0
+    is_enclosed = ~np.isin(frontiers.frontier, frontiers.frontier[near_edge])
+    is_open = is_enclosed & (chances > 0) & (chances < 1) & solution.exact[0]
+    return bool(is_enclosed[frontiers.place == place].all()), len(set(frontiers.frontier[is_open]))
