@@ -1,1 +1,1 @@
-"""Playing every certain move on boards whose layout is known."""
+"""Playing every certain move on boards whose layout is known. Start at `deducer.py`."""

@@ -1,118 +1,100 @@
-"""The moves that one number proves, or two side by side, played out on eight boards a byte.
+"""The moves that one number proves, or two side by side, played on tiles of bits.
 
 A number decides its undecided neighbours when its missing mines are 0, or as many as they are.
 Two numbers side by side share all but three cells each. They decide those six when the difference
 of their missing mines is as large as it can be: the familiar 1-1 and 1-2 patterns.
 
-A player finds this by counting. The simulation, which has the layout, gets the same answer with no
-arithmetic: the first rule holds exactly when the undecided neighbours are all safe or all mines,
-and the second when one side's are all safe and the other's all mines. That leaves only ORs and ANDs
-of shifted masks, so each bit of a byte can serve another board. The layout decides no cell that
-the view does not prove; the tests check this against the rules as a player would apply them.
+A player finds this by counting. With the layout at hand, the same answer takes no arithmetic: the
+first rule holds exactly when the undecided neighbours are all safe or all mines, and the second
+when one side's are all safe and the other's all mines. That leaves only ORs and ANDs of shifted
+words. The layout decides no cell that the view does not prove; the tests check this against the
+rules as a player would apply them.
 
 The rules only ever add knowledge, so where they end does not depend on their order.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes
-
-LANES = 8
-_SINGLE_ROUNDS = 3  # for each round of the pairs, which cost more and find less
+from minesweeper_np.engine.arrays import Array
+from minesweeper_np.engine.stencils import threes
 
 
-def _threes(combine: np.ufunc, line: Bytes, step: int) -> Bytes:
-    """`combine` over each byte and the two that are `step` away. Both ends lose `step`."""
-    folded: Bytes = combine(line[: -2 * step], line[2 * step :])
-    combine(folded, line[step:-step], out=folded)
+def _or_down(words: Array) -> Array:
+    """Each bit ORed with those above and below it, the first and last word included."""
+    folded = np.empty_like(words)
+    line, out = words.reshape(-1), folded.reshape(-1)
+    out[0], out[-1] = line[0] | line[1], line[-1] | line[-2]
+    threes(np.bitwise_or, line, 1, out=out[1:-1])
     return folded
 
 
-def _middle(line: Bytes, length: int) -> Bytes:
-    margin = (len(line) - length) // 2
-    return line[margin : margin + length]
+def _or_across(words: Array) -> Array:
+    folded: Array = words + words  # a shift by one, and quicker
+    folded |= words
+    folded |= words >> 1
+    return folded
+
+
+def spread(words: Array) -> Array:
+    """The set bits and their eight neighbours, in tiles that lie end to end."""
+    return _or_down(_or_across(words))
 
 
 class Patterns:
-    """The undecided cells of a stack, as lines of bytes with a blank border round each board."""
+    """Some tiles end to end. Each rule opens what it proves safe, and marks the mines it proves."""
 
-    def __init__(self, safe: Bools, mines: Bools, layouts: Bools) -> None:
-        """`safe` and `mines` are the undecided cells. All else is revealed, or a known mine."""
-        self._boards, rows, cols = layouts.shape
-        self._grid = (-(-self._boards // LANES), rows + 1, cols + 1)
-        self._down, self._length = cols + 1, self._grid[0] * (rows + 1) * (cols + 1)
-        self._safe, self._mines = self._packed(safe, 0), self._packed(mines, 0)
-        self._never_numbers = self._packed(layouts, 255)
-        self._undecided = self._safe | self._mines
+    def __init__(self, undecided: Array, layout: Array, no_clues: Array) -> None:
+        """All are (tiles, height) words. `no_clues` holds the rings and what is off the board."""
+        self._shape = undecided.shape
+        self._cells = np.empty((2, undecided.size), dtype=undecided.dtype)
+        self._safe, self._mines = self._cells
+        np.bitwise_and(undecided.reshape(-1), layout.reshape(-1), out=self._mines)
+        np.bitwise_xor(undecided.reshape(-1), self._mines, out=self._safe)
+        self._clues = ~(layout | no_clues).reshape(-1)
 
-    def _cells(self, line: Bytes) -> Bytes:
-        return _middle(line, self._length).reshape(self._grid)[:, :-1, :-1]
+    def undecided(self) -> Array:
+        """The cells that are still to be proved."""
+        words: Array = (self._safe | self._mines).reshape(self._shape)
+        return words
 
-    def _packed(self, masks: Bools, border: int) -> Bytes:
-        """Board `lane * groups + group` is bit `lane` of the bytes of `group`."""
-        groups = self._grid[0]
-        lanes = masks[:groups].astype(np.uint8)
-        for lane, low in enumerate(range(groups, len(masks), groups), 1):
-            part = masks[low : low + groups].view(np.uint8)
-            lanes[: len(part)] |= part * np.uint8(1 << lane)
-        line = np.full(self._length + 2 * (3 * self._down + 3), border, dtype=np.uint8)
-        self._cells(line)[...] = lanes
-        return line
+    def _numbers_but(self, silent: Array) -> Array:
+        """The revealed cells that are not `silent`, in the memory of `silent`."""
+        silent |= self._safe
+        np.invert(silent, out=silent)
+        silent &= self._clues
+        return silent
 
-    def _unpacked(self, lanes: Bytes) -> Bools:
-        bits = (1 << np.arange(LANES, dtype=np.uint8))[:, None]
-        masks: Bools = (lanes.reshape(-1) & bits) != 0
-        return masks.reshape(-1, *lanes.shape[1:])[: self._boards]
+    def _decide(self, cells: Array) -> None:
+        self._cells &= np.invert(cells, out=cells)
 
-    def undecided_safe(self) -> Bools:
-        """The safe cells that are still to be proved: (boards, rows, cols)."""
-        return self._unpacked(self._cells(self._safe))
+    def singles(self) -> None:
+        """One number at a time."""
+        near = spread(self._cells)
+        self._decide(spread(self._numbers_but(near[0] & near[1])))
 
-    def undecided_mines(self) -> Bools:
-        """The mines that are still to be proved: (boards, rows, cols)."""
-        return self._unpacked(self._cells(self._mines))
+    def pairs_across(self) -> None:
+        """Each number with the one on its right."""
+        columns = _or_down(self._cells)
+        mixed = columns + columns
+        mixed |= columns[::-1] >> 2
+        speaking = self._numbers_but(mixed[0] & mixed[1])
+        speaking &= (self._clues & ~self._safe) >> 1
+        self._decide(_or_down(speaking >> 1 | speaking << 2))
 
-    def _keep(self, undecided: Bytes) -> None:
-        for line in (self._safe, self._mines):
-            middle = _middle(line, len(undecided))
-            middle &= undecided
+    def pairs_down(self) -> None:
+        """Each number with the one below it."""
+        rows = _or_across(self._cells)
+        mixed = rows[:, :-3] | rows[::-1, 3:]
+        numbers = self._clues & ~self._safe
+        kept = ~_or_across(~(mixed[0] & mixed[1]) & numbers[1:-2] & numbers[2:-1])
+        self._cells[:, :-3] &= kept
+        self._cells[:, 3:] &= kept
 
-    def _box(self, combine: np.ufunc, line: Bytes) -> Bytes:
-        return _threes(combine, _threes(combine, line, 1), self._down)
 
-    def _apply_singles(self) -> None:
-        silent = self._box(np.bitwise_or, self._safe)
-        silent &= self._box(np.bitwise_or, self._mines)
-        silent |= _middle(self._safe, len(silent))
-        silent |= _middle(self._never_numbers, len(silent))
-        self._keep(self._box(np.bitwise_and, silent))
+Rule = Callable[[Patterns], None]
 
-    def _apply_pairs(self, along: int, across: int) -> None:
-        """The pairs of numbers that are `along` apart, with their sides of three `across`."""
-        safe = _threes(np.bitwise_or, self._safe, across)
-        mines = _threes(np.bitwise_or, self._mines, across)
-        near, far = slice(None, -3 * along), slice(3 * along, None)
-        silent = safe[near] | mines[far]
-        silent &= mines[near] | safe[far]
-        no_number = _middle(self._safe | self._never_numbers, len(silent) + along)
-        silent |= no_number[:-along]
-        silent |= no_number[along:]
-        self._keep(_threes(np.bitwise_and, silent[near] & silent[far], across))
-
-    def apply_rules(self, *, pairs: bool) -> Iterator[None]:
-        """Apply the rules a few times, opening what they prove safe, and pause after each."""
-        for _ in range(_SINGLE_ROUNDS):
-            self._apply_singles()
-            yield
-        if pairs:
-            for along, across in ((1, self._down), (self._down, 1)):
-                self._apply_pairs(along, across)
-                yield
-
-    def changed(self) -> Bools:
-        """Which boards the rules have changed since this was last asked."""
-        before, self._undecided = self._undecided, self._safe | self._mines
-        changes = _middle(before ^ self._undecided, self._length).reshape(self._grid[0], -1)
-        return self._unpacked(np.bitwise_or.reduce(changes, axis=1))
+SINGLES: tuple[Rule, ...] = (Patterns.singles,) * 3
+# The pairs cost more and find less. A replay shows the moves of the rules in this order.
+WITH_PAIRS = (*SINGLES, Patterns.pairs_across, Patterns.pairs_down)

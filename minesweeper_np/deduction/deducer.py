@@ -1,0 +1,184 @@
+"""All that logic proves on boards whose layout is known, at a cost that follows what changes.
+
+There are three stages, and each runs only where the one before is stuck:
+
+1. The patterns visit the tiles that are awake.
+2. The exact solver gets the frontiers that have changed since it last saw them.
+3. The total of mines is brought in, on the boards where it can matter.
+
+Knowledge only grows, so the order of the work changes nothing about where it ends.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from minesweeper_np.deduction.exact import prove_by_numbers, read_frontiers, weigh_boards
+from minesweeper_np.deduction.knowledge import Knowledge
+from minesweeper_np.deduction.patterns import SINGLES, WITH_PAIRS, spread
+from minesweeper_np.deduction.tiles import Tiling, any_bits
+from minesweeper_np.engine.arrays import Array, Bools, Ints, sorted_distinct
+from minesweeper_np.solver.exact.budget import default_max_states
+from minesweeper_np.solver.exact.frontiers import Frontiers
+from minesweeper_np.solver.ragged import fold, sums
+
+_SPREADS_PER_VISIT = 3
+_MOVING_SHARE = 0.05  # the solver waits until no more than this share of the boards still moves
+
+
+class Deducer(Knowledge):
+    """Knowledge that grows by the exact solver too. It can go on after any change."""
+
+    def __init__(self, tiling: Tiling, layout: Array, undecided: Array) -> None:
+        super().__init__(tiling, layout, undecided)
+        self.max_states: int | None = None  # of a frontier, and of a board for its total
+        # The undecided cells as the solver last saw them. Where the two differ, it must look again.
+        self._seen = tiling.on_board()
+        self._changed = self._awake.copy()  # of each tile: since the solver saw it
+        self._unweighed = np.ones(tiling.boards, dtype=bool)  # changed since the total was tried
+        self._overweight = np.zeros(tiling.boards, dtype=bool)  # the total was past the budget
+        self._tangles = np.empty(0, dtype=np.int64)  # a spot in each frontier past the budget
+
+    def exact(self) -> Bools:
+        """Of each board: false if something was left unsolved because it was past the budget."""
+        exact = ~self._overweight
+        exact[self.tiling.boards_at(self._tangles)] = False
+        return exact
+
+    def _numbers(self, tiles: Ints) -> Array:
+        """The revealed cells of `tiles` that give a clue there."""
+        words: Array = ~(self.undecided[tiles] | self.layout[tiles] | self._no_clues[tiles])
+        return words
+
+    def interior(self, tiles: Ints) -> Array:
+        """The words of the undecided cells that `tiles` own and that touch no number."""
+        words: Array = self.undecided[tiles] & ~spread(self._numbers(tiles)) & self.tiling.owned
+        return words
+
+    def frontiers(self, tiles: Ints, near: Array | None = None) -> Frontiers:
+        """The frontiers in `tiles`, or only those of the numbers that touch a cell of `near`."""
+        numbers = self._numbers(tiles) & spread(self.undecided[tiles]) & self.tiling.owned
+        if near is not None:
+            numbers &= spread(near)
+        spots = self.tiling.spots_in(tiles, numbers)
+        return read_frontiers(self.tiling, self.undecided, self.layout, spots)
+
+    # Changes
+
+    def _wake(self, tiles: Ints) -> None:
+        super()._wake(tiles)
+        self._changed[tiles] = True
+        self._unweighed[self.tiling.board[tiles]] = True
+
+    def toggle_mines(self, cells: Ints) -> None:
+        """Add or take away a mine on each of some distinct, undecided cells.
+
+        The numbers beside them change, and what was decided before stays decided.
+        """
+        tiles, words = self.tiling.words_at(self.tiling.spots_of(cells))
+        for others, rows, bits in [(tiles, slice(None), words), *self.tiling.copies(tiles, words)]:
+            self.layout[others, rows] ^= bits
+            self._seen[others, rows] &= ~bits
+            self._wake(others)
+
+    def give_up(self, boards: Ints) -> None:
+        super().give_up(boards)
+        self._changed[self.tiling.tiles_of(boards)] = self._unweighed[boards] = False
+
+    # The exact solver
+
+    def _spread_changes(self, tiles: Ints) -> None:
+        """Take out of `_seen` every cell of each frontier that has changed."""
+        while len(tiles):
+            undecided, numbers, before = self.undecided[tiles], self._numbers(tiles), self._seen[tiles]
+            seen = before
+            for _ in range(_SPREADS_PER_VISIT):
+                last, seen = seen, seen & ~(spread(spread(seen ^ undecided) & numbers) & undecided)
+            self._seen[tiles] = seen
+            woken = [tiles[any_bits(seen ^ last)], *self._clear(self._seen, tiles, before ^ seen)]
+            tiles = sorted_distinct(np.concatenate(woken))
+            self._changed[tiles] = True
+
+    def solve_changes(self) -> None:
+        """Decide what the numbers prove together, on the boards where the patterns are stuck."""
+        is_stuck = ~self.moving()[self.tiling.board]
+        self._spread_changes((self._changed & is_stuck).nonzero()[0])
+        tiles = (self._changed & is_stuck).nonzero()[0]
+        if not len(tiles):
+            return
+        read, tangles = self.tiling.read, self._tangles
+        self._tangles = tangles[read(self._seen, tangles) & read(self.undecided, tangles)]
+        undecided = self.undecided[tiles]
+        frontiers = self.frontiers(tiles, self._seen[tiles] ^ undecided)
+        self._seen[tiles], self._changed[tiles] = undecided, False
+        if len(frontiers.size):
+            decided, tangled = prove_by_numbers(frontiers, self.max_states or default_max_states(0))
+            self._tangles = np.append(self._tangles, frontiers.place[(frontiers.size.cumsum() - 1)[tangled]])
+            self.take_verdicts(frontiers, decided)
+
+    def take_verdicts(self, frontiers: Frontiers, decided: Bools) -> None:
+        """Decide some cells of solved frontiers. Only a safe one gives the solver more to do."""
+        spots = frontiers.place[decided]
+        self.decide_spots(spots)
+        tiles, mines = self.tiling.words_at(spots[self.tiling.read(self.layout, spots)])
+        self._seen[tiles] &= ~mines
+        list(self._clear(self._seen, tiles, mines))
+
+    def interior_counts(self, boards: Ints) -> tuple[Ints, Ints]:
+        """How many safe cells, and how many mines, are undecided and touch no number."""
+        tiles = self.tiling.tiles_of(boards)
+        interior = self.interior(tiles)
+        mines = interior & self.layout[tiles]
+        return self.tiling.count(interior ^ mines), self.tiling.count(mines)
+
+    def decide_interior(self, boards: Ints) -> None:
+        """Decide all the cells of some boards that touch no number."""
+        tiles = self.tiling.tiles_of(boards)
+        interior = self.interior(tiles)
+        filled = any_bits(interior)
+        self._decide_words(tiles[filled], interior[filled])
+
+    def use_total(self) -> None:
+        """Decide what the total of mines proves, on the boards where all else is stuck."""
+        self._overweight &= ~self._unweighed
+        boards = (self._unweighed & self.exact()).nonzero()[0]
+        self._unweighed[:] = False
+        inner_safe, inner_mines = self.interior_counts(boards)
+        frontiers = self.frontiers(self.tiling.tiles_of(boards))
+        position = boards.searchsorted(frontiers.position)
+        is_mine = self.tiling.read(self.layout, frontiers.place)
+        mines = sums(frontiers.frontier, is_mine.astype(np.int64), len(position))
+        # The total says nothing if the interior can make up for any change to any one frontier.
+        matters = inner_mines < fold(np.maximum, position, frontiers.size - mines, len(boards), 1)
+        matters |= inner_safe < fold(np.maximum, position, mines, len(boards), 1)
+        if not matters.any():
+            return
+        left, interior = inner_mines + sums(position, mines, len(boards)), inner_safe + inner_mines
+        frontiers = frontiers._replace(position=(matters.cumsum() - 1)[position]).select(matters[position])
+        budget = self.max_states or default_max_states(len(frontiers.place) if self.tiling.is_cut else 0)
+        chances = weigh_boards(frontiers, left[matters], interior[matters], budget)
+        boards = boards[matters]
+        self._overweight[boards] = ~chances.counted
+        self.decide_interior(boards[chances.counted & (chances.interior % 1 == 0) & (interior[matters] > 0)])
+        is_exact = chances.counted[frontiers.position][frontiers.frontier]
+        self.take_verdicts(frontiers, is_exact & (chances.frontier % 1 == 0))
+
+    # All the stages
+
+    def rounds(self, level: str) -> Iterator[None]:
+        """Deduce all that `level` proves. It pauses where the patterns are mostly stuck."""
+        while True:
+            rules = SINGLES if level == "single" else WITH_PAIRS
+            self.apply_patterns(rules, _MOVING_SHARE * np.count_nonzero(self.moving()))
+            yield
+            if level != "single":
+                self.solve_changes()
+            if level == "total" and not self._awake.any():
+                self.use_total()
+            if not self._awake.any():
+                return
+
+    def run(self, level: str = "total") -> None:
+        """Deduce all that `level` proves. It may be called again after any change."""
+        for _ in self.rounds(level):
+            pass

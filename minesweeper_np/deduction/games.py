@@ -1,0 +1,33 @@
+"""`Game.deduce`: every certain move from any state of play.
+
+Flags are the player's opinions, so they prove nothing. One that stands on a cell which is proved
+safe is lifted. The work is done on a copy of the board, so an interruption leaves the game as it was.
+"""
+
+from minesweeper_np.deduction.deducer import Deducer
+from minesweeper_np.deduction.layouts import Show, progress_bar, run_shown
+from minesweeper_np.deduction.sparse_boards import deduce_sparse
+from minesweeper_np.engine.codes import COVERED, FLAG
+from minesweeper_np.engine.sparse.board import SparseBoard
+from minesweeper_np.engine.storage import Storage
+
+
+def deduced_board(board: Storage, level: str, max_states: int | None, progress: bool) -> tuple[Storage, bool]:
+    """A copy of `board` with every certainly safe cell open, and whether all was within budget."""
+    board = board.copy()
+    with progress_bar(board.shape[0] * board.shape[1], progress) as show:
+        if isinstance(board, SparseBoard):
+            return board, deduce_sparse(board, level, max_states, show)
+        return board, _deduce_dense(board, level, max_states, show)
+
+
+def _deduce_dense(board: Storage, level: str, max_states: int | None, show: Show) -> bool:
+    view, layout = board.view((slice(0, board.shape[0]), slice(0, board.shape[1]))), board.layout()
+    deducer, flags = Deducer.of(layout[None], view[None] >= COVERED), view == FLAG
+    del view
+    run_shown(deducer, level, max_states, show)
+    covered = deducer.tiling.unpack(deducer.undecided | deducer.layout)[0]
+    flags &= covered
+    board.clear()
+    board.resume(~covered, flags)
+    return bool(deducer.exact()[0])

@@ -1,0 +1,170 @@
+"""What is decided so far on some boards whose layouts are known, and the patterns that add to it.
+
+The patterns visit only the tiles that are awake, and a tile wakes when one of its cells is decided.
+So their cost follows what changes, on a stack of small boards and on one large board alike.
+Knowledge only grows, so a tile whose overlap is out of date is never wrong. It only waits.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Self
+
+import numpy as np
+
+from minesweeper_np.deduction.patterns import Patterns, Rule
+from minesweeper_np.deduction.tiles import Tiling, any_bits
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.engine.codes import COVERED, FLAG
+from minesweeper_np.engine.stencils import box_sum
+from minesweeper_np.engine.windows import blocks, grown, within
+
+_BYTES_AT_ONCE = 1 << 16  # of a plane; keeps the patterns in the cache
+_CYCLES_PER_VISIT = 3  # of the rules, on a tile whose overlaps must then be shared
+
+
+class Knowledge:
+    """The layouts and the undecided cells of a stack. A decided safe cell counts as revealed.
+
+    Cells are flat indices into the stack, and lists of boards are ascending.
+    """
+
+    def __init__(self, tiling: Tiling, layout: Array, undecided: Array) -> None:
+        """`layout` and `undecided` are planes of `tiling`, which this keeps and changes."""
+        self.tiling, self.layout, self.undecided = tiling, layout, undecided
+        self.on_sweep: Callable[[], object] | None = None  # called often, for a progress bar
+        on_board = tiling.on_board()
+        self._no_clues = ~on_board | tiling.ring
+        self._awake: Bools = any_bits(undecided ^ on_board)  # of each tile
+
+    @classmethod
+    def of(cls, layouts: Bools, undecided: Bools | None = None) -> Self:
+        """From masks of (boards, rows, cols), which are left alone. By default all is covered."""
+        tiling = Tiling(len(layouts), layouts.shape[1:])
+        plane = tiling.on_board() if undecided is None else tiling.pack(undecided)
+        return cls(tiling, tiling.pack(layouts), plane)
+
+    def _tiles(self, boards: Ints | None) -> Ints | slice:
+        return slice(None) if boards is None else self.tiling.tiles_of(boards)
+
+    def undecided_masks(self, boards: Ints | None = None) -> Bools:
+        """The undecided cells, as (boards, rows, cols)."""
+        return self.tiling.unpack(self.undecided[self._tiles(boards)])
+
+    def layouts(self, boards: Ints | None = None) -> Bools:
+        """The mines, as (boards, rows, cols)."""
+        return self.tiling.unpack(self.layout[self._tiles(boards)])
+
+    def views(self, boards: Ints | None = None, out: Bytes | None = None) -> Bytes:
+        """What a player knows, as (boards, rows, cols). A proved mine shows as FLAG."""
+        layouts, undecided = self.layouts(boards), self.undecided_masks(boards)
+        views = np.empty(layouts.shape, dtype=np.uint8) if out is None else out
+        shape = self.tiling.shape
+        for block in blocks(shape):  # keeps a large board's work in the cache
+            area = grown(block, 1, shape)
+            inner, part = (..., *within(block, area)), (..., *block)
+            known = np.maximum(box_sum(layouts[..., *area])[inner], layouts[part] * np.uint8(FLAG))
+            known *= ~undecided[part]
+            np.add(known, undecided[part] * np.uint8(COVERED), out=views[part])
+        return views
+
+    def undecided_counts(self, boards: Ints | None = None) -> tuple[Ints, Ints]:
+        """How many safe cells, and how many mines, are undecided on each board."""
+        tiles = self._tiles(boards)
+        undecided = self.undecided[tiles]
+        mines = undecided & self.layout[tiles]
+        return self.tiling.count(undecided ^ mines), self.tiling.count(mines)
+
+    def moving(self) -> Bools:
+        """Of each board: whether the patterns may still find something."""
+        return self._awake.reshape(self.tiling.boards, self.tiling.per_board).any(axis=1)
+
+    # Changes
+
+    def _clear(self, plane: Array, tiles: Ints, words: Array) -> Iterator[Ints]:
+        """Clear the copies that other tiles have of some bits. Yields the tiles that change."""
+        for others, rows, bits in self.tiling.copies(tiles, words):
+            before = plane[others, rows]
+            bits &= before
+            plane[others, rows] = before ^ bits
+            yield others[any_bits(bits)]
+
+    def _wake(self, tiles: Ints) -> None:
+        self._awake[tiles] = True
+
+    def _decide_words(self, tiles: Ints, words: Array) -> None:
+        self.undecided[tiles] &= ~words
+        for woken in (tiles, *self._clear(self.undecided, tiles, words)):
+            self._wake(woken)
+
+    def decide_spots(self, spots: Ints) -> None:
+        """Reveal the safe cells among some spots, and take the mines among them as proved."""
+        self._decide_words(*self.tiling.words_at(spots))
+
+    def decide(self, cells: Ints) -> None:
+        """Reveal the safe ones of some cells, and take the mines among them as proved."""
+        self.decide_spots(self.tiling.spots_of(cells))
+
+    def decide_masks(self, boards: Ints, masks: Bools) -> None:
+        """The same for the cells of a mask on each of some boards."""
+        tiles = self.tiling.tiles_of(boards)
+        words = self.tiling.pack(masks) & self.undecided[tiles]
+        filled = any_bits(words)
+        self._decide_words(tiles[filled], words[filled])
+
+    def give_up(self, boards: Ints) -> None:
+        """Do no more work on some boards."""
+        tiles = self.tiling.tiles_of(boards)
+        self._awake[tiles] = False
+
+    # The patterns
+
+    def _parts(self, tiles: Ints) -> Iterator[Ints]:
+        step = max(_BYTES_AT_ONCE // self.layout[0].nbytes, 1)
+        return (tiles[low : low + step] for low in range(0, len(tiles), step))
+
+    def _patterns(self, tiles: Ints) -> tuple[Array, Patterns]:
+        undecided, *fixed = (p.take(tiles, 0) for p in (self.undecided, self.layout, self._no_clues))
+        return undecided, Patterns(undecided, *fixed)
+
+    def _sweep(self, rules: Sequence[Rule]) -> None:
+        """Visit each tile that is awake once."""
+        awake = self._awake.nonzero()[0]
+        earlier = (*rules,) * (_CYCLES_PER_VISIT - 1) if self.tiling.is_cut else ()
+        decided = []
+        for tiles in self._parts(awake):
+            before, patterns = self._patterns(tiles)
+            for rule in earlier:
+                rule(patterns)
+            last = patterns.undecided() if earlier else before
+            for rule in rules:
+                rule(patterns)
+            self.undecided[tiles] = after = patterns.undecided()
+            self._awake[tiles] = any_bits(last ^ after)
+            decided.append(before ^ after)
+        if self.tiling.is_cut:
+            for woken in self._clear(self.undecided, awake, np.concatenate(decided)):
+                self._wake(woken)
+        if self.on_sweep:
+            self.on_sweep()
+
+    def apply_patterns(self, rules: Sequence[Rule], moving: float = 0) -> None:
+        """Apply the rules until no more than so many boards still move."""
+        while self._awake.any():
+            self._sweep(rules)
+            if moving >= 1 and np.count_nonzero(self.moving()) <= moving:
+                break
+
+    def steps(self, rules: Sequence[Rule]) -> Iterator[Ints]:
+        """Apply one rule at a time to all tiles together, and yield the safe cells that it opens."""
+        while self._awake.any():
+            live, self._awake = self._awake, np.zeros_like(self._awake)
+            for rule in rules:
+                tiles = (live | self._awake).nonzero()[0]
+                before, patterns = self._patterns(tiles)
+                rule(patterns)
+                decided = (before ^ patterns.undecided()) & self.tiling.owned
+                changed = any_bits(decided)
+                tiles, decided = tiles[changed], decided[changed]
+                self._decide_words(tiles, decided)
+                spots = self.tiling.spots_in(tiles, decided & ~self.layout[tiles])
+                yield np.sort(self.tiling.cells_at(spots))
+

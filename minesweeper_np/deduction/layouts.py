@@ -1,0 +1,121 @@
+"""`deduce`: how far logic alone gets on given layouts, from a first click."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+from minesweeper_np.deduction.deducer import Deducer
+from minesweeper_np.engine.arrays import Bytes
+from minesweeper_np.engine.checks import as_cell, as_choice, as_int, as_layouts, as_switch
+from minesweeper_np.engine.codes import DEDUCTION_LEVELS
+
+_CELLS_AT_ONCE = 1 << 22  # of a stack
+_SECONDS_PER_UPDATE = 0.25  # of the progress bar, which counts the whole board each time
+
+
+@dataclass(frozen=True, eq=False)
+class Deduced:
+    """Where deduction stops. All but `views` are arrays for a stack, and scalars for one layout."""
+
+    views: Bytes  # shaped like the layouts; a proved mine shows as FLAG
+    opened: Any  # how many safe cells were opened
+    flagged: Any  # how many mines were proved
+    cleared: Any  # whether every safe cell was opened
+    exact: Any  # false where something was past the budget, so that logic might get further
+
+
+def deduce(
+    layouts: object,
+    start: tuple[int, int],
+    *,
+    level: str = "total",
+    max_states: int | None = None,
+    progress: bool = False,
+) -> Deduced:
+    """Click `start`, then open every certainly safe cell until none is left. It never guesses.
+
+    `layouts` is one layout, (rows, cols), or a stack of them. Nothing opens on a layout that has a
+    mine at `start`. The `level` says what the player may use:
+
+    - "single": one number at a time.
+    - "numbers": all that the numbers prove together.
+    - "total": the total of mines too.
+
+    A frontier that needs more than `max_states` states of the solver is left unsolved, and `exact`
+    is then false. `progress` shows a bar on standard error.
+
+    >>> found = deduce([[0, 0, 1, 0]], (0, 0), level="numbers")
+    >>> found.views, found.opened, found.flagged, found.cleared
+    (array([[ 0,  1, 10,  9]], dtype=uint8), 2, 1, False)
+    >>> deduce([[0, 0, 1, 0]], (0, 0)).cleared
+    True
+    """
+    checked = as_layouts(layouts, "layouts", (2, 3))
+    stack = checked[None] if checked.ndim == 2 else checked
+    count, rows, cols = stack.shape
+    row, col = as_cell(start, (rows, cols), "start")
+    level, max_states, progress = checked_options(level, max_states, progress)
+    views = np.empty(stack.shape, dtype=np.uint8)
+    (opened, flagged), (cleared, exact) = np.empty((2, count), np.int64), np.empty((2, count), bool)
+    step = max(_CELLS_AT_ONCE // (rows * cols), 1)
+    with progress_bar(stack.size, progress) as show:
+        for low in range(0, count, step):
+            part = slice(low, low + step)
+            deducer, is_lost = Deducer.of(stack[part]), stack[part, row, col]
+            mines = deducer.undecided_counts()[1]
+            deducer.decide(np.flatnonzero(~is_lost) * rows * cols + row * cols + col)
+            deducer.give_up(np.flatnonzero(is_lost))
+            run_shown(deducer, level, max_states, show, done=low * rows * cols)
+            safe_left, mines_left = deducer.undecided_counts()
+            opened[part], flagged[part] = rows * cols - mines - safe_left, mines - mines_left
+            cleared[part], exact[part] = (safe_left == 0) & ~is_lost, deducer.exact()
+            deducer.views(out=views[part])
+    if checked.ndim == 3:
+        return Deduced(views, opened, flagged, cleared, exact)
+    return Deduced(views[0], *(values.item() for values in (opened, flagged, cleared, exact)))
+
+
+def checked_options(level: object, max_states: object, progress: object) -> tuple[str, int | None, bool]:
+    """The options that `deduce` and `Game.deduce` share."""
+    return (
+        as_choice(level, "level", DEDUCTION_LEVELS),
+        None if max_states is None else as_int(max_states, "max_states", 1),
+        as_switch(progress, "progress"),
+    )
+
+
+Show = Callable[[Callable[[], int]], None]
+
+
+@contextmanager
+def progress_bar(cells: int, shown: bool) -> Iterator[Show]:
+    """A function to call often, with a way to count the decided cells. It counts now and then."""
+    if not shown:
+        yield lambda _: None
+        return
+    from tqdm import tqdm
+
+    due = 0.0
+
+    def show(count: Callable[[], int]) -> None:
+        nonlocal due
+        if monotonic() >= due:
+            bar.update(count() - bar.n)
+            due = monotonic() + _SECONDS_PER_UPDATE
+
+    with tqdm(total=cells, desc="decided", unit=" cells", unit_scale=True, leave=False) as bar:
+        yield show
+
+
+def run_shown(deducer: Deducer, level: str, max_states: int | None, show: Show, done: int = 0) -> None:
+    """Run `deducer` on dense boards, which follow `done` cells of earlier ones."""
+    tiling = deducer.tiling
+    cells = done + tiling.boards * tiling.shape[0] * tiling.shape[1]
+    deducer.max_states = max_states
+    deducer.on_sweep = lambda: show(lambda: cells - int(tiling.count(deducer.undecided).sum()))
+    deducer.run(level)
+    deducer.on_sweep = None

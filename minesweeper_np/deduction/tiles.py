@@ -1,0 +1,237 @@
+"""Boards cut into tiles of bits.
+
+A tile is a short column of words, with one word per row and one bit per cell. A *plane* is an array
+of (tiles, height) words that holds one fact about every cell. A *spot* is the index of a bit in it.
+
+A small board is one tile with a blank ring round it. A long side is cut into tiles of 64 cells that
+overlap. Each tile *owns* all but the 4 cells nearest to each cut, and has copies of those, so a
+rule that reaches up to 4 cells can run on a tile without looking at any other.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from minesweeper_np.engine.arrays import Array, Bools, Ints
+from minesweeper_np.engine.codes import Shape
+
+_SIZE, _MARGIN = 64, 4
+_STEP = _SIZE - 2 * _MARGIN
+_MOST_UNCUT_ROWS, _MOST_UNCUT_COLS = 2 * _STEP, _SIZE - 2
+_ALL_BITS = np.uint64(2**64 - 1)
+
+
+class Axis(NamedTuple):
+    """How one side of a board is cut."""
+
+    side: int
+    size: int  # of a tile
+    margin: int  # the cells of a tile that come before those it owns
+    step: int  # the cells that a tile owns
+
+    @property
+    def tiles(self) -> int:
+        return -(-self.side // self.step)
+
+    @property
+    def padded(self) -> int:
+        """The length that the tiles cover."""
+        return (self.tiles - 1) * self.step + self.size
+
+
+def axes_of(shape: Shape) -> tuple[Axis, Axis]:
+    """The cuts of the rows and of the columns."""
+    rows, cols = shape
+    down, across = Axis(rows, _SIZE, _MARGIN, _STEP), Axis(cols, _SIZE, _MARGIN, _STEP)
+    if rows <= _MOST_UNCUT_ROWS:
+        down = Axis(rows, rows + 2, 1, rows)
+    if cols <= _MOST_UNCUT_COLS:
+        across = Axis(cols, max(1 << (cols + 1).bit_length(), 8), 1, cols)
+    return down, across
+
+
+def bits_from(low: Ints) -> Array:
+    """Words of 64 bits in which the bits from `low` up are set."""
+    words: Array = _ALL_BITS << np.clip(low, 0, _SIZE).astype(np.uint64)
+    return words
+
+
+def any_bits(words: Array) -> Bools:
+    """Which rows of words have a bit set. `any` along so short an axis is several times slower."""
+    if not words.size:
+        return np.zeros(len(words), dtype=bool)
+    starts = np.arange(0, words.size, words.shape[1])
+    filled: Bools = np.bitwise_or.reduceat(words.reshape(-1), starts) != 0
+    return filled
+
+
+def set_bits(words: Array) -> Ints:
+    """The indices of the set bits of an array of words, ascending."""
+    line, width = words.reshape(-1), 8 * words.itemsize
+    filled = (line != 0).nonzero()[0]
+    bits = np.unpackbits(line[filled].view(np.uint8), bitorder="little").view(bool).nonzero()[0]
+    spots: Ints = (filled * width).take(bits // width) + (bits & (width - 1))
+    return spots
+
+
+class Tiling:
+    """The tiles of a stack of boards, in row-major order, or only the chosen ones of one board.
+
+    `chosen` holds ascending keys, as `key_at` gives them.
+    """
+
+    def __init__(self, boards: int, shape: Shape, chosen: Ints | None = None) -> None:
+        self.boards, self.shape = boards, shape
+        self.down, self.across = down, across = axes_of(shape)
+        self.height, self.width = down.size, across.size
+        self.word = np.dtype(f"<u{self.width // 8}")
+        self.is_cut = down.tiles * across.tiles > 1
+        self.keys = np.arange(boards * down.tiles * across.tiles) if chosen is None else chosen
+        self.per_board = down.tiles * across.tiles if chosen is None else len(chosen)
+        lines, col = np.divmod(self.keys, across.tiles)
+        self.board, row = np.divmod(lines, down.tiles)
+        self.top, self.left = row * down.step - down.margin, col * across.step - across.margin
+        self._neighbours = list(self._find_neighbours(row, col)) if self.is_cut else []
+        self.owned = self._rectangles(down.margin, down.step, across.margin, across.step)
+        self.ring = ~self._rectangles(1, self.height - 2, 1, self.width - 2)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def _find_neighbours(self, row: Ints, col: Ints) -> Iterator[tuple[int, int, Ints]]:
+        """Each direction in which there are cuts, with every tile's neighbour there, or -1."""
+        rows, cols = self.down.tiles, self.across.tiles
+        for down, right in product(*((-1, 0, 1) if n > 1 else (0,) for n in (rows, cols))):
+            if down or right:
+                found = self._find(self.keys + down * cols + right)
+                is_off = (row + down < 0) | (row + down >= rows)
+                found[is_off | (col + right < 0) | (col + right >= cols)] = -1
+                yield down, right, found
+
+    def _find(self, keys: Ints) -> Ints:
+        found = self.keys.searchsorted(keys)
+        return np.where(self.keys.take(found, mode="clip") == keys, found, -1)
+
+    def _rectangles(self, top: Ints | int, rows: int, left: Ints | int, cols: int) -> Array:
+        """The words of a rectangle within a tile, or of one rectangle per tile."""
+        first_row, first_col = np.asarray(top)[..., None], np.asarray(left)[..., None]
+        lines = np.arange(self.height)
+        word = (bits_from(first_col) ^ bits_from(first_col + cols)).astype(self.word)
+        words: Array = word * ((lines >= first_row) & (lines < first_row + rows))
+        return words
+
+    def on_board(self) -> Array:
+        """A new plane of the bits that stand for a cell."""
+        if not self.is_cut:
+            return np.tile(self.owned, (len(self), 1))
+        return self._rectangles(-self.top, self.shape[0], -self.left, self.shape[1])
+
+    def tiles_of(self, boards: Ints) -> Ints:
+        """All the tiles of some boards."""
+        return (boards[:, None] * self.per_board + np.arange(self.per_board)).reshape(-1)
+
+    def count(self, words: Array) -> Ints:
+        """The cells that are set on each board, given the words of all its tiles."""
+        bits = np.bitwise_count(words & self.owned).reshape(-1, self.per_board * self.height)
+        counts: Ints = np.einsum("ij->i", bits, dtype=np.int64)
+        return counts
+
+    # Between cells and bits
+
+    def pack(self, masks: Bools) -> Array:
+        """The plane of (boards, rows, cols) masks."""
+        down, across = self.down, self.across
+        padded = np.zeros((len(masks), down.padded, across.padded), dtype=bool)
+        padded[:, down.margin :, across.margin :][:, : down.side, : across.side] = masks
+        packed, line = np.packbits(padded, bitorder="little"), across.padded // 8
+        tiles = as_strided(
+            packed,
+            (len(masks), down.tiles, across.tiles, self.height, self.word.itemsize),
+            (down.padded * line, down.step * line, _STEP // 8, line, 1),
+        )
+        return tiles.view(self.word).copy().reshape(-1, self.height)
+
+    def unpack(self, words: Array) -> Bools:
+        """The (boards, rows, cols) masks, given the words of all the tiles of those boards."""
+        down, across = self.down, self.across
+        owned = words[:, down.margin : down.margin + down.step] >> across.margin
+        owned = owned.reshape(-1, down.tiles, across.tiles, down.step).swapaxes(2, 3)
+        packed = np.ascontiguousarray(owned)[..., None].view(np.uint8)
+        if across.tiles > 1:
+            packed = packed[..., : _STEP // 8]
+        bits = np.unpackbits(packed.reshape(-1), bitorder="little").view(bool)
+        lines = bits.reshape(len(owned), down.tiles * down.step, across.tiles * 8 * packed.shape[-1])
+        return np.ascontiguousarray(lines[:, : down.side, : across.side])
+
+    def spots_in(self, tiles: Ints, words: Array) -> Ints:
+        """The spots of the set bits in the `words` of `tiles`."""
+        bits, area = set_bits(words), self.height * self.width
+        spots: Ints = bits + ((tiles - np.arange(len(tiles))) * area).take(bits // area)
+        return spots
+
+    def boards_at(self, spots: Ints) -> Ints:
+        """The board of each spot."""
+        return spots // (self.per_board * self.height * self.width)
+
+    def cells_at(self, spots: Ints) -> Ints:
+        """The flat index in the stack of the cell at each spot."""
+        rows, cols = self.shape
+        lines = spots // self.width
+        tiles = lines // self.height
+        corners = (self.board[tiles] * rows + self.top[tiles]) * cols + self.left[tiles]
+        cells: Ints = corners + (lines - tiles * self.height) * cols + (spots & (self.width - 1))
+        return cells
+
+    def spots_of(self, cells: Ints) -> Ints:
+        """The spot of each flat cell of the stack, in the tile that owns it."""
+        lines, cols = np.divmod(cells, self.shape[1])
+        boards, rows = np.divmod(lines, self.shape[0])
+        tiles = boards * self.down.tiles * self.across.tiles + key_at(self.shape, rows, cols)
+        if self.per_board != self.down.tiles * self.across.tiles:
+            tiles = self._find(tiles)
+        lines = tiles * self.height + rows - self.top[tiles]
+        spots: Ints = lines * self.width + cols - self.left[tiles]
+        return spots
+
+    def read(self, plane: Array, spots: Ints) -> Bools:
+        """The bit of `plane` at each spot."""
+        bits = plane.reshape(-1).view(np.uint8).take(spots >> 3) >> (spots & 7).astype(np.uint8)
+        is_set: Bools = (bits & 1).view(bool)
+        return is_set
+
+    def words_at(self, spots: Ints) -> tuple[Ints, Array]:
+        """The tiles that hold `spots`, and their words with just those bits set."""
+        area = self.height * self.width
+        holders = spots // area
+        is_holder = np.zeros(len(self), dtype=bool)
+        is_holder[holders] = True
+        tiles = is_holder.nonzero()[0]
+        rank = np.empty(len(self), dtype=np.int64)
+        rank[tiles] = np.arange(len(tiles))
+        bits = spots + (rank[holders] - holders) * area
+        words = np.zeros(len(tiles) * self.height, dtype=self.word)
+        np.bitwise_or.at(words, bits // self.width, 1 << (bits % self.width).astype(self.word))
+        return tiles, words.reshape(-1, self.height)
+
+    # Overlaps
+
+    def copies(self, tiles: Ints, words: Array) -> Iterator[tuple[Ints, slice, Array]]:
+        """Where other tiles have the cells set in the `words` of `tiles`: tiles, rows and words."""
+        overlap = {-1: slice(None, -_STEP), 0: slice(None), 1: slice(_STEP, None)}
+        for down, right, neighbour in self._neighbours:
+            part, others = words[:, overlap[down]], neighbour[tiles]
+            if right:
+                part = part >> _STEP if right > 0 else part << _STEP
+            shared = (any_bits(part) & (others >= 0)).nonzero()[0]
+            if len(shared):
+                yield others[shared], overlap[-down], part[shared]
+
+
+def key_at(shape: Shape, rows: Ints, cols: Ints) -> Ints:
+    """The key of the tile that owns each cell of one board."""
+    down, across = axes_of(shape)
+    keys: Ints = rows // down.step * across.tiles + cols // across.step
+    return keys
