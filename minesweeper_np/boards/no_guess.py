@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.deduction.patterns import Patterns
+from minesweeper_np.deduction.lanes import Patterns
 from minesweeper_np.engine.arrays import Bools, Bytes, Ints, Words
 from minesweeper_np.engine.checks import as_cell, as_layouts
 from minesweeper_np.engine.codes import COVERED, MINE, Shape

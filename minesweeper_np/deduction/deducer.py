@@ -90,7 +90,11 @@ class Deducer(Knowledge):
     def _spread_changes(self, tiles: Ints) -> None:
         """Take out of `_seen` every cell of each frontier that has changed."""
         while len(tiles):
-            undecided, numbers, before = self.undecided[tiles], self._numbers(tiles), self._seen[tiles]
+            undecided, numbers, before = (
+                self.undecided[tiles],
+                self._numbers(tiles),
+                self._seen[tiles],
+            )
             seen = before
             for _ in range(_SPREADS_PER_VISIT):
                 last, seen = seen, seen & ~(spread(spread(seen ^ undecided) & numbers) & undecided)
@@ -113,7 +117,9 @@ class Deducer(Knowledge):
         self._seen[tiles], self._changed[tiles] = undecided, False
         if len(frontiers.size):
             decided, tangled = prove_by_numbers(frontiers, self.max_states or default_max_states(0))
-            self._tangles = np.append(self._tangles, frontiers.place[(frontiers.size.cumsum() - 1)[tangled]])
+            self._tangles = np.append(
+                self._tangles, frontiers.place[(frontiers.size.cumsum() - 1)[tangled]]
+            )
             self.take_verdicts(frontiers, decided)
 
     def take_verdicts(self, frontiers: Frontiers, decided: Bools) -> None:
@@ -154,12 +160,18 @@ class Deducer(Knowledge):
         if not matters.any():
             return
         left, interior = inner_mines + sums(position, mines, len(boards)), inner_safe + inner_mines
-        frontiers = frontiers._replace(position=(matters.cumsum() - 1)[position]).select(matters[position])
-        budget = self.max_states or default_max_states(len(frontiers.place) if self.tiling.is_cut else 0)
+        frontiers = frontiers._replace(position=(matters.cumsum() - 1)[position]).select(
+            matters[position]
+        )
+        budget = self.max_states or default_max_states(
+            len(frontiers.place) if self.tiling.is_cut else 0
+        )
         chances = weigh_boards(frontiers, left[matters], interior[matters], budget)
         boards = boards[matters]
         self._overweight[boards] = ~chances.counted
-        self.decide_interior(boards[chances.counted & (chances.interior % 1 == 0) & (interior[matters] > 0)])
+        self.decide_interior(
+            boards[chances.counted & (chances.interior % 1 == 0) & (interior[matters] > 0)]
+        )
         is_exact = chances.counted[frontiers.position][frontiers.frontier]
         self.take_verdicts(frontiers, is_exact & (chances.frontier % 1 == 0))
 

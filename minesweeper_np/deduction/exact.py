@@ -35,7 +35,9 @@ def _neighbours(plane: Array, spots: Ints, width: int) -> Array:
     """The eight bits round each spot as one byte, in row-major order from the lowest bit."""
     line, lines = plane.reshape(-1), spots // width
     shifts = ((spots & (width - 1)) - 1).astype(plane.dtype)
-    above, level, below = ((line.take(lines + step) >> shifts).astype(np.uint8) for step in (-1, 0, 1))
+    above, level, below = (
+        (line.take(lines + step) >> shifts).astype(np.uint8) for step in (-1, 0, 1)
+    )
     around: Array = (above & 7) + (level & 1) * 8 + (level & 4) * 4 + below * 32
     return around
 

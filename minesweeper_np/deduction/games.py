@@ -12,7 +12,9 @@ from minesweeper_np.engine.sparse.board import SparseBoard
 from minesweeper_np.engine.storage import Storage
 
 
-def deduced_board(board: Storage, level: str, max_states: int | None, progress: bool) -> tuple[Storage, bool]:
+def deduced_board(
+    board: Storage, level: str, max_states: int | None, progress: bool
+) -> tuple[Storage, bool]:
     """A copy of `board` with every certainly safe cell open, and whether all was within budget."""
     board = board.copy()
     with progress_bar(board.shape[0] * board.shape[1], progress) as show:

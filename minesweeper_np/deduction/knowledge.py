@@ -122,7 +122,9 @@ class Knowledge:
         return (tiles[low : low + step] for low in range(0, len(tiles), step))
 
     def _patterns(self, tiles: Ints) -> tuple[Array, Patterns]:
-        undecided, *fixed = (p.take(tiles, 0) for p in (self.undecided, self.layout, self._no_clues))
+        undecided, *fixed = (
+            p.take(tiles, 0) for p in (self.undecided, self.layout, self._no_clues)
+        )
         return undecided, Patterns(undecided, *fixed)
 
     def _sweep(self, rules: Sequence[Rule]) -> None:
@@ -167,4 +169,3 @@ class Knowledge:
                 self._decide_words(tiles, decided)
                 spots = self.tiling.spots_in(tiles, decided & ~self.layout[tiles])
                 yield np.sort(self.tiling.cells_at(spots))
-

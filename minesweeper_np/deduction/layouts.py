@@ -79,7 +79,9 @@ def deduce(
     return Deduced(views[0], *(values.item() for values in (opened, flagged, cleared, exact)))
 
 
-def checked_options(level: object, max_states: object, progress: object) -> tuple[str, int | None, bool]:
+def checked_options(
+    level: object, max_states: object, progress: object
+) -> tuple[str, int | None, bool]:
     """The options that `deduce` and `Game.deduce` share."""
     return (
         as_choice(level, "level", DEDUCTION_LEVELS),
@@ -111,7 +113,9 @@ def progress_bar(cells: int, shown: bool) -> Iterator[Show]:
         yield show
 
 
-def run_shown(deducer: Deducer, level: str, max_states: int | None, show: Show, done: int = 0) -> None:
+def run_shown(
+    deducer: Deducer, level: str, max_states: int | None, show: Show, done: int = 0
+) -> None:
     """Run `deducer` on dense boards, which follow `done` cells of earlier ones."""
     tiling = deducer.tiling
     cells = done + tiling.boards * tiling.shape[0] * tiling.shape[1]

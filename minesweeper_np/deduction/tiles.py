@@ -163,7 +163,9 @@ class Tiling:
         if across.tiles > 1:
             packed = packed[..., : _STEP // 8]
         bits = np.unpackbits(packed.reshape(-1), bitorder="little").view(bool)
-        lines = bits.reshape(len(owned), down.tiles * down.step, across.tiles * 8 * packed.shape[-1])
+        lines = bits.reshape(
+            len(owned), down.tiles * down.step, across.tiles * 8 * packed.shape[-1]
+        )
         return np.ascontiguousarray(lines[:, : down.side, : across.side])
 
     def spots_in(self, tiles: Ints, words: Array) -> Ints:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from minesweeper_np.deduction.patterns import LANES, Patterns
+from minesweeper_np.deduction.lanes import LANES, Patterns
 from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
 from minesweeper_np.engine.codes import COVERED, FLAG
 from minesweeper_np.solver.guesses.safest import safest_cells

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.deduction.patterns import Patterns
+from minesweeper_np.deduction.lanes import Patterns
 from minesweeper_np.simulation import runs
 from minesweeper_np.solver import analysis
 from minesweeper_np.solver.guesses.safest import safest_cells
