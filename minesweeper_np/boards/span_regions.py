@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Ints
+from minesweeper_np.engine.regions import lowest_linked, roots_of
 from minesweeper_np.engine.sparse.spans import ranges
 
 _SPANS_AT_ONCE = 1 << 15  # keeps the work in the cache
@@ -32,25 +33,6 @@ def find_spans(line: Bools, width: int) -> Spans:
     np.not_equal(line[1:], line[:-1], out=changes[1:])
     edges = changes.nonzero()[0]
     return Spans(edges[::2], edges[1::2], width)
-
-
-def _roots(parents: Ints) -> Ints:
-    """The root of each node of a forest, by pointer jumping."""
-    while not np.array_equal(grandparents := parents.take(parents), parents):
-        parents = grandparents.take(grandparents)
-    return parents
-
-
-def _lowest_linked(nodes: int, lows: Ints, highs: Ints) -> Ints:
-    """For each node, the lowest node that a chain of the given links leads to."""
-    roots = np.arange(nodes)
-    while (apart := lows != highs).any():
-        lows, highs = lows.compress(apart), highs.compress(apart)
-        lows, highs = np.minimum(lows, highs), np.maximum(lows, highs)
-        np.minimum.at(roots, highs, lows)
-        roots = _roots(roots)
-        lows, highs = roots.take(lows), roots.take(highs)
-    return roots
 
 
 def _link_upward(spans: Spans) -> tuple[Ints, Ints, Ints]:
@@ -75,7 +57,7 @@ class Regions:
         step = max(_SPANS_AT_ONCE, spans.width)  # so that a part outweighs the row above it
         parts = [self._grow(low, low + step) for low in range(0, len(self._trees) or 1, step)]
         self._tops, uppers, lowers = map(np.concatenate, zip(*parts, strict=True))
-        self._joined = _lowest_linked(self._tree_count, uppers, lowers)
+        self._joined = lowest_linked(self._tree_count, uppers, lowers)
         self._is_first = self._joined == np.arange(self._tree_count)
 
     def _grow(self, low: int, high: int) -> tuple[Ints, Ints, Ints]:
@@ -88,7 +70,7 @@ class Regions:
         tops = (parents[known:] == np.arange(known, len(parents))).nonzero()[0] + known
         trees[tops] = np.arange(self._tree_count, self._tree_count + len(tops))
         self._tree_count += len(tops)
-        trees[:] = trees.take(_roots(parents))
+        trees[:] = trees.take(roots_of(parents))
         return tops + first, trees.take(uppers), trees.take(lowers)
 
     def starts(self) -> Ints:

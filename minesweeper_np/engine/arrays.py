@@ -1,4 +1,4 @@
-"""Names for the array types that the package passes around, and a quicker `np.unique`."""
+"""Names for the array types of the package, and quicker forms of two NumPy calls."""
 
 from typing import Any
 
@@ -19,3 +19,10 @@ def sorted_distinct(values: Ints) -> Ints:
     is_first = np.ones(len(values), dtype=bool)
     np.not_equal(values[1:], values[:-1], out=is_first[1:])
     return values[is_first]
+
+
+def rows_and_cols(cells: Ints, width: int) -> tuple[Ints, Ints]:
+    """`np.divmod`, by way of the floor division that NumPy turns into a multiplication."""
+    rows = cells // width
+    cols = rows * width
+    return rows, np.subtract(cells, cols, out=cols)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools
+from minesweeper_np.engine.arrays import Array, Bools, Ints
 
 _EIGHT_WAY = np.ones((3, 3), dtype=bool)
 _FEW_LABELS = 3  # up to this many, comparing is quicker than a table look-up
@@ -40,3 +40,22 @@ def connected(mask: Bools, seeds: tuple[Array, Array], *, diagonals: bool = True
     chosen[sown] = True
     chosen[0] = False
     return cells_of(labels, chosen)
+
+
+def roots_of(parents: Ints) -> Ints:
+    """The root of each node of a forest, by pointer jumping."""
+    while not np.array_equal(grandparents := parents.take(parents), parents):
+        parents = grandparents.take(grandparents)
+    return parents
+
+
+def lowest_linked(nodes: int, lows: Array, highs: Array) -> Ints:
+    """For each node, the lowest node that a chain of the given links leads to."""
+    roots = np.arange(nodes)
+    while (apart := lows != highs).any():
+        lows, highs = lows.compress(apart), highs.compress(apart)
+        lows, highs = np.minimum(lows, highs), np.maximum(lows, highs)
+        np.minimum.at(roots, highs, lows)
+        roots = roots_of(roots)
+        lows, highs = roots.take(lows), roots.take(highs)
+    return roots

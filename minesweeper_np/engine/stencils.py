@@ -33,11 +33,14 @@ def bordered_box(combine: np.ufunc, line: Array, width: int) -> Array:
     return boxes
 
 
-def _along_axis(combine: np.ufunc, grids: Array, length: int, step: int) -> Array:
+def along_axis(
+    combine: np.ufunc, grids: Array, length: int, step: int, out: Array | None = None
+) -> Array:
     """`threes` along an axis of `length` elements that lie `step` apart, with its ends redone."""
+    out = np.empty_like(grids) if out is None else out
     if length == 1:
-        return grids.copy()
-    out = np.empty_like(grids)
+        out[...] = grids
+        return out
     threes(combine, grids.reshape(-1), step, out.reshape(-1)[step:-step])
     lines, ends = grids.reshape(-1, length, step), out.reshape(-1, length, step)
     combine(lines[:, 0], lines[:, 1], out=ends[:, 0])
@@ -65,7 +68,7 @@ def _box(combine: np.ufunc, masks: Bools) -> Bytes:
     if grids.size <= _FEW_CELLS:
         return _box_by_slices(combine, grids)
     rows, cols = grids.shape[-2:]
-    return _along_axis(combine, _along_axis(combine, grids, rows, cols), cols, 1)
+    return along_axis(combine, along_axis(combine, grids, rows, cols), cols, 1)
 
 
 def box_sum(masks: Bools) -> Bytes:

@@ -8,7 +8,7 @@ other covered cell.
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Ints
+from minesweeper_np.engine.arrays import Ints, rows_and_cols
 from minesweeper_np.engine.codes import Shape, Status
 from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.sparse import spans, stored
@@ -34,7 +34,7 @@ class Blocks:
         A sum may wrap round, which the difference of two sums undoes.
         """
         height, breadth = shape_of(self.window)
-        rows, cols = spans.rows_and_cols(cells, self.width)
+        rows, cols = rows_and_cols(cells, self.width)
         rows -= self.window[0].start
         inside = (rows >= 0) & (rows < height)
         rows, cols = rows.clip(0, height), (cols[inside] - self.window[1].start).clip(0, breadth)

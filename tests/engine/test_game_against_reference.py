@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.engine.dense import packed_flood, tiled_flood
+from minesweeper_np.engine.dense import packed_flood, quads, tiled_flood
 from tests.reference import ReferenceGame
 from tests.sample_boards import assert_same, serpentine
 
@@ -130,7 +130,48 @@ def test_open_ground_on_a_board_of_several_windows(walled):
 def test_a_flood_labels_only_near_its_opening(monkeypatch):
     layout = np.ones((2000, 2000), dtype=bool)
     layout[1000:1005, 700:1100] = False
-    labelled, label = [], tiled_flood.label
-    monkeypatch.setattr(tiled_flood, "label", lambda m, *a: labelled.append(m.size) or label(m, *a))
+    labelled, label = [], quads.label
+    monkeypatch.setattr(
+        quads, "label", lambda m, *a, **k: labelled.append(m.size) or label(m, *a, **k)
+    )
     assert ms.Game.from_layout(layout).reveal(1002, 900) == 5 * 400
     assert 0 < sum(labelled) < layout.size / 25
+
+
+@pytest.mark.parametrize("blocked_share", [0.1, 0.4, 0.55, 0.6, 0.8])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 90), (90, 1), (2, 77), (75, 2), (61, 83), (90, 70)])
+@pytest.mark.parametrize("side", [6, 30, 500])
+def test_the_tiled_flood_is_exact_on_any_mask(monkeypatch, shape, blocked_share, side):
+    from scipy import ndimage
+
+    monkeypatch.setattr(tiled_flood, "SIDE", side)
+    rng = np.random.default_rng([*shape, side])
+    blocked = (rng.random(shape) < blocked_share).astype(np.uint8)
+    seeds = tuple(rng.integers(0, shape, (3, 2)).T)
+    blocked[seeds] = 0
+    labels, _ = ndimage.label(blocked == 0, np.ones((3, 3)))
+    found = np.zeros(shape, dtype=bool)
+    for window, region in tiled_flood.walk(blocked, *seeds):
+        found[window] |= region
+    assert np.array_equal(found, np.isin(labels, labels[seeds]))
+
+
+@pytest.mark.parametrize("shape", [(1200, 1200), (1, 200_000), (150_000, 3), (495, 1300)])
+def test_a_tile_holds_a_region_in_every_quad(shape):
+    blocked = np.ones(shape, dtype=np.uint8)
+    blocked[::2, ::2] = 0
+    rows, cols = (blocked == 0).nonzero()
+    rows, cols = rows[::97], cols[::97]
+    found = np.zeros(shape, dtype=bool)
+    for window, region in tiled_flood.walk(blocked, rows, cols):
+        found[window] |= region
+    assert np.array_equal(found.nonzero(), (rows, cols))
+
+
+@pytest.mark.parametrize("shape", [(40, 70_000), (2100, 1001)])
+def test_counts_across_the_bands_of_a_large_board(shape):
+    layout = np.random.default_rng(0).random(shape) < 0.3
+    game = ms.Game.from_layout(np.asfortranarray(layout))
+    game.reveal(*np.argwhere(layout)[0])
+    assert game.mines == layout.sum()
+    assert np.array_equal(game.view()[~layout], ms.count_mines(layout)[~layout])

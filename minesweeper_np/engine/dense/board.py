@@ -14,13 +14,14 @@ from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, sorted_disti
 from minesweeper_np.engine.codes import COVERED, MINE, Shape
 from minesweeper_np.engine.dense.flood import flood
 from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.engine.stencils import box_sum
+from minesweeper_np.engine.stencils import along_axis
 from minesweeper_np.engine.storage import HIT_MINE, Window
-from minesweeper_np.engine.windows import blocks, grown, within
+from minesweeper_np.engine.windows import blocks
 
 _COUNT_BITS, _MINE_BIT, _FLAG_BIT, _REVEALED_BIT = 15, 16, 32, 64
 _HIDDEN_BITS = np.uint8(_COUNT_BITS | _MINE_BIT)  # what no move changes
 _STORED_BITS = {"mines": _MINE_BIT, "flags": _FLAG_BIT, "revealed": _REVEALED_BIT}
+_BAND_CELLS, _FEWEST_BAND_ROWS = 1 << 20, 16
 
 
 def _as_bit(mask: Bools, bit: int) -> Bytes:
@@ -43,14 +44,18 @@ class DenseBoard:
 
     @classmethod
     def from_layout(cls, layout: Bools) -> Self:
-        """A covered board. The convolution runs block by block, to stay in the cache."""
-        shape = (len(layout), layout.shape[1])
-        cells, mines = np.empty(shape, np.uint8), 0
-        for block in blocks(shape):
-            area = grown(block, 1, shape)
-            nearby, inner = np.ascontiguousarray(layout[area]), within(block, area)
-            np.add(box_sum(nearby)[inner], _as_bit(nearby[inner], _MINE_BIT), out=cells[block])
-            mines += int(np.count_nonzero(nearby[inner]))
+        """A covered board. The convolution goes through bands of rows, to stay in the cache."""
+        rows, cols = layout.shape
+        cells, mines = np.empty((rows, cols), np.uint8), 0
+        height = max(_BAND_CELLS // cols, _FEWEST_BAND_ROWS)
+        for top in range(0, rows, height):
+            above = min(top, 1)
+            nearby = np.ascontiguousarray(layout[top - above : top + height + 1]).view(np.uint8)
+            band, inner = cells[top : top + height], slice(above, above + height)
+            columns = along_axis(np.add, nearby, len(nearby), cols)[inner]
+            along_axis(np.add, columns, cols, 1, out=band)
+            band += np.multiply(nearby[inner], np.uint8(_MINE_BIT), out=columns)
+            mines += int(np.count_nonzero(nearby[inner].view(bool)))
         return cls(cells, mines)
 
     def open_cell(self, row: int, col: int) -> int:

@@ -1,15 +1,15 @@
 """A flood on a dense board, at a cost that follows the opening and not the board.
 
-A flood labels the covered, unflagged zeros and dilates the region that was clicked. It labels a
-small window first, which holds most openings. One that runs out of the window is followed through
-ever larger windows if it is wide open (`bitmaps`), and tile by tile if it winds (`tiles`).
+A flood labels the covered, unflagged zeros and dilates the region that was clicked. It labels small
+windows first, which hold most openings. An opening that leaves them is followed through ever larger
+windows if it is wide open (`packed_flood`), and tile by tile if it winds (`tiled_flood`).
 """
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Ints, Words
+from minesweeper_np.engine.arrays import Bools, Bytes, Ints, Words, sorted_distinct
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.dense import packed_flood, tiled_flood
 from minesweeper_np.engine.regions import connected
@@ -17,8 +17,9 @@ from minesweeper_np.engine.stencils import dilate
 from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import blocks, grown, shape_of, within
 
-_FIRST_MARGIN = 16
+_MARGINS = 16, 64  # of the windows that are labelled cell by cell
 _SMALL_BOARD = 64 * 64  # labelled whole
+_SEEDS_PER_TILE = 16  # so many small floods cost as much as labelling one tile
 _GROWTH = 12
 # The share of a window that the region must fill for a lattice of every second, or third, cell to
 # hang together. About 6% and 3.5% of mines leave these.
@@ -31,20 +32,30 @@ Patches = Iterator[tuple[Window, Bools]]
 def flood(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
     """The regions of `cells == 0` that hold these zero cells, and the cells that touch them.
 
-    They come as masks over windows, which may overlap. The caller may change `cells` between them.
+    They come as masks over windows, which may overlap. The caller opens each before it asks
+    for the next.
     """
     shape = (len(cells), cells.shape[1])
     if cells.size <= _SMALL_BOARD:
         whole = slice(0, shape[0]), slice(0, shape[1])
         return iter([(whole, dilate(connected(cells == 0, (rows, cols))))])
     box = _span(rows), _span(cols)
-    if max(shape_of(box)) > _FIRST_MARGIN:
-        return _by_tiles(cells, rows, cols)
-    window = grown(box, _FIRST_MARGIN, shape)
-    region = connected(cells[window] == 0, (rows - window[0].start, cols - window[1].start))
-    if not any(region[edge].any() for edge in _inner_edges(window, shape)):
-        return iter([(window, dilate(region))])
+    if max(shape_of(box)) > _MARGINS[0]:
+        tiles = sorted_distinct(rows // tiled_flood.SIDE * shape[1] + cols // tiled_flood.SIDE)
+        is_scattered = len(rows) < _SEEDS_PER_TILE * len(tiles)
+        return (_one_by_one if is_scattered else _by_tiles)(cells, rows, cols)
+    for margin in _MARGINS:
+        window = grown(box, margin, shape)
+        region = connected(cells[window] == 0, (rows - window[0].start, cols - window[1].start))
+        if not any(region[edge].any() for edge in _inner_edges(window, shape)):
+            return iter([(window, dilate(region))])
     return _by_windows(cells, region, window) or _by_tiles(cells, rows, cols)
+
+
+def _one_by_one(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
+    for row, col in zip(rows[:, None], cols[:, None], strict=True):
+        if not cells[row, col][0]:  # unless an earlier flood has opened it
+            yield from flood(cells, row, col)
 
 
 def _span(places: Ints) -> slice:
@@ -75,7 +86,7 @@ def _by_tiles(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
 
 def _by_windows(cells: Bytes, seeds: Bools, first: Window) -> Patches | None:
     """The flood from the region `seeds` of the window `first`; None unless it stays wide open."""
-    shape, margin = (len(cells), cells.shape[1]), _FIRST_MARGIN
+    shape, margin = (len(cells), cells.shape[1]), _MARGINS[0]
     share = float(seeds.mean())
     while share >= _OPEN and min(shape) >= _NARROWEST:
         margin *= _GROWTH

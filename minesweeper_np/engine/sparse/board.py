@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, sorted_distinct
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, rows_and_cols, sorted_distinct
 from minesweeper_np.engine.checks import flat_mines
 from minesweeper_np.engine.codes import COVERED, FLAG, Shape
 from minesweeper_np.engine.sparse import dense_copies, spans, stored
@@ -171,7 +171,7 @@ def _read_only_coo(shape: Shape, mines: Ints) -> Any:
     from scipy.sparse import coo_array
 
     marks = np.ones(len(mines), dtype=bool)
-    layout = coo_array((marks, spans.rows_and_cols(mines, shape[1])), shape=shape)
+    layout = coo_array((marks, rows_and_cols(mines, shape[1])), shape=shape)
     layout.has_canonical_format = True
     for array in (layout.data, *layout.coords):
         array.flags.writeable = False

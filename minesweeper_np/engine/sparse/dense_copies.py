@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Ints
+from minesweeper_np.engine.arrays import Bools, Bytes, Ints, rows_and_cols
 from minesweeper_np.engine.codes import MINE, Shape
 from minesweeper_np.engine.sparse import spans
 from minesweeper_np.engine.sparse.spans import Spans
@@ -41,7 +41,7 @@ def mine_mask(mines: Ints, window: Window, width: int) -> Bools:
     if len(near) > ITEMS_A_SEARCH * len(mask):
         near = spans.cells_inside(near, *_row_stretches(window, width))
     if len(near):
-        rows, cols = spans.rows_and_cols(near - first, width)
+        rows, cols = rows_and_cols(near - first, width)
         mask.reshape(-1)[(rows * mask.shape[1] + cols)[cols < mask.shape[1]]] = True
     return mask
 
@@ -63,7 +63,7 @@ def _window_edges(edges: Spans, window: Window, width: int) -> Ints:
         near = spans.meeting(near, *_row_stretches(window, width))
     if not len(near):
         return near
-    rows, cols = spans.rows_and_cols(near - first, width)
+    rows, cols = rows_and_cols(near - first, width)
     places = rows * breadth + np.minimum(cols, breadth)
     places[0], places[-1] = max(places[0], 0), min(places[-1], height * breadth)
     return places

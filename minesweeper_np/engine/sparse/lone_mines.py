@@ -7,7 +7,7 @@ numbers, so the flood is the same with the mine taken away. Keeping too many min
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Ints, sorted_distinct
+from minesweeper_np.engine.arrays import Bools, Ints, rows_and_cols, sorted_distinct
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.sparse import spans
 from minesweeper_np.engine.sparse.spans import Spans
@@ -33,7 +33,7 @@ def _close_in_band(rows: Ints, cols: Ints, width: int, shift: int) -> Ints:
     keys = (((rows >> _BAND_BITS) * width + cols) << _BAND_BITS) + (rows & (_BAND - 1))
     keys.sort()  # by band, then column
     keys = keys[_has_close_neighbour(keys >> _BAND_BITS, _REACH)]
-    bands, cols = spans.rows_and_cols(keys >> _BAND_BITS, width)
+    bands, cols = rows_and_cols(keys >> _BAND_BITS, width)
     mines: Ints = (bands * _BAND + (keys & (_BAND - 1)) - shift) * width + cols
     return mines
 
@@ -77,7 +77,7 @@ def without_lone_mines(mines: Ints, barred: Spans, shape: Shape) -> Ints:
     height, width = shape
     kept = []
     for block in _overlapping_blocks(mines, shape):
-        rows, cols = spans.rows_and_cols(block, width)
+        rows, cols = rows_and_cols(block, width)
         near_a_side = (rows < 2) | (rows >= height - 2) | (cols < 2) | (cols >= width - 2)
         kept += [block[near_a_side], *_near_a_mine(rows, cols, width)]
     if len(barred):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Ints
+from minesweeper_np.engine.arrays import Bools, Ints, rows_and_cols
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.regions import connected
 from minesweeper_np.engine.sparse import dense_copies, spans
@@ -33,7 +33,7 @@ def small_flood(
     width = shape[1]
     window = around(*divmod(int(seeds[0]), width), RADIUS, shape)
     top, left = window[0].start, window[1].start
-    rows, cols = spans.rows_and_cols(seeds - (top * width + left), width)
+    rows, cols = rows_and_cols(seeds - (top * width + left), width)
     if top + rows[-1] >= window[0].stop or left + cols.max() >= window[1].stop:
         return None
     padded = grown(window, 1, shape)

@@ -20,13 +20,6 @@ EMPTY: Spans = np.empty(0, dtype=np.int64)
 KEYS_AT_ONCE = 4096
 
 
-def rows_and_cols(cells: Ints, width: int) -> tuple[Ints, Ints]:
-    """`np.divmod`, by way of the floor division that NumPy turns into a multiplication."""
-    rows = cells // width
-    cols = rows * width
-    return rows, np.subtract(cells, cols, out=cols)
-
-
 def ranges(starts: Ints, stops: Ints) -> Ints:
     """`np.arange(start, stop)` for each pair, end to end."""
     lengths = stops - starts
