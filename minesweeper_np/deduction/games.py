@@ -1,7 +1,7 @@
 """`Game.deduce`: every certain move from any state of play.
 
 Flags are the player's opinions, so they prove nothing. One that stands on a cell which is proved
-safe is lifted. The work is done on a copy of the board, so an interruption leaves the game as it was.
+safe is lifted. The work is done on a copy, so an interruption leaves the game as it was.
 """
 
 from minesweeper_np.deduction.deducer import Deducer

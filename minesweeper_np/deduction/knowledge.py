@@ -156,7 +156,7 @@ class Knowledge:
                 break
 
     def steps(self, rules: Sequence[Rule]) -> Iterator[Ints]:
-        """Apply one rule at a time to all tiles together, and yield the safe cells that it opens."""
+        """Apply one rule at a time to all tiles together, and yield the cells that it opens."""
         while self._awake.any():
             live, self._awake = self._awake, np.zeros_like(self._awake)
             for rule in rules:

@@ -25,7 +25,8 @@ def _or_down(words: Array) -> Array:
     """Each bit ORed with those above and below it, the first and last word included."""
     folded = np.empty_like(words)
     line, out = words.reshape(-1), folded.reshape(-1)
-    out[0], out[-1] = line[0] | line[1], line[-1] | line[-2]
+    if len(line):
+        out[0], out[-1] = line[0] | line[1], line[-1] | line[-2]
     threes(np.bitwise_or, line, 1, out=out[1:-1])
     return folded
 

@@ -16,7 +16,7 @@ import numpy as np
 from minesweeper_np.deduction.deducer import Deducer
 from minesweeper_np.deduction.layouts import Show
 from minesweeper_np.deduction.tiles import Tiling, bits_from, key_at
-from minesweeper_np.engine.arrays import Array, Ints, sorted_distinct
+from minesweeper_np.engine.arrays import Array, Ints, rows_and_cols, sorted_distinct
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.sparse import spans
 from minesweeper_np.engine.sparse.board import SparseBoard
@@ -55,7 +55,7 @@ def _rim(board: SparseBoard, opened: Spans) -> Ints:
 
 def _tiling_round(cells: Ints, shape: Shape) -> Tiling:
     """The tiles that own a cell within reach of `cells`, and always at least one."""
-    rows, cols = spans.rows_and_cols(cells if len(cells) else np.zeros(1, np.int64), shape[1])
+    rows, cols = rows_and_cols(cells if len(cells) else np.zeros(1, np.int64), shape[1])
     keys = [
         key_at(shape, np.clip(rows + down, 0, shape[0] - 1), np.clip(cols + right, 0, shape[1] - 1))
         for down in (-_REACH, _REACH)
@@ -123,7 +123,7 @@ def _open(board: SparseBoard, cells: Ints) -> tuple[int, Spans]:
     """Open safe cells, flagged or not. Returns how many cells that opened, and which."""
     board.flags.toggle(spans.from_cells(np.sort(cells[board.flags.holds(cells)])))
     before = board.revealed.levels()
-    count, _ = board.open_cells(*spans.rows_and_cols(cells, board.shape[1]))
+    count, _ = board.open_cells(*rows_and_cols(cells, board.shape[1]))
     both = [*before, *board.revealed.levels()]  # the large levels are in both, and cancel out
     differing = [level for level in both if sum(level is other for other in both) == 1]
     return count, reduce(spans.toggled, differing, spans.EMPTY)

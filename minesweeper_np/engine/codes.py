@@ -43,6 +43,7 @@ PRESETS = {
 }
 
 FIRST_CLICKS = ("safe", "opening", "any")
+DEDUCTION_LEVELS = ("single", "numbers", "total")
 STORAGES = ("auto", "dense", "sparse")
 
 MAX_DENSE_CELLS = 10**9  # of a dense board, a view, or all the boards of a stack

@@ -3,6 +3,7 @@
 import copy
 import os
 import time
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, BinaryIO, Self
@@ -160,6 +161,35 @@ class Game:
             change = self._board.toggle_flag(row, col)
         self._flags += change
         return change > 0
+
+    def deduce(
+        self, level: str = "total", *, max_states: int | None = None, progress: bool = False
+    ) -> int:
+        """Open certainly safe cells until there is none, and return how many opened.
+
+        The arguments are those of `deduce`. Flags are not trusted and none is added, but a flag on
+        a cell that is proved safe is lifted. If a frontier is past `max_states`, the rest is still
+        done, and a `RuntimeWarning` says so.
+
+        >>> game = Game.from_layout([[0, 0, 1, 0, 0]])
+        >>> game.reveal(0, 0), game.deduce("numbers"), game.deduce(), game.status
+        (2, 0, 2, <Status.WON: 2>)
+        """
+        from minesweeper_np.deduction.games import deduced_board
+        from minesweeper_np.deduction.layouts import checked_options
+
+        options = checked_options(level, max_states, progress)
+        if self._board is None and level == "total" and not self.mines:
+            self._board, self._early_flags = random_board(self._settings, 0), set()
+        if self._board is None or self._status >= Status.WON:
+            return 0
+        self._board, exact = deduced_board(self._board, *options)
+        opened, self._flags = self._board.tally()
+        opened = self._settle(opened - self._opened, _NO_CELLS)
+        if not exact:
+            message = "part of the board is too tangled to solve, so more cells may be safe"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
+        return opened
 
     def reset(self) -> None:
         """Start again: on the same layout if it was given, else on the next `index`."""

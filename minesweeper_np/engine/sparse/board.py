@@ -26,7 +26,7 @@ class SparseBoard:
     def __init__(self, shape: Shape, mines: Ints) -> None:
         self.shape = shape
         self.mines = len(mines)
-        self._mines = np.ascontiguousarray(mines, dtype=np.int64)
+        self.flat_mines = np.ascontiguousarray(mines, dtype=np.int64)
         self._layout: Any = None
         self.clear()
 
@@ -39,73 +39,76 @@ class SparseBoard:
         return {**self.__dict__, "_layout": None}
 
     def _is_mine(self, cell: int) -> bool:
-        place = self._mines.searchsorted(cell)
-        return bool(place < self.mines and self._mines[place] == cell)
+        place = self.flat_mines.searchsorted(cell)
+        return bool(place < self.mines and self.flat_mines[place] == cell)
 
     def _is_zero(self, cell: int, col: int) -> bool:
         width = self.shape[1]
         start, stop = cell - (col > 0), cell + 1 + (col < width - 1)
         ends = start - width, stop - width, start, stop, start + width, stop + width
-        places = self._mines.searchsorted(ends).tolist()
+        places = self.flat_mines.searchsorted(ends).tolist()
         return bool(places[::2] == places[1::2])
 
-    def _are_mines(self, cells: Ints) -> Bools:
+    def are_mines(self, cells: Ints) -> Bools:
+        """Whether each of some flat cells is a mine."""
         if not self.mines:
             return np.zeros(len(cells), dtype=bool)
-        are_mines: Bools = self._mines.take(self._mines.searchsorted(cells), mode="clip") == cells
+        are_mines: Bools = (
+            self.flat_mines.take(self.flat_mines.searchsorted(cells), mode="clip") == cells
+        )
         return are_mines
 
     def _are_zeros(self, cells: Ints) -> Bools:
         width = self.shape[1]
         starts, stops = spans.widened(cells, cells + 1, width)
         shifts = np.array([[-width], [0], [width]])
-        places = self._mines.searchsorted(starts + shifts)
-        is_clear = places == self._mines.searchsorted(stops + shifts)
+        places = self.flat_mines.searchsorted(starts + shifts)
+        is_clear = places == self.flat_mines.searchsorted(stops + shifts)
         are_zeros: Bools = is_clear[0] & is_clear[1] & is_clear[2]
         return are_zeros
 
     def _flood(self, seeds: Ints) -> int:
-        return flood(self.shape, self._mines, self._revealed, self._flags, seeds)
+        return flood(self.shape, self.flat_mines, self.revealed, self.flags, seeds)
 
     def open_cell(self, row: int, col: int) -> int:
         """Open a covered, unflagged cell and flood from it: the safe cells opened, or HIT_MINE."""
         cell = row * self.shape[1] + col
-        if cell in self._flags:
+        if cell in self.flags:
             return 0
         if self._is_mine(cell):
             return HIT_MINE
-        if cell in self._revealed:
+        if cell in self.revealed:
             return 0
         if self._is_zero(cell, col):
             return self._flood(np.array([cell]))
-        self._revealed.toggle_cell(cell)
+        self.revealed.toggle_cell(cell)
         return 1
 
     def open_cells(self, rows: Ints, cols: Ints) -> tuple[int, Ints]:
         """The same for many cells, repeats allowed: those opened, and the mines hit (flat)."""
         cells = sorted_distinct((rows * self.shape[1] + cols).reshape(-1))
-        cells = cells[~self._flags.holds(cells)]
-        are_mines = self._are_mines(cells)
-        covered = cells[~(are_mines | self._revealed.holds(cells))]
+        cells = cells[~self.flags.holds(cells)]
+        are_mines = self.are_mines(cells)
+        covered = cells[~(are_mines | self.revealed.holds(cells))]
         are_zeros = self._are_zeros(covered)
         opened, numbers = 0, covered[~are_zeros]
         if are_zeros.any():
             opened = self._flood(covered[are_zeros])
-            numbers = numbers[~self._revealed.holds(numbers)]
-        self._revealed.toggle(spans.from_cells(numbers))
+            numbers = numbers[~self.revealed.holds(numbers)]
+        self.revealed.toggle(spans.from_cells(numbers))
         return opened + len(numbers), cells[are_mines]
 
     def toggle_flag(self, row: int, col: int) -> int:
         """The change in the number of flags: 1, -1, or 0 on a revealed cell."""
         cell = row * self.shape[1] + col
-        if cell in self._revealed and not self._is_mine(cell):
+        if cell in self.revealed and not self._is_mine(cell):
             return 0
-        self._flags.toggle_cell(cell)
-        return 1 if cell in self._flags else -1
+        self.flags.toggle_cell(cell)
+        return 1 if cell in self.flags else -1
 
     def _view_block(self, window: Window) -> Bytes:
-        revealed = dense_copies.mask_of(self._revealed.levels(), window, self.shape[1])
-        flagged = dense_copies.mask_of(self._flags.levels(), window, self.shape[1])
+        revealed = dense_copies.mask_of(self.revealed.levels(), window, self.shape[1])
+        flagged = dense_copies.mask_of(self.flags.levels(), window, self.shape[1])
         # Numbers < COVERED < FLAG < MINE, so minima and maxima choose with no branch a cell.
         view = np.full(shape_of(window), COVERED, dtype=np.uint8)
         if revealed is not False:
@@ -117,7 +120,7 @@ class SparseBoard:
         return view
 
     def _solution_block(self, window: Window) -> Bytes:
-        return dense_copies.solution(self._mines, window, self.shape)
+        return dense_copies.solution(self.flat_mines, window, self.shape)
 
     def view(self, window: Window) -> Bytes:
         """A new array of numbers, COVERED and FLAG."""
@@ -130,40 +133,40 @@ class SparseBoard:
     def layout(self) -> Any:
         """The mines as a read-only `coo_array`."""
         if self._layout is None:
-            self._layout = _read_only_coo(self.shape, self._mines)
+            self._layout = _read_only_coo(self.shape, self.flat_mines)
         return copy.copy(self._layout)  # `resize` and the like replace its arrays
 
     def resume(self, revealed: Bools, flagged: Bools) -> None:
         """Mark safe cells revealed, with no flood, and others flagged, on an untouched board."""
-        self._revealed = CellSet(spans.from_mask(revealed))
-        self._flags = CellSet(spans.from_mask(flagged))
+        self.revealed = CellSet(spans.from_mask(revealed))
+        self.flags = CellSet(spans.from_mask(flagged))
 
     def clear(self) -> None:
         """Cover every cell and lift every flag."""
-        self._revealed, self._flags = CellSet(), CellSet()
+        self.revealed, self.flags = CellSet(), CellSet()
 
     def copy(self) -> Self:
         """A board that later moves on this one leave alone. The two share their arrays."""
-        twin = type(self)(self.shape, self._mines)
-        twin._revealed, twin._flags = self._revealed.copy(), self._flags.copy()
+        twin = type(self)(self.shape, self.flat_mines)
+        twin.revealed, twin.flags = self.revealed.copy(), self.flags.copy()
         return twin
 
     def to_arrays(self) -> dict[str, Array]:
         """Mines, revealed cells and flags, in the form that `stored` describes."""
-        return stored.pack(self._mines, self._revealed.whole(), self._flags.whole())
+        return stored.pack(self.flat_mines, self.revealed.whole(), self.flags.whole())
 
     @classmethod
     def from_arrays(cls, shape: Shape, arrays: Mapping[str, Array]) -> Self:
         """The inverse of `to_arrays`. Raises `MinesweeperError` on arrays it cannot have made."""
         mines, revealed, flags = stored.unpack(shape, arrays)
         board = cls(shape, mines)
-        board._revealed, board._flags = CellSet(revealed), CellSet(flags)
+        board.revealed, board.flags = CellSet(revealed), CellSet(flags)
         return board
 
     def tally(self) -> tuple[int, int]:
         """The revealed cells and the flags, counted afresh."""
-        safe = spans.size_without(self._revealed.whole(), self._mines)
-        return safe, spans.size(self._flags.whole())
+        safe = spans.size_without(self.revealed.whole(), self.flat_mines)
+        return safe, spans.size(self.flags.whole())
 
 
 def _read_only_coo(shape: Shape, mines: Ints) -> Any:

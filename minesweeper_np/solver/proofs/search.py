@@ -28,7 +28,9 @@ class Search:
     `certain` holds the undecided cells that can be proved at all, or is None if they are unknown.
     """
 
-    def __init__(self, known: Knowledge, focus: int | None, certain: set[int] | None, work: Work) -> None:
+    def __init__(
+        self, known: Knowledge, focus: int | None, certain: set[int] | None, work: Work
+    ) -> None:
         self.known, self.certain, self.work = known, certain, work
         self.has_total = known.total is not None
         self._focus = known.cell(focus or 0)
