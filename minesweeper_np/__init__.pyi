@@ -50,6 +50,9 @@ from minesweeper_np.solver.layouts import (
     list_layouts as list_layouts,
     sample_layouts as sample_layouts,
 )
+from minesweeper_np.solver.proofs.grades import difficulty as difficulty
+from minesweeper_np.solver.proofs.proof import explain as explain
+from minesweeper_np.solver.proofs.steps import Proof as Proof, Step as Step
 from minesweeper_np.strategies.custom import StrategyError as StrategyError
 from minesweeper_np.strategies.strategy import batched as batched, guessing as guessing
 

@@ -1,24 +1,30 @@
-"""`solve`: the certain cells, the probabilities and the advised move of a position."""
+"""`solve`: the advised move of a position and its reason, then the chances of a mine."""
 
 import argparse
 import json
+import re
+import textwrap
+from contextlib import suppress
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from minesweeper_np.cli.options import add_json_option, integer
 from minesweeper_np.cli.sources import add_legend_option, read_source
-from minesweeper_np.engine.arrays import Bytes, Floats
-from minesweeper_np.engine.codes import COVERED, FLAG, MINE
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.errors import MinesweeperError, TooComplex
 from minesweeper_np.engine.views import is_covered
 from minesweeper_np.formats import read_position
-from minesweeper_np.solver.percents import percent
+from minesweeper_np.render.chance_grid import WIDTH, chance_grid
+from minesweeper_np.solver.percents import counted, percent
 
 if TYPE_CHECKING:
     from minesweeper_np.solver.advice import Advice
+    from minesweeper_np.solver.positions import Positions
+    from minesweeper_np.solver.proofs.steps import Proof
 
-_CERTAIN_WORDS = {0: "safe", 1: "mine"}
+_MOST_LISTED = 18
+_NO_MOVE = "No safe cell is left."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -78,8 +84,8 @@ def run(args: argparse.Namespace) -> None:
     )
     analysis = analyze_consistent(given)
     chances, covered = analysis.probabilities, is_covered(view)
-    believed = np.where(view == FLAG, np.uint8(MINE), view) if args.trust_flags else view
-    advice = advice_from(believed, mines, analysis)
+    advice = advice_from(given, analysis)
+    proof = advice.proof if advice else None
     result = {
         "rows": view.shape[0],
         "cols": view.shape[1],
@@ -94,61 +100,83 @@ def run(args: argparse.Namespace) -> None:
     if args.plot is not None:
         from minesweeper_np.render.pictures import save_picture
 
-        save_picture(args.plot, view, probabilities=chances, move=advice.move if advice else None)
+        move = advice.move if advice else None
+        save_picture(args.plot, view, probabilities=chances, move=move, proof=proof)
     if args.json:
         print(json.dumps(result | {"probabilities": chances.tolist()}))
-    else:
-        print("\n".join([*_summary(result), "", *_grid(view, chances), "", *_move(result)]))
+        return
+    paragraphs = [
+        _move(advice),
+        _easier_cell(given, proof),
+        chance_grid(view, chances, advice.move if advice else None),
+        _summary(result),
+    ]
+    print("\n\n".join("\n".join(lines) for lines in paragraphs if lines))
 
 
 def _advice_fields(advice: "Advice | None") -> dict[str, Any]:
     if advice is None:
-        return {"move": None, "risk": None, "reason": "No safe cell is left.", "candidates": []}
-    candidates = [{"cell": c.cell, "risk": c.risk, "score": c.score} for c in advice.candidates]
+        return {"move": None, "risk": None, "reason": _NO_MOVE, "proof": None, "candidates": []}
     return {
         "move": advice.move,
         "risk": advice.risk,
         "reason": advice.reason,
-        "candidates": candidates,
+        "proof": advice.proof and advice.proof.as_dict(),
+        "candidates": [asdict(candidate) for candidate in advice.candidates],
     }
 
 
-def _cells(cells: list[Any]) -> str:
-    return " ".join(f"({row}, {col})" for row, col in cells) or "none"
+def _wrapped(text: str, first: str = "") -> list[str]:
+    """`text` in lines that fit the width, with no break inside a cell's coordinates."""
+    tied = re.sub(r"(?<=\d), (?=-?\d+\))", ",~", text)
+    lines = textwrap.wrap(tied, WIDTH, initial_indent=first, subsequent_indent=" " * len(first))
+    return [line.replace("~", " ") for line in lines]
+
+
+def _told(proof: "Proof") -> list[str]:
+    return [line for step in proof.sentences()[1:] for line in _wrapped(step, "- ")]
+
+
+def _move(advice: "Advice | None") -> list[str]:
+    if advice is None:
+        return ["move: none", _NO_MOVE]
+    if advice.proof:
+        verdict = f"which is certainly safe (difficulty {advice.proof.difficulty})"
+        return [f"move: {advice.move}, {verdict}", *_told(advice.proof)]
+    lines = [f"move: {advice.move}, risk {percent(advice.risk)}", *_wrapped(advice.reason)]
+    if rivals := [f"{rival.cell} at {percent(rival.risk)}" for rival in advice.candidates[1:]]:
+        lines += _wrapped(", ".join(rivals), "next best: ")
+    return lines
+
+
+def _easier_cell(given: "Positions", proof: "Proof | None") -> list[str]:
+    """The move is the first safe cell, and another may be easier to see."""
+    from minesweeper_np.solver.proofs.proof import prove
+
+    if proof and proof.difficulty > 1:
+        with suppress(TooComplex):
+            if (easiest := prove(given, None)) and easiest.difficulty < proof.difficulty:
+                heading = f"easier to see: {easiest.cell} (difficulty {easiest.difficulty})"
+                return [heading, *_told(easiest)]
+    return []
+
+
+def _listed(name: str, cells: list[list[int]]) -> list[str]:
+    words = [f"({row}, {col})" for row, col in cells[:_MOST_LISTED]]
+    if len(cells) > _MOST_LISTED:
+        words.append(f"and {len(cells) - _MOST_LISTED:,} more, which --json lists")
+    return _wrapped(" ".join(words) or "none", f"{name}: ")
 
 
 def _summary(result: dict[str, Any]) -> list[str]:
     quality = "exact" if result["exact"] else "ESTIMATED, as it is too tangled for the budget"
-    mines = "1 mine" if result["mines"] == 1 else f"{result['mines']} mines"
+    total = "no total of mines" if result["mines"] is None else counted(result["mines"], "mine")
+    lines = [f"{result['rows']} x {result['cols']} with {total}: {quality}"]
     if result["mines"] is None:
-        mines = f"no total, so each covered cell is a mine with chance {result['density']:g}"
-    return [
-        f"{result['rows']} x {result['cols']} with {mines}: {quality}",
-        f"safe cells: {_cells(result['safe'])}",
-        f"certain mines: {_cells(result['certain_mines'])}",
-    ]
-
-
-def _grid(view: Bytes, chances: Floats) -> list[str]:
-    """The numbers and the chance of a mine on each other cell, under row and column labels."""
-    distinct, which = np.unique(chances, return_inverse=True)
-    words = [_CERTAIN_WORDS.get(chance) or percent(chance) for chance in distinct.tolist()]
-    marks = np.array([*".12345678", *words])
-    rows = marks[np.where(view < COVERED, view, which.reshape(view.shape) + COVERED)].tolist()
-    table = [list(map(str, range(view.shape[1]))), *rows]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    margin = len(str(len(view) - 1))
-    return [
-        " ".join([f"{label:>{margin}} |", *map(str.rjust, row, widths)])
-        for label, row in zip(["", *range(len(view))], table, strict=True)
-    ]
-
-
-def _move(result: dict[str, Any]) -> list[str]:
-    if result["move"] is None:
-        return ["move: none", result["reason"]]
-    lines = [f"move: {_cells([result['move']])}, risk {percent(result['risk'])}", result["reason"]]
-    for candidate in result["candidates"]:
-        cell, risk = _cells([candidate["cell"]]), percent(candidate["risk"])
-        lines.append(f"  {cell:<10} risk {risk:>6}  score {candidate['score']:.4f}")
-    return lines
+        lines += _wrapped(
+            f"each covered cell is a mine by itself with chance {result['density']:g}; "
+            "change that with --density, or give a total with --mines",
+            "assumed: ",
+        )
+    lines += _listed("safe cells", result["safe"])
+    return lines + _listed("certain mines", result["certain_mines"])

@@ -101,10 +101,18 @@ def draw_cells(ax: Axes, view: Bytes, risks: Floats | None) -> None:
         _draw_risks(ax, view, risks)
 
 
+def _frame(outer: float, inner: float) -> Path:
+    return Path.make_compound_path(
+        _outline(look.rounded_square(outer, 0.24)), _outline(look.rounded_square(inner, 0.12)[::-1])
+    )
+
+
 def mark_move(ax: Axes, row: int, col: int) -> None:
     """A frame round one cell."""
-    border = Path.make_compound_path(
-        _outline(look.rounded_square(1.14, 0.24)), _outline(look.rounded_square(0.9, 0.12)[::-1])
-    )
-    placed = border.transformed(Affine2D().translate(col, row))
+    placed = _frame(1.14, 0.9).transformed(Affine2D().translate(col, row))
     ax.add_artist(PathPatch(placed, facecolor=look.INK, linewidth=0, zorder=3, clip_on=False))
+
+
+def mark_cells(ax: Axes, where: Bools, colour: str) -> None:
+    """A frame just inside each cell of `where`."""
+    _stamp(ax, _frame(1.0, 0.76), where, colour)

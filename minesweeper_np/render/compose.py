@@ -12,7 +12,7 @@ from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import shape_of
 from minesweeper_np.render import look
-from minesweeper_np.render.cells import draw_cells, mark_move
+from minesweeper_np.render.cells import draw_cells, mark_cells, mark_move
 from minesweeper_np.render.figures import DPI, new_figure, set_title
 from minesweeper_np.render.frame import (
     SCALE_INCHES,
@@ -25,6 +25,7 @@ from minesweeper_np.render.frame import (
 from minesweeper_np.render.overview import MOST_BLOCKS, Overview, zoom_out
 from minesweeper_np.render.scales import RISK_SCALE
 from minesweeper_np.render.scene import Scene
+from minesweeper_np.solver.proofs.steps import Proof
 
 _CELL_PIXELS, _FEWEST_CELL_PIXELS = 40, 16
 _BOARD_PIXELS = 1800  # cells shrink to keep within this, while they can
@@ -59,6 +60,29 @@ def _draw_move(ax: Axes, window: Window, move: tuple[int, int], overview: bool) 
     return [swatch(look.INK, f"move ({move[0]:,}, {move[1]:,})", hollow=True)]
 
 
+def _draw_proof(ax: Axes, window: Window, proof: Proof, overview: bool) -> list[Line2D]:
+    """Frames round the clues, and round the cells that they decide."""
+    kinds = [
+        ("clue", look.ORANGE, proof.clues),
+        ("proved mine", look.FLAG_RED, [cell for step in proof.steps for cell in step.mines]),
+        ("proved safe", look.BLUE, [cell for step in proof.steps for cell in step.safe]),
+    ]
+    key, shape = [], shape_of(window)
+    for meaning, colour, cells in kinds:
+        places = np.array(cells, dtype=np.int64).reshape(-1, 2) - [span.start for span in window]
+        rows, cols = places[((places >= 0) & (places < shape)).all(axis=1)].T
+        if not len(rows):
+            continue
+        if overview:
+            ax.plot(cols, rows, "s", ms=5, mfc="none", mec=colour, mew=1.2)
+        else:
+            where = np.zeros(shape, dtype=bool)
+            where[rows, cols] = True
+            mark_cells(ax, where, colour)
+        key.append(swatch(colour, meaning, hollow=True))
+    return key
+
+
 def compose(
     scene: Scene,
     window: Window,
@@ -66,6 +90,7 @@ def compose(
     overview: bool,
     risks: Floats | None,
     move: tuple[int, int] | None,
+    proof: Proof | None,
     title: str,
     ax: Axes | None,
 ) -> Figure:
@@ -87,6 +112,8 @@ def compose(
         scale = RISK_SCALE
         if overview or (risks[np.isin(scene.read(window), (COVERED, FLAG))] == 0).any():
             key.insert(0, swatch(look.LIGHT_BLUE, "safe"))
+    if proof is not None:
+        key += _draw_proof(ax, window, proof, overview)
     if move is not None:
         key += _draw_move(ax, window, move, overview)
     label_axes(ax, window, stretch=(height / rows) / (width / cols))

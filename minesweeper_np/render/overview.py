@@ -20,7 +20,8 @@ from minesweeper_np.render import look
 from minesweeper_np.render.census import Blocks, census
 from minesweeper_np.render.largest import largest_opening
 from minesweeper_np.render.scales import Scale, count_colours, risk_colours
-from minesweeper_np.render.scene import Reader, Scene, counted
+from minesweeper_np.render.scene import Reader, Scene
+from minesweeper_np.solver.percents import counted
 
 MOST_BLOCKS = 1024  # along the longer side
 _FEWEST_BLOCKS = 256  # along the shorter side, which is stretched rather than lost

@@ -14,6 +14,7 @@ from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import as_window, shape_of
 from minesweeper_np.render.figures import FilePath, check_picture_path, png_bytes, save_figure
 from minesweeper_np.render.scene import as_scene
+from minesweeper_np.solver.proofs.steps import Proof
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -63,6 +64,7 @@ def draw(
     window: tuple[slice, slice] | None = None,
     probabilities: object = None,
     move: tuple[int, int] | None = None,
+    proof: Proof | None = None,
     overview: bool | None = None,
     title: str | None = None,
     ax: "Axes | None" = None,
@@ -71,13 +73,18 @@ def draw(
 
     A game is drawn as its player sees it. `window` is two slices, such as `np.s_[:20, 100:160]`.
     `probabilities`, shaped like the board or the window, colours the covered cells, and `move`
-    marks one cell. `overview` zooms out, as is done by default past 100 cells a side. `ax` is an
-    axes of your own to draw on.
+    marks one cell. `proof`, from `explain`, frames its clues and the cells that they decide.
+    `overview` zooms out, as is done by default when a side has more than 100 cells. `ax` is an axes
+    of your own to draw on.
     """
     extras.require("plot")
     from minesweeper_np.render.compose import compose
 
     scene = as_scene(board)
+    if proof is not None and not isinstance(proof, Proof):
+        raise MinesweeperError(f"proof must be a Proof from explain, got {quote(proof)}")
+    if proof is not None:
+        as_cell(proof.cell, scene.shape, "the proof's cell")
     shown = as_window(window, scene.shape)
     return compose(
         scene,
@@ -85,6 +92,7 @@ def draw(
         overview=_wants_overview(overview, shape_of(shown)),
         risks=None if probabilities is None else _as_risks(probabilities, scene.shape, shown),
         move=None if move is None else as_cell(move, scene.shape, "move"),
+        proof=proof,
         title=scene.caption if title is None else title,
         ax=ax,
     )

@@ -23,6 +23,7 @@ from minesweeper_np.engine.sparse import SparseBoard
 from minesweeper_np.engine.stencils import count_neighbours
 from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import grown, within
+from minesweeper_np.solver.percents import counted
 
 Reader = Callable[[Window], Bytes]
 
@@ -35,11 +36,6 @@ class Scene:
     read: Reader
     caption: str = ""
     sparse: Game | Ints | None = None  # the game or the flat mines, as it may be too large to read
-
-
-def counted(number: int, noun: str) -> str:
-    """`number` of `noun`, in words."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def size_caption(shape: Shape, mines: int | None) -> str:

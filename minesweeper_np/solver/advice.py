@@ -1,5 +1,6 @@
 """The move to make in a position, and why."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,41 +8,20 @@ import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes, Ints
 from minesweeper_np.engine.checks import as_int
-from minesweeper_np.engine.codes import FLAG
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.codes import FLAG, MINE
+from minesweeper_np.engine.errors import MinesweeperError, TooComplex
 from minesweeper_np.engine.views import is_covered
 from minesweeper_np.solver.analysis import Analysis, analyze_consistent, analyze_given
 from minesweeper_np.solver.guesses.choice import MAX_EFFORT, Guesses, Plan, Rule, choose_guesses
 from minesweeper_np.solver.guesses.safest import safest_cells
-from minesweeper_np.solver.percents import percent
 from minesweeper_np.solver.positions import Positions, as_positions
+from minesweeper_np.solver.proofs.proof import prove
+from minesweeper_np.solver.proofs.steps import Place, Proof
+from minesweeper_np.solver.reasons import guess_reason
 
 _LEADERS = 5
 _CELLS_AT_ONCE = 1 << 21  # bounds the memory that the probabilities of a stack take
-_REASONS = {
-    Rule.SEALED: (
-        "This region is sealed off, so it needs a guess sooner or later. This one has a risk of "
-        "{risk} and the best chance of clearing the region, {score}."
-    ),
-    Rule.FIFTY_FIFTY: (
-        "No cell is certainly safe. This one has a risk of {risk}, but that risk is part of a "
-        "50/50 that waiting will not settle."
-    ),
-    Rule.ENDGAME: (
-        "No cell is certainly safe. This one has a risk of {risk} and, by a search of all "
-        "{layouts} layouts, the best chance of winning, {score}."
-    ),
-    Rule.LOOKAHEAD: (
-        "No cell is certainly safe. This one has a risk of {risk} and the best score, {points}, "
-        "for surviving both this move and the next."
-    ),
-    Rule.SAFEST: "No cell is certainly safe. This one is the safest, with a risk of {risk}.",
-}
 _NO_MOVE = "has no move left: no covered cell can be safe"
-_ESTIMATED = (
-    "The position is too tangled to solve exactly. This cell seems the safest, with an estimated "
-    "risk of {risk}."
-)
 
 
 @dataclass(frozen=True)
@@ -62,6 +42,7 @@ class Advice:
     exact: bool
     reason: str
     candidates: tuple[Candidate, ...]  # the leading guesses, `move` first; none for a safe move
+    proof: Proof | None = None  # of a safe move; `reason` is its text
 
 
 def _first_safe_cells(views: Bytes, safe: Bools) -> Ints:
@@ -71,9 +52,11 @@ def _first_safe_cells(views: Bytes, safe: Bools) -> Ints:
     return cells
 
 
-def _safe_advice(view: Bytes, safe: Bools, exact: bool) -> Advice:
-    move = divmod(_first_safe_cells(view[np.newaxis], safe[np.newaxis]).item(), view.shape[1])
-    return Advice(move, 0.0, exact, "This cell is certainly safe.", ())
+def _safe_advice(given: Positions, move: Place, exact: bool) -> Advice:
+    proof = None
+    with suppress(TooComplex):  # only where the analysis is an estimate too
+        proof = prove(given, move)
+    return Advice(move, 0.0, exact, str(proof or "This cell is certainly safe."), (), proof)
 
 
 def _choose(views: Bytes, mines: int | None, analysis: Analysis, plan: Plan, count: int) -> Guesses:
@@ -94,34 +77,23 @@ def _guess_advice(
         for cell, score in zip(guesses.cells[0].tolist(), guesses.scores[0].tolist(), strict=True)
         if cell >= 0
     )
-    first, rule, exact = candidates[0], Rule(guesses.rules[0]), bool(analysis.exact)
-    reason = (_REASONS[rule] if exact else _ESTIMATED).format(
-        risk=percent(first.risk),
-        score=percent(first.score),
-        points=f"{first.score:.3f}",
-        layouts=f"{np.exp(analysis.log_layouts):,.0f}" if rule == Rule.ENDGAME else "",
-    )
-    return Advice(first.cell, first.risk, exact, reason, candidates)
+    first = candidates[0]
+    reason = guess_reason(Rule(guesses.rules[0]), first.risk, first.score, view, analysis)
+    return Advice(first.cell, first.risk, bool(analysis.exact), reason, candidates)
 
 
-def advice_from(
-    view: Bytes, mines: int | None, analysis: Analysis, effort: int = 1, count: int = _LEADERS
-) -> Advice | None:
+def advice_from(given: Positions, analysis: Analysis, effort: int = 1) -> Advice | None:
     """The advice for one consistent position with this `analysis`; None if no move is left."""
+    view = given.inside(given.views[0])
+    if given.trust_flags:
+        view = np.where(view == FLAG, np.uint8(MINE), view)
     covered, chances = is_covered(view), analysis.probabilities
     if not (covered & (chances < 1)).any():
         return None
     if (safe := covered & (chances == 0)).any():
-        return _safe_advice(view, safe, bool(analysis.exact))
-    return _guess_advice(view, mines, analysis, Plan(effort), count)
-
-
-def _advise(given: Positions, effort: object, count: int) -> Advice:
-    level = as_int(effort, "effort", 1, MAX_EFFORT)
-    analysis = analyze_consistent(given)
-    if advice := advice_from(given.inside(given.views[0]), given.total, analysis, level, count):
-        return advice
-    raise MinesweeperError(f"the position {_NO_MOVE}")
+        move = divmod(_first_safe_cells(view[np.newaxis], safe[np.newaxis]).item(), view.shape[1])
+        return _safe_advice(given, move, bool(analysis.exact))
+    return _guess_advice(view, given.total, analysis, Plan(effort), _LEADERS)
 
 
 def advise(
@@ -129,8 +101,9 @@ def advise(
 ) -> Advice:
     """The move of the strategy "best" in a 2-D `view` with `mines` in all, and why.
 
-    With `mines=None` a guess is the safest cell; `probabilities` describes `density` and
-    `cut_edges`. Flags count as covered.
+    A safe move is the first safe cell in row-major order, and comes with its `proof`. A guess comes
+    with the `candidates` that were weighed. With `mines=None`, a guess is simply the safest cell.
+    `probabilities` describes `density` and `cut_edges`. Flags count as covered cells.
 
     Raises `InconsistentPosition`, or `MinesweeperError` if no move is left.
 
@@ -139,7 +112,10 @@ def advise(
     ((0, 0), 0.25, 0.75)
     """
     given = as_positions(view, mines, False, None, (2,), density=density, cut_edges=cut_edges)
-    return _advise(given, effort, _LEADERS)
+    level = as_int(effort, "effort", 1, MAX_EFFORT)
+    if advice := advice_from(given, analyze_consistent(given), level):
+        return advice
+    raise MinesweeperError(f"the position {_NO_MOVE}")
 
 
 def best_cells(views: Bytes, mines: Ints | None, analysis: Analysis, effort: int = 1) -> Ints:
@@ -164,21 +140,20 @@ def _best_moves(given: Positions, effort: int) -> Ints:
     step = max(_CELLS_AT_ONCE // (views.shape[1] * views.shape[2]), 1)
     for low in range(0, len(views), step):
         part = slice(low, low + step)
-        totals = None if given.mines is None else given.mines[part]
-        some = given._replace(views=given.views[part], mines=totals)
+        some = given.take(part)
         analysis = analyze_given(some)
         if not analysis.consistent.all():
             raise _inconsistency(given, low + int(analysis.consistent.argmin()))
-        cells[part] = best_cells(views[part], totals, analysis, effort)
+        cells[part] = best_cells(views[part], some.mines, analysis, effort)
     if (cells < 0).any():
-        raise MinesweeperError(f"position {cells.argmin()} {_NO_MOVE}")
+        name = "the position" if given.is_single else f"position {cells.argmin()}"
+        raise MinesweeperError(f"{name} {_NO_MOVE}")
     return np.stack(np.divmod(cells, views.shape[2]), axis=1)
 
 
 def _inconsistency(given: Positions, index: int) -> MinesweeperError:
     """The error that says why no layout fits position `index`."""
-    totals = None if given.mines is None else given.mines[[index]]
-    _, solution = next(given._replace(views=given.views[[index]], mines=totals).solve())
+    _, solution = next(given.take([index]).solve())
     return given.failure(solution, index, 0)
 
 
@@ -200,6 +175,5 @@ def best_move(
            [0, 0]])
     """
     given = as_positions(view, mines, False, None, density=density, cut_edges=cut_edges)
-    if given.is_single:
-        return _advise(given, effort, 1).move
-    return _best_moves(given, as_int(effort, "effort", 1, MAX_EFFORT))
+    moves = _best_moves(given, as_int(effort, "effort", 1, MAX_EFFORT))
+    return tuple(moves[0].tolist()) if given.is_single else moves

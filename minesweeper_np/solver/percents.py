@@ -1,4 +1,4 @@
-"""Chances in words."""
+"""Chances and counts in words."""
 
 
 def percent(chance: float) -> str:
@@ -10,3 +10,8 @@ def percent(chance: float) -> str:
     if chance in (0, 1):
         return f"{chance:.0%}"
     return "<0.1%" if chance < 0.001 else ">99.9%" if chance > 0.999 else f"{chance:.1%}"
+
+
+def counted(number: int, noun: str) -> str:
+    """`number` of `noun`, as in "1 mine" or "1,000 mines"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

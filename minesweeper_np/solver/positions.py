@@ -37,6 +37,12 @@ class Positions(NamedTuple):
         """The total of mines of the first position."""
         return None if self.mines is None else int(self.mines[0])
 
+    def take(self, which: slice | Ints | list[int]) -> "Positions":
+        """Some positions of the stack."""
+        return self._replace(
+            views=self.views[which], mines=None if self.mines is None else self.mines[which]
+        )
+
     def inside(self, grids: Array) -> Array:
         """The part of `grids`, (..., rows, cols), that the caller's views cover."""
         top, bottom, left, right = self.margins

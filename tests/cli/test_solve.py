@@ -1,9 +1,11 @@
 import io
 import json
 
+import numpy as np
 import pytest
 
 from minesweeper_np.cli.main import main
+from tests.solver.played import patchwork, played_positions
 
 CERTAIN = "4x2x2\n1HHH\n1HHF\n"
 GUESS = "4x3x3\n1HHH\nHHHH\nHHHH\n"
@@ -19,19 +21,50 @@ def solve(tmp_path, capsys):
     return run
 
 
-def test_text_shows_the_certain_cells_the_grid_and_the_move(solve):
+def test_text_leads_with_the_move_and_its_proof(solve):
     status, out, _ = solve("1xx\n", "--mines", "1")
     assert status == 0
-    assert out.splitlines()[:8] == [
+    assert out.splitlines() == [
+        "move: (0, 2), which is certainly safe (difficulty 1)",
+        "- The 1 at (0, 0) touches only 1 covered cell, so (0, 1) is a mine.",
+        "- The board's only mine is found, so (0, 2) is safe.",
+        "",
+        "  |  0  1  2",
+        "0 |  1  * >S",
+        "two digits: the chance of a mine in percent   S: safe   *: mine   >: the move",
+        "",
         "1 x 3 with 1 mine: exact",
         "safe cells: (0, 2)",
         "certain mines: (0, 1)",
-        "",
-        "  | 0    1    2",
-        "0 | 1 mine safe",
-        "",
-        "move: (0, 2), risk 0%",
     ]
+    proof = json.loads(solve("1xx\n", "--mines", "1", "--json")[1])["proof"]
+    assert (proof["cell"], proof["difficulty"], proof["uses_total"]) == ([0, 2], 1, True)
+    assert [step["clues"] for step in proof["steps"]] == [[[0, 0]], []]
+
+
+def test_a_file_with_no_total_says_what_was_assumed(solve):
+    assert "with chance 0.5;" in solve("1xx\n")[1]
+    result = json.loads(solve(GUESS, "--density", "0.2", "--json")[1])
+    assert (result["mines"], result["density"], result["probabilities"][2][3]) == (None, 0.2, 0.2)
+    window = json.loads(solve("1xx\n", "--cut-edges", "all", "--json")[1])
+    assert window["probabilities"] == [[0, 0.125, 0.5]]
+
+
+def test_an_easier_cell_than_the_move_is_named(solve):
+    out = solve("xx1xxx1x1\n", "--mines", "2")[1]
+    assert out.startswith("move: (0, 0), which is certainly safe (difficulty 2)")
+    assert "easier to see" in out
+
+
+@pytest.mark.parametrize("side", [None, 150])
+def test_any_board_fits_100_columns(side, tmp_path, capsys):
+    view, mines = patchwork(side) if side else (played_positions(1, (16, 30), 99)[0], 99)
+    np.save(tmp_path / "view.npy", view)
+    assert main(["solve", str(tmp_path / "view.npy"), "--mines", str(mines)]) == 0
+    out = capsys.readouterr().out
+    assert max(map(len, out.splitlines())) <= 100
+    assert ">S" in out
+    assert ("rows 0 to 29 and columns" in out) == bool(side)
 
 
 def test_a_guess_comes_with_its_risk_and_candidates(solve):
@@ -41,8 +74,9 @@ def test_a_guess_comes_with_its_risk_and_candidates(solve):
     assert result["candidates"][0]["cell"] == result["move"]
     assert (result["safe"], result["exact"], result["mines"]) == ([], True, 3)
     out = solve(GUESS)[1]
-    assert result["reason"] in out
-    assert f"score {result['candidates'][0]['score']:.4f}" in out
+    assert result["reason"] in " ".join(out.split())
+    assert result["proof"] is None
+    assert "score" not in out
 
 
 def test_flags_can_be_trusted_and_the_total_replaced(solve):
@@ -56,7 +90,7 @@ def test_flags_can_be_trusted_and_the_total_replaced(solve):
 def test_an_estimate_says_so(solve):
     out = solve(GUESS, "--max-states", "1")[1]
     assert "ESTIMATED" in out
-    assert "estimated risk" in out
+    assert "estimated risk" in " ".join(out.split())
 
 
 def test_a_raised_budget_holds_for_the_move_too(solve, monkeypatch):

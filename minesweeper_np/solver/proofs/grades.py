@@ -50,7 +50,7 @@ def difficulty(
     )
     grades = np.empty(len(given.views), dtype=np.int64)
     for part, solution in given.solve(certainty_only=True):
-        own = _taken(given, part)
+        own = given.take(part)
         covered = given.inside(is_covered(own.views))
         is_easy = (
             given.inside(solution.deduction.grid.unpad(solution.deduction.cells)) == 0
@@ -61,9 +61,9 @@ def difficulty(
         has_safe = (given.inside(solution.mask_of(0)) & covered).any(axis=(1, 2))
         found = np.where(is_easy, 1, (has_safe | ~solution.exact) * _UNGRADED)
         if len(left := (found == _UNGRADED).nonzero()[0]):
-            found[left] = _grade_by_pairs(_taken(own, left), solution.mines[left])
+            found[left] = _grade_by_pairs(own.take(left), solution.mines[left])
         if len(left := (found == _UNGRADED).nonzero()[0]):
-            proved = provers(_taken(own, left), [None] * len(left))
+            proved = provers(own.take(left), [None] * len(left))
             for index in left.tolist():
                 try:
                     found[index] = prover.difficulty() if (prover := next(proved)) else 0
@@ -71,11 +71,6 @@ def difficulty(
                     raise given.failure(solution, part.start, index) from None
         grades[part] = found
     return int(grades[0]) if given.is_single else grades
-
-
-def _taken(given: Positions, which: slice | Ints) -> Positions:
-    mines = None if given.mines is None else given.mines[which]
-    return given._replace(views=given.views[which], mines=mines)
 
 
 def _grade_by_pairs(given: Positions, undecided_mines: Ints) -> Ints:

@@ -77,7 +77,7 @@ def prove(given: Positions, cell: Place | None) -> Proof | None:
     is_large = given.views.size > _MOST_WHOLE_CELLS
     is_settled, proof = _prove_nearby(given, goal) if is_large else (False, None)
     if not is_settled:
-        (proof,) = (prover and prover.proof() for prover in provers(given, [goal]))
+        (proof,) = (prover.proof() if prover else None for prover in provers(given, [goal]))
     return proof.shifted(-top, -left) if proof and (top or left) else proof
 
 
@@ -87,7 +87,7 @@ def explain_stack(
     """`explain` for each position of a stack, with one cell per position or none."""
     given = as_positions(views, mines, False, None, (3,))
     goals = [None] * len(views) if cells is None else [(int(r), int(c)) for r, c in cells]
-    return [prover and prover.proof() for prover in provers(given, goals)]
+    return [prover.proof() if prover else None for prover in provers(given, goals)]
 
 
 def provers(given: Positions, goals: Sequence[Place | None]) -> Iterator[Prover | None]:

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from minesweeper_np.engine.checks import as_int
+from minesweeper_np.solver.percents import counted
 
 Place = tuple[int, int]  # (row, col)
 
@@ -67,7 +68,7 @@ class Proof:
 
     def sentences(self) -> list[str]:
         """The verdict and then the steps, as the paragraphs that `str(proof)` joins."""
-        verdict = f"{self.cell} is {'a mine' if self.is_mine else 'safe'}"
+        verdict = f"{self.cell} is certainly {'a mine' if self.is_mine else 'safe'}"
         lines = [f"{verdict}." if self.steps else f"{verdict}, because its flag is trusted."]
         uses_total = self.uses_total
         for is_plain, group in groupby(self.steps, lambda s: s.difficulty == len(s.clues) == 1):
@@ -107,8 +108,8 @@ class Proof:
 
 def _summed_up(steps: list[Step]) -> str:
     mines, safe = sum(len(s.mines) for s in steps), sum(len(s.safe) for s in steps)
-    found = [f"{mines:,} mine{'s' * (mines > 1)}"] * (mines > 0)
-    found += [f"{safe:,} safe cell{'s' * (safe > 1)}"] * (safe > 0)
+    found = [counted(mines, "mine")] * (mines > 0)
+    found += [counted(safe, "safe cell")] * (safe > 0)
     return (
         f"Mark what each number shows by itself, starting with the one at {steps[0].clues[0]}: "
         f"{len(steps):,} such steps find {' and '.join(found)}."

@@ -9,6 +9,7 @@ what each clue needs, and then follows the opposite of its verdict to a contradi
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from minesweeper_np.solver.percents import counted
 from minesweeper_np.solver.proofs.forcing import Clue, Rest
 from minesweeper_np.solver.proofs.knowledge import Knowledge
 
@@ -28,10 +29,6 @@ def _joined(words: list[str], count: int) -> str:
     if count > len(words):
         words = [*words, f"{count - len(words):,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _sentence(words: str) -> str:
@@ -83,7 +80,7 @@ class Wording:
     def _needs(self, side: _Side) -> str:
         """Such as "the 2 at (0, 1) needs 1 more mine"."""
         has_some = sum(self.known.codes[number] for number in side.numbers) > side.missing
-        mines = _counted(side.missing, "more mine" if has_some else "mine")
+        mines = counted(side.missing, "more mine" if has_some else "mine")
         if len(side.numbers) == 1:
             return f"{self._names(*side.numbers)} needs {mines}"
         return f"{self._names(*side.numbers)} need {mines} in separate cells"
@@ -99,9 +96,9 @@ class Wording:
             has = "its mine" if shown == 1 else "both its mines" if shown == 2 else "all its mines"
             return f"{name} already has {has}, at {self._cells(mines)}, so {verdict}"
         if mines or any(self.known.time[cell] for cell in around):
-            needs, room = self._needs(self._side([number])), _counted(missing, "cell")
+            needs, room = self._needs(self._side([number])), counted(missing, "cell")
             return f"{needs} and has only {room} left, so {verdict}"
-        return f"{name} touches only {_counted(missing, 'covered cell')}, so {verdict}"
+        return f"{name} touches only {counted(missing, 'covered cell')}, so {verdict}"
 
     def _two_sides(self) -> tuple[_Side, _Side] | None:
         """The clues in two sides, with the one that needs more mines first, if they allow it."""
@@ -144,7 +141,7 @@ class Wording:
             f"so the cells that they share, {self._cells(more.cells & fewer.cells)}, "
             f"hold at most {fewer.missing}",
             f"that leaves {len(own)} for {self._names(*more.numbers)} with only "
-            f"{_counted(len(own), 'other cell')}, so {self._are(own, True)}",
+            f"{counted(len(own), 'other cell')}, so {self._are(own, True)}",
         ]
         if theirs:
             holds = f"the shared cells then hold exactly {fewer.missing}"
@@ -157,7 +154,7 @@ class Wording:
             found = f"all {total:,} mines of the board are found"
             few = {0: "the board has no mine", 1: "the board's only mine is found"}
             return [f"{few.get(total, found)}, so {verdict}"]
-        left = f"the board has {_counted(total, 'mine')}"
+        left = f"the board has {counted(total, 'mine')}"
         if rest.mines < total:
             left += f", and with {total - rest.mines:,} found that leaves {rest.mines:,}"
         if not self.clues:
@@ -170,7 +167,7 @@ class Wording:
         needs = f"{self._needs(side)} among {self._cells(side.cells)}"
         if side.missing == rest.mines:
             return [left, needs, f"no mine is left for any other cell, so {verdict}"]
-        others = f"{_counted(room, 'mine')} for the {_counted(room, 'other undecided cell')}"
+        others = f"{counted(room, 'mine')} for the {counted(room, 'other undecided cell')}"
         return [left, needs, f"that leaves {others}, so {verdict}"]
 
     def _by_trial(self, room: int | None = None) -> list[str]:
@@ -184,7 +181,7 @@ class Wording:
         ]
         if room is not None:
             if room:
-                parts.append(f"the rest must fit in the {_counted(room, 'other undecided cell')}")
+                parts.append(f"the rest must fit in the {counted(room, 'other undecided cell')}")
             return [*parts, f"in every way to meet these needs and that total, {self._verdict()}"]
         trials = [trial for cell in sorted(self.decided) if (trial := self._suppose(cell))]
         if not trials:
