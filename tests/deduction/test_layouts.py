@@ -90,7 +90,7 @@ def test_a_frontier_past_the_budget_is_marked_and_the_rest_is_done():
 
 @pytest.mark.parametrize("shape", [(12, 12), (120, 70)])
 def test_deduction_goes_on_after_undecided_mines_have_moved(shape):
-    layouts = ms.generate(2, shape, shape[0] * shape[1] // 4, seed=6, first_click="opening")
+    layouts = ms.generate(2, shape, shape[0] * shape[1] * 2 // 9, seed=6, first_click="opening")
     deducer = Deducer.of(layouts)
     deducer.decide(np.arange(2) * layouts[0].size)
     for turn in range(2):
