@@ -2,8 +2,14 @@
 
 The policy's time is left out by playing each run once beforehand and timing a replay of its
 actions. Ours restarts a board in the step that ends it, as Jumanji does, so every step is a click.
+
+Jumanji is raced by three routes. Its own auto-reset wrapper deals a new board for every board at
+every step, and keeps only those that it needs. Its quickest route is the one written here, which
+deals only for the boards that ended. With no reset at all it does less work than we do. By every
+route it opens one cell per click, since it has no floods.
 """
 
+import importlib
 import os
 
 import numpy as np
@@ -11,11 +17,12 @@ import pytest
 
 from benchmarks.conftest import Side
 
-gymnasium = pytest.importorskip("gymnasium")
+pytest.importorskip("gymnasium")
 
 BOARDS, SHAPE, MINES = 4096, (16, 30), 99
 CELLS = SHAPE[0] * SHAPE[1]
 COVERED_IN_JUMANJI = -1
+DEALT_AT_ONCE = 32
 
 
 @pytest.fixture(scope="module")
@@ -44,14 +51,9 @@ def random_policy():
     return choose
 
 
-def our_side(safe_only, steps):
-    envs = gymnasium.make_vec(
-        "minesweeper_np.envs:Minesweeper-v0",
-        BOARDS,
-        shape=SHAPE,
-        mines=MINES,
-        autoreset_mode="SameStep",
-    )
+def our_side(safe_only, steps, package="minesweeper_np"):
+    module = importlib.import_module(f"{package}.envs")
+    envs = module.MinesweeperVectorEnv(BOARDS, SHAPE, MINES, autoreset_mode="SameStep")
     envs.reset(seed=1)
     choose, actions = random_policy(), []
     for _ in range(steps):
@@ -66,17 +68,43 @@ def our_side(safe_only, steps):
             last = envs.step(each)  # held through the next step, as a training loop holds it
         return last
 
-    return Side(replay, lambda: envs.reset(seed=1), units=steps * BOARDS)
+    return Side(replay, lambda: envs.reset(seed=1), units=steps * BOARDS, name="version 0.1.0")
 
 
-def jumanji_side(jax, safe_only, steps, autoreset):
+def resetting_only_the_ended(jax, env):
+    """A step of all boards that then deals new ones, a few at a time, only where a game ended."""
+
+    def deal(key):
+        return env.reset(jax.random.split(key)[0])[0]
+
+    def step(state, actions):
+        state, timestep = jax.vmap(env.step)(state, actions)
+        ended = jax.numpy.nonzero(timestep.last(), size=BOARDS, fill_value=BOARDS)[0]
+
+        def deal_some(turn, state):
+            boards = jax.lax.dynamic_slice(ended, (turn * DEALT_AT_ONCE,), (DEALT_AT_ONCE,))
+            dealt = jax.vmap(deal)(state.key[boards])
+            return jax.tree.map(lambda old, new: old.at[boards].set(new, mode="drop"), state, dealt)
+
+        turns = -(-timestep.last().sum() // DEALT_AT_ONCE)
+        state = jax.lax.fori_loop(0, turns, deal_some, state)
+        return state, timestep.replace(observation=jax.vmap(env._state_to_observation)(state))
+
+    return step
+
+
+def jumanji_side(jax, safe_only, steps, route):
     from jumanji import make, wrappers
     from jumanji.environments.logic.minesweeper.generator import UniformSamplingGenerator
 
     env = make("Minesweeper-v0", generator=UniformSamplingGenerator(*SHAPE, MINES))
-    env = wrappers.VmapAutoResetWrapper(env) if autoreset else wrappers.VmapWrapper(env)
-    step = jax.jit(env.step)
-    first, _ = jax.jit(env.reset)(jax.random.split(jax.random.PRNGKey(1), BOARDS))
+    routes = {
+        "with its auto-reset wrapper": wrappers.VmapAutoResetWrapper(env).step,
+        "by its quickest route": resetting_only_the_ended(jax, env),
+        "with no reset": wrappers.VmapWrapper(env).step,
+    }
+    step = jax.jit(routes[route])
+    first, _ = jax.jit(jax.vmap(env.reset))(jax.random.split(jax.random.PRNGKey(1), BOARDS))
     state, choose, actions = first, random_policy(), []
     for _ in range(steps):
         allowed = np.asarray(state.board).reshape(BOARDS, CELLS) == COVERED_IN_JUMANJI
@@ -90,8 +118,7 @@ def jumanji_side(jax, safe_only, steps, autoreset):
         for each in actions:
             state, _ = jax.block_until_ready(step(state, each))
 
-    name = "Jumanji" if autoreset else "Jumanji without auto-reset"
-    return Side(replay, units=steps * BOARDS, name=name)
+    return Side(replay, units=steps * BOARDS, name=f"Jumanji {route}")
 
 
 @pytest.fixture(scope="module")
@@ -100,17 +127,72 @@ def safe_clicks():
     return our_side(safe_only=True, steps=400)
 
 
-def test_safe_clicks(race, jax, safe_clicks):
-    theirs = jumanji_side(jax, safe_only=True, steps=2, autoreset=True)
-    race("vector env step, safe clicks", safe_clicks, theirs, faster=100, rounds=3)
+@pytest.fixture(scope="module")
+def random_clicks():
+    return our_side(safe_only=False, steps=60)
 
 
-def test_safe_clicks_beside_no_autoreset(race, jax, safe_clicks):
-    theirs = jumanji_side(jax, safe_only=True, steps=50, autoreset=False)
-    race("vector env step, safe clicks", safe_clicks, theirs, faster=3, rounds=3)
+@pytest.mark.parametrize(
+    ("route", "steps", "target"),
+    [
+        ("with its auto-reset wrapper", 2, 100),
+        ("by its quickest route", 400, 1),  # as many steps as ours, so that its games end too
+        ("with no reset", 50, 3),
+    ],
+)
+def test_safe_clicks(race, jax, safe_clicks, route, steps, target):
+    theirs = jumanji_side(jax, safe_only=True, steps=steps, route=route)
+    race("vector env step, safe clicks", safe_clicks, theirs, faster=target, rounds=3)
 
 
-def test_random_legal_clicks(race, jax):
-    theirs = jumanji_side(jax, safe_only=False, steps=2, autoreset=True)
-    ours = our_side(safe_only=False, steps=60)
-    race("vector env step, random legal clicks", ours, theirs, faster=40, rounds=3)
+@pytest.mark.parametrize(
+    ("route", "steps", "target"),
+    [("with its auto-reset wrapper", 2, 70), ("by its quickest route", 8, 1)],
+)
+def test_random_legal_clicks(race, jax, random_clicks, route, steps, target):
+    theirs = jumanji_side(jax, safe_only=False, steps=steps, route=route)
+    race("vector env step, random legal clicks", random_clicks, theirs, faster=target, rounds=3)
+
+
+@pytest.mark.filterwarnings("ignore:.*Overriding environment")
+def test_random_legal_clicks_beside_the_release(race, released, random_clicks):
+    theirs = our_side(safe_only=False, steps=60, package=released.__name__)
+    results = [side.run(*side.arguments())[:4] for side in (random_clicks, theirs)]
+    assert all(map(np.array_equal, *results))
+    race("vector env step, random legal clicks", random_clicks, theirs, faster=1.5)
+
+
+def test_sb3_vec_env(race):
+    dummy = pytest.importorskip("stable_baselines3.common.vec_env").DummyVecEnv
+    from minesweeper_np.envs import MinesweeperEnv
+    from minesweeper_np.envs.sb3 import MinesweeperVecEnv
+
+    boards, steps, rng = 1024, 10, np.random.default_rng(0)
+    ours = MinesweeperVecEnv(boards, SHAPE, MINES)
+    theirs = dummy([lambda: MinesweeperEnv(SHAPE, MINES)] * boards)
+
+    def restart(envs):
+        envs.seed(1)
+        envs.reset()
+        return envs
+
+    restart(ours)
+    actions = []
+    for _ in range(steps):
+        actions.append((rng.random((boards, CELLS)) * ours.action_masks()).argmax(axis=1))
+        ours.step(actions[-1])
+
+    def replay(envs):
+        for each in actions:
+            masks = np.stack(envs.env_method("action_masks"))  # as MaskablePPO asks for them
+            last = envs.step(each)
+        return masks, *last[:3]
+
+    assert all(map(np.array_equal, replay(restart(ours)), replay(restart(theirs))))
+    race(
+        "Stable-Baselines3 step with masks, 1,024 expert boards",
+        Side(replay, lambda: restart(ours), units=steps * boards),
+        Side(replay, lambda: restart(theirs), units=steps * boards, name="DummyVecEnv"),
+        faster=10,
+        rounds=3,
+    )

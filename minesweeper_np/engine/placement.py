@@ -16,6 +16,7 @@ from minesweeper_np.engine.streams import stream_words
 _DRAWS_AT_ONCE = 1 << 15  # keeps the words in the cache
 _CELLS_AT_ONCE = 1 << 20
 _FEW_PICKS = 500
+_LAST_FEW, _LAST_DRAWS = 32, 16
 _STEPS = np.array([-1, 0, 1])
 
 
@@ -66,7 +67,9 @@ def _draw_cells(keys: Array, counters: Array, cells: int) -> Ints:
     """Uniform flat cells. A rejected word gives `cells`, one past the last."""
     words = stream_words(keys, counters)
     words //= np.uint64(MAX_SEED // cells)
-    return np.minimum(words, np.uint64(cells), out=words).view(np.int64)
+    if cells >= 2**32:  # with fewer cells, no quotient can pass `cells`
+        np.minimum(words, np.uint64(cells), out=words)
+    return words.view(np.int64)
 
 
 def _mark_draws(marks: Bools, cells: int, keys: Words, drawn: Ints, missing: Ints) -> None:
@@ -101,6 +104,29 @@ def _count_marks(marks: Bools) -> Ints:
     return counts
 
 
+def _pick_last_few(marks: Bools, cells: int, keys: Words, drawn: int, missing: Ints) -> None:
+    """Finish boards that each miss a few cells, which would take many small rounds.
+
+    Every board marks a fixed number of draws, in order, and then takes back those past its last.
+    """
+    line, starts = marks.reshape(-1), np.arange(0, marks.size, marks.shape[1])
+    while len(busy := (missing > 0).nonzero()[0]):
+        keys, starts, missing = keys[busy], starts[busy], missing[busy]
+        counters = np.arange(drawn, drawn := drawn + _LAST_DRAWS, dtype=np.uint64)
+        places = _draw_cells(keys, counters[:, None], cells)
+        places += starts
+        was_marked = []
+        for draw in places:
+            was_marked.append(line[draw])
+            line[draw] = True
+        is_new = ~np.array(was_marked)
+        found = is_new.astype(np.uint8)
+        for span in (1, 2, 4, 8):  # a running sum by doubling: `cumsum` is slow down columns
+            found[span:] = found[span:] + found[:-span]
+        line[places.compress((is_new & (found > missing.astype(np.uint8))).reshape(-1))] = False
+        missing -= found[-1]
+
+
 def _pick_in_order(marks: Bools, cells: int, key: Words, missing: int) -> None:
     """For one small board, where calls cost more than words: draw too many, and keep the first."""
     drawn = 0
@@ -128,6 +154,9 @@ def _pick_cells(marks: Bools, cells: int, keys: Words, protected: Ints, wanted: 
             missing[busy] = goal[busy] - _count_marks(marks.take(busy, axis=0))
         else:
             missing = goal - _count_marks(marks)
+        if missing.max() <= _LAST_FEW and (drawn == drawn[0]).all():
+            _pick_last_few(marks, cells, keys, int(drawn[0]), missing)
+            return
 
 
 def place_dense(shape: Shape, mines: int, first_click: str, keys: Words, firsts: Ints) -> Bools:

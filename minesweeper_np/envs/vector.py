@@ -112,6 +112,7 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
         self.single_action_space = spaces.Discrete(task.cells)
         self.observation_space = batch_space(self.single_observation_space, size)
         self.action_space = batch_space(self.single_action_space, size)
+        self._no_cells_and_all = np.repeat([[False], [True]], task.cells, axis=1)  # two masks
         self._was_reset = False
         self._steps = np.zeros(size, dtype=np.int64)
         self._ended = np.zeros(size, dtype=bool)
@@ -242,9 +243,11 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
     def _final_info(self, ended: Ints) -> Info:
         """The last observation and info of the boards that are about to restart."""
         views, status = self._batch.view(ended), self._batch.status
-        observations = np.full(self.num_envs, None, dtype=object)
+        observations = np.empty(self.num_envs, dtype=object)  # filled with None
         observations[ended] = np.fromiter(self._task.observe(views), dtype=object, count=len(views))
-        masks = np.zeros((self.num_envs, self._task.cells), dtype=bool)
-        masks[ended] = _action_masks(views, status[ended])
+        is_over = self._ended & (status >= WON)
+        masks = self._no_cells_and_all.take(is_over.view(np.uint8), axis=0)
+        if len(cut_off := (~is_over[ended]).nonzero()[0]):
+            masks[ended[cut_off]] = (views[cut_off] == COVERED).reshape(len(cut_off), -1)
         info = self._info(masks, self._indices * self._ended, status == WON, self._ended)
         return {"final_obs": observations, "final_info": info}

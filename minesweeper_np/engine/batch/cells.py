@@ -1,27 +1,30 @@
 """The cells of a stack of boards, and floods on all of them at once.
 
 A *spot* is a flat index into the whole stack. `shown` is the views as the players see them, with no
-padding, so handing them out is one plain copy. In place of padding, each byte of `hidden` holds,
-above what the cell will show, which edges of its board the cell lies on; that picks its row in a
-table of neighbour offsets.
+padding, so handing them out is one plain copy. In place of padding, the edges of its board that a
+cell lies on pick its row in a table of neighbour offsets.
 
-A flood expands only its frontier, a ring a round, so its cost follows the cells it opens. A wide
-or winding opening would take too many rounds: once the rounds have cost half of what labelling
-the boards still in flood would, those are labelled.
+Small boards are flooded whole, as bits. On larger boards a flood expands only its frontier, by one
+ring per round, so that its cost follows the cells that it opens. A wide or winding opening would
+take too many rounds. So once the rounds have cost half of what it would cost to label the boards
+that are still flooding, those boards are labelled.
 """
 
+from collections.abc import Callable
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes, Ints, sorted_distinct
+from minesweeper_np.engine.batch.bit_flood import MAX_SIDE, reached_by_bits
 from minesweeper_np.engine.codes import COVERED, MINE, Shape
 from minesweeper_np.engine.regions import connected
 from minesweeper_np.engine.stencils import box_sum, dilate
 
-_VALUE_BITS = 4
-_VALUE = (1 << _VALUE_BITS) - 1
 _TOP, _BOTTOM, _LEFT, _RIGHT = 1, 2, 4, 8
+
+_CELLS_AT_ONCE = 1 << 21  # keeps the bits of a flood in the cache
 
 # Costs, in cells labelled.
 _ROUND_COST = 3000
@@ -31,12 +34,12 @@ _PATIENCE = 0.5  # the share of the cost of labelling that rounds may take first
 
 
 def _edge_bits(shape: Shape) -> Bytes:
-    """The edges that each cell of a board lies on, in the high half of a byte."""
+    """The edges that each cell of a board lies on, as bits."""
     edges = np.zeros(shape, dtype=np.uint8)
-    edges[0] |= _TOP << _VALUE_BITS
-    edges[-1] |= _BOTTOM << _VALUE_BITS
-    edges[:, 0] |= _LEFT << _VALUE_BITS
-    edges[:, -1] |= _RIGHT << _VALUE_BITS
+    edges[0] |= _TOP
+    edges[-1] |= _BOTTOM
+    edges[:, 0] |= _LEFT
+    edges[:, -1] |= _RIGHT
     return edges
 
 
@@ -47,13 +50,19 @@ def _neighbour_offsets(cols: int) -> Ints:
     return np.where(np.arange(16)[:, None] & crossed, 0, down * cols + right)
 
 
-def _regions_holding(masks: Bools, spots: Ints) -> Bools:
-    """The 8-connected regions of a stack of masks that hold any of `spots`."""
+def _reached_by_labels(masks: Bools, spots: Ints) -> Bools:
+    """What `reached_by_bits` gives, for boards of any size."""
     boards, rows, cols = masks.shape
     spaced = np.zeros((boards, rows + 1, cols), dtype=bool)  # a blank row parts the boards
     spaced[:, :rows] = masks
     seeds = np.divmod(spots + spots // (rows * cols) * cols, cols)
-    return connected(spaced.reshape(-1, cols), seeds).reshape(spaced.shape)[:, :rows]
+    return dilate(connected(spaced.reshape(-1, cols), seeds).reshape(spaced.shape)[:, :rows])
+
+
+def _put_boards(stack: Bytes, boards: Ints, values: Bytes) -> None:
+    """`stack[boards] = values`. With each board as one item, that takes half the time."""
+    item = f"V{stack.shape[1] * stack.shape[2]}"
+    stack.reshape(-1).view(item)[boards] = values.reshape(-1).view(item)
 
 
 class BatchCells:
@@ -62,7 +71,7 @@ class BatchCells:
     def __init__(self, shown: Bytes, hidden: Bytes) -> None:
         self.shown, self._hidden = shown, hidden
         self.area = shown.shape[1] * shown.shape[2]
-        self._offsets = _neighbour_offsets(shown.shape[2])
+        self._edges, self._offsets = _edge_bits(shown.shape[1:]), _neighbour_offsets(shown.shape[2])
 
     @classmethod
     def covered(cls, size: int, shape: Shape) -> Self:
@@ -74,24 +83,28 @@ class BatchCells:
         """A copy of some of the boards."""
         taken = object.__new__(type(self))
         taken.shown, taken._hidden = self.shown.take(boards, 0), self._hidden.take(boards, 0)
-        taken.area, taken._offsets = self.area, self._offsets
+        taken.area, taken._edges, taken._offsets = self.area, self._edges, self._offsets
         return taken
 
-    def lay(self, boards: Ints | slice, layouts: Bools) -> None:
+    def lay(self, boards: Ints, layouts: Bools) -> None:
         """Put `layouts` under `boards`."""
         layouts = np.ascontiguousarray(layouts)
         hidden = box_sum(layouts)
         np.maximum(hidden, layouts.view(np.uint8) * np.uint8(MINE), out=hidden)
-        hidden |= _edge_bits(layouts.shape[1:])
-        self._hidden[boards] = hidden
+        _put_boards(self._hidden, boards, hidden)
 
-    def solutions(self, boards: Ints | slice) -> Bytes:
-        """A new array of the numbers and MINE on `boards`."""
-        return self._hidden[boards] & np.uint8(_VALUE)
+    def solutions(self, boards: Ints | None = None) -> Bytes:
+        """A new array of the numbers and MINE on `boards`, or on all."""
+        return self._hidden.copy() if boards is None else self._hidden.take(boards, axis=0)
+
+    def show_all(self, boards: Ints) -> None:
+        """Uncover every cell of `boards`."""
+        _put_boards(self.shown, boards, self.solutions(boards))
 
     def neighbours(self, spots: Ints) -> Ints:
         """(spots, 8). The spot itself stands in for the neighbours that are off its board."""
-        around = self._offsets.take(self._hidden.take(spots) >> _VALUE_BITS, axis=0)
+        cells = spots - spots // self.area * self.area  # several times as fast as %
+        around = self._offsets.take(self._edges.take(cells), axis=0)
         around += spots[:, None]
         return around
 
@@ -102,19 +115,25 @@ class BatchCells:
     def uncover(self, spots: Ints) -> Bytes:
         """Show what `spots` hide, with no flood, and return it."""
         values = self._hidden.take(spots)
-        values &= _VALUE
         self.shown.reshape(-1)[spots] = values
         return values
 
     def flood(self, frontier: Ints, opened: Ints) -> None:
         """Spread from ascending zeros, just uncovered, and add each board's cells to `opened`."""
+        if max(self.shown.shape[1:]) <= MAX_SIDE:
+            step = _CELLS_AT_ONCE // self.area * self.area
+            ends = frontier.searchsorted(np.arange(0, self.shown.size + step, step)).tolist()
+            for low, high in pairwise(ends):
+                if low < high:
+                    self._flood_whole_boards(frontier[low:high], opened, reached_by_bits)
+            return
         rings, spent_per_board = [], 0.0
         while len(frontier):
             owners = frontier // self.area
             boards = 1 + np.count_nonzero(owners[1:] != owners[:-1])
             spent_per_board += (_ROUND_COST + _FRONTIER_CELL_COST * len(frontier)) / boards
             if spent_per_board > _PATIENCE * (self.area + _LABEL_CALL_COST / boards):
-                self._flood_by_labels(frontier, opened)
+                self._flood_whole_boards(frontier, opened, _reached_by_labels)
                 break
             around = self.covered_among(self.neighbours(frontier).reshape(-1))
             # Spots fit in 32 bits, which sort twice as fast; indexing is faster with 64.
@@ -124,21 +143,25 @@ class BatchCells:
         if rings:
             opened += np.bincount(np.concatenate(rings) // self.area, minlength=len(opened))
 
-    def _flood_by_labels(self, frontier: Ints, opened: Ints) -> None:
-        owners, cells = np.divmod(frontier, self.area)
-        boards = sorted_distinct(owners)
-        spots = boards.searchsorted(owners) * self.area + cells
-        shown, solutions = self.shown[boards], self.solutions(boards)
+    def _flood_whole_boards(
+        self, frontier: Ints, opened: Ints, reach: Callable[[Bools, Ints], Bools]
+    ) -> None:
+        owners = frontier // self.area
+        is_first = np.ones(len(owners), dtype=bool)
+        np.not_equal(owners[1:], owners[:-1], out=is_first[1:])
+        boards = owners.compress(is_first)
+        spots = frontier + (is_first.cumsum() - 1 - owners) * self.area
+        shown, solutions = self.shown.take(boards, axis=0), self.solutions(boards)
         covered = shown == COVERED
         passable = covered & (solutions == 0)
         passable.reshape(-1)[spots] = True
-        reached = dilate(_regions_holding(passable, spots))
+        reached = reach(passable, spots)
         reached &= covered
         # Arithmetic, since a masked copy is many times slower on a ragged mask.
         solutions -= shown
         solutions *= reached.view(np.uint8)
         shown += solutions
-        self.shown[boards] = shown
+        _put_boards(self.shown, boards, shown)
         opened[boards] += count_cells(reached)
 
 
@@ -147,6 +170,8 @@ def count_cells(masks: Bools) -> Ints:
     area = masks.shape[1] * masks.shape[2]
     if area > 4096:  # few boards, and counting a whole array is far faster than along an axis
         return np.array([np.count_nonzero(mask) for mask in masks], dtype=np.int64)
-    lines = masks.reshape(len(masks), area).view(np.uint8)
+    lines = np.ascontiguousarray(masks).reshape(len(masks), area).view(np.uint8)
+    if area % 8 == 0 and area < 8 * 256:  # adding words adds eight bytes at once, with no carry
+        lines = np.einsum("ij->i", lines.view(np.uint64)).view(np.uint8).reshape(-1, 8)
     counts: Ints = np.einsum("ij->i", lines, dtype=np.uint16).astype(np.int64)
     return counts

@@ -98,7 +98,7 @@ class Batch:
         batch._first_click, batch._seeds, batch._indices = "any", None, None
         batch._mines = count_cells(layouts)
         batch._start(len(layouts), layouts.shape[1:])
-        batch._cells.lay(slice(None), layouts)
+        batch._cells.lay(np.arange(len(layouts)), layouts)
         if views is not None:
             batch._resume(layouts, as_views(views, "views", ndims=(3,)))
         return batch
@@ -161,7 +161,7 @@ class Batch:
     @property
     def layouts(self) -> Bools:
         """The mines: (size, rows, cols) bool, all False where they are not yet placed."""
-        layouts: Bools = self._cells.solutions(slice(None)) == MINE
+        layouts: Bools = self._cells.solutions() == MINE
         if self._seeds is not None:
             layouts[self._status == READY] = False  # the last game's mines may still lie there
         return layouts
@@ -296,9 +296,9 @@ class Batch:
         won = (moved & (self._opened + self._mines == cells.area)).nonzero()[0]
         if len(won):
             self._status[won] = WON
-            cells.shown[won] = cells.solutions(won)
+            cells.show_all(won)
         if len(hits):
             lost = sorted_distinct(hits // cells.area)
             self._status[lost] = LOST
-            cells.shown[lost] = cells.solutions(lost)
+            cells.show_all(lost)
             cells.shown.reshape(-1)[hits] = EXPLODED

@@ -11,9 +11,13 @@ from tests.reference import COVERED, FLAG, LOST, PLAYING, READY, WON, ReferenceG
 SHAPES = [(1, 1), (1, 7), (7, 1), (2, 2), (3, 2), (6, 9), (12, 12)]
 
 
-@pytest.fixture(params=["frontier", "labels", "both"])
+@pytest.fixture(params=["bits", "frontier", "labels", "both"])
 def any_flood(request, monkeypatch):
-    """Floods by rings alone, by labels alone, and by a ring or two and then labels."""
+    """Floods by bits, by rings alone, by labels alone, and by a ring or two and then labels."""
+    if request.param == "bits":
+        monkeypatch.setattr(cells, "_CELLS_AT_ONCE", 1100)
+        return
+    monkeypatch.setattr(cells, "MAX_SIDE", 0)
     cost = {"frontier": 10**12, "labels": -(10**12), "both": 15_000}[request.param]
     monkeypatch.setattr(cells, "_LABEL_CALL_COST", cost)
 
@@ -63,6 +67,16 @@ def test_random_play_agrees_with_the_reference(shape):
         play_a_move(batch, games, rng)
         assert_same(batch, games)
     assert np.array_equal(batch.layouts, layouts)
+
+
+@pytest.mark.parametrize("shape", [(32, 16), (17, 17), (32, 32), (5, 33)])
+def test_winding_floods_at_the_widths_of_a_word_agree_with_a_game(shape):
+    layouts = np.random.default_rng(shape).random((12, *shape)) < 0.07
+    layouts[0] = False
+    layouts[0, 2::8, :-2] = layouts[0, 6::8, 2:] = True  # a corridor that winds over the board
+    games, batch = list(map(ms.Game.from_layout, layouts)), ms.Batch.from_layouts(layouts)
+    assert batch.reveal([0] * 12).tolist() == [game.reveal(0, 0) for game in games]
+    assert np.array_equal(batch.view(), [game.view() for game in games])
 
 
 @pytest.mark.parametrize("size", [1, 7])
