@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from minesweeper_np.cli.options import add_json_option, integer, paired
-from minesweeper_np.cli.sources import source
+from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.letters import click_letters
 from minesweeper_np.formats.written.json_boards import write_letters
@@ -20,12 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         help='the cells to click, in order (default: the "click" of a JSON object)',
     )
+    add_legend_option(parser)
     add_json_option(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     clicks: list[object] = [*paired(args.clicks)]
-    board = read_letter_board(source(args.file))
+    board = read_source(read_letter_board, args.file, args)
     if not clicks and board.click is None:
         raise MinesweeperError(f'give a click as ROW COL: {args.file} holds no "click"')
     for click in clicks or [board.click]:

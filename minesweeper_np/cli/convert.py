@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from minesweeper_np.cli.options import add_json_option, add_shape_option, integer
-from minesweeper_np.cli.sources import source
+from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.formats import Board, read_board, write_layout, write_position
 from minesweeper_np.formats.writing import (
@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--mines", type=integer, metavar="M", help="the total of a position that gives none"
     )
     add_shape_option(parser)
+    add_legend_option(parser)
     add_json_option(parser)
 
 
@@ -78,9 +79,8 @@ def run(args: argparse.Namespace) -> None:
     target = _standard_output(args) if args.target == "-" else args.target
     format = format_of(target, args.to)
     wants_position = args.position or format not in LAYOUT_FORMATS
-    board = read_board(
-        source(args.source), shape=args.shape, prefer="position" if wants_position else "layout"
-    )
+    prefer = "position" if wants_position else "layout"
+    board = read_source(read_board, args.source, args, shape=args.shape, prefer=prefer)
     if wants_position and board.view is None:
         reason = "" if args.position else f", which the {format} format cannot hold"
         raise MinesweeperError(f"{args.source} is not a position but a layout{reason}")

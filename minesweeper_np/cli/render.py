@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from minesweeper_np.cli.options import add_json_option, add_shape_option, add_window_option, integer
-from minesweeper_np.cli.sources import source
+from minesweeper_np.cli.sources import add_legend_option, read_source, source
 from minesweeper_np.engine.checks import as_int
 from minesweeper_np.engine.codes import COVERED
 from minesweeper_np.engine.errors import MinesweeperError
@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--board", type=integer, metavar="N", help="which of several layouts in FILE, from 0"
     )
     add_shape_option(parser)
+    add_legend_option(parser)
     parser.add_argument("--title", help="the line above the board (default: its size and mines)")
     add_json_option(parser)
 
@@ -59,11 +60,11 @@ def _usual_kind(board: Board) -> str:
 def _subject(args: argparse.Namespace) -> tuple[str, Any, str | None]:
     """The kind of thing to draw, the thing, and a title if it cannot give its own."""
     document = load(source(args.source))
-    file = io.BytesIO(document.data)
-    file.name = document.name
     if is_saved_game(document.data) and args.show != "layout":
+        file = io.BytesIO(document.data)
+        file.name = document.name
         return "game", load_game(file), None
-    board = read_board(file, shape=args.shape, prefer=args.show or "layout")
+    board = read_source(read_board, document, args, shape=args.shape, prefer=args.show or "layout")
     kind = args.show or _usual_kind(board)
     if (board.layout if kind == "layout" else board.view) is None:
         raise MinesweeperError(f"{document.name} holds no {kind}: leave out --show")

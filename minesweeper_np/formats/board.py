@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from minesweeper_np.engine.arrays import Array, Bools, Bytes
-from minesweeper_np.engine.checks import quote
+from minesweeper_np.engine.checks import as_int, quote
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import FormatError, MinesweeperError
 
-# What the caller is after. It settles the few grids that are both a layout and a position.
-Wanted = Literal["layout", "position"]
+# What the caller is after. It settles the grids that could be a layout or a position. "either"
+# goes by the usual meaning of the marks, and takes a layout where that leaves a choice.
+Wanted = Literal["layout", "position", "either"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Board:
     view: Bytes | None = None  # uint8 (rows, cols)
     mines: int | None = None  # the total that goes with `view`
     click: tuple[int, int] | None = None  # the (row, col) that the source names
+    notes: tuple[str, ...] = ()  # what was unusual or doubtful in the way that it was read
 
     @property
     def shape(self) -> Shape:
@@ -31,6 +33,18 @@ class Board:
         cells: Any = self.view if self.layout is None else self.layout
         rows, cols = cells.shape[-2:]
         return rows, cols
+
+
+def with_total(board: Board, stated: object, name: str = "the total of mines") -> Board:
+    """`board` with the total that its file states, if any. A layout must agree with it."""
+    if stated is None:
+        return board
+    mines = as_int(stated, name, 0, board.shape[0] * board.shape[1])
+    if board.layout is None:
+        return replace(board, mines=mines)
+    if mines != board.layout.sum():
+        raise FormatError(f"{name} is {mines}, but the board has {board.layout.sum()}")
+    return board
 
 
 def at_line(line: int, cause: str) -> FormatError:

@@ -10,15 +10,19 @@ from typing import IO, Any, NamedTuple
 
 from minesweeper_np.engine.checks import quote
 from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.formats import saved_game
 from minesweeper_np.formats.board import naming
-from minesweeper_np.formats.packed import mbf, npy
+from minesweeper_np.formats.packed import mbf, npy, npz
+from minesweeper_np.formats.parsing.decoding import is_text
 
 MAX_FILE_BYTES = 4 * 2**30
+MAX_RECORDING_BYTES = 2**24
+NOT_TEXT = "the file is damaged or cut short, or in no known format: it is not text"
 _START_BYTES, _CHUNK_BYTES = 2**14, 2**22
 _GZIP_MAGIC = b"\x1f\x8b\x08"
 _PASTED = re.compile(
     r"""  [a-z]+:// | (?:.*[?&])?[bm]=                # a link
-        | \d+x\d+(?:n\d+)?a?(?::|%3a|\#)              # a game ID
+        | \d+(?:x\d+)?(?:[nxy]\d+|a)*(?::|%3a|\#)     # a game ID
         | (?:(?:0x)?[0-9a-f]{2}[\s,]*){4,}$           # MBF as hex
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -63,15 +67,22 @@ def _from_file(file: IO[Any], name: str) -> Document:
     return Document(name, PurePath(name.lower().removesuffix(".gz")).suffix, data)
 
 
-def _check_size(size: int) -> None:
+def _check_size(size: int, start: bytes) -> None:
+    """Refuse a file by its first bytes and its size so far, before the rest is read."""
     if size > MAX_FILE_BYTES:
         raise FormatError(f"the file is past the limit of {MAX_FILE_BYTES:,} bytes")
-
-
-def _check_start(start: bytes) -> None:
-    """Refuse an array whose header is past the limit, before the rest is read."""
+    if size > _most_bytes(start):
+        raise FormatError(NOT_TEXT)
     if start.startswith(npy.MAGIC) and len(start) >= _START_BYTES:
         npy.read_header(io.BytesIO(start))
+
+
+def _most_bytes(start: bytes) -> int:
+    """A binary file that has no signature can only be MBF or a recording, and those are small."""
+    is_known = start.startswith((npy.MAGIC, npz.MAGIC, _GZIP_MAGIC)) or saved_game.is_saved_game(
+        start
+    )
+    return MAX_FILE_BYTES if is_known or is_text(start) else MAX_RECORDING_BYTES
 
 
 def _read_all(file: IO[Any]) -> bytes:
@@ -80,16 +91,14 @@ def _read_all(file: IO[Any]) -> bytes:
         size = file.seek(0, os.SEEK_END) - here
         file.seek(here)
         if size:  # a device has none, and is read like a pipe
-            _check_size(size)
-            _check_start(file.read(_START_BYTES))
+            _check_size(size, file.read(_START_BYTES))
             file.seek(here)
             return file.read(size)
-    content = io.BytesIO()
+    content, start = io.BytesIO(), b""
     while chunk := _read_chunk(file):
-        if not content.tell():
-            _check_start(chunk)
+        start += chunk[: _START_BYTES - len(start)]
         content.write(chunk)
-        _check_size(content.tell())
+        _check_size(content.tell(), start)
     return content.getvalue()
 
 
@@ -104,7 +113,9 @@ def _read_chunk(file: IO[Any]) -> bytes:
 def _gunzip(data: bytes) -> bytes:
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-            _check_size(file.seek(MAX_FILE_BYTES + 1))  # measures it without keeping it
+            start = file.read(_START_BYTES)
+            _check_size(len(start), start)
+            _check_size(file.seek(_most_bytes(start) + 1), start)  # measures it without keeping it
         return gzip.decompress(data)
     except (OSError, EOFError, zlib.error) as error:
         raise FormatError(f"the gzip file is damaged or cut short: {error}") from None

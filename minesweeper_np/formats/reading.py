@@ -1,7 +1,9 @@
 """Reading a source: its content picks the format, and its ending settles what content cannot."""
 
 import io
-from contextlib import nullcontext
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from itertools import groupby
 from types import ModuleType
 from typing import Any
@@ -9,26 +11,29 @@ from typing import Any
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.checks import as_layouts, as_shape, is_sparse
+from minesweeper_np.engine.checks import as_choice, as_layouts, as_shape, is_sparse
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats import saved_game
 from minesweeper_np.formats.board import Board, Wanted, at_line, naming, shown, size_words
-from minesweeper_np.formats.document import Document, Source, load
+from minesweeper_np.formats.document import NOT_TEXT, Document, Source, load
 from minesweeper_np.formats.packed import links, mbf, npy, npz, tatham
-from minesweeper_np.formats.parsing.decoding import decode, is_text, line_at, lines_of
-from minesweeper_np.formats.parsing.headings import is_comment, opening_lines
-from minesweeper_np.formats.parsing.tokens import SEPARATORS, is_blank
+from minesweeper_np.formats.parsing.decoding import decode, is_text, line_at
+from minesweeper_np.formats.parsing.headings import filled_lines, opening_lines
+from minesweeper_np.formats.parsing.marks import Legend
+from minesweeper_np.formats.parsing.tokens import SEPARATORS
 from minesweeper_np.formats.recordings.detection import recording_format, recording_in
 from minesweeper_np.formats.written import (
     contest,
     coordinates,
     json_boards,
     mine,
-    printed,
     text as plain_text,
 )
 
+LegendLike = str | Mapping[Any, str] | None
+
+_log = logging.getLogger(__name__)
 _AROUND = SEPARATORS + b"<>"  # what may enclose a link
 
 
@@ -42,10 +47,9 @@ def _read_pasted(text: bytes) -> list[Board]:
     start = next(starts, None)
     if start is None:
         return []
-    boards = []
-    for number, (_, line) in enumerate(lines_of(text, start), line_at(text, start)):
-        if is_blank(line) or is_comment(line):
-            continue
+    boards, number = [], line_at(text, start)
+    for offset, line in filled_lines(text, start, comments=False):
+        number, start = number + text.count(b"\n", start, offset), offset
         line = line.strip(_AROUND)
         format = _pasted_format(line)
         if format is None:
@@ -59,9 +63,9 @@ def _read_pasted(text: bytes) -> list[Board]:
 def _read_saved_game(data: bytes, wanted: Wanted) -> Board:
     """The layout or the view, whichever is wanted, since the view of a huge game cannot be made."""
     game = saved_game.load_game(io.BytesIO(data))
-    if wanted == "layout" and game.layout is not None:
+    if wanted != "position" and game.layout is not None:
         return Board(game.layout.copy())
-    if wanted == "layout":
+    if wanted != "position":
         raise FormatError("the saved game has no layout yet: mines are placed at the first reveal")
     return Board(view=game.view(), mines=game.mines)
 
@@ -72,23 +76,23 @@ def _read_recording(data: bytes, format: str) -> Board:
     return Board(recording.layout, click=next(reveals, None))
 
 
-def _read_text(text: bytes, ending: str, wanted: Wanted, shape: Shape | None) -> list[Board]:
+def _read_text(
+    text: bytes, ending: str, wanted: Wanted, shape: Shape | None, legend: Legend
+) -> list[Board]:
     if (start := json_boards.find_start(text)) is not None:
-        return json_boards.read(text, start, wanted)
+        return json_boards.read(text, start, wanted, legend)
     if coordinates.recognizes(text):
         return [coordinates.read(text, shape)]
     if mine.recognizes(text, ending):
-        return [mine.read(text)]
+        return [mine.read(text, legend)]
     if boards := _read_pasted(text):
         return boards
     links.refuse_other_links(text)
     if (data := mbf.from_hex(text, ending)) is not None:
         return [mbf.read(data)]
-    if printed.recognizes(text):
-        return [printed.read(text)]
     if contest.recognizes(text):
-        return contest.read(text)
-    board = plain_text.read(text, wanted)
+        return contest.read(text, legend)
+    board = plain_text.read(text, wanted, legend)
     stated = coordinates.stated_shape(text[:1000])
     if stated not in (None, board.shape):
         raise FormatError(
@@ -98,7 +102,9 @@ def _read_text(text: bytes, ending: str, wanted: Wanted, shape: Shape | None) ->
     return [board]
 
 
-def _read_any(document: Document, wanted: Wanted, shape: Shape | None) -> list[Board]:
+def _read_any(
+    document: Document, wanted: Wanted, shape: Shape | None, legend: Legend
+) -> list[Board]:
     _, ending, data = document
     if format := recording_format(document):
         return [_read_recording(data, format)]
@@ -109,29 +115,36 @@ def _read_any(document: Document, wanted: Wanted, shape: Shape | None) -> list[B
     if data.startswith(npy.MAGIC) or npy.MAGIC.startswith(data):
         return [npy.read(data, wanted)]
     if is_text(data) and not (ending == ".mbf" and len(data) < 4):
-        return _read_text(decode(data), ending, wanted, shape)
+        return _read_text(decode(data), ending, wanted, shape, legend)
     if data.startswith(npz.MAGIC) and ending != ".mbf":
         return [npz.read(data)]
     if ending == ".mbf":
         return [mbf.read(data)]
-    raise FormatError("the file is damaged or cut short, or in no known format: it is not text")
+    raise FormatError(NOT_TEXT)
 
 
-def _read_boards(document: Document, wanted: Wanted, shape: Shape | None) -> list[Board]:
-    boards = _read_any(document, wanted, shape)
-    for board in boards:
-        if shape is not None and board.shape != shape:
-            raise FormatError(f"the board has {size_words(board.shape)}, not {size_words(shape)}")
-    return boards
-
-
-def _checked(shape: object) -> Shape | None:
-    return None if shape is None else as_shape(shape)
+@contextmanager
+def _boards_in(
+    source: Source, wanted: Wanted, shape: object, legend: object
+) -> Iterator[list[Board]]:
+    """The boards of a source. An error in the block names it, and success logs its notes."""
+    size, known, document = None if shape is None else as_shape(shape), Legend(legend), load(source)
+    with naming(document.name):
+        boards = _read_any(document, wanted, size, known)
+        for board in boards:
+            if size is not None and board.shape != size:
+                raise FormatError(
+                    f"the board has {size_words(board.shape)}, not {size_words(size)}"
+                )
+        yield boards
+    for note in dict.fromkeys(note for board in boards for note in board.notes):
+        _log.info("%s: %s", document.name, note)
 
 
 def _layout_of(board: Board) -> Any:
     if board.layout is None:
-        raise FormatError("this is a position, not a layout: it does not say where the mines are")
+        cause = "this is a position, not a layout: it does not say where the mines are"
+        raise FormatError(cause + "".join(f" ({note})" for note in board.notes))
     return board.layout
 
 
@@ -157,30 +170,35 @@ def _dense_stack(stack: Any) -> Bools:
     return as_layouts(stack)[None] if is_sparse(stack) else np.asarray(stack)
 
 
-def read_board(source: Source, *, shape: Shape | None = None, prefer: Wanted = "layout") -> Board:
-    """Whatever `source` holds: layouts, a position, or both. See `Board`.
+def read_board(
+    source: Source, *, shape: Shape | None = None, prefer: str = "layout", legend: LegendLike = None
+) -> Board:
+    """Read whatever `source` holds: layouts, a position, or both.
 
-    `prefer` decides for a saved game, and for grids that could be either, such as `*` among digits.
+    `prefer` is "layout" or "position". It decides for a saved game, and for a grid that could be
+    either, such as one of `*` and digits. `shape` and `legend` are as in `read_layout`.
     """
-    shape, document = _checked(shape), load(source)
-    with naming(document.name):
-        boards = _read_boards(document, prefer, shape)
+    is_position = as_choice(prefer, "prefer", ("layout", "position")) == "position"
+    with _boards_in(source, "position" if is_position else "either", shape, legend) as boards:
         return boards[0] if len(boards) == 1 else Board(_one_stack(boards))
 
 
-def read_layout(source: Source, *, shape: Shape | None = None) -> Any:
-    """One layout, from a path, an open file, a link or a game ID. Links are never fetched.
+def read_layout(source: Source, *, shape: Shape | None = None, legend: LegendLike = None) -> Any:
+    """Read one layout from a path, an open file, a link or a game ID. Links are never fetched.
 
-    The result is a bool array, `(rows, cols)`, or a `coo_array` for coordinates and `.npz`. `shape`
-    is for coordinates that state none; every other source must agree with it.
+    The result is a bool array of `(rows, cols)`, or a `coo_array` for coordinates and `.npz`.
+    `shape` gives the shape of coordinates that state none, and any other source must agree with it.
+
+    `legend` says what the marks of a written board mean, as a dict such as `{"b": "mine"}` or as
+    text such as `"mine=b,zero=."`. The meanings are "covered", "zero", "safe", "mine" and "flag".
+    Without it, the marks are read in the way under which the board's numbers can be true.
 
     >>> read_layout("3x2:u84").astype(int)
     array([[1, 0, 0],
            [0, 0, 1]])
     """
-    shape, document = _checked(shape), load(source)
-    with naming(document.name):
-        stacks = _stacks(_read_boards(document, "layout", shape))
+    with _boards_in(source, "layout", shape, legend) as boards:
+        stacks = _stacks(boards)
         if is_sparse(stacks[0]):
             return stacks[0]
         count = sum(map(len, stacks))
@@ -191,33 +209,36 @@ def read_layout(source: Source, *, shape: Shape | None = None) -> Any:
         return stacks[0][0]
 
 
-def read_layouts(source: Source, *, shape: Shape | None = None) -> Bools:
-    """All the layouts of a source, which must be of one shape: bool, `(count, rows, cols)`."""
-    shape, document = _checked(shape), load(source)
-    with naming(document.name):
-        return _dense_stack(_one_stack(_read_boards(document, "layout", shape)))
+def read_layouts(source: Source, *, shape: Shape | None = None, legend: LegendLike = None) -> Bools:
+    """Read all the layouts of a source, as a bool array of `(count, rows, cols)`.
+
+    They must all have one shape. The arguments are as in `read_layout`.
+    """
+    with _boards_in(source, "layout", shape, legend) as boards:
+        return _dense_stack(_one_stack(boards))
 
 
-def read_stacks(source: Source, *, shape: Shape | None = None) -> list[Any]:
-    """All the layouts of a source in order, as one stack for each run of the same shape.
+def read_stacks(
+    source: Source, *, shape: Shape | None = None, legend: LegendLike = None
+) -> list[Any]:
+    """Read all the layouts of a source in order, as one stack for each run of the same shape.
 
     A sparse file gives its one `coo_array`, which may be too large to be made dense.
     """
-    shape, document = _checked(shape), load(source)
-    with naming(document.name):
-        return _stacks(_read_boards(document, "layout", shape))
+    with _boards_in(source, "layout", shape, legend) as boards:
+        return _stacks(boards)
 
 
-def read_position(source: Source) -> tuple[Bytes, int | None]:
-    r"""A view, uint8 `(rows, cols)`, and the total number of mines if the source gives it.
+def read_position(source: Source, *, legend: LegendLike = None) -> tuple[Bytes, int | None]:
+    r"""Read a position: a uint8 view of `(rows, cols)`, and the total of mines or `None`.
+
+    A known mine is shown as a flag. `legend` is as in `read_layout`.
 
     >>> import io
     >>> read_position(io.StringIO("3x1x1\n1HF\n"))
     (array([[ 1,  9, 10]], dtype=uint8), 1)
     """
-    document = load(source)
-    with naming(document.name):
-        board, *others = _read_boards(document, "position", None)
+    with _boards_in(source, "position", None, legend) as (board, *others):
         if others:
             raise FormatError(f"it holds {len(others) + 1} boards, and one position is wanted")
         if board.view is None:

@@ -86,8 +86,8 @@ def _layout_pieces(layout: Any, format: str) -> Iterable[bytes]:
         return [npz.write(as_sparse(layout))]
     if format == "coordinates" or (is_sparse(layout) and format in _DELIMITERS):
         return coordinates.write(as_sparse(layout), _DELIMITERS[format])
-    if format == "mbf":
-        mbf.check_shape(layout.shape)
+    if format in ("mbf", "link"):
+        (mbf if format == "mbf" else links).check_shape(layout.shape)
     if is_sparse(layout):
         layout = as_layouts(as_sparse(layout))
     return [(_STACK_WRITERS | _SINGLE_WRITERS)[format](layout)]
@@ -113,8 +113,9 @@ def write_layout(path: Target, layout: Any, *, format: str | None = None) -> Non
     at `path` is replaced only once the new one is whole.
 
     >>> import sys
-    >>> write_layout(sys.stdout, [[1, 0, 0], [0, 0, 1]], format="tatham")
-    3x2n2:u84
+    >>> write_layout(sys.stdout, [[1, 0, 0], [0, 0, 1]])
+    *..
+    ..*
     """
     format = format_of(path, format)
     if not is_sparse(layout):

@@ -44,6 +44,10 @@ def some_positions():
 @pytest.mark.parametrize("format", LAYOUT_FORMATS)
 def test_layouts_read_back_by_content_alone(format):
     for mines in some_layouts():
+        if (format == "tatham" and mines.size < 9) or (format == "link" and max(mines.shape) > 100):
+            with pytest.raises(ms.FormatError, match=r"at least 9 cells|at most 100 cells a side"):
+                written(ms.write_layout, mines, format=format)
+            continue
         assert_same(ms.read_layout(file(written(ms.write_layout, mines, format=format))), mines)
 
 

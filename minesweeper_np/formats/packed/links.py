@@ -5,7 +5,7 @@ import re
 from minesweeper_np.engine.arrays import Bools
 from minesweeper_np.engine.codes import PRESETS, Shape
 from minesweeper_np.engine.errors import FormatError
-from minesweeper_np.formats.board import Board, shown
+from minesweeper_np.formats.board import Board, shown, size_words
 from minesweeper_np.formats.packed.digit_bitmaps import from_digits, to_digits
 
 _LINK = re.compile(rb"(?:\S*[?&])?[bm]=", re.IGNORECASE)
@@ -16,6 +16,7 @@ _SHAPES = {
     b"3": PRESETS["expert"].shape,
 }
 _BITS_A_DIGIT = 5
+MAX_SIDE = 100  # of both sites' editors
 
 
 def recognizes(line: bytes) -> bool:
@@ -50,6 +51,14 @@ def read(link: bytes) -> Board:
     """The layout."""
     shape = _shape(_parameter(link, b"b"))
     return Board(from_digits(_parameter(link, b"m"), _BITS_A_DIGIT, shape))
+
+
+def check_shape(shape: tuple[int, ...]) -> None:
+    """Refuse a board that the sites would not open."""
+    if max(shape) > MAX_SIDE:
+        raise FormatError(
+            f"llamasweeper and PTTACG take at most {MAX_SIDE} cells a side, got {size_words(shape)}"
+        )
 
 
 def write(layout: Bools) -> bytes:

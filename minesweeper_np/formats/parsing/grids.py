@@ -1,32 +1,38 @@
 """From the rows of a text or a table to arrays of characters, one for each board.
 
-Spaces are separators or padding wherever that gives whole rows with a mark for their safe cells.
-They are safe cells, as empty fields are, only where nothing else marks a zero cell.
+A space, or an empty field, may be a cell or only a gap or padding. So a text is cut into cells in
+both ways, and the numbers choose between the two grids.
 """
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bytes, Ints
-from minesweeper_np.engine.checks import check_dense_size
+from minesweeper_np.engine.checks import check_dense_size, quote
 from minesweeper_np.engine.errors import FormatError
-from minesweeper_np.formats.board import at_line, shown, size_words
-from minesweeper_np.formats.parsing.decoding import bytes_in, lines_of
-from minesweeper_np.formats.parsing.headings import MARKS, Body
+from minesweeper_np.formats.board import at_line, size_words
+from minesweeper_np.formats.parsing.decoding import bytes_in
+from minesweeper_np.formats.parsing.headings import Body, filled_lines
+from minesweeper_np.formats.parsing.marks import MARKS
 from minesweeper_np.formats.parsing.tokens import (
     NEWLINE,
     QUOTES,
     SEPARATORS,
     SPACE,
     cell_of,
-    is_blank,
     squeeze,
     word_starts,
     words,
 )
 
+PADDING_NOTE = (
+    "the blanks round the grid could be cells, and were read as padding; "
+    "to keep them, give the legend 'zero=space' or 'covered=space'"
+)
+_NO_BOARD = "there is no board in it: no line holds a cell"
 _GAPS_OR_CELLS = "its spaces could be gaps or safe cells: write . for the cells"
 
 
@@ -36,6 +42,7 @@ class Grid(NamedTuple):
     cells: Bytes  # (count, rows, cols)
     marks: bytes  # the distinct characters
     place: Callable[[int], str]  # where a row stands in the file; rows count on through the boards
+    notes: tuple[str, ...] = ()
 
 
 class _Rows(NamedTuple):
@@ -54,7 +61,7 @@ def _stack_lines(text: bytes, first_line: int) -> _Rows:
     _, lengths = _line_ends(text)
     filled = np.flatnonzero(lengths)
     if not filled.size:
-        raise FormatError("there is no board in it: no line holds a cell")
+        raise FormatError(_NO_BOARD)
     widths, lines = lengths[filled], filled + first_line
     odd = int((widths != widths[0]).argmax())
     if odd:
@@ -96,7 +103,14 @@ def _is_spelled_column(text: bytes) -> bool:
     tokens = text[: text.find(b"\n", 4096) + 1 or None].split()
     if not tokens or not all(len(token) > 1 and cell_of(token) for token in tokens):
         return False
-    return all(token[-1:] != b"." for token in tokens)  # `1.` is a 1 and a zero cell
+    # `1.` and `-1` are more likely two cells each.
+    return all(token[-1:] != b"." and token not in (b"-1", b"-2") for token in tokens)
+
+
+def unknown_character(place: str, char: str) -> FormatError:
+    """The error for a character that is no known mark."""
+    advice = "if it is a cell, say what it means with --legend, or legend= in Python"
+    return FormatError(f"{place}: unknown character {quote(char)}; {advice}")
 
 
 def _check_marks(text: bytes, marks: bytes, first_line: int) -> None:
@@ -105,7 +119,7 @@ def _check_marks(text: bytes, marks: bytes, first_line: int) -> None:
         offset = min(text.find(mark) for mark in unknown)
         char = text[offset : offset + 4].decode(errors="replace")[0]
         line = first_line + text.count(b"\n", 0, offset)
-        raise at_line(line, f"unknown character {shown(char.encode())}")
+        raise unknown_character(f"line {line}", char)
 
 
 def _one_byte_a_cell(body: Body, marks: bytes) -> bytes:
@@ -113,7 +127,7 @@ def _one_byte_a_cell(body: Body, marks: bytes) -> bytes:
     text, first_line = body.text, body.first_line
     if not any(separator in marks for separator in SEPARATORS):
         return squeeze(text, b" ", first_line) if _is_spelled_column(text) else text
-    first_row = next((line for _, line in lines_of(text) if not is_blank(line)), b"")
+    first_row = next(filled_lines(text), (0, b""))[1]
     if len(words(first_row)) > 1:
         squeezed = squeeze(text, body.delimiter, first_line)
         return _without_empty_fields(squeezed, first_line)
@@ -147,58 +161,35 @@ def _without_margins(rows: _Rows) -> _Rows:
 
 
 def _without_gaps(rows: _Rows) -> _Rows:
-    """Among counts, a blank column that touches a mine parts cells, as all the others must."""
-    blank, mined = (rows.cells == SPACE).all(axis=0), (rows.cells == ord("*")).any(axis=0)
-    filled = np.flatnonzero(~blank)
-    touching = np.flatnonzero((blank[1:] & mined[:-1]) | (blank[:-1] & mined[1:]))
-    if not ((filled[0] <= touching) & (touching < filled[-1])).any():
-        return rows
-    if (np.diff(filled) % 2).any():
-        raise at_line(rows.lines[0], _GAPS_OR_CELLS)
-    return _Rows(rows.cells[:, filled[0] % 2 :: 2], rows.lines)
+    """If only every second or third column holds anything, the columns between are gaps."""
+    filled = np.flatnonzero((rows.cells != SPACE).any(axis=0))
+    step = int(np.gcd.reduce(np.diff(filled))) or 1
+    return _Rows(rows.cells[:, filled[0] % step :: step], rows.lines)
 
 
-def _rows_with_spaces(body: Body) -> tuple[_Rows, bytes]:
+def _rows_with_spaces(body: Body) -> _Rows:
     """The rows when spaces are cells. A blank line at either end counts if it is a row long."""
     if body.delimiter == b" ":
         text = body.text.translate(None, QUOTES)
     else:
         text = squeeze(body.text, body.delimiter, body.first_line)
+        if body.rules:  # their blank lines have become one empty field
+            text = re.sub(rb"(?m)^ $", b"", text)
     _check_marks(text, bytes_in(text), body.first_line)
     ends, lengths = _line_ends(text)
     filled = np.flatnonzero(_words_a_line(text)[0])
+    if not filled.size:
+        raise FormatError(_NO_BOARD)
     unlike = np.flatnonzero(lengths != lengths[filled[0]])
     top = int(unlike[unlike < filled[0]].max(initial=-1)) + 1
     bottom = int(unlike[unlike > filled[-1]].min(initial=len(ends))) - 1
-    text = text[ends[top] - lengths[top] : ends[bottom] + 1]
-    rows, marks = _stack_lines(text, body.first_line + top), bytes_in(text).replace(b"\n", b"")
-    has_counts = bool(marks.strip(b" *"))
-    return (_without_margins(_without_gaps(rows)) if has_counts else rows), marks
+    return _stack_lines(text[ends[top] - lengths[top] : ends[bottom] + 1], body.first_line + top)
 
 
-def _read_rows(body: Body) -> tuple[_Rows, bytes]:
-    marks = bytes_in(body.text)
-    cells = marks.translate(None, SEPARATORS + b"\n")
-    has_gaps = len(cells) < len(marks) - 1
-    if not has_gaps or b"*" not in cells or cells.strip(b"*12345678"):
-        return _rows_of_marks(body, marks)
-    if cells == b"*" and body.labelled and body.delimiter == b" ":
-        raise at_line(body.first_line, _GAPS_OR_CELLS)
-    is_framed = body.labelled and body.delimiter != b" "
-    if cells != b"*" and not is_framed:  # digits mark safe cells, so gaps may be only separators
-        try:
-            rows, marks = _rows_of_marks(body, marks)
-            whole = rows.lines[-1] - rows.lines[0] < len(rows.lines) or b"\n\n" in body.text.strip()
-            if whole and body.size in (None, rows.cells.shape):
-                return rows, marks
-        except FormatError:
-            pass
-    return _rows_with_spaces(body)
-
-
-def _board_height(lines: Ints) -> int:
-    """The rows of each board, where blank lines part boards."""
-    firsts = np.flatnonzero(np.diff(lines, prepend=lines[0] - 2) > 1)
+def _board_height(lines: Ints, rules: tuple[int, ...]) -> int:
+    """The rows of each board, where blank lines part boards, but for the `rules` of a frame."""
+    places = lines - np.searchsorted(rules, lines) if rules else lines
+    firsts = np.flatnonzero(np.diff(places, prepend=places[0] - 2) > 1)
     heights = np.diff(firsts, append=len(lines))
     odd = int((heights != heights[0]).argmax())
     if odd:
@@ -210,14 +201,32 @@ def _board_height(lines: Ints) -> int:
     return int(heights[0])
 
 
-def read_grid(body: Body) -> Grid:
-    """The boards in `body`. Where a size is given there is one, and blank lines part nothing."""
-    (cells, lines), marks = _read_rows(body)
+def _grid(body: Body, rows: _Rows, marks: bytes) -> Grid:
+    """Where a size is given there is one board, and blank lines part nothing."""
+    cells, lines = rows
     if body.size not in (None, cells.shape):
         raise at_line(
-            body.first_line - 1,
+            body.first_line - 1 - (body.total is not None and body.first_line > 2),
             f"the header says {size_words(body.size or ())}, "
             f"but the grid has {size_words(cells.shape)}",
         )
-    height = len(cells) if body.size else _board_height(lines)
+    height = len(cells) if body.size else _board_height(lines, body.rules)
     return Grid(cells.reshape(-1, height, cells.shape[1]), marks, lambda row: f"line {lines[row]}")
+
+
+def read_grid(body: Body, marks: bytes | None = None) -> Grid:
+    """The boards in `body`, if its spaces are gaps and padding. `marks` are its distinct bytes."""
+    return _grid(body, *_rows_of_marks(body, bytes_in(body.text) if marks is None else marks))
+
+
+def read_grid_with_spaces(body: Body, *, may_be_padded: bool) -> Grid:
+    """The boards in `body`, if its spaces or empty fields are cells."""
+    rows = _rows_with_spaces(body)
+    is_bare = not rows.cells.tobytes().strip(b" *")
+    if is_bare and body.labelled and body.delimiter == b" ":
+        raise at_line(body.first_line, _GAPS_OR_CELLS)
+    if not is_bare and body.delimiter == b" ":
+        rows = _without_gaps(rows)
+    kept = _without_margins(rows) if may_be_padded and not is_bare else rows
+    grid = _grid(body, kept, bytes_in(kept.cells.tobytes()))
+    return grid._replace(notes=(PADDING_NOTE,) * (kept.cells.shape != rows.cells.shape))

@@ -8,31 +8,34 @@ no true counts go 0, 1, 2 or 1, 2. Only 0, 1 in a grid of 0 and 1 is both, and i
 import re
 import string
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from functools import cache, partial
+from itertools import islice, repeat, takewhile
 from operator import not_
 from typing import NamedTuple
 
 from minesweeper_np.engine.checks import check_dense_size
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.formats.board import at_line, shown
-from minesweeper_np.formats.parsing.decoding import line_at, lines_of
+from minesweeper_np.formats.parsing.decoding import line_at
+from minesweeper_np.formats.parsing.marks import MARKS
 from minesweeper_np.formats.parsing.tokens import (
     SEPARATORS,
     cell_of,
+    counts_up,
     delimiter_of,
     fields,
-    is_blank,
     words,
 )
 
-MARKS = b"012345678.*?MEBXHFIOmebxhfio"  # every character that some format uses for a cell
 _COMMENT = re.compile(rb"[ \"]*(?:#|//)")
-_COMMENT_LINE = re.compile(rb"\n[ \"]*#[^\n]*")
+# Runs of lines are matched whole, so that a million of them take no step in Python.
+_BLANK_LINES = re.compile(rb"(?:[%s\n]*\n)?" % SEPARATORS)
+_IDLE_LINES = re.compile(rb"(?:[ \"]*+(?:#|//).*+\n|[%s]*+\n)*+" % SEPARATORS)
+_COMMENT_LINES = re.compile(rb"\n[ \"]*+#.*+(?:\n++[ \"]*+#.*+)*+")
 _BLANK_LINE = re.compile(rb"\n[%s]+(?=\n)" % SEPARATORS)
 _UNDERLINE = re.compile(rb"\s*[-=_~]{3,}\s*")
 _DATE = re.compile(rb"[ \"]*\d{4}([-/])\d\d\1\d\d")
 _NUMBER = re.compile(rb"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)|n/?a|null|none", re.IGNORECASE)
-_LABEL = re.compile(rb"(?:0|[1-9]\d*)(?:\.0+)?(?:e\+?\d+)?|\d\.\d+e\+?\d+", re.IGNORECASE)
 INDEX_NAME = re.compile(rb"|#|id|idx|index|rows?|unnamed.*", re.IGNORECASE)
 _USUAL_MARKS = {b"0", b"1", b"*", b".", b"M", b"E"}
 _ALPHABET = string.ascii_lowercase.encode()
@@ -48,6 +51,8 @@ class Body(NamedTuple):
     delimiter: bytes
     size: Shape | None = None  # from a line `rows cols`, which is then line `first_line - 1`
     labelled: bool = False  # labels framed it, so empty fields at its edges are no padding
+    total: int | None = None  # the number of mines, if it is given with the size
+    rules: tuple[int, ...] = ()  # the blank lines that were a part of a frame
 
 
 def is_comment(line: bytes) -> bool:
@@ -61,9 +66,9 @@ def _is_row(line: bytes) -> bool:
     if len(tokens) == 1 and not line.translate(None, MARKS + SEPARATORS):
         return True
     return all(
-        (cell_of(token) or b"!") in MARKS
+        (cell_of(token) or b" ") in MARKS
         or _NUMBER.fullmatch(token)
-        or not token.strip(b"*12345678")
+        or not token.strip(b"*#?12345678")
         for token in tokens
     )
 
@@ -75,13 +80,25 @@ def _is_title(line: bytes) -> bool:
     return not _is_row(line) and any(map(str.isalpha, set(line.decode(errors="replace"))))
 
 
+def filled_lines(
+    text: bytes, start: int = 0, *, comments: bool = True
+) -> Iterator[tuple[int, bytes]]:
+    """The offset and content of each line from `start` on that is not blank."""
+    skipped = _BLANK_LINES if comments else _IDLE_LINES
+    while (gap := skipped.match(text, start)) and (end := text.find(b"\n", gap.end())) >= 0:
+        yield gap.end(), text[gap.end() : end]
+        start = end + 1
+
+
 def opening_lines(text: bytes) -> Iterator[tuple[int, bytes]]:
     """The offset and content of the titles, and of the line below them: where a header may be."""
-    filled = (pair for pair in lines_of(text) if not is_blank(pair[1]))
-    for offset, line in islice(filled, _MOST_TITLES):
-        yield offset, line
-        if not _is_title(line):
-            return
+    rest = 0
+    for comments in (True, False):  # past the first thousand, comments are skipped unread
+        for offset, line in islice(filled_lines(text, rest, comments=comments), _MOST_TITLES):
+            yield offset, line
+            if not _is_title(line):
+                return
+            rest = offset + len(line) + 1
 
 
 def _cells(line: bytes, delimiter: bytes | None) -> list[bytes]:
@@ -93,6 +110,8 @@ def _cells(line: bytes, delimiter: bytes | None) -> list[bytes]:
 
 def _resembles_row(line: bytes, rows: list[bytes]) -> bool:
     """Whether a line that is no row is more likely a damaged one than a title."""
+    if _UNDERLINE.fullmatch(line):
+        return len(line.strip()) == len(rows[0].strip()) and line.strip()[0] in b"".join(rows)
     first_row = words(rows[0])
     if set(first_row) == {b"*"} and delimiter_of(rows[0]) != b" ":
         # Empty cells leave few others to go by: a mine, or a stray character alone, makes a row.
@@ -115,18 +134,7 @@ def _resembles_row(line: bytes, rows: list[bytes]) -> bool:
 
 def _rows_from(text: bytes, start: int) -> list[tuple[int, bytes]]:
     """The first few lines from `start` on that are neither blank nor comments."""
-    lines = lines_of(text, start)
-    filled = (pair for pair in lines if not is_blank(pair[1]) and not is_comment(pair[1]))
-    return list(islice(filled, _SAMPLE_ROWS + 1))
-
-
-def _counts_up(labels: list[bytes]) -> bool:
-    """Whether the labels are 0, 1, 2 and so on, or 1, 2, 3."""
-    first = int(bool(labels) and cell_of(labels[0]) == b"1")
-    return bool(labels) and all(
-        _LABEL.fullmatch(label) and float(label) == number
-        for number, label in enumerate(labels, first)
-    )
+    return list(islice(filled_lines(text, start, comments=False), _SAMPLE_ROWS + 1))
 
 
 def _has_width(row: bytes, width: int, delimiter: bytes) -> bool:
@@ -137,17 +145,17 @@ def _has_width(row: bytes, width: int, delimiter: bytes) -> bool:
 
 def _is_corner_header(line: bytes, rows: list[bytes]) -> bool:
     """Whether a line labels the columns of rows that each begin with a label of their own."""
-    if not rows or is_comment(line.replace(b"#,", b"")):
+    if not rows:
         return False
     delimiter = delimiter_of(rows[0])
     labels = fields(line, delimiter)
     names_index = bool(labels and INDEX_NAME.fullmatch(labels[0]))
-    is_ruler = len(labels) > 3 and _counts_up(labels[1:]) and not _counts_up(labels)
+    is_ruler = len(labels) > 3 and counts_up(labels[1:]) and not counts_up(labels)
     has_corner = names_index or is_ruler
     if b"*" in labels or (len(labels) == 1 and delimiter in line):  # a row with empty cells
         return False
     labels = labels[has_corner:]
-    are_numbers = _counts_up(labels)
+    are_numbers = counts_up(labels)
     if not (are_numbers or _is_title(b" ".join(labels))) or len({*labels, b""}) <= len(labels):
         return False
     fits = [_has_width(row, len(labels) + 1, delimiter) for row in rows]
@@ -158,16 +166,16 @@ def _is_corner_header(line: bytes, rows: list[bytes]) -> bool:
         return True
     # Over one or two rows, only the gap at the corner tells a header from a title or a short row.
     is_sure = has_corner or line.startswith(b"  ") or len(index) > 2
-    return is_sure and _counts_up(index) and (labels, index[0]) != ([b"1"], b"0")
+    return is_sure and counts_up(index) and (labels, index[0]) != ([b"1"], b"0")
 
 
 def _check_column_names(line: bytes, rows: list[bytes], number: int) -> None:
     """Refuse a run of names, `A,B,C` or `c0,c1,c2`, that is not as long as the rows."""
     names = words(line)
     is_lettered = set(map(len, names)) == {1} and b"".join(names).lower() in _ALPHABET
-    is_numbered = _counts_up([name.lower().lstrip(_ALPHABET + b"_") for name in names])
+    is_numbered = counts_up([name.lower().lstrip(_ALPHABET + b"_") for name in names])
     split = [words(row) for row in rows]
-    width = len(split[0]) - (len(rows) > 2 and _counts_up([row[0] for row in split]))
+    width = len(split[0]) - (len(rows) > 2 and counts_up([row[0] for row in split]))
     may_have_empty_cells = not b"".join(split[0]).translate(None, b"*12345678")
     if len(names) < 3 or width < 2 or may_have_empty_cells or not (is_lettered or is_numbered):
         return
@@ -187,7 +195,8 @@ def _skip_titles(text: bytes) -> tuple[int, int]:
     start = labelled = 0
     for offset, line in opening_lines(text):
         end = offset + len(line) + 1
-        if _is_corner_header(line, [row for _, row in _rows_from(text, end)]):
+        below = [] if is_comment(line.replace(b"#,", b"")) else _rows_from(text, end)
+        if _is_corner_header(line, [row for _, row in below]):
             start, labelled = end, _label_columns(line)
             break
         if not _is_title(line) or (not titles and _UNDERLINE.fullmatch(line)):
@@ -198,7 +207,7 @@ def _skip_titles(text: bytes) -> tuple[int, int]:
     if not rows:  # nothing but prose: let its first line be reported
         return next((offset for offset, line in titles if not is_comment(line)), start), 0
     for offset, line in titles:
-        if not labelled and not _UNDERLINE.fullmatch(line) and _resembles_row(line, rows):
+        if not labelled and _resembles_row(line, rows):
             return offset, 0
     if titles and not labelled:
         _check_column_names(titles[-1][1], rows, line_at(text, titles[-1][0]))
@@ -207,7 +216,7 @@ def _skip_titles(text: bytes) -> tuple[int, int]:
 
 def _are_labels(labels: list[bytes], others: bytes, line: int) -> bool:
     """Whether the numbers along an edge are labels. `others` is a sample of the other cells."""
-    if not _counts_up(labels):
+    if not counts_up(labels):
         return False
     if len(labels) == 1:
         return set(words(others.lower())) in ({b"true"}, {b"false"}, {b"true", b"false"})
@@ -226,17 +235,20 @@ def _are_labels(labels: list[bytes], others: bytes, line: int) -> bool:
 def _size_line(line: bytes, rows: list[bytes], number: int) -> Shape | None:
     """The shape that a line `rows cols` gives, unless it is the first row of two columns."""
     sides = words(line)
-    if len(sides) != 2 or not all(side.isdigit() and len(side) < 30 for side in sides):
+    if len(sides) not in (2, 3) or not all(side.isdigit() and len(side) < 30 for side in sides):
         return None
-    height, width = map(int, sides)
+    height, width = map(int, sides[:2])
+    if len(sides) == 3:  # the third is the total, unless this could be a row
+        is_size = width > 3 and rows and width in (len(words(rows[0])), len(rows[0].strip()))
+        return (height, width) if is_size and height else None
     below = [cell_of(word) or word for word in words(rows[0].upper())] if rows else sides
     delimiter = delimiter_of(line)
     if height == width == 1 < len(rows) and line.count(delimiter) == rows[0].count(delimiter) > 1:
         return None  # two counts, then empty cells
     if len(below) == 2 and all(len(cell) == 1 for cell in below):
-        if height == width == 1 and set(below) <= {b"0", b"1"}:
+        if height == width == 1:
             return None
-        if height == width <= sum(cell in b"*MXHF" for cell in below):
+        if height == width <= sum(cell in b"*MXHF#?_-" for cell in below):
             if height == len(rows) == 2:
                 raise at_line(number, "'2 2' could be the size of the grid or its first row")
             return None
@@ -245,10 +257,14 @@ def _size_line(line: bytes, rows: list[bytes], number: int) -> Shape | None:
 
 
 def _without_comments(text: bytes, rows: list[bytes]) -> bytes:
-    def blanked(comment: re.Match[bytes]) -> bytes:
-        return comment[0] if _resembles_row(comment[0][1:], rows) else b"\n"
+    is_kept = cache(partial(_resembles_row, rows=rows))
 
-    return _COMMENT_LINE.sub(blanked, b"\n" + text)[1:] if rows and b"#" in text else text
+    def blanked(comments: re.Match[bytes]) -> bytes:
+        lines = comments[0].split(b"\n")
+        kept = {line: line for line in set(lines) if line and is_kept(line)}
+        return b"\n".join(map(kept.get, lines, repeat(b""))) if kept else b"\n" * (len(lines) - 1)
+
+    return _COMMENT_LINES.sub(blanked, b"\n" + text)[1:] if rows and b"#" in text else text
 
 
 def _without_index(body: Body, rows: list[bytes], labelled: int) -> Body:
@@ -258,7 +274,7 @@ def _without_index(body: Body, rows: list[bytes], labelled: int) -> Body:
         return body
     # The labels of a table that does not start in column A have empty fields before them.
     skipped = labelled - 1 if labelled else min(len(list(takewhile(not_, row))) for row in split)
-    if not labelled and not _counts_up([row[skipped] for row in split]):
+    if not labelled and not counts_up([row[skipped] for row in split]):
         return body
     gaps = b" \t" if body.delimiter == b" " else body.delimiter
     label_fields = re.compile(rb"\n(?: *([^\n%s]*)[%s]){%d}" % (gaps, gaps, skipped + 1))
@@ -285,25 +301,46 @@ def _read_top(top: bytes, rows: list[bytes], number: int) -> tuple[bool, Shape |
     return size is not None, size
 
 
+def _is_total(text: bytes, offset: int, line: bytes, size: Shape) -> bool:
+    """Whether the line below a size, which begins at `offset`, is the total of mines."""
+    numbers = words(line)
+    width = len(numbers) if len(numbers) > 1 else len(numbers[0])
+    if width == size[1] or len(numbers) > 2 or not all(map(bytes.isdigit, numbers)) or width > 9:
+        return False
+    rows = [row for _, row in islice(filled_lines(text, offset, comments=False), 1, size[0] + 2)]
+    if len(numbers) == 1 and size[1] != 2 and rows and all(len(words(row)) == 2 for row in rows):
+        cause = "a list of mines needs the lines '# shape: ROWS COLS' and 'row,col' above it"
+        raise at_line(line_at(text, offset), f"pairs follow this count, and {cause}")
+    if len(numbers) == 2 and len(rows) == size[0]:
+        raise at_line(line_at(text, offset), f"{shown(line)} is neither a row nor a total of mines")
+    return len(numbers) == 1 and len(rows) == size[0]
+
+
 def find_body(text: bytes, *, first_line: int = 1, size: Shape | None = None) -> Body:
     r"""The grid in decoded `text`, without what stands above and beside it.
 
     With a `size`, the caller has read the heading, and the rows begin at once.
 
     >>> find_body(b"My board\n,0,1\n0,*,.\n1,.,.\n")
-    Body(text=b'*,.\n.,.\n', first_line=3, delimiter=b',', size=None, labelled=True)
+    Body(text=b'*,.\n.,.\n', first_line=3, delimiter=b',', size=None, labelled=True, ...)
     """
     has_heading = size is None
     start, labelled = _skip_titles(text) if has_heading else (0, 0)
     sample = _rows_from(text, start)
-    rows, is_heading = [row for _, row in sample], False
+    rows, is_heading, total = [row for _, row in sample], False, None
     if rows and has_heading and not labelled:
         offset, top = sample[0]
         is_heading, size = _read_top(top, rows[1:], line_at(text, offset))
         if is_heading:
             start, rows = offset + len(top) + 1, rows[1:]
+        if size and len(words(top)) == 3:
+            total = int(words(top)[2])
+        elif size and rows and _is_total(text, *sample[1], size):
+            start, total, rows = sample[1][0] + len(rows[0]) + 1, int(words(rows[0])[0]), rows[1:]
     delimiter = delimiter_of(rows[0]) if rows else b" "
     first_line += text.count(b"\n", 0, start)
     is_numbered = is_heading and size is None
-    body = Body(_without_comments(text[start:], rows), first_line, delimiter, size, is_numbered)
+    body = Body(
+        _without_comments(text[start:], rows), first_line, delimiter, size, is_numbered, total
+    )
     return _without_index(body, rows, labelled) if has_heading else body

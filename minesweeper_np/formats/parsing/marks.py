@@ -1,137 +1,133 @@
-"""What the characters of a grid mean.
+"""The marks that people write for cells, and what each of them can mean.
 
-The set of characters picks the alphabet, and each alphabet is a table from characters to cells.
+A grid holds one byte per cell. So a longer mark, such as `-1` or an emoji, is replaced by a control
+character that stands in for it.
 """
 
+import re
 from collections.abc import Mapping
 
-import numpy as np
+from minesweeper_np.engine.checks import as_choice, quote
+from minesweeper_np.engine.errors import MinesweeperError
 
-from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.codes import COVERED, EXPLODED, FLAG
-from minesweeper_np.engine.errors import FormatError
-from minesweeper_np.engine.stencils import count_neighbours, dilate
-from minesweeper_np.formats.board import Board, Wanted, shown
-from minesweeper_np.formats.parsing.grids import Grid
-
-Alphabet = Mapping[bytes, int]  # from the characters of one meaning to their code in a view
-
+# "zero" is a revealed cell with no mine beside it, and "safe" is any cell of a layout but a mine.
+MEANINGS = ("covered", "zero", "safe", "mine", "flag")
 DIGITS = b"012345678"
-_NUMBERS = {bytes([digit]): count for count, digit in enumerate(DIGITS)}
-MINESWEEPR: Alphabet = {**_NUMBERS, b". ": 0, b"xX": COVERED, b"*": FLAG}
-JSMINESWEEPER: Alphabet = {**_NUMBERS, b"Hh?Iim": COVERED, b"FfOoM": FLAG}
-LETTERS: Alphabet = {**_NUMBERS, b"Bb": 0, b"MmEe": COVERED, b"Xx": EXPLODED}
+
+_BLANK, _SOLID = ("zero", "covered"), ("mine", "covered")
+_CHARACTERS = {
+    b" .-_Ee": _BLANK,
+    b"*#Xx9": _SOLID,
+    b"?HhIi": ("covered",),
+    b"Ff!": ("flag",),
+    b"Mm@": ("mine",),
+    b"Bb": ("zero", "mine"),
+    b"Oo": ("zero", "covered", "mine"),
+}
+# The spellings that share a stand-in. Messages show the first. Names are those of Discord.
+_LONGER_MARKS = {
+    "-1": _SOLID,
+    "-2": _SOLID,
+    "💣 💥 :bomb: :boom: :collision:": ("mine",),
+    "🚩 ⚑ ⛳ :triangular_flag_on_post: :triangular_flag: :flag:": ("flag",),
+    "❓ ❔ :question: :grey_question:": ("covered",),
+    "❌ :x:": _SOLID,
+    "⬜ ◻ ◽ ▫ □ ☐ 🔳 :white_large_square: :white_medium_square: :white_square_button:": _BLANK,
+    "■ █ ▓ ▪": _SOLID,
+    "⬛ ◼ ◾ 🔲 :black_large_square: :black_medium_square: :black_square_button:": _BLANK,
+    "🟦 ⏹ :blue_square: :stop_button:": _BLANK,
+    "🟩 🟫 ░ ▒ :green_square: :brown_square:": _BLANK,
+    "· •": _BLANK,
+}
+_SPARE_BYTES = bytes([*range(1, 9), *range(14, 26)])
+_STAND_INS = dict(zip(_SPARE_BYTES, _LONGER_MARKS, strict=False))
+# These stand in for the marks of a legend that are unknown here.
+_FOR_LEGENDS = dict(zip(MEANINGS, _SPARE_BYTES[len(_STAND_INS) :], strict=False))
+HIDDEN_HASH = _SPARE_BYTES[-1:]  # stands in for a `#` that must not be taken for a comment
+
+POSSIBLE_MEANINGS: dict[int, tuple[str, ...]] = {
+    **{mark: meanings for marks, meanings in _CHARACTERS.items() for mark in marks},
+    **{mark: _LONGER_MARKS[spellings] for mark, spellings in _STAND_INS.items()},
+    **{mark: (meaning,) for meaning, mark in _FOR_LEGENDS.items()},
+    HIDDEN_HASH[0]: _SOLID,
+}
+MARKS = DIGITS + bytes(POSSIBLE_MEANINGS).replace(b" ", b"")
+NEGATIVE_MARKS = {b"-1": _SPARE_BYTES[:1], b"-2": _SPARE_BYTES[1:2]}
+
+_NUMBER_NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight")
+_EMOJI = {
+    **{f":{name}:".encode(): b"%d" % number for number, name in enumerate(_NUMBER_NAMES)},
+    **{each.encode(): bytes([mark]) for mark, all in _STAND_INS.items() for each in all.split()},
+    "\N{VARIATION SELECTOR-16}".encode(): b"",
+    "\N{COMBINING ENCLOSING KEYCAP}".encode(): b"",
+}
+_SPOILER = re.compile(rb"\|\|[ `]*([^|\n]+?)[ `]*\|\|")
 
 
-def _fault(grid: Grid, marks: bytes, cause: str) -> FormatError:
-    """An error at the first cell that holds one of `marks`."""
-    offset = int(_holds(grid.cells, marks).argmax())
-    mark = shown(grid.cells.flat[offset].tobytes())
-    return FormatError(f"{grid.place(offset // grid.cells.shape[-1])}: {mark} {cause}")
+def spelling(mark: int) -> str:
+    """A mark as a legend names it."""
+    if mark in _STAND_INS:
+        return _STAND_INS[mark].split()[0]
+    return "space" if mark == ord(" ") else chr(mark)
 
 
-def _holds(cells: Bytes, marks: bytes) -> Bools:
-    found: Bools = cells == marks[0] if marks else np.zeros(cells.shape, bool)
-    for mark in marks[1:]:
-        found |= cells == mark
-    return found
+def _without_emoji(text: bytes) -> bytes:
+    if b"|" in text and b"|" not in (unspoilt := _SPOILER.sub(rb"\1", text)):
+        text = unspoilt
+    if b":" in text or not text.isascii():
+        for emoji, mark in _EMOJI.items():
+            text = text if emoji in NEGATIVE_MARKS else text.replace(emoji, mark)
+    return text
 
 
-def _among(grid: Grid, marks: bytes) -> bytes:
-    """Those of `marks` that the grid uses."""
-    return bytes(mark for mark in grid.marks if mark in marks)
+def _pairs(legend: object) -> list[tuple[object, object]]:
+    if isinstance(legend, Mapping):
+        return list(legend.items())
+    if not isinstance(legend, str) or not all("=" in part for part in legend.split(",")):
+        raise MinesweeperError(
+            "legend must be text such as 'covered=.,mine=b', or a dict such as "
+            f"{{'.': 'covered', 'b': 'mine'}}, got {quote(legend)}"
+        )
+    parts = (part.partition("=") for part in legend.split(","))
+    return [(mark.strip(), meaning.strip()) for meaning, _, mark in parts]
 
 
-def check_alphabet(grid: Grid, allowed: bytes, kind: str) -> None:
-    """Refuse the first character that is not `allowed` in this kind of grid."""
-    if strangers := grid.marks.translate(None, allowed):
-        raise _fault(grid, strangers, f"is an unknown character in {kind}")
+class Legend:
+    """What the caller says that some marks mean. `meanings` is keyed by the bytes of a grid."""
+
+    def __init__(self, legend: object = None) -> None:
+        self.meanings: dict[int, str] = {}
+        self._unknown: dict[bytes, bytes] = {}
+        seen: dict[bytes, str] = {}
+        for written, meant in [] if legend is None else _pairs(legend):
+            if isinstance(meant, str) and meant not in MEANINGS and written in MEANINGS:
+                written, meant = meant, written  # the two were given the other way round
+            meaning = as_choice(meant, "a meaning in the legend", MEANINGS)
+            mark = self._as_mark(written)
+            if seen.setdefault(mark, meaning) != meaning:
+                raise MinesweeperError(f"the legend gives {quote(written)} two meanings")
+            if mark not in MARKS + b" " or len(mark) > 1:
+                self._unknown[mark] = bytes([_FOR_LEGENDS[meaning]])
+            self.meanings[self._unknown.get(mark, mark)[0]] = meaning
+
+    @staticmethod
+    def _as_mark(written: object) -> bytes:
+        is_mark = isinstance(written, str) or (type(written) is int and abs(written) < 10**9)
+        mark = _without_emoji(str(written).encode(errors="replace")) if is_mark else b"\n"
+        if mark in (b"", b" ", b"space"):
+            return b" "
+        if not mark or re.search(rb"[\s,;\"'|]", mark):
+            raise MinesweeperError(f"{quote(written)} in the legend cannot be the mark of a cell")
+        return NEGATIVE_MARKS.get(mark, mark)
+
+    def respell(self, text: bytes) -> bytes:
+        """`text` without Discord's spoilers, and with a stand-in for each longer mark."""
+        text = _without_emoji(text)
+        for mark in sorted(self._unknown, key=len, reverse=True):
+            is_word = len(mark) > 1 and mark.isascii()
+            pattern = rb"(?<![\w.-])%s(?![\w.])" if is_word else rb"%s"
+            text = re.sub(pattern % re.escape(mark), self._unknown[mark], text)
+        return text
 
 
-def only_board(grid: Grid) -> Bytes:
-    """The cells of a grid that must not be several boards."""
-    count, rows, _ = grid.cells.shape
-    if count > 1:
-        raise FormatError(f"{grid.place(rows)}: a second board begins here, and one is wanted")
-    cells: Bytes = grid.cells[0]
-    return cells
-
-
-def translate(cells: Bytes, table: bytes) -> Bytes:
-    """A new array of `table[cell]`. Bytes do this several times as fast as NumPy's indexing."""
-    return np.frombuffer(bytearray(cells.data).translate(table), np.uint8).reshape(cells.shape)
-
-
-def view_of(grid: Grid, alphabet: Alphabet, kind: str) -> Bytes:
-    """The one board of `grid` as a view."""
-    known = b"".join(alphabet)
-    check_alphabet(grid, known, kind)
-    codes = b"".join(bytes([code]) * len(marks) for marks, code in alphabet.items())
-    return translate(only_board(grid), bytes.maketrans(known, codes))
-
-
-def characters_of(view: Bytes, characters: bytes, kind: str) -> Bytes:
-    """A view in `characters`, which stand for 0 to 8, covered and flag."""
-    if view.max() > FLAG:
-        raise FormatError(f"{kind} cannot hold the mines that a finished game shows; .npy can")
-    return translate(np.ascontiguousarray(view), characters.ljust(256))
-
-
-def _layouts(grid: Grid, mines: bytes) -> Bools:
-    layouts = _holds(grid.cells, _among(grid, mines))
-    return layouts[0] if len(layouts) == 1 else layouts
-
-
-def _check_edges(grid: Grid, layouts: Bools) -> None:
-    """Refuse an edge of wrong counts that count up or lie beside dots: labels, or a header."""
-    if not _among(grid, DIGITS):
-        return
-    cells, layout = grid.cells[0], layouts.reshape(grid.cells.shape)[0]
-    for name, chars, mines in (("row", cells, layout), ("column", cells.T, layout.T)):
-        edge = chars[0].tobytes()
-        counts_up = len(edge) > 2 and DIGITS.find(edge) in (0, 1)
-        if not (counts_up or (edge.isdigit() and b"." in grid.marks)):
-            continue
-        if (chars[0] != count_neighbours(np.ascontiguousarray(mines[:2]))[0] + DIGITS[0]).any():
-            raise FormatError(
-                f"{grid.place(0)}: the first {name}, {shown(edge)}, could be labels or cells, "
-                "and its numbers do not count the mines"
-            )
-
-
-def _letter_board(grid: Grid, wanted: Wanted) -> Board:
-    kind = "a board of M, E, B and digits"
-    check_alphabet(grid, b"".join(LETTERS), kind)
-    layout = _layouts(grid, b"MmXx")
-    _check_edges(grid, layout)
-    if wanted == "layout" and layout.ndim == 3:
-        return Board(layout)
-    return Board(layout, view_of(grid, LETTERS, kind), int(np.count_nonzero(layout)))
-
-
-def _starred_layout(grid: Grid) -> Board:
-    mine = b"*" if b"*" in grid.marks else b"Mm"
-    check_alphabet(grid, DIGITS + b". EeBb" + mine, f"a layout whose mines are {mine[:1].decode()}")
-    if not _among(grid, mine) and (numbers := _among(grid, DIGITS[1:])):
-        raise _fault(grid, numbers, "could be a mine or a count, as no cell is * or M")
-    layouts = _layouts(grid, mine)
-    _check_edges(grid, layouts)
-    if grid.marks == b"*01" and ((grid.cells == DIGITS[1]) & ~dilate(layouts)).any():
-        raise _fault(grid, b"*", "and 1 could both be mines: some 1 has no * beside it")
-    return Board(layouts)
-
-
-def interpret(grid: Grid, wanted: Wanted) -> Board:
-    """The layouts or the position in a grid of any alphabet."""
-    marks = set(grid.marks)
-    if marks <= set(DIGITS) and (wanted == "layout" or max(marks) == DIGITS[1]):
-        check_alphabet(grid, b"01", "a grid of 0 and 1")
-        return Board(_layouts(grid, b"1"))
-    if _among(grid, b"HhFf?") and not _among(grid, b".*EeBbXx"):
-        return Board(view=view_of(grid, JSMINESWEEPER, "a position of H, F and digits"))
-    if _among(grid, b"MmEeBb"):
-        return _starred_layout(grid) if _among(grid, b".* ") else _letter_board(grid, wanted)
-    is_bare_layout = b"*" in grid.marks and len(marks) > 1 and not _among(grid, DIGITS)
-    if _among(grid, b"Xx") or (wanted == "position" and not is_bare_layout):
-        return Board(view=view_of(grid, MINESWEEPR, "a position of x, *, . and digits"))
-    return _starred_layout(grid)
+NO_LEGEND = Legend()

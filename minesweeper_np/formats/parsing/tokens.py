@@ -11,13 +11,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from minesweeper_np.engine.arrays import Bools, Bytes, Ints
 from minesweeper_np.formats.board import at_line, shown
+from minesweeper_np.formats.parsing.marks import NEGATIVE_MARKS
 
 NEWLINE, SPACE = b"\n "
 DELIMITERS = b";,\t"
 QUOTES = b"\"'"
 SEPARATORS = b" " + DELIMITERS + QUOTES
 _TO_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
-_SPELLED_DIGIT = re.compile(rb"\+?([0-8])(?:[.,]0*)?(?:e[+-]?0+)?")
+_SPELLED_DIGIT = re.compile(rb"\+?(\d|-[12])(?:[.,]0*)?(?:e[+-]?0+)?")
+_LABEL = re.compile(rb"(?:0|[1-9]\d*)(?:\.0+)?(?:e\+?\d+)?|\d\.\d+e\+?\d+", re.IGNORECASE)
 _SPELLED_TRUTH = {b"true": b"1", b"false": b"0"}
 _RUN_BYTES = 2**19
 
@@ -60,7 +62,16 @@ def cell_of(token: bytes) -> bytes | None:
     if len(token) == 1:
         return token
     digit = _SPELLED_DIGIT.fullmatch(token.lower())
-    return digit[1] if digit else _SPELLED_TRUTH.get(token.lower())
+    return NEGATIVE_MARKS.get(digit[1], digit[1]) if digit else _SPELLED_TRUTH.get(token.lower())
+
+
+def counts_up(labels: list[bytes]) -> bool:
+    """Whether the labels are 0, 1, 2 and so on, or 1, 2, 3."""
+    first = int(bool(labels) and cell_of(labels[0]) == b"1")
+    return bool(labels) and all(
+        _LABEL.fullmatch(label) and float(label) == number
+        for number, label in enumerate(labels, first)
+    )
 
 
 def word_starts(ink: Bools) -> Bools:

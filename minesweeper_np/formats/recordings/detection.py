@@ -9,13 +9,12 @@ from contextlib import suppress
 from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats import saved_game
 from minesweeper_np.formats.board import naming
-from minesweeper_np.formats.document import Document, Source, load
+from minesweeper_np.formats.document import MAX_RECORDING_BYTES, Document, Source, load
 from minesweeper_np.formats.packed import mbf, npy, npz
 from minesweeper_np.formats.parsing.decoding import is_text
 from minesweeper_np.formats.recordings import avf, evf, mvf, rawvf, rmv
 from minesweeper_np.formats.recordings.recording import Recording, played
 
-MAX_RECORDING_BYTES = 2**24
 _READERS = {"avf": avf.read, "rmv": rmv.read, "evf": evf.read, "mvf": mvf.read, "rawvf": rawvf.read}
 
 

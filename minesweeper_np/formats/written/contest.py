@@ -8,7 +8,8 @@ import re
 from minesweeper_np.formats.board import Board, at_line
 from minesweeper_np.formats.parsing.grids import read_grid
 from minesweeper_np.formats.parsing.headings import Body
-from minesweeper_np.formats.parsing.marks import interpret
+from minesweeper_np.formats.parsing.marks import Legend
+from minesweeper_np.formats.parsing.readings import interpret
 
 _OPENING = re.compile(rb"\s*(?:\d+ *\n\s*)?\d+(?: +\d+)? *\n\s*[.*]+ *\n")
 _SIZE = re.compile(rb"\n *(\d{1,30})(?: +(\d{1,30}))? *(?=\n)")
@@ -26,7 +27,7 @@ def recognizes(text: bytes) -> bool:
     return len(widths) > 1 and (len(sizes) > 1 or not sizes[0][1])
 
 
-def read(text: bytes) -> list[Board]:
+def read(text: bytes, legend: Legend) -> list[Board]:
     """Each layout. They may differ in shape."""
     text = b"\n" + text
     sizes = list(_SIZE.finditer(text))
@@ -37,7 +38,8 @@ def read(text: bytes) -> list[Board]:
         counted = size.end()
         shape, rows = (int(size[1]), int(size[2] or size[1])), text[size.end() + 1 : end]
         if rows.strip():
-            boards.append(interpret(read_grid(Body(rows, line + 1, b" ", shape)), "layout"))
+            grid = read_grid(Body(rows, line + 1, b" ", shape))
+            boards.append(interpret(grid, "layout", legend))
         elif size is sizes[0] and not size[2]:
             count = line, shape[0]
         elif shape != (0, 0) or size is not sizes[-1]:

@@ -12,18 +12,21 @@ from typing import Any
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.checks import as_cell, as_int, check_dense_size, quote
+from minesweeper_np.engine.checks import as_cell, check_dense_size, quote
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import FormatError
-from minesweeper_np.formats.board import Board, Wanted, at_line, size_words
+from minesweeper_np.formats.board import Board, Wanted, at_line, size_words, with_total
 from minesweeper_np.formats.parsing.decoding import bytes_in
-from minesweeper_np.formats.parsing.grids import Grid
-from minesweeper_np.formats.parsing.headings import MARKS, opening_lines
-from minesweeper_np.formats.parsing.marks import interpret
+from minesweeper_np.formats.parsing.grids import Grid, unknown_character
+from minesweeper_np.formats.parsing.headings import opening_lines
+from minesweeper_np.formats.parsing.marks import MARKS, NO_LEGEND, Legend
+from minesweeper_np.formats.parsing.readings import interpret
 from minesweeper_np.formats.parsing.tokens import cell_of
 from minesweeper_np.formats.written.text import join_rows, layout_characters, position_characters
 
-BOARD_KEYS = ("board", "rows")
+_BOARD_KEYS = ("board", "rows")
+_OTHER_BOARD_KEY = re.compile(r"board|grid|field|layout", re.IGNORECASE)
+_TOTAL_KEYS = ("mines", "n_mines", "num_mines")
 _OPENING = re.compile(
     rb"""\s*(?:Input:\ *)?
     (?P<value>(?:\w+\ *=\ *)?(?:(?:np\.)?array\()?
@@ -34,12 +37,15 @@ _OPENING = re.compile(
 _REPAIRS = (  # from Python to JSON; none adds or removes a line
     (r"(?m)(?:^|(?<=[\s,\]]))(?:#|//)[^\n\"]*$", ""),
     (r"\b(?:True|TRUE)\b", "true"),
+    (r"\bNone\b", "null"),
     (r"\b(?:False|FALSE)\b", "false"),
     (r"(?:np\.)?array\(|(?:,\s*dtype=[^)]*)?\)\s*\Z", ""),
     (r",(?=\s*[\]}])|;(?=\s*\Z)", ""),
 )
 _NUMPY_REPAIRS = ((r"(?<=\d)\.(?!\d)", ""), (r"(?<=[\w\]])(?=\s+[\w\[])", ","))
 _BEFORE_GAP = re.compile(r'("[^"\n]*"|(?<=")\])(\s+(?=["\[])|)')
+_BARE_MARK = re.compile(r"(?<=[\[,])(\s*)([^\s\d\[\],\"])(?=\s*[,\]])")
+_ROW_A_LINE = re.compile(r"(?:\s*+\[[^\[\]\n]*+\],?+){2,}+\s*+")
 _ASSIGNMENT = re.compile(r"(\w+) *= *(?=\[)")
 
 
@@ -55,6 +61,10 @@ def _as_json(source: str) -> str:
     """Python's or NumPy's spelling of a list, or `board = [...], click = [...]`, in JSON's."""
     if '"' not in source:
         source = source.replace("'", '"')
+    if _ROW_A_LINE.fullmatch(source):  # as from printing each row
+        source = "[" + re.sub(r"\],?", "],", source).rstrip() + "]"
+    if '"' not in source or source.lstrip().startswith("{"):
+        source = _BARE_MARK.sub(r'\1"\2"', source)
     if "," not in source:  # NumPy prints an array of letters without commas
         source = _BEFORE_GAP.sub(lambda item: item[1] + "," * bool(item[2]) + item[2], source)
     is_numpy = '"' not in source and "=" not in source.partition("dtype")[0]
@@ -69,7 +79,7 @@ def _as_json(source: str) -> str:
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     keys = [key for key, _ in pairs]
-    for key in (*BOARD_KEYS, "click", "mines"):
+    for key in (*_BOARD_KEYS, "click", "mines"):
         if keys.count(key) > 1:
             raise FormatError(f"the key {key!r} is given twice")
     return dict(pairs)
@@ -95,23 +105,24 @@ def parse(text: bytes, start: int) -> Any:
         raise FormatError("the JSON is nested too deeply or holds too long a number") from None
 
 
-def _cell(value: Any, row: int) -> str:
-    if isinstance(value, str | int | float):
-        cell = cell_of(str(value).strip().encode(errors="replace") or b" ")
-        if cell:
-            return cell.decode("latin-1")
-    raise FormatError(f"row {row}: {quote(value)} is not a cell")
+def _cell(value: Any, row: int, legend: Legend) -> bytes:
+    if isinstance(value, str | int | float | None):
+        word = "null" if value is None else str(value).strip()
+        if cell := cell_of(legend.respell(word.encode(errors="replace")) or b" "):
+            return cell
+    advice = "; if it is one, say what it means with --legend, or legend= in Python"
+    raise FormatError(f"row {row}: {quote(value)} is not a cell{advice * (value is None)}")
 
 
-def _row_text(row: Any, number: int) -> str:
+def _row_text(row: Any, number: int, legend: Legend) -> str:
     if isinstance(row, str):
-        return row
+        return legend.respell(row.encode(errors="replace")).decode()
     if not isinstance(row, list):
         raise FormatError(f"row {number}: a row is a string or a list, got {quote(row)}")
     try:
-        spellings = {value: _cell(value, number) for value in set(row)}
+        spellings = {value: _cell(value, number, legend).decode() for value in set(row)}
     except TypeError:  # a list or an object where a cell should be
-        return "".join(_cell(value, number) for value in row)
+        return "".join(_cell(value, number, legend).decode() for value in row)
     return "".join(map(spellings.__getitem__, row))
 
 
@@ -122,15 +133,19 @@ def _without_separators(rows: list[str]) -> list[str]:
         return rows
     parted = [row.split() for row in rows]
     spaced = all(len(cells) > 1 and len(cells) == len("".join(cells)) for cells in parted)
-    padded = not marks <= set("* 12345678") and all(len(cells) == 1 for cells in parted)
+    is_block = all(len(cells) == 1 and len(cells[0]) == len(parted[0][0]) for cells in parted)
+    has_zeros = not marks.isdisjoint("0.EeBbHh")
+    padded = not marks <= set("* 12345678") and (
+        is_block or (has_zeros and all(len(cells) == 1 for cells in parted))
+    )
     return ["".join(cells) for cells in parted] if spaced or padded else rows
 
 
-def _grid(board: Any) -> Grid:
+def _grid(board: Any, legend: Legend) -> Grid:
     if not isinstance(board, list):
         raise FormatError(f"a board is a list of rows, got {quote(board)}")
-    rows = [_row_text(row, number) for number, row in enumerate(board)]
-    if all(isinstance(row, str) for row in board):
+    rows = [_row_text(row, number, legend) for number, row in enumerate(board)]
+    if all(isinstance(row, str) for row in board) and ord(" ") not in legend.meanings:
         rows = _without_separators(rows)
     if not any(rows):
         raise FormatError(f"the board is empty: {quote(board)}")
@@ -144,14 +159,16 @@ def _grid(board: Any) -> Grid:
     joined = "".join(rows)
     cells = joined.encode(errors="replace")
     marks = bytes_in(cells)
-    allowed = MARKS if marks.strip(b" *12345678") else MARKS + b" "
+    allowed = MARKS + b" "
     if not joined.isascii() or marks.translate(None, allowed):
         offset = min(map(joined.find, set(joined) - set(allowed.decode())))
-        raise FormatError(f"row {offset // len(rows[0])}: unknown character {joined[offset]!r}")
+        raise unknown_character(f"row {offset // len(rows[0])}", joined[offset])
     return Grid(np.frombuffer(cells, np.uint8).reshape(1, len(rows), -1), marks, "row {}".format)
 
 
 def _whole(value: Any) -> Any:
+    if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,30}\s*", value):
+        return int(value)
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
@@ -168,48 +185,49 @@ def click_of(value: Any, shape: Shape) -> tuple[int, int] | None:
         raise FormatError(f"click {quote(click)}: {error}") from None
 
 
-def grid_of(value: Any) -> Grid:
+def board_key(value: dict[str, Any]) -> str:
+    """The key of the board: "board", "rows", or else the only one that is named like a board."""
+    lists = [key for key, item in value.items() if item and isinstance(item, list)]
+    others = [key for key in lists if _OTHER_BOARD_KEY.search(key) and _is_row(value[key][0])]
+    if "board" in value or ("rows" in value and ("rows" in lists or len(others) != 1)):
+        return "board" if "board" in value else "rows"
+    if len(others) != 1:
+        raise FormatError(f'the object has no "board"; its keys are {quote(list(value))}')
+    return others[0]
+
+
+def grid_of(value: Any, legend: Legend) -> Grid:
     """The characters of a board, bare or in an object."""
-    if not isinstance(value, dict):
-        return _grid(value)
-    for key in BOARD_KEYS:
-        if key in value:
-            return _grid(value[key])
-    raise FormatError(f'the object has no "board"; its keys are {quote(list(value))}')
+    return _grid(value[board_key(value)] if isinstance(value, dict) else value, legend)
 
 
 def _check_sides(value: dict[str, Any], shape: Shape) -> None:
     """Refuse an object whose own numbers disagree with its board."""
     rows, cols = shape
-    sides = {"shape": [rows, cols], "rows": rows, "height": rows, "cols": cols, "width": cols}
+    sides: dict[str, Any] = {"shape": [rows, cols]}
+    sides |= dict.fromkeys(("rows", "n_rows", "height"), rows)
+    sides |= dict.fromkeys(("cols", "n_cols", "width"), cols)
     for key, side in sides.items():
-        if type(value.get(key)) is type(side) and value[key] != side:
+        if type(_whole(value.get(key))) is type(side) and _whole(value[key]) != side:
             raise FormatError(
                 f'"{key}" is {quote(value[key])}, but the board has {size_words(shape)}'
             )
 
 
-def _board(value: Any, wanted: Wanted) -> Board:
-    board = interpret(grid_of(value), wanted)
+def _board(value: Any, wanted: Wanted, legend: Legend) -> Board:
+    board = interpret(grid_of(value, legend), wanted, legend)
     if not isinstance(value, dict):
         return board
     _check_sides(value, board.shape)
     board = replace(board, click=click_of(value, board.shape))
-    stated = value.get("mines")
-    if stated is None:
-        return board
-    mines = as_int(_whole(stated), "mines", 0, board.shape[0] * board.shape[1])
-    if board.layout is None:
-        return replace(board, mines=mines)
-    if mines != board.layout.sum():
-        raise FormatError(f'"mines" is {mines}, but the board has {board.layout.sum()}')
-    return board
+    key = next((key for key in _TOTAL_KEYS if key in value), "mines")
+    return with_total(board, _whole(value.get(key)), f'"{key}"')
 
 
 def _is_row(value: Any) -> bool:
     if not isinstance(value, str):
         return isinstance(value, list)
-    spelled = cell_of(value.strip().encode(errors="replace"))
+    spelled = cell_of(NO_LEGEND.respell(value.strip().encode(errors="replace")))
     return len(value) > 1 and (not spelled or not value.strip(" *") or value.endswith("."))
 
 
@@ -220,15 +238,15 @@ def _is_board(value: Any) -> bool:
     return isinstance(value, dict)
 
 
-def read(text: bytes, start: int, wanted: Wanted) -> list[Board]:
+def read(text: bytes, start: int, wanted: Wanted, legend: Legend) -> list[Board]:
     """The one board, or each of a list of boards."""
     value = parse(text, start)
     if not (isinstance(value, list) and value and _is_board(value[0])):
-        return [_board(value, wanted)]
+        return [_board(value, wanted, legend)]
     boards = []
     for number, item in enumerate(value):
         try:
-            boards.append(_board(item, wanted))
+            boards.append(_board(item, wanted, legend))
         except ValueError as error:
             raise FormatError(f"board {number}: {error}") from None
     return boards

@@ -15,18 +15,20 @@ from minesweeper_np.engine.arrays import Bytes
 from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.board import naming
 from minesweeper_np.formats.document import Source, load
-from minesweeper_np.formats.parsing.decoding import decode, is_text, lines_of
-from minesweeper_np.formats.parsing.grids import Grid, read_grid
-from minesweeper_np.formats.parsing.headings import Body, find_body
-from minesweeper_np.formats.parsing.marks import check_alphabet, only_board, translate
-from minesweeper_np.formats.parsing.tokens import is_blank
+from minesweeper_np.formats.parsing.alphabets import check_alphabet, only_board, translate
+from minesweeper_np.formats.parsing.decoding import decode, is_text
+from minesweeper_np.formats.parsing.frames import without_frame
+from minesweeper_np.formats.parsing.grids import Grid, read_grid, read_grid_with_spaces
+from minesweeper_np.formats.parsing.headings import Body, filled_lines, find_body
+from minesweeper_np.formats.parsing.marks import Legend
 from minesweeper_np.formats.written import json_boards
 from minesweeper_np.formats.written.text import join_rows
 
 _LETTERS = b"MEBXmebx12345678"
 _UPPER_CASE = bytes(range(256)).upper()
+_LETTER_FOR = {"mine": "M", "covered": "E", "safe": "E", "zero": "B"}
 _IS_LETTER = bytes(byte in _LETTERS for byte in range(256))
-_ROW_FORM = re.compile(rb"[ \t,;]*([\"']?)\w([ \t,;\"']*)")
+_ROW_FORM = re.compile(rb"[ \t,;]*([\"']?)[^ \t,;\"']([ \t,;\"']*)")
 _BOARD_KEY = re.compile(rb"""(?:["'](?:board|rows)["']\s*:|^\w+ *=)\s*\[""")
 
 Printer = Callable[[Bytes], bytes]
@@ -45,21 +47,23 @@ class LetterBoard:
         return self._printer(self.letters)
 
 
-def _letters(grid: Grid) -> Bytes:
-    check_alphabet(grid, _LETTERS, "a board of M, E, B, X and 1 to 8")
-    return translate(only_board(grid), _UPPER_CASE)
+def _letters(grid: Grid, legend: Legend) -> Bytes:
+    named = {mark: _LETTER_FOR[meant] for mark, meant in legend.meanings.items() if meant != "flag"}
+    check_alphabet(grid, _LETTERS + bytes(named), "a board of M, E, B, X and 1 to 8")
+    table = bytes(ord(named.get(byte, chr(letter))) for byte, letter in enumerate(_UPPER_CASE))
+    return translate(only_board(grid), table)
 
 
 def _text_printer(body: Body) -> Printer:
     heading = b"%d %d\n" % body.size if body.size else b""
-    form = _ROW_FORM.match(next(line for _, line in lines_of(body.text) if not is_blank(line)))
+    form = _ROW_FORM.match(next(filled_lines(body.text))[1])
     quote, gap = form.groups() if form else (b"", b"")
     return lambda letters: heading + join_rows(letters, gap, quote, quote)
 
 
 def _dumped(value: Any, letters: Bytes) -> bytes:
     """For JSON whose cells are not single bytes of its text, such as `1.0`."""
-    key = next((key for key in json_boards.BOARD_KEYS if key in value), None)
+    key = json_boards.board_key(value) if isinstance(value, dict) else None
     old_rows = value[key] if isinstance(value, dict) else value
     rows = join_rows(letters).decode().split()
     board = rows if isinstance(old_rows[0], str) else list(map(list, rows))
@@ -83,8 +87,10 @@ def _json_printer(text: bytes, value: Any, letters: Bytes) -> Printer:
     return overwrite
 
 
-def read_letter_board(source: Source) -> LetterBoard:
+def read_letter_board(source: Source, *, legend: object = None) -> LetterBoard:
     r"""Read a JSON or text board from a path or an open file.
+
+    A `legend` turns other marks into the letters, in which the board is then printed.
 
     >>> import io
     >>> board = read_letter_board(io.StringIO("E M\nE E\n"))
@@ -92,16 +98,21 @@ def read_letter_board(source: Source) -> LetterBoard:
     >>> board.to_bytes()
     b'1 M\nE E\n'
     """
-    document = load(source)
+    known, document = Legend(legend), load(source)
     with naming(document.name):
         if not is_text(document.data):
             raise FormatError("this is not JSON or text of M, E, B and digits")
         text = decode(document.data)
         start = json_boards.find_start(text)
         if start is None:
-            body = find_body(text)
-            return LetterBoard(_letters(read_grid(body)), None, _text_printer(body))
+            unframed = without_frame(known.respell(text))
+            body = find_body(unframed.text)._replace(rules=unframed.rules)
+            has_spaces = ord(" ") in known.meanings
+            grid = (
+                read_grid_with_spaces(body, may_be_padded=False) if has_spaces else read_grid(body)
+            )
+            return LetterBoard(_letters(grid, known), None, _text_printer(body))
         value = json_boards.parse(text, start)
-        letters = _letters(json_boards.grid_of(value))
+        letters = _letters(json_boards.grid_of(value, known), known)
         click = json_boards.click_of(value, (letters.shape[0], letters.shape[1]))
         return LetterBoard(letters, click, _json_printer(text[start:], value, letters))

@@ -5,11 +5,13 @@ import re
 from minesweeper_np.engine.arrays import Bytes
 from minesweeper_np.engine.checks import check_dense_size
 from minesweeper_np.engine.errors import FormatError
-from minesweeper_np.formats.board import Board, at_line
+from minesweeper_np.formats.board import Board, at_line, with_total
+from minesweeper_np.formats.parsing.alphabets import JSMINESWEEPER, characters_of, view_of
 from minesweeper_np.formats.parsing.decoding import line_at
 from minesweeper_np.formats.parsing.grids import read_grid
 from minesweeper_np.formats.parsing.headings import find_body, opening_lines
-from minesweeper_np.formats.parsing.marks import JSMINESWEEPER, characters_of, view_of
+from minesweeper_np.formats.parsing.marks import Legend
+from minesweeper_np.formats.parsing.readings import interpret
 from minesweeper_np.formats.parsing.tokens import SEPARATORS, is_blank
 from minesweeper_np.formats.written.text import join_rows
 
@@ -43,7 +45,7 @@ def recognizes(text: bytes, ending: str) -> bool:
     return lengths[0] != len(header[0].replace(b" ", b""))
 
 
-def read(text: bytes) -> Board:
+def read(text: bytes, legend: Legend) -> Board:
     """The position, with its total."""
     found = _find_header(text)
     if found is None:
@@ -58,8 +60,10 @@ def read(text: bytes) -> Board:
     rest = text[end : message.start() + 1 if message else None]
     if is_blank(rest.strip()):
         raise at_line(line, "the file is cut short: no rows follow the header")
-    body = find_body(rest, first_line=line + 1, size=(rows, cols))
-    return Board(view=view_of(read_grid(body), JSMINESWEEPER, "a .mine position"), mines=mines)
+    grid = read_grid(find_body(legend.respell(rest), first_line=line + 1, size=(rows, cols)))
+    if legend.meanings:
+        return with_total(interpret(grid, "position", legend), mines)
+    return Board(view=view_of(grid, JSMINESWEEPER, "a .mine position"), mines=mines)
 
 
 def write(view: Bytes, mines: int | None) -> bytes:

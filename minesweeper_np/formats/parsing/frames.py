@@ -1,0 +1,109 @@
+"""Frames drawn with `|`, `+` and `-`, which include Markdown tables.
+
+The bars either part every cell, or only enclose the rows and perhaps their labels. A line of dashes
+is a part of the frame, unless it is laid out like the rows and `-` is a mark in those too.
+"""
+
+import re
+from typing import NamedTuple
+
+from minesweeper_np.formats.parsing.marks import MARKS
+from minesweeper_np.formats.parsing.tokens import cell_of, counts_up
+
+_BOX_DRAWING = {
+    **dict.fromkeys(range(0x2500, 0x2580), "+"),
+    **dict.fromkeys(map(ord, "─━═—"), "-"),
+    **dict.fromkeys(map(ord, "│┃║"), "|"),
+}
+_RULE = re.compile(rb"[ \t|+:]*[-=_][-=_ \t|+:]*")
+# A line of cells and bars, unlike a title that has a bar in it.
+_BARRED_ROW = re.compile(
+    rb"(?im)^(?=.*\|)(?: *\w *\|)?(?:[%s \t|]|true|false)*+$" % re.escape(MARKS)
+)
+_CORNER = re.compile(rb"^ *\+[-=]+[-=+]*\+ *$", re.MULTILINE)
+_OUTLINE = bytes(byte if byte in b" |" else ord("?") for byte in range(256))
+
+
+class Unframed(NamedTuple):
+    """The same lines with the frame taken out."""
+
+    text: bytes
+    rules: tuple[int, ...] = ()  # the lines that were only frame: they are blank, but part nothing
+    is_enclosed: bool = False  # the frame shows where rows end, so blanks within it are cells
+    notes: tuple[str, ...] = ()
+
+
+def _find_rules(lines: list[bytes]) -> tuple[list[int], list[int]]:
+    """The lines that are only frame, and those among them that are laid out like rows."""
+    dashed = {number for number, line in enumerate(lines) if _RULE.fullmatch(line)}
+    rows = [line for number, line in enumerate(lines) if b"|" in line and number not in dashed]
+    outlines, inked = {row.rstrip().translate(_OUTLINE) for row in rows}, set(b"".join(rows))
+    row_like = {
+        number
+        for number in dashed
+        if lines[number].rstrip().translate(_OUTLINE) in outlines
+        and not lines[number].translate(None, b"-_| ")
+    }
+    rules = dashed - {number for number in row_like if set(lines[number]) <= inked}
+    return sorted(rules), sorted(rules & row_like)
+
+
+def _split_at_bars(rows: list[bytes]) -> list[list[bytes]]:
+    """The fields of each row, without the nothing that lies outside a frame."""
+    fields = [row.split(b"|") for row in rows]
+    first = int(not any(row[0].strip() for row in fields))
+    last = -1 if not any(row[-1].strip() for row in fields) else None
+    return [row[first:last] for row in fields]
+
+
+def _are_row_labels(fields: list[list[bytes]]) -> bool:
+    """Whether the first field of each row labels a second one, which holds all of its cells."""
+    if not fields or not all(len(row) in (2, 3) for row in fields):
+        return False
+    labels = [row[0].strip() for row in fields if row[0].strip()]
+    is_lettered = b"".join(labels).lower() == bytes(range(97, 97 + min(len(labels), 26)))
+    is_counted = counts_up(labels) or counts_up(labels[::-1]) or is_lettered
+    return is_counted and any(row[1].strip() and not cell_of(row[1].strip()) for row in fields)
+
+
+def _is_ruler(line: bytes) -> bool:
+    """Whether a line outside the bars labels the columns."""
+    return bool(line.strip()) and not line.translate(None, b"0123456789 \t|")
+
+
+def without_frame(text: bytes) -> Unframed:
+    r"""Decoded `text` with its frame taken out, if it has one.
+
+    >>> without_frame(b"+---+---+\n| 1 | x |\n+---+---+\n")[:2]
+    (b'\n 1 ; x \n\n', (1, 3))
+    """
+    if not text.isascii():
+        text = text.decode().translate(_BOX_DRAWING).encode()
+    if not (b"|" in text and _BARRED_ROW.search(text)) and not (
+        b"+" in text and _CORNER.search(text)
+    ):
+        return Unframed(text)
+    lines = text.split(b"\n")
+    rules, doubtful = _find_rules(lines)
+    for number in rules:
+        lines[number] = b""
+    barred = [number for number, line in enumerate(lines) if b"|" in line]
+    fields = dict(zip(barred, _split_at_bars([lines[number] for number in barred]), strict=True))
+    if barred and barred[0] + 1 in rules:  # the header of a Markdown table, which may be empty
+        doubtful = [number for number in doubtful if number != barred[0] + 1]
+        if not lines[barred[0]].strip(b" |") and barred[0] - 1 not in rules:
+            fields[barred[0]] = []
+    if _are_row_labels([row for row in fields.values() if row]):
+        fields = {
+            number: row[1:2] if row and row[0].strip() else [] for number, row in fields.items()
+        }
+    is_table = any(len(row) > 1 for row in fields.values())
+    for number, line in enumerate(lines):
+        if number in fields:
+            lines[number] = b";".join(fields[number])
+        elif fields and not is_table and _is_ruler(line):
+            lines[number] = b""
+    notes = [f"line {number + 1} could be a row, and was read as a frame" for number in doubtful]
+    return Unframed(
+        b"\n".join(lines), tuple(number + 1 for number in rules), bool(fields), tuple(notes[:1])
+    )
