@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from minesweeper_np import extras
 from minesweeper_np.cli.options import add_board_options, chosen_board, has_board_options, integer
+from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.engine.errors import MinesweeperError
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--no-guess", action="store_true", help="deal boards that can be cleared without a guess"
     )
     parser.add_argument("--layout", metavar="FILE", help="play this board; - is standard input")
+    add_legend_option(parser)
     server = parser.add_argument_group("the server")
     server.add_argument(
         "--host", default=DEFAULT_HOST, help=f"the address to listen on (default: {DEFAULT_HOST})"
@@ -47,11 +49,10 @@ def _chosen_setup(args: argparse.Namespace) -> "Setup":
     if has_board_options(args) or args.no_guess:
         raise MinesweeperError("give either --layout or the options of a random board, not both")
 
-    from minesweeper_np.cli.sources import source
     from minesweeper_np.formats import read_layout
 
     # The other options hold for the random boards that the page can still ask for.
-    layout = read_layout(source(args.layout))
+    layout = read_source(read_layout, args.layout, args)
     return Setup.of_layout(layout, first_click=args.first_click, seed=args.seed, index=args.index)
 
 

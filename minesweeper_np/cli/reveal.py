@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from minesweeper_np.cli import options
-from minesweeper_np.cli.sources import source
+from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.engine.checks import as_cell, check_dense_size
 from minesweeper_np.engine.codes import STORAGES
 from minesweeper_np.engine.errors import MinesweeperError
@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board_options(parser)
     parser.add_argument("--layout", metavar="FILE", help="play on these mines; - is standard input")
     options.add_shape_option(parser)
+    add_legend_option(parser)
     parser.add_argument("--storage", choices=STORAGES, default="auto", help="(default: auto)")
     options.add_window_option(parser, "the part to print (default: round the last click)")
     parser.add_argument("--save", metavar="FILE", help="save the game, for Game.load or render")
@@ -43,7 +44,7 @@ def _new_game(args: argparse.Namespace) -> Game:
         raise MinesweeperError("--layout gives the board: leave out the options of random boards")
     from minesweeper_np.formats import read_layout
 
-    layout = read_layout(source(args.layout), shape=args.shape)
+    layout = read_source(read_layout, args.layout, args, shape=args.shape)
     return Game.from_layout(layout, storage=args.storage)
 
 

@@ -41,6 +41,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--layouts", metavar="FILE", help="play the boards in this file as they are; needs --start"
     )
+    add_legend_option(parser)
     parser.add_argument(
         "--workers", type=integer, metavar="N", help="local processes (default: one a core)"
     )
@@ -85,10 +86,10 @@ def board_arguments(args: argparse.Namespace) -> dict[str, Any]:
         raise MinesweeperError("give either --layouts or the size of random boards, not both")
     if args.start is None:
         raise MinesweeperError("--layouts needs --start ROW COL, the first click on every board")
-    from minesweeper_np.cli.sources import source
+    from minesweeper_np.cli.sources import add_legend_option, read_source
     from minesweeper_np.formats import read_layouts
 
-    return {"layouts": read_layouts(source(args.layouts)), "games": args.games, **shared}
+    return {"layouts": read_source(read_layouts, args.layouts, args), "games": args.games, **shared}
 
 
 def _replay_advice(args: argparse.Namespace, settings: Settings, index: int) -> str:

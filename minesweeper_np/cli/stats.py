@@ -10,7 +10,7 @@ from minesweeper_np.boards.distribution import Distribution
 from minesweeper_np.boards.statistics import board_stats
 from minesweeper_np.cli import options
 from minesweeper_np.cli.generate import add_deal_options, blocks_with_progress, chosen_deal
-from minesweeper_np.cli.sources import source
+from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.engine.checks import is_sparse
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.formats import read_stacks
@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "sources", nargs="*", metavar="FILE", help="files, links, game IDs, or - for stdin"
     )
     options.add_shape_option(parser)
+    add_legend_option(parser)
     add_deal_options(parser, _USUAL_COUNT, "any")
     parser.add_argument(
         "--plot", metavar="FILE", help="draw the histogram of 3BV (needs the plot extra)"
@@ -54,10 +55,10 @@ def _measure(layouts: Any, totals: Totals) -> dict[str, Any]:
     return {name: getattr(stats, name) for name in totals}
 
 
-def _records(name: str, shape: Any, totals: Totals) -> Iterator[dict[str, Any]]:
+def _records(name: str, args: argparse.Namespace, totals: Totals) -> Iterator[dict[str, Any]]:
     """One for each layout of a source."""
     number = 0
-    for layouts in read_stacks(source(name), shape=shape):
+    for layouts in read_source(read_stacks, name, args, shape=args.shape):
         measures = _measure(layouts, totals)
         if is_sparse(layouts):
             columns = [[layouts.nnz], *([value] for value in measures.values())]
@@ -100,7 +101,7 @@ def _plot(path: str | None, totals: Totals, title: str) -> None:
 
 
 def _report_files(args: argparse.Namespace, totals: Totals) -> None:
-    records = [record for name in args.sources for record in _records(name, args.shape, totals)]
+    records = [record for name in args.sources for record in _records(name, args, totals)]
     if not records:
         raise MinesweeperError(f"there is no layout in {', '.join(args.sources)}")
     title = f"{len(records):,} layout{'s' * (len(records) > 1)}"
