@@ -14,7 +14,7 @@ from typing import IO, Any
 import numpy as np
 
 from minesweeper_np.atomic import replacing
-from minesweeper_np.boards.generation import Deal
+from minesweeper_np.boards.generation import METHODS, Deal
 from minesweeper_np.cli import options
 from minesweeper_np.engine.arrays import Bools
 from minesweeper_np.engine.checks import as_int, check_dense_size
@@ -39,6 +39,12 @@ def add_deal_options(parser: argparse.ArgumentParser, count: int, first_click: s
     parser.add_argument(
         "--no-guess", action="store_true", help="only layouts that deduction clears from --start"
     )
+    parser.add_argument(
+        "--method",
+        choices=METHODS,
+        default="uniform",
+        help="how --no-guess makes them; repair reaches dense and huge boards (default: uniform)",
+    )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,6 +66,7 @@ def chosen_deal(args: argparse.Namespace, count: int) -> Deal:
         first_click=args.first_click,
         start=args.start,
         no_guess=args.no_guess,
+        method=args.method,
     )
 
 
