@@ -1,8 +1,5 @@
 """Layouts that certain deductions clear from the first cell.
 
-Revealing a safe cell only adds knowledge, so the order of the deductions does not matter. The cheap
-patterns go first, and the exact solver, with the total of mines, takes the boards they leave stuck.
-
 A board is the first of its own seeded attempts that is cleared. Each attempt is uniform, so the
 board is uniform among the layouts that need no guess.
 """
@@ -11,22 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.deduction.lanes import Patterns
-from minesweeper_np.engine.arrays import Bools, Bytes, Ints, Words
+from minesweeper_np.deduction.deducer import Deducer
+from minesweeper_np.engine.arrays import Bools, Ints, Words
 from minesweeper_np.engine.checks import as_cell, as_layouts
-from minesweeper_np.engine.codes import COVERED, MINE, Shape
+from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import MinesweeperError, TooComplex
 from minesweeper_np.engine.placement import place_dense
-from minesweeper_np.engine.stencils import count_neighbours
 from minesweeper_np.engine.streams import ATTEMPTS, game_keys, stream_words
-from minesweeper_np.solver.exact.counting import solve_in_parts
 from minesweeper_np.solver.ragged import segment_members
 
 _STUCK, _CLEARED, _TANGLED = range(3)  # how an attempt ends
 _CELLS_AT_ONCE = 1 << 21
 _CELLS_IN_ALL_ATTEMPTS, _FEWEST_ATTEMPTS, _MOST_ATTEMPTS = 50_000_000, 10, 500_000  # of one board
 _CELLS_IN_A_SMALL_ROUND = 1 << 14  # a round of fewer takes as long, so spare attempts are free
-_MOVING_SHARE = 0.05  # the solver waits until no more than this share of the boards still moves
 
 
 def needs_guess(layouts: object, start: tuple[int, int]) -> Any:
@@ -80,16 +74,16 @@ def no_guess_layouts(
         if (outcomes[ends] == _TANGLED).any():
             raise TooComplex(
                 f"{mines} mines on a {shape[0]} x {shape[1]} board lead to positions too tangled "
-                "to tell whether they need a guess: use fewer mines"
+                'to tell whether they need a guess: use fewer mines, or try method="repair"'
             )
         boards[owner[ends]] = layouts[ends]
         tried[waiting] += shares
         waiting = np.delete(waiting, turn[ends])
         if (tried[waiting] >= limit).any():
-            advice = "" if first_click == "opening" else ", or start from an opening"
+            advice = "" if first_click == "opening" else ", start from an opening"
             raise MinesweeperError(
                 f"each of {limit:,} attempts at {mines} mines on a {shape[0]} x {shape[1]} board "
-                f"needs a guess: use fewer mines{advice}"
+                f'needs a guess: use fewer mines{advice}, or try method="repair"'
             )
     return boards
 
@@ -114,28 +108,20 @@ def _play_out(layouts: Bools, start: tuple[int, int], group: Ints) -> Ints:
     first_cleared = np.full(group[-1] + 1, len(layouts))
     outcomes = np.full(len(layouts), _STUCK)
     boards = (~layouts[:, start[0], start[1]] & ~_has_hidden_swap(layouts, start)).nonzero()[0]
-    layouts = layouts[boards]
-    totals, numbers = np.count_nonzero(layouts, axis=(1, 2)), count_neighbours(layouts)
-    safe, mines = ~layouts, layouts  # those that are still undecided
-    safe[:, start[0], start[1]] = False
-    while len(boards):
-        safe, mines, going = _apply_patterns(safe, mines, layouts)
-        is_cleared = ~safe.any(axis=(1, 2))
-        outcomes[boards[is_cleared]] = _CLEARED
-        np.minimum.at(first_cleared, group[boards[is_cleared]], boards[is_cleared])
-        is_wanted = boards < first_cleared[group[boards]]
-        stuck = (~going & is_wanted).nonzero()[0]
-        views = _views(numbers[stuck], safe[stuck] | mines[stuck], layouts[stuck])
-        for part, solution in solve_in_parts(views, totals[stuck], certainty_only=True):
-            solved = stuck[part]
-            proved = solution.mask_of(0) & safe[solved]
-            going[solved] = proved.any(axis=(1, 2)) & solution.exact
-            outcomes[boards[solved[~solution.exact]]] = _TANGLED
-            safe[solved] ^= proved
-            mines[solved] &= ~solution.mask_of(1)
-        going &= is_wanted
-        boards, totals, numbers = boards[going], totals[going], numbers[going]
-        layouts, safe, mines = layouts[going], safe[going], mines[going]
+    deducer = Deducer.of(layouts if len(boards) == len(layouts) else layouts[boards])
+    deducer.decide(
+        np.arange(len(boards)) * layouts[0].size + start[0] * layouts.shape[2] + start[1]
+    )
+    going = np.arange(len(boards))
+    for _ in deducer.rounds("total"):
+        is_cleared = deducer.undecided_counts(going)[0] == 0
+        cleared = boards[going[is_cleared]]
+        outcomes[cleared] = _CLEARED
+        np.minimum.at(first_cleared, group[cleared], cleared)
+        is_wanted = boards[going] < first_cleared[group[boards[going]]]
+        deducer.give_up(going[~is_wanted])
+        going = going[is_wanted]
+    outcomes[boards[going[~deducer.exact()[going]]]] = _TANGLED
     return outcomes
 
 
@@ -154,20 +140,3 @@ def _has_hidden_swap(layouts: Bools, start: tuple[int, int]) -> Bools:
         differ = (mines[..., :-1] & safe[..., 1:]) | (safe[..., :-1] & mines[..., 1:])
         found |= (differ & ends[..., :-3] & ends[..., 3:]).any(axis=(1, 2))
     return found
-
-
-def _apply_patterns(safe: Bools, mines: Bools, layouts: Bools) -> tuple[Bools, Bools, Bools]:
-    """The cells that stay undecided, and the few boards on which the patterns may find more."""
-    patterns, moving = Patterns(safe, mines, layouts), np.ones(len(layouts), dtype=bool)
-    while moving.mean() > _MOVING_SHARE:
-        for _ in patterns.apply_rules(pairs=True):
-            pass
-        moving = patterns.changed()
-    return patterns.undecided_safe(), patterns.undecided_mines(), moving
-
-
-def _views(numbers: Bytes, undecided: Bools, layouts: Bools) -> Bytes:
-    """What a player knows, with the proved mines shown."""
-    views: Bytes = np.maximum(numbers, (layouts & ~undecided).view(np.uint8) * np.uint8(MINE))
-    np.maximum(views, undecided.view(np.uint8) * np.uint8(COVERED), out=views)
-    return views

@@ -13,7 +13,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from minesweeper_np.deduction.exact import prove_by_numbers, read_frontiers, weigh_boards
+from minesweeper_np.deduction.exact import (
+    Chances,
+    Stuck,
+    prove_by_numbers,
+    read_frontiers,
+    weigh_boards,
+)
 from minesweeper_np.deduction.knowledge import Knowledge
 from minesweeper_np.deduction.patterns import SINGLES, WITH_PAIRS, spread
 from minesweeper_np.deduction.tiles import Tiling, any_bits
@@ -47,7 +53,7 @@ class Deducer(Knowledge):
 
     def _numbers(self, tiles: Ints) -> Array:
         """The revealed cells of `tiles` that give a clue there."""
-        words: Array = ~(self.undecided[tiles] | self.layout[tiles] | self._no_clues[tiles])
+        words: Array = ~(self.undecided[tiles] | self.layout[tiles] | self.no_clues[tiles])
         return words
 
     def interior(self, tiles: Ints) -> Array:
@@ -69,17 +75,6 @@ class Deducer(Knowledge):
         super()._wake(tiles)
         self._changed[tiles] = True
         self._unweighed[self.tiling.board[tiles]] = True
-
-    def toggle_mines(self, cells: Ints) -> None:
-        """Add or take away a mine on each of some distinct, undecided cells.
-
-        The numbers beside them change, and what was decided before stays decided.
-        """
-        tiles, words = self.tiling.words_at(self.tiling.spots_of(cells))
-        for others, rows, bits in [(tiles, slice(None), words), *self.tiling.copies(tiles, words)]:
-            self.layout[others, rows] ^= bits
-            self._seen[others, rows] &= ~bits
-            self._wake(others)
 
     def give_up(self, boards: Ints) -> None:
         super().give_up(boards)
@@ -124,7 +119,8 @@ class Deducer(Knowledge):
 
     def take_verdicts(self, frontiers: Frontiers, decided: Bools) -> None:
         """Decide some cells of solved frontiers. Only a safe one gives the solver more to do."""
-        spots = frontiers.place[decided]
+        if not len(spots := frontiers.place[decided]):
+            return
         self.decide_spots(spots)
         tiles, mines = self.tiling.words_at(spots[self.tiling.read(self.layout, spots)])
         self._seen[tiles] &= ~mines
@@ -139,41 +135,43 @@ class Deducer(Knowledge):
 
     def decide_interior(self, boards: Ints) -> None:
         """Decide all the cells of some boards that touch no number."""
-        tiles = self.tiling.tiles_of(boards)
-        interior = self.interior(tiles)
-        filled = any_bits(interior)
-        self._decide_words(tiles[filled], interior[filled])
+        if len(tiles := self.tiling.tiles_of(boards)):
+            interior = self.interior(tiles)
+            filled = any_bits(interior)
+            self._decide_words(tiles[filled], interior[filled])
+
+    def stuck_positions(self, boards: Ints) -> Stuck:
+        """What the solver needs to know of some boards on which the patterns find no more."""
+        inner_safe, inner_mines = self.interior_counts(boards)
+        frontiers = self.frontiers(self.tiling.tiles_of(boards))
+        position, count = boards.searchsorted(frontiers.position), len(boards)
+        is_mine = self.tiling.read(self.layout, frontiers.place)
+        mines = np.bincount(frontiers.frontier[is_mine], minlength=len(position))
+        # The total says nothing if the interior can make up for any change to any one frontier.
+        matters = inner_mines < fold(np.maximum, position, frontiers.size - mines, count, 1)
+        matters |= inner_safe < fold(np.maximum, position, mines, count, 1)
+        left, interior = inner_mines + sums(position, mines, count), inner_safe + inner_mines
+        return Stuck(boards, frontiers._replace(position=position), left, interior, matters)
+
+    def take_chances(self, stuck: Stuck, chances: Chances, usable: Bools) -> None:
+        """Decide the cells whose chance of a mine is 0 or 1, on the `usable` boards."""
+        is_certain = (chances.interior == 0) | (chances.interior == 1)
+        self.decide_interior(stuck.boards[usable & is_certain & (stuck.interior > 0)])
+        is_certain = (chances.frontier == 0) | (chances.frontier == 1)
+        is_certain &= usable[stuck.frontiers.position].repeat(stuck.frontiers.size)
+        self.take_verdicts(stuck.frontiers, is_certain)
 
     def use_total(self) -> None:
         """Decide what the total of mines proves, on the boards where all else is stuck."""
         self._overweight &= ~self._unweighed
-        boards = (self._unweighed & self.exact()).nonzero()[0]
+        stuck = self.stuck_positions((self._unweighed & self.exact()).nonzero()[0])
         self._unweighed[:] = False
-        inner_safe, inner_mines = self.interior_counts(boards)
-        frontiers = self.frontiers(self.tiling.tiles_of(boards))
-        position = boards.searchsorted(frontiers.position)
-        is_mine = self.tiling.read(self.layout, frontiers.place)
-        mines = sums(frontiers.frontier, is_mine.astype(np.int64), len(position))
-        # The total says nothing if the interior can make up for any change to any one frontier.
-        matters = inner_mines < fold(np.maximum, position, frontiers.size - mines, len(boards), 1)
-        matters |= inner_safe < fold(np.maximum, position, mines, len(boards), 1)
-        if not matters.any():
-            return
-        left, interior = inner_mines + sums(position, mines, len(boards)), inner_safe + inner_mines
-        frontiers = frontiers._replace(position=(matters.cumsum() - 1)[position]).select(
-            matters[position]
-        )
-        budget = self.max_states or default_max_states(
-            len(frontiers.place) if self.tiling.is_cut else 0
-        )
-        chances = weigh_boards(frontiers, left[matters], interior[matters], budget)
-        boards = boards[matters]
-        self._overweight[boards] = ~chances.counted
-        self.decide_interior(
-            boards[chances.counted & (chances.interior % 1 == 0) & (interior[matters] > 0)]
-        )
-        is_exact = chances.counted[frontiers.position][frontiers.frontier]
-        self.take_verdicts(frontiers, is_exact & (chances.frontier % 1 == 0))
+        if stuck.total_matters.any():
+            stuck = stuck.select(stuck.total_matters)
+            cells = len(stuck.frontiers.place) if self.tiling.is_cut else 0
+            chances = weigh_boards(stuck, self.max_states or default_max_states(cells))
+            self._overweight[stuck.boards] = ~chances.counted
+            self.take_chances(stuck, chances, chances.counted)
 
     # All the stages
 

@@ -16,9 +16,27 @@ from minesweeper_np.solver.exact.counting import mine_chances
 from minesweeper_np.solver.exact.frontiers import Frontiers, Links, join_frontiers
 from minesweeper_np.solver.exact.sweep import all_endings, cell_shares, sweep_frontiers
 from minesweeper_np.solver.exact.totals import weigh_totals
+from minesweeper_np.solver.ragged import stable_order
 
 _CELLS_AT_ONCE = 1 << 16  # of frontiers; keeps the solver's tables in the cache
 _Found = TypeVar("_Found", bound=tuple[Array, ...])
+
+
+class Stuck(NamedTuple):
+    """The positions of some boards on which the patterns find no more."""
+
+    boards: Ints
+    frontiers: Frontiers  # their `position` is an index into `boards`
+    mines: Ints  # of each board: those that are undecided
+    interior: Ints  # of each board: the undecided cells that touch no number
+    total_matters: Bools  # of each board: false where the total of mines can prove nothing
+
+    def select(self, chosen: Bools) -> "Stuck":
+        """The chosen boards alone."""
+        boards, frontiers, *rest = self
+        renumbered = frontiers._replace(position=(chosen.cumsum() - 1)[frontiers.position])
+        frontiers = renumbered.select(chosen[frontiers.position])
+        return Stuck(boards[chosen], frontiers, *(values[chosen] for values in rest))
 
 
 class Chances(NamedTuple):
@@ -31,7 +49,7 @@ class Chances(NamedTuple):
     precise: Bools  # of each board: the other chances are right too
 
 
-def _neighbours(plane: Array, spots: Ints, width: int) -> Array:
+def bits_around(plane: Array, spots: Ints, width: int) -> Array:
     """The eight bits round each spot as one byte, in row-major order from the lowest bit."""
     line, lines = plane.reshape(-1), spots // width
     shifts = ((spots & (width - 1)) - 1).astype(plane.dtype)
@@ -46,8 +64,8 @@ def read_frontiers(tiling: Tiling, undecided: Array, layout: Array, numbers: Int
     """The frontiers of the numbers at some spots, ascending. A frontier's position is its board."""
     if not len(numbers):
         return Frontiers(*[numbers] * len(Frontiers._fields))
-    around = _neighbours(undecided, numbers, tiling.width)
-    missing = np.bitwise_count(around & _neighbours(layout, numbers, tiling.width))
+    around = bits_around(undecided, numbers, tiling.width)
+    missing = np.bitwise_count(around & bits_around(layout, numbers, tiling.width))
     links = np.unpackbits(around, bitorder="little").view(bool).nonzero()[0]
     number, direction = links >> 3, links & 7
     down, right = np.divmod(np.array([0, 1, 2, 3, 5, 6, 7, 8]), 3) - np.array([[1], [1]])
@@ -66,16 +84,6 @@ def read_frontiers(tiling: Tiling, undecided: Array, layout: Array, numbers: Int
     graph = Links(number, to_cells, np.diff(firsts, append=len(links)), to_numbers)
     place = spots.take(order.take(firsts))
     return join_frontiers(place, tiling.boards_at(place), missing, np.bitwise_count(around), graph)
-
-
-def stable_order(values: Ints) -> Ints:
-    """A stable argsort. A plain sort of values that carry their index is faster, where they fit."""
-    bits = len(values).bit_length()
-    if int(values.max()).bit_length() + bits > 63:
-        return values.argsort(kind="stable")
-    tagged = values << bits | np.arange(len(values))
-    tagged.sort()
-    return tagged & ((1 << bits) - 1)
 
 
 def _in_parts(
@@ -112,8 +120,9 @@ def prove_by_numbers(frontiers: Frontiers, max_states: int) -> tuple[Bools, Bool
     return np.concatenate(decided), np.concatenate(tangled)
 
 
-def weigh_boards(frontiers: Frontiers, mines: Ints, interior: Ints, max_states: int) -> Chances:
-    """The exact chances, given each position's undecided `mines` and its `interior` cells."""
+def weigh_boards(stuck: Stuck, max_states: int) -> Chances:
+    """The exact chances, under the total of mines. Each board has `max_states` to use."""
+    _, frontiers, mines, interior, _ = stuck
 
     def solve(part: Frontiers, positions: slice) -> Chances:
         count = positions.stop - positions.start

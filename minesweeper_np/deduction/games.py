@@ -28,7 +28,7 @@ def _deduce_dense(board: Storage, level: str, max_states: int | None, show: Show
     deducer, flags = Deducer.of(layout[None], view[None] >= COVERED), view == FLAG
     del view
     run_shown(deducer, level, max_states, show)
-    covered = deducer.tiling.unpack(deducer.undecided | deducer.layout)[0]
+    covered = deducer.covered_masks()[0]
     flags &= covered
     board.clear()
     board.resume(~covered, flags)

@@ -32,7 +32,7 @@ class Knowledge:
         self.tiling, self.layout, self.undecided = tiling, layout, undecided
         self.on_sweep: Callable[[], object] | None = None  # called often, for a progress bar
         on_board = tiling.on_board()
-        self._no_clues = ~on_board | tiling.ring
+        self.no_clues = ~on_board | tiling.ring
         self._awake: Bools = any_bits(undecided ^ on_board)  # of each tile
 
     @classmethod
@@ -48,6 +48,11 @@ class Knowledge:
     def undecided_masks(self, boards: Ints | None = None) -> Bools:
         """The undecided cells, as (boards, rows, cols)."""
         return self.tiling.unpack(self.undecided[self._tiles(boards)])
+
+    def covered_masks(self, boards: Ints | None = None) -> Bools:
+        """The cells that are not revealed, as (boards, rows, cols)."""
+        tiles = self._tiles(boards)
+        return self.tiling.unpack(self.undecided[tiles] | self.layout[tiles])
 
     def layouts(self, boards: Ints | None = None) -> Bools:
         """The mines, as (boards, rows, cols)."""
@@ -122,9 +127,7 @@ class Knowledge:
         return (tiles[low : low + step] for low in range(0, len(tiles), step))
 
     def _patterns(self, tiles: Ints) -> tuple[Array, Patterns]:
-        undecided, *fixed = (
-            p.take(tiles, 0) for p in (self.undecided, self.layout, self._no_clues)
-        )
+        undecided, *fixed = (p.take(tiles, 0) for p in (self.undecided, self.layout, self.no_clues))
         return undecided, Patterns(undecided, *fixed)
 
     def _sweep(self, rules: Sequence[Rule]) -> None:

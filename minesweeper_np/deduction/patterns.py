@@ -21,7 +21,7 @@ from minesweeper_np.engine.arrays import Array
 from minesweeper_np.engine.stencils import threes
 
 
-def _or_down(words: Array) -> Array:
+def or_down(words: Array) -> Array:
     """Each bit ORed with those above and below it, the first and last word included."""
     folded = np.empty_like(words)
     line, out = words.reshape(-1), folded.reshape(-1)
@@ -31,7 +31,8 @@ def _or_down(words: Array) -> Array:
     return folded
 
 
-def _or_across(words: Array) -> Array:
+def or_across(words: Array) -> Array:
+    """Each bit ORed with those to its left and right."""
     folded: Array = words + words  # a shift by one, and quicker
     folded |= words
     folded |= words >> 1
@@ -40,7 +41,7 @@ def _or_across(words: Array) -> Array:
 
 def spread(words: Array) -> Array:
     """The set bits and their eight neighbours, in tiles that lie end to end."""
-    return _or_down(_or_across(words))
+    return or_down(or_across(words))
 
 
 class Patterns:
@@ -77,19 +78,19 @@ class Patterns:
 
     def pairs_across(self) -> None:
         """Each number with the one on its right."""
-        columns = _or_down(self._cells)
+        columns = or_down(self._cells)
         mixed = columns + columns
         mixed |= columns[::-1] >> 2
         speaking = self._numbers_but(mixed[0] & mixed[1])
         speaking &= (self._clues & ~self._safe) >> 1
-        self._decide(_or_down(speaking >> 1 | speaking << 2))
+        self._decide(or_down(speaking >> 1 | speaking << 2))
 
     def pairs_down(self) -> None:
         """Each number with the one below it."""
-        rows = _or_across(self._cells)
+        rows = or_across(self._cells)
         mixed = rows[:, :-3] | rows[::-1, 3:]
         numbers = self._clues & ~self._safe
-        kept = ~_or_across(~(mixed[0] & mixed[1]) & numbers[1:-2] & numbers[2:-1])
+        kept = ~or_across(~(mixed[0] & mixed[1]) & numbers[1:-2] & numbers[2:-1])
         self._cells[:, :-3] &= kept
         self._cells[:, 3:] &= kept
 

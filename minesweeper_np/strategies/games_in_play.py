@@ -1,44 +1,42 @@
-"""A table of games in play: the `Batch`, the scores so far, and each game's random stream.
+"""A table of games in play: their boards, the scores so far, and each game's random stream.
 
 A player is a generator over a table. It makes a move and yields it, until no game is left. A run
 drains it, and a replay looks at the board after each move, so the two cannot differ.
 """
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
 from minesweeper_np.boards.statistics import board_stats
-from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints, Words
+from minesweeper_np.deduction.knowledge import Knowledge
+from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints, Words
 from minesweeper_np.engine.batch.games import Batch
-from minesweeper_np.engine.codes import WON
+from minesweeper_np.engine.codes import COVERED, WON
 from minesweeper_np.engine.streams import STRATEGY, game_keys, stream_words
 from minesweeper_np.results.scoreboard import SCORE
 
 if TYPE_CHECKING:
     from minesweeper_np.solver.analysis import Analysis
 
+_Known = TypeVar("_Known", bound=Knowledge)
+
 
 class Turn(NamedTuple):
     """A move that was just made on every board of a table."""
 
-    move: Array  # a flat cell a board (-1 to pass), or a mask
+    move: Array  # a flat cell per board (-1 to pass), a mask, or any cells of a watched board
     guessed: Bools | bool | None  # None where the strategy does not say
 
 
 class Guess(NamedTuple):
-    """A move that is about to be made on some boards of a table, and is not proved safe.
-
-    A player that has solved the positions gives their `analysis`. On boards of over 4,096 cells it
-    may give just the `risks`, and `opened` if the batch lags behind its play.
-    """
+    """A move that is about to be made on some boards of a table, and is not proved safe."""
 
     boards: Ints
     move: Array  # a flat cell for each of `boards` (-1 to pass), or a mask
-    analysis: "Analysis | None" = None
+    analysis: "Analysis | None" = None  # of the positions, if the player has it
     risks: Floats | None = None  # the chance of a mine on each cell of `move`; NaN if estimated
-    opened: Ints | None = None  # the safe cells opened so far
 
 
 class Streams:
@@ -59,13 +57,17 @@ class Streams:
 
 
 class Table:
-    """Games with one number of mines. `batch`, `indices` and `streams` have one entry a board."""
+    """Games with one number of mines. `batch`, `indices` and `streams` have an entry per board.
+
+    A player that deduces plays on `knowledge`, and moves the batch only if the table is watched.
+    """
 
     def __init__(self, batch: Batch, seed: int, indices: Words) -> None:
         self.batch, self.indices, self.mines = batch, indices, int(batch.mines[0])
         self.streams = Streams(game_keys(seed, indices, STRATEGY), np.zeros(len(batch), np.int64))
         self.scores = np.zeros(len(batch), SCORE)
         self.estimated = 0
+        self.knowledge: Knowledge | None = None
         self.is_watched = False  # by a replay, which wants a chain of deductions link by link
         self.judge: Callable[[Guess], None] | None = None  # of luck and of mistakes
         self.places = np.arange(len(batch))  # of each board's game in `scores`
@@ -79,6 +81,37 @@ class Table:
         self.batch.reveal(cells)
         self.scores["bbbv"] = board_stats(self.batch.layouts).bbbv
         return Turn(cells, False)
+
+    def start_deducing(self, kind: type[_Known]) -> _Known:
+        """Take the finished games off the table, and play the others on a new `kind`."""
+        self.drop_finished()
+        self.knowledge = known = kind.of(self.batch.layouts, self.batch.view() == COVERED)
+        return known
+
+    def layouts(self, boards: Ints) -> Bools:
+        """The mines of some boards."""
+        if self.knowledge is None:
+            return self.batch.take(boards).layouts
+        return self.knowledge.layouts(boards)
+
+    def views(self, boards: Ints) -> Bytes:
+        """What the player sees on some unfinished boards."""
+        if self.knowledge is None:
+            return self.batch.view(boards)
+        return np.minimum(self.knowledge.views(boards), COVERED)
+
+    def covered(self, boards: Ints) -> Bools:
+        """The covered cells of some unfinished boards."""
+        if self.knowledge is None:
+            return np.equal(self.batch.view(boards), COVERED)
+        return self.knowledge.covered_masks(boards)
+
+    def opened(self, boards: Ints) -> Ints:
+        """How many safe cells are open on each of some boards."""
+        if self.knowledge is None:
+            return self.batch.opened[boards]
+        rows, cols = self.batch.shape
+        return rows * cols - self.mines - self.knowledge.undecided_counts(boards)[0]
 
     def playing(self) -> Bools:
         """Which boards are unfinished."""

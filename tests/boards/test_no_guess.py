@@ -84,7 +84,7 @@ def test_a_hopeless_density_is_refused(monkeypatch):
 
 def test_a_position_past_the_budget_is_not_passed_off_as_a_guess(monkeypatch):
     layouts = ms.generate(20, (9, 9), 20, seed=0, first_click="opening")
-    monkeypatch.setattr("minesweeper_np.solver.exact.counting.default_max_states", lambda cells: 1)
+    monkeypatch.setattr("minesweeper_np.deduction.deducer.default_max_states", lambda cells: 1)
     with pytest.raises(ms.TooComplex, match=r"layout \d+ leads to"):
         ms.needs_guess(layouts, (3, 3))
     with pytest.raises(ms.TooComplex, match="use fewer mines"):

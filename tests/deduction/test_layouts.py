@@ -89,26 +89,19 @@ def test_a_frontier_past_the_budget_is_marked_and_the_rest_is_done():
 
 
 @pytest.mark.parametrize("shape", [(12, 12), (120, 70)])
-def test_deduction_goes_on_after_undecided_mines_have_moved(shape):
-    layouts = ms.generate(2, shape, shape[0] * shape[1] * 2 // 9, seed=6, first_click="opening")
-    deducer = Deducer.of(layouts)
-    deducer.decide(np.arange(2) * layouts[0].size)
-    for turn in range(2):
+def test_deduction_goes_on_after_more_cells_are_revealed(shape):
+    layouts = ms.generate(2, shape, shape[0] * shape[1] // 4, seed=6)
+    deducer, rng = Deducer.of(layouts), np.random.default_rng(0)
+    revealed = np.zeros(layouts.shape, dtype=bool)
+    for _ in range(3):
+        more = ~layouts & (rng.random(layouts.shape) < 0.02)
+        deducer.decide(np.flatnonzero(more))
         deducer.run("total")
-        undecided = deducer.undecided_masks()
-        moved = (
-            undecided
-            & (np.random.default_rng(turn).random(layouts.shape) < 0.5)
-            & (layouts | (turn == 0))
-        )
-        deducer.toggle_mines(np.flatnonzero(moved))
-        layouts ^= moved
-    assert np.array_equal(deducer.layouts(), layouts)
-    afresh = Deducer.of(layouts, undecided)
-    for each in (deducer, afresh):
-        each.run("total")
+        revealed |= more
+    afresh = Deducer.of(layouts, ~revealed)
+    afresh.run("total")
     assert np.array_equal(deducer.views(), afresh.views())
-    assert deducer.undecided_masks().sum() < undecided.sum()
+    assert (deducer.views() < COVERED).sum() > 2 * revealed.sum()
 
 
 def test_the_progress_bar_counts_cells(capsys):

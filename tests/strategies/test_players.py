@@ -1,17 +1,15 @@
 """The built-in strategies, against the same strategies played slowly from the view alone."""
 
 import functools
-from itertools import chain
 
 import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.deduction.lanes import Patterns
 from minesweeper_np.simulation import runs
-from minesweeper_np.solver import analysis
+from minesweeper_np.solver.exact import budget
 from minesweeper_np.solver.guesses.safest import safest_cells
-from minesweeper_np.strategies import built_in
+from minesweeper_np.strategies import rule_play
 from tests.reference import COVERED, WON, ReferenceGame, neighbours
 
 
@@ -35,65 +33,6 @@ def proved(view, pairs):
                     safe |= others - cells
         if len(safe) + len(mines) == known:
             return safe, mines
-
-
-def play_proved(game, pairs):
-    """Open all that `proved` gives. Returns the mines that are proved in the end."""
-    while True:
-        safe, mines = proved(game.shown, pairs)
-        if not safe:
-            return mines
-        game.reveal_many(*zip(*safe, strict=True))
-
-
-@pytest.mark.parametrize("pairs", [False, True])
-@pytest.mark.parametrize(
-    ("shape", "mines"), [((8, 9), 13), ((1, 12), 2), ((12, 1), 2), ((2, 9), 4)]
-)
-def test_patterns_prove_just_what_counting_on_the_view_proves(shape, mines, pairs):
-    layouts = ms.generate(43, shape, mines, seed=5, first_click="opening")
-    shown = ~layouts & (np.random.default_rng(0).random(layouts.shape) < 0.2)
-    batch = ms.Batch.from_layouts(layouts)
-    batch.reveal_mask(shown)
-    playing = np.flatnonzero(batch.status < WON)
-    layouts, shown = layouts[playing], shown[playing]
-    patterns = Patterns((batch.view(playing) == COVERED) & ~layouts, layouts, layouts)
-    moving = True
-    while moving:
-        list(patterns.apply_rules(pairs=pairs))
-        moving = patterns.changed().any()
-    left = zip(patterns.undecided_safe(), patterns.undecided_mines(), strict=True)
-    for layout, cells, (safe, unproved) in zip(layouts, shown, left, strict=True):
-        game = ReferenceGame(layout)
-        game.reveal_many(*np.nonzero(cells))
-        found = play_proved(game, pairs)
-        assert (safe == (np.array(game.shown) == COVERED) & ~layout).all()
-        assert set(map(tuple, np.argwhere(layout & ~unproved).tolist())) == found
-
-
-@pytest.mark.parametrize("pairs", [False, True])
-@pytest.mark.parametrize("shape", [(3, 5), (5, 3), (4, 4), (1, 12)])
-def test_each_step_of_the_patterns_is_the_same_on_every_layout_that_fits_a_view(shape, pairs):
-    cells = shape[0] * shape[1]
-    layouts = ((np.arange(1 << cells)[:, None] >> np.arange(cells)) & 1).astype(bool)
-    layouts = layouts.reshape(-1, *shape)
-    # All the layouts, each with one of a few sets of revealed cells that it leaves safe.
-    revealed = np.random.default_rng(0).random((12, *shape)) < 0.3
-    layout, choice = np.nonzero(~(layouts[:, None] & revealed).any(axis=(2, 3)))
-    layouts, covered = layouts[layout], ~revealed[choice]
-    numbers = ms.count_mines(layouts)
-    patterns = Patterns(covered & ~layouts, layouts, layouts)
-    views = np.where(covered, np.uint8(COVERED), numbers)
-    for _ in chain(patterns.apply_rules(pairs=pairs), patterns.apply_rules(pairs=pairs)):
-        undecided = patterns.undecided_safe() | patterns.undecided_mines()
-        verdicts = np.where(undecided, 2, layouts).astype(np.uint8)
-        assert kinds(views) == kinds(np.concatenate([views, verdicts], axis=1))
-        views = np.where(undecided | layouts, verdicts + COVERED, numbers)
-    assert (covered & ~undecided).any()
-
-
-def kinds(boards):
-    return len(set(map(bytes, boards)))
 
 
 def slow_greedy(layout, mines):
@@ -139,8 +78,8 @@ def test_games_do_not_depend_on_chunks_or_waiting(strategy, monkeypatch):
     run = functools.partial(ms.simulate, strategy, (8, 8), 12, seed=9)
     whole = run(games=90)
     monkeypatch.setattr(runs, "_CHUNK_CELLS", 64 * 23)
-    monkeypatch.setattr(built_in, "_CELLS_AT_ONCE", 64 * 9)
-    monkeypatch.setattr(built_in, "_MOVING_SHARE", 0.7)
+    monkeypatch.setattr("minesweeper_np.deduction.knowledge._BYTES_AT_ONCE", 20 * 9)
+    monkeypatch.setattr(rule_play, "_MOVING_SHARE", 0.7)
     assert run(games=90) == whole
     assert (run(games=10, index=50).opened == whole.opened[50:60]).all()
 
@@ -168,8 +107,8 @@ def test_large_boards():
 
 
 def test_a_tangled_position_is_estimated_and_counted(monkeypatch):
-    starved = functools.partial(analysis.analyze_stack, max_states=5)
-    monkeypatch.setattr(analysis, "analyze_stack", starved)
+    monkeypatch.setattr(budget, "_BASE_STATES", 5)
+    monkeypatch.setattr(budget, "_STATES_A_CELL", 0)
     result = ms.simulate("greedy", (9, 9), 14, games=30, seed=1)
     assert result.complete
     assert result.estimated > 0

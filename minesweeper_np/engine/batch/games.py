@@ -15,6 +15,7 @@ from minesweeper_np.engine.batch.cells import BatchCells, count_cells
 from minesweeper_np.engine.checks import (
     as_choice,
     as_int,
+    as_ints,
     as_layouts,
     as_seed,
     as_shape,
@@ -183,6 +184,11 @@ class Batch:
         chosen = shown == COVERED
         chosen &= mask
         return self._open(np.flatnonzero(chosen))
+
+    def reveal_many(self, spots: Any) -> Ints:
+        """Reveal any flat indices into the whole stack, as one move on each board."""
+        spots = as_ints(spots, "spots", 0, len(self) * self._cells.area - 1).reshape(-1)
+        return self._open(self._cells.covered_among(sorted_distinct(spots.copy())))
 
     def chord(self, cells: Any) -> Ints:
         """Chord on one cell per board, or -1 to pass. Returns the safe cells each one opened."""

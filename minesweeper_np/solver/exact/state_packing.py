@@ -12,7 +12,7 @@ import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Ints, Words
 from minesweeper_np.solver.exact.frontiers import Frontiers
-from minesweeper_np.solver.ragged import fold, segment_starts
+from minesweeper_np.solver.ragged import fold, segment_starts, stable_order
 
 FRONTIER_BITS = 13
 FRONTIER_SHIFT = np.uint64(64 - FRONTIER_BITS)
@@ -44,16 +44,9 @@ def number_spans(frontiers: Frontiers) -> Spans:
     numbers, cells = len(frontiers.degree), len(frontiers.place)
     first = fold(np.minimum, frontiers.link_number, frontiers.link_cell, numbers, cells)
     last = fold(np.maximum, frontiers.link_number, frontiers.link_cell, numbers, 0)
-    order = _stable_order(first)
+    order = stable_order(first)
     first = first[order]
     return Spans(order, first, last[order], frontiers.frontier[first])
-
-
-def _stable_order(cells: Ints) -> Ints:
-    """A stable argsort, as a plain sort of values that carry their index, which is faster."""
-    tagged = cells << 32 | np.arange(len(cells))
-    tagged.sort()
-    return tagged & 0xFFFF_FFFF
 
 
 def key_words(frontiers: Frontiers, spans: Spans) -> Ints:
@@ -77,7 +70,7 @@ def _assign_slots(spans: Spans, slots: int) -> Ints:
     if not len(heirs):
         return rank
     holder = index
-    holder[heirs] = _stable_order(spans.last)[heirs - slots]
+    holder[heirs] = stable_order(spans.last)[heirs - slots]
     while len(heirs):  # pointer jumping, back to the first holder of each slot
         holder[heirs] = earlier = holder[holder[heirs]]
         heirs = heirs[rank[earlier] >= slots]

@@ -1,0 +1,81 @@
+"""The chances of a mine on boards where the patterns are stuck, for a player who must guess.
+
+They are kept as a list for the frontier cells and one figure for each interior, so the safest cell
+is found with no pass over the cells of a board. A full `Analysis` is written only on request.
+"""
+
+import numpy as np
+
+from minesweeper_np.deduction.deducer import Deducer
+from minesweeper_np.deduction.exact import bits_around, weigh_boards
+from minesweeper_np.deduction.patterns import or_across, or_down
+from minesweeper_np.engine.arrays import Bools, Floats, Ints
+from minesweeper_np.solver.analysis import Analysis
+from minesweeper_np.solver.exact.budget import default_max_states
+from minesweeper_np.solver.guesses.safest import TIE
+from minesweeper_np.solver.ragged import fold
+
+
+class Risks:
+    """Solves some stuck boards, and decides their certain cells. `chosen` is a mask over them."""
+
+    def __init__(self, deducer: Deducer, boards: Ints) -> None:
+        self._deducer, self._tiling = deducer, deducer.tiling
+        self._area = self._tiling.shape[0] * self._tiling.shape[1]
+        self._stuck = stuck = deducer.stuck_positions(boards)
+        self._chances = chances = weigh_boards(stuck, default_max_states(self._area))
+        self._position = stuck.frontiers.position.repeat(stuck.frontiers.size)  # of each cell
+        self._interior = np.where(stuck.interior > 0, chances.interior, np.inf)
+        self.exact = chances.precise
+        self.least = self._interior.copy()  # the least risk on each board
+        np.minimum.at(self.least, self._position, chances.frontier)
+        deducer.take_chances(stuck, chances, self.exact)
+
+    def analysis(self, chosen: Bools) -> Analysis:
+        """What `analyze` says of the chosen boards, which are exact and have no safe cell."""
+        boards, cells = self._stuck.boards[chosen], chosen[self._position]
+        undecided = self._deducer.undecided_masks(boards)
+        chances = undecided * self._chances.interior[chosen, None, None]
+        chances += self._deducer.layouts(boards) > undecided
+        flat = self._tiling.cells_at(self._stuck.frontiers.place[cells])
+        flat += ((chosen.cumsum() - 1 - self._stuck.boards) * self._area)[self._position[cells]]
+        chances.reshape(-1)[flat] = self._chances.frontier[cells]
+        consistent, exact = np.ones((2, len(boards)), dtype=bool)
+        return Analysis(chances, consistent, exact, self._chances.log_layouts[chosen])
+
+    def _leading_interior(self, boards: Ints) -> Ints:
+        """Spots that include the interior cell which wins a tie on each board."""
+        tiles = self._tiling.tiles_of(boards)
+        interior, off_board = self._deducer.interior(tiles), self._deducer.no_clues[tiles]
+        by_a_side, by_an_end = interior & or_across(off_board), interior & or_down(off_board)
+        corners, edges = by_a_side & by_an_end, by_a_side | by_an_end
+        has_corner, has_edge = (
+            (self._tiling.count(words) > 0).repeat(self._tiling.per_board)[:, None]
+            for words in (corners, edges)
+        )
+        best = np.where(has_corner, corners, np.where(has_edge, edges, interior))
+        return self._tiling.spots_in(tiles, best & -best)  # the lowest bit of each word
+
+    def safest(self, chosen: Bools) -> tuple[Ints, Floats]:
+        """The cell that `safest_cells` picks on each chosen board, and its risk."""
+        deducer, tiling, boards = self._deducer, self._tiling, self._stuck.boards
+        limit = np.where(chosen, self.least * (1 + TIE), -1)
+        is_tied = self._chances.frontier <= limit[self._position]
+        inner = self._leading_interior(boards[self._interior <= limit])
+        inner_position = boards.searchsorted(tiling.boards_at(inner))
+        spots = np.concatenate([self._stuck.frontiers.place[is_tied], inner])
+        position = np.concatenate([self._position[is_tied], inner_position])
+        risks = np.concatenate([self._chances.frontier[is_tied], self._interior[inner_position]])
+        on_board, covered = (
+            np.bitwise_count(bits).astype(np.int64)
+            for bits in (
+                ~bits_around(deducer.no_clues, spots, tiling.width),
+                bits_around(deducer.undecided, spots, tiling.width)
+                | bits_around(deducer.layout, spots, tiling.width),
+            )
+        )
+        ranks = (10 * on_board + covered) * self._area + tiling.cells_at(spots) % self._area
+        best = fold(np.minimum, position, ranks, len(boards), 100 * self._area)
+        is_best, risk = ranks == best[position], np.empty(len(boards))
+        risk[position[is_best]] = risks[is_best]
+        return best[chosen] % self._area, risk[chosen]
