@@ -33,10 +33,10 @@ class Stuck(NamedTuple):
 
     def select(self, chosen: Bools) -> "Stuck":
         """The chosen boards alone."""
-        boards, frontiers, *rest = self
+        boards, frontiers, mines, interior, matters = self
         renumbered = frontiers._replace(position=(chosen.cumsum() - 1)[frontiers.position])
         frontiers = renumbered.select(chosen[frontiers.position])
-        return Stuck(boards[chosen], frontiers, *(values[chosen] for values in rest))
+        return Stuck(boards[chosen], frontiers, mines[chosen], interior[chosen], matters[chosen])
 
 
 class Chances(NamedTuple):

@@ -80,7 +80,7 @@ class Knowledge:
 
     def moving(self) -> Bools:
         """Of each board: whether the patterns may still find something."""
-        return self._awake.reshape(self.tiling.boards, self.tiling.per_board).any(axis=1)
+        return any_bits(self._awake.reshape(self.tiling.boards, self.tiling.per_board))
 
     # Changes
 
