@@ -42,7 +42,7 @@ class Draft(Knowledge):
         """The numbers, or the known mines, that touch an undecided safe cell."""
         tiles = self.tiling.tiles_of(boards)
         undecided, layout = self.undecided[tiles], self.layout[tiles]
-        kind = layout if mines else ~(layout | self._no_clues[tiles])
+        kind = layout if mines else ~(layout | self.no_clues[tiles])
         near = spread((undecided & ~layout).reshape(-1)).reshape(layout.shape)
         return self.tiling.spots_in(tiles, near & kind & ~undecided & self.tiling.owned)
 
