@@ -15,7 +15,8 @@ from minesweeper_np.engine.checks import quote
 from minesweeper_np.engine.codes import MINE
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.views import is_covered
-from minesweeper_np.solver.exact.counting import Solution, solve_in_parts
+from minesweeper_np.solver.exact.budget import default_max_states
+from minesweeper_np.solver.exact.counting import Solution
 from minesweeper_np.solver.exact.estimate import estimate_position
 from minesweeper_np.solver.exact.single_numbers import UNDECIDED
 from minesweeper_np.solver.positions import Positions, as_positions
@@ -109,6 +110,8 @@ def probabilities(
     given = as_positions(
         views, mines, trust_flags, max_states, density=density, cut_edges=cut_edges
     )
+    if alone := given.solve_alone():
+        return given.as_given(alone[0][np.newaxis])
     chances = np.empty(given.views.shape)
     for part, solution in given.solve_exactly():
         solution.write_probabilities(chances[part])
@@ -181,13 +184,15 @@ def analyze_stack(
 ) -> Analysis:
     """`analyze` without its checks, for uint8 views of (positions, rows, cols)."""
     totals = None if mines is None else np.broadcast_to(mines, len(views))
-    return _collect(
-        views, solve_in_parts(views, totals, trust_flags=trust_flags, max_states=max_states)
-    )
+    budget = max_states or default_max_states(views.shape[1] * views.shape[2])
+    return analyze_given(Positions(views, totals, trust_flags, budget, is_single=False))
 
 
 def analyze_given(given: Positions) -> Analysis:
     """`analyze` for a checked stack."""
+    if alone := given.solve_alone():
+        consistent, exact = np.ones((2, 1), dtype=bool)
+        return Analysis(alone[0][np.newaxis], consistent, exact, np.array([alone[1]]))
     found = _collect(given.views, given.solve())
     return replace(found, probabilities=np.ascontiguousarray(given.inside(found.probabilities)))
 

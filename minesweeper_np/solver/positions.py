@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bytes, Ints
+from minesweeper_np.engine.arrays import Array, Bytes, Floats, Ints
 from minesweeper_np.engine.checks import as_choice, as_int, as_ints, as_switch, as_views, quote
 from minesweeper_np.engine.codes import COVERED
 from minesweeper_np.engine.errors import InconsistentPosition, MinesweeperError, TooComplex
+from minesweeper_np.solver.exact.alone import solve_alone
 from minesweeper_np.solver.exact.budget import default_max_states
 from minesweeper_np.solver.exact.counting import EVEN, NO_CELL, Solution, solve_in_parts
 from minesweeper_np.solver.ragged import fold
@@ -62,6 +63,12 @@ class Positions(NamedTuple):
             max_states=self.max_states,
             certainty_only=certainty_only,
         )
+
+    def solve_alone(self) -> tuple[Floats, float] | None:
+        """The probabilities and log count of a lone small position, or None for any other."""
+        if len(self.views) != 1 or self.mines is None:
+            return None
+        return solve_alone(self.views[0], self.mines.item(), self.trust_flags, self.max_states)
 
     def solve_exactly(self, *, certainty_only: bool = False) -> Iterator[tuple[slice, Solution]]:
         """Solve in parts, and raise at the first position that is inconsistent or too complex."""

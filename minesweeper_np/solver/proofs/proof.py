@@ -93,6 +93,11 @@ def explain_stack(
 def provers(given: Positions, goals: Sequence[Place | None]) -> Iterator[Prover | None]:
     """For each whole position, a prover that has found its proof, or None if there is none."""
     wanted = _wanted(given)
+    if alone := given.solve_alone():
+        (known,) = know_each(given.views, [given.total], given.trust_flags)
+        prover = Prover(known, goals[0] and known.place(goals[0]), wanted)
+        yield prover if prover.is_done() or prover.search((alone[0] == 0, alone[0] == 1)) else None
+        return
     for part, solution in given.solve(certainty_only=True):
         if not solution.consistent.all():
             raise given.failure(solution, part.start, int(solution.consistent.argmin()))
