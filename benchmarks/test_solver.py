@@ -7,7 +7,7 @@ import minesweeper_np as ms
 from benchmarks.conftest import PEER_COVERED, Side, duration
 from minesweeper_np.solver.exact.frontiers import find_frontiers
 from minesweeper_np.solver.exact.single_numbers import deduce
-from tests.solver.played import guess_positions, patchwork
+from tests.solver.played import guess_positions, patchwork, played_positions
 
 toollib = pytest.importorskip("ms_toollib")
 
@@ -20,18 +20,22 @@ def expert():
     return guess_positions(2000, EXPERT, MINES)
 
 
+def peer_boards(views):
+    return np.where(views == ms.Cell.COVERED, PEER_COVERED, views).tolist()
+
+
 def peer_solver(views, mines):
-    """The peer on each of `views`, which it gets as lists made beforehand."""
-    boards = np.where(views == ms.Cell.COVERED, PEER_COVERED, views).tolist()
+    """The peer's quickest route: it gets lists made beforehand, and does not fill in a grid."""
+    boards = peer_boards(views)
 
     def run():
-        return [toollib.cal_probability_onboard(board, mines)[0] for board in boards]
+        return [toollib.cal_probability_csp(board, mines) for board in boards]
 
     return Side(run, units=len(views), name="ms-toollib")
 
 
 def test_the_peer_gives_the_same_probabilities(expert, report):
-    theirs = np.array(peer_solver(expert, MINES).run())
+    theirs = np.array([toollib.cal_probability_onboard(b, MINES)[0] for b in peer_boards(expert)])
     gaps = np.abs(theirs - ms.probabilities(expert, MINES))[expert == ms.Cell.COVERED]
     report("largest gap to ms-toollib, 2,000 expert positions", f"{gaps.max():.1e}")
     assert gaps.max() < 1e-9
@@ -43,10 +47,11 @@ def test_a_stack(race, expert):
     race(job, ours, peer_solver(expert, MINES), faster=10, rounds=2)
 
 
-def test_single_positions(race, expert):
-    views = expert[:150]
+@pytest.mark.parametrize("kind", ["that needs a guess", "from any turn"])
+def test_single_positions(race, expert, kind):
+    views = expert[:150] if "guess" in kind else played_positions(150, EXPERT, MINES)
     ours = Side(lambda: [ms.probabilities(view, MINES) for view in views], units=len(views))
-    race("probabilities, one expert position", ours, peer_solver(views, MINES), within=3, rounds=5)
+    race(f"probabilities, one expert position {kind}", ours, peer_solver(views, MINES), within=1)
 
 
 def test_certain_cells(race, expert):

@@ -132,7 +132,7 @@ def _without(
 
 
 def _rest_after(known: Knowledge, decided: list[int] | set[int]) -> Rest:
-    cells, mines = known.first_rest()
+    cells, mines = known.first_rest
     return Rest(cells - len(decided), mines - sum(map(known.is_mine, decided)))
 
 

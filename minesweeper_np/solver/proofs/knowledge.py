@@ -40,9 +40,10 @@ class Knowledge:
         self.cells: Any = cells.data
         self.time: Any = time.data
         self.offsets: list[int] = grid.offsets.tolist()
-        self.rounds = self.now = int(time.max())
+        self.now = int(time.max())
         self.reasons: dict[int, Reason] = {}  # by time, for the steps after the rounds
         self._clues: dict[int, Clue] = {}
+        self._first_clues: dict[int, Clue] = {}
 
     def place(self, cell: Place) -> int:
         return (cell[0] + 1) * (self.grid.cols + 1) + cell[1]
@@ -75,13 +76,15 @@ class Knowledge:
 
     def first_clue(self, number: int) -> Clue:
         """What `number` said before any cell was decided."""
-        undecided, missing, cells, time = [], self.codes[number], self.cells, self.time
-        for step in self.offsets:
-            if time[number + step] or cells[number + step] == UNDECIDED:
-                undecided.append(number + step)
-            elif cells[number + step]:
-                missing -= 1
-        return Clue(frozenset(undecided), missing)
+        if (clue := self._first_clues.get(number)) is None:
+            undecided, missing, cells, time = [], self.codes[number], self.cells, self.time
+            for step in self.offsets:
+                if time[number + step] or cells[number + step] == UNDECIDED:
+                    undecided.append(number + step)
+                elif cells[number + step]:
+                    missing -= 1
+            clue = self._first_clues[number] = Clue(frozenset(undecided), missing)
+        return clue
 
     @cached_property
     def rest(self) -> Rest:
@@ -90,6 +93,7 @@ class Knowledge:
         found = int(np.count_nonzero(cells == KNOWN_MINE))
         return Rest(int(np.count_nonzero(cells == UNDECIDED)), (self.total or 0) - found)
 
+    @cached_property
     def first_rest(self) -> Rest:
         """What the total said before any cell was decided."""
         _, cells, time = self.arrays
@@ -129,8 +133,7 @@ class Knowledge:
         self.rest = Rest(self.rest.cells - len(verdicts), self.rest.mines - sum(verdicts.values()))
         for cell, is_mine in verdicts.items():
             self.cells[cell], self.time[cell] = KNOWN_MINE * is_mine, self.now
-        self._clues = {} if len(verdicts) > len(self._clues) else self._clues
-        for number in self.numbers_beside(verdicts) if self._clues else ():
+        for number in self.numbers_beside(verdicts):
             self._clues.pop(number, None)
         return sorted(verdicts)
 

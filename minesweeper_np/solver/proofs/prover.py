@@ -41,8 +41,16 @@ class Prover:
         if len(safe):
             safe = safe[np.lexsort((time[safe], codes[safe] == FLAG))[:_RIVALS]]
             safe = safe[(codes[safe] == codes[safe[0]]) & (time[safe] == time[safe[0]])]
-            self.goal = min(safe.tolist(), key=lambda cell: len(gather(known, cell)))
+            self.goal = self._with_shortest_chain(safe.tolist())
         return self.goal is not None
+
+    def _with_shortest_chain(self, cells: list[int]) -> int:
+        lengths = {}
+        for cell in cells:
+            lengths[cell] = len(gather(self.known, cell))
+            if lengths[cell] <= self.known.time[cell]:  # one step per round cannot be beaten
+                return cell
+        return min(lengths, key=lengths.__getitem__)
 
     def search(self, certain: Certain) -> bool:
         """Take steps until there is a proof, and return whether there is one."""
@@ -102,9 +110,10 @@ class Prover:
         is_used, steps = _later_uses(chain, self.goal), []
         for index, (link, clues, rest) in enumerate(replay(known, chain)):
             cells = sorted(link.decides)
-            if rest is not None or len(clues) > 2:  # these can decide many cells that do not matter
-                cells = [cell for cell in cells if is_used(cell, index)] or cells
             numbers = link.reason[: len(clues)]
+            # Steps that argue cell by cell name only the cells that the proof goes on to use.
+            if rest or (len(clues) > 2 and not Wording(known, numbers, clues, cells).two_sides()):
+                cells = [cell for cell in cells if is_used(cell, index)] or cells
             steps.append(
                 Step(
                     tuple(map(known.cell, sorted(numbers))),

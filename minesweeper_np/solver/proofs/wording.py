@@ -100,7 +100,7 @@ class Wording:
             return f"{needs} and has only {room} left, so {verdict}"
         return f"{name} touches only {counted(missing, 'covered cell')}, so {verdict}"
 
-    def _two_sides(self) -> tuple[_Side, _Side] | None:
+    def two_sides(self) -> tuple[_Side, _Side] | None:
         """The clues in two sides, with the one that needs more mines first, if they allow it."""
         order = [next(iter(self.clues))]
         side_of = {order[0]: False}
@@ -121,7 +121,7 @@ class Wording:
         return None
 
     def _by_sides(self) -> list[str] | None:
-        if (sides := self._two_sides()) is None:
+        if (sides := self.two_sides()) is None:
             return None
         more, fewer = sides
         own, theirs = more.cells - fewer.cells, fewer.cells - more.cells

@@ -1,29 +1,40 @@
 """A checker of proofs that shares no code with the solver: it tries the cells one by one."""
 
+from functools import cache
 from itertools import combinations
 
 TOTAL = "total"
+
+
+@cache
+def around(clue):
+    return frozenset((clue[0] + r, clue[1] + c) for r in (-1, 0, 1) for c in (-1, 0, 1))
 
 
 class Board:
     """A view as plain sets. `known` maps each decided cell to whether it is a mine."""
 
     def __init__(self, view, mines, trust_flags=False):
-        codes = {(r, c): int(code) for r, row in enumerate(view) for c, code in enumerate(row)}
+        codes = {(r, c): code for r, row in enumerate(view.tolist()) for c, code in enumerate(row)}
         self.total = mines
         self.shown = {cell for cell, code in codes.items() if code >= (10 if trust_flags else 11)}
         self.covered = {cell for cell, code in codes.items() if code >= 9} - self.shown
         self.numbers = {cell: code for cell, code in codes.items() if code < 9}
 
-    def around(self, clue):
-        return {(clue[0] + r, clue[1] + c) for r in (-1, 0, 1) for c in (-1, 0, 1)}
-
     def forced(self, clues, known):
         """The undecided cells that are the same in every way to meet `clues`."""
-        mines = self.shown | {cell for cell, is_mine in known.items() if is_mine}
-        undecided = self.covered - known.keys()
+
+        def is_undecided(cell):
+            return cell in self.covered and cell not in known
+
+        def mines_among(cells):
+            return sum(cell in self.shown or known.get(cell, False) for cell in cells)
+
         needs = [
-            (self.around(clue) & undecided, self.numbers[clue] - len(self.around(clue) & mines))
+            (
+                set(filter(is_undecided, around(clue))),
+                self.numbers[clue] - mines_among(around(clue)),
+            )
             for clue in clues
             if clue != TOTAL
         ]
@@ -39,7 +50,8 @@ class Board:
             inside |= cells
         found = {}
         if TOTAL in clues:
-            outside, left = undecided - inside, self.total - len(mines)
+            outside = set(filter(is_undecided, self.covered)) - inside
+            left = self.total - mines_among(self.shown | self.covered)
             ways = [way for way in ways if 0 <= left - len(way) <= len(outside)]
             for is_mine in (False, True):
                 if all(left - len(way) == is_mine * len(outside) for way in ways):
@@ -61,7 +73,7 @@ class Board:
         for size in range(1, most + 1):
             while True:
                 undecided, before = self.covered - known.keys(), len(known)
-                clues = [clue for clue in self.numbers if self.around(clue) & undecided]
+                clues = [clue for clue in self.numbers if around(clue) & undecided]
                 clues += [TOTAL] * (self.total is not None)
                 for step in combinations(clues, min(size, len(clues))):
                     known |= self.forced(step, known)

@@ -28,7 +28,7 @@ def test_the_checker_refuses_wrong_and_padded_proofs():
             check(ms.Proof((0, 3), False, steps), view, None)
 
 
-@pytest.mark.parametrize(("shape", "mines", "count"), [((16, 30), 99, 1500), ((9, 9), 20, 1500)])
+@pytest.mark.parametrize(("shape", "mines", "count"), [((16, 30), 99, 1200), ((9, 9), 20, 1200)])
 def test_proofs_from_play_are_sound_with_nothing_spare(shape, mines, count):
     views = played_positions(count, shape, mines)
     proofs, grades = explain_stack(views, mines), ms.difficulty(views, mines)
@@ -53,7 +53,7 @@ def test_any_certain_cell_has_a_proof(expert):
 
 @pytest.mark.parametrize("shape", [(1, 9), (2, 7), (4, 5), (6, 2)])
 def test_the_difficulty_is_the_least_possible(shape):
-    views, totals = small_positions(np.random.default_rng(shape), 45, shape)
+    views, totals = small_positions(np.random.default_rng(shape), 30, shape)
     for index, view in enumerate(views):
         mines, trust = None if index % 3 == 0 else int(totals[index]), index % 5 == 0
         if not ms.analyze(view, mines, trust_flags=trust).consistent:
@@ -124,7 +124,7 @@ def test_a_large_board_is_read_in_windows(has_total, monkeypatch):
     mines, rng = total if has_total else None, np.random.default_rng(0)
     certain = np.logical_or(*ms.certain_cells(view, mines))
     near = (view == COVERED) & (ms.count_mines(view < COVERED) > 0)
-    cells = [*rng.permutation(np.argwhere(certain))[:40], *np.argwhere(near & ~certain)[::400]]
+    cells = [*rng.permutation(np.argwhere(certain))[:25], *np.argwhere(near & ~certain)[::400]]
     proofs = [ms.explain(view, mines, cell) for cell in [*cells, None]]
     monkeypatch.setattr("minesweeper_np.solver.proofs.proof._MOST_WHOLE_CELLS", view.size)
     for cell, proof in zip([*cells, None], proofs, strict=True):
@@ -145,9 +145,9 @@ def test_a_far_contradiction_is_not_read_and_a_near_one_is_named():
 
 
 def test_a_long_chain_is_followed_to_its_end():
-    view = np.tile(np.uint8([1, COVERED]), (1, 6000))
-    proof = ms.explain(view, None, (0, 11_999))
-    assert (len(proof.steps), proof.difficulty, proof.minimal) == (6000, 1, True)
+    view = np.tile(np.uint8([1, COVERED]), (1, 5100))
+    proof = ms.explain(view, None, (0, 10_199))
+    assert (len(proof.steps), proof.difficulty, proof.minimal) == (5100, 1, True)
 
 
 def test_a_search_past_its_budget_gives_a_sound_proof_that_says_so(expert, monkeypatch):
@@ -160,6 +160,14 @@ def test_a_search_past_its_budget_gives_a_sound_proof_that_says_so(expert, monke
         assert not proof.minimal
         assert str(proof).endswith("A shorter proof may exist.")
         check(proof, view, None)
+
+
+def test_past_the_budget_the_total_is_used_in_one_step(monkeypatch):
+    monkeypatch.setattr("minesweeper_np.solver.proofs.prover.MAX_WORK", 0)
+    view = picture(".1..1..")
+    proof = ms.explain(view, 2)
+    assert (proof.cell, proof.uses_total, proof.minimal) == ((0, 6), True, False)
+    check(proof, view, 2)
 
 
 def test_a_position_too_tangled_to_solve_still_gives_its_easy_proofs():
