@@ -112,6 +112,8 @@ def _resembles_row(line: bytes, rows: list[bytes]) -> bool:
     """Whether a line that is no row is more likely a damaged one than a title."""
     if _UNDERLINE.fullmatch(line):
         return len(line.strip()) == len(rows[0].strip()) and line.strip()[0] in b"".join(rows)
+    if _DATE.match(line) and line.lstrip(b' "').startswith((b"19", b"20")):
+        return False
     first_row = words(rows[0])
     if set(first_row) == {b"*"} and delimiter_of(rows[0]) != b" ":
         # Empty cells leave few others to go by: a mine, or a stray character alone, makes a row.

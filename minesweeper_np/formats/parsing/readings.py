@@ -222,7 +222,6 @@ def _no_reading(grid: Grid, readings: list[Reading]) -> FormatError:
 
 
 def _fitting(grid: Grid, readings: list[Reading], legend: Legend) -> list[Reading]:
-    readings = [each for each in readings if _has_evidence(grid, each, legend)]
     if len(readings) == 1 and legend.meanings.keys() & set(grid.marks):
         return readings  # the legend leaves no choice, so the numbers need not be true
     return [each for each in readings if _could_fit(grid, each) and _fits_together(grid, each)]
@@ -234,8 +233,9 @@ def _stands(grid: Grid, usual: Reading, kind: Wanted, wanted: Wanted, legend: Le
         return _could_fit(grid, usual)
     if all(len(POSSIBLE_MEANINGS[mark]) == 1 for mark in usual) or _uses(grid, b"Hh"):
         return True  # nothing is in doubt, so wrong numbers are left for the solver to report
-    is_bare = wanted == "either" and not _uses(grid, DIGITS)
-    if wanted == "layout" or is_bare or (b"0" in grid.marks and "zero" in usual.values()):
+    # Zeros with no number beside them suggest a layout, and `.` beside `0` is seldom a zero too.
+    is_odd = b"0" in grid.marks or (wanted == "either" and not _uses(grid, DIGITS))
+    if wanted == "layout" or (is_odd and "zero" in usual.values()):
         return False
     strict = _with_true_flags(grid, usual)
     rivals = (each for each in _other_readings(grid, kind, legend) if each != usual)
@@ -287,6 +287,9 @@ def interpret(grid: Grid, wanted: Wanted, legend: Legend) -> Board:
     tried = [usual] if usual_kind else []
     for kind in kinds:
         readings = _other_readings(grid, kind, legend)
+        is_rivalled = usual_kind == kind == "position" and _could_fit(grid, usual)
+        if kind == "layout" or is_rivalled:
+            readings = [each for each in readings if _has_evidence(grid, each, legend)]
         fitting = _fitting(grid, readings, legend)
         if len(fitting) > 1 and wanted in (kind, "either"):
             raise SeveralReadings(
@@ -298,7 +301,7 @@ def interpret(grid: Grid, wanted: Wanted, legend: Legend) -> Board:
             if usual_kind == wanted != kind:
                 notes = (f"as a {wanted}, {_fault(grid, usual)}. {_HOW_TO_SETTLE}",)
             return replace(_board(grid, fitting[0], kind), notes=notes)
-        if usual_kind == kind == "position" and _could_fit(grid, usual):
+        if is_rivalled:
             return _board(
                 grid, usual, kind
             )  # it has wrong flags, or a fault for the solver to name

@@ -29,6 +29,7 @@ from minesweeper_np.formats.parsing.readings import SeveralReadings, interpret
 from minesweeper_np.formats.parsing.tokens import NEWLINE, SEPARATORS, SPACE, words
 
 _HIGHEST_COUNT = 8
+_HEADING_BYTES = 2**16
 _HASH_ROW = re.compile(rb"\n[ \"]*+#[%s]*+(?=\n)" % re.escape(MARKS + SEPARATORS))
 _HASH_ROWS = re.compile(rb"(?:%s)++" % _HASH_ROW.pattern)
 
@@ -84,18 +85,20 @@ def _read_body(body: Body, is_enclosed: bool, wanted: Wanted, legend: Legend) ->
         board = without_spaces()
         try:
             is_same = with_spaces().shape == board.shape
-        except FormatError:
-            return board
+        except FormatError as error:
+            is_same = not isinstance(error, SeveralReadings)
         return board if is_same else _noted(board, PADDING_NOTE)
 
     if len(cells) + 1 >= len(marks):
         return without_spaces()
     if cells == b"*" or is_told or is_table:
         return with_spaces()
+    if not cells.strip(DIGITS) and cells.strip(b"0" if wanted == "position" else b"01"):
+        return _first_that_fits([with_spaces, without_spaces], wanted)  # numbers need covered cells
     if re.search(rb"[0.EeBbHh]", cells):  # there is a mark for zero cells
         return _first_that_fits(([without_spaces, with_spaces]), wanted)
     is_shown = is_enclosed or (body.labelled and body.delimiter != b" ") or _has_blank_row(body)
-    if is_shown or not cells.strip(DIGITS):
+    if is_shown:
         return _first_that_fits(([with_spaces, without_spaces]), wanted)
     return _first_that_fits(([with_a_word, with_spaces]), wanted)
 
@@ -122,6 +125,12 @@ def _doubtful_line(text: bytes) -> int | None:
     return None
 
 
+def _doubtful_underline(text: bytes, first_line: int, cols: int) -> int | None:
+    """The first line of `-` or `_` above the grid that is as wide as a row."""
+    heading = enumerate(text[:_HEADING_BYTES].split(b"\n", first_line)[: first_line - 1], 1)
+    return next((number for number, line in heading if line in (b"-" * cols, b"_" * cols)), None)
+
+
 def read(text: bytes, wanted: Wanted, legend: Legend) -> Board:
     """The layouts or the position in a text or a table."""
     text, rules, is_enclosed, notes = without_frame(legend.respell(text))
@@ -134,9 +143,11 @@ def read(text: bytes, wanted: Wanted, legend: Legend) -> Board:
         return _read_body(body, is_enclosed, wanted, legend)
 
     def with_comments() -> Board:
-        board = _read_body(find_body(text)._replace(rules=rules), is_enclosed, wanted, legend)
-        note = f"line {doubtful} could be a row, and was read as a comment or as labels"
-        return _noted(board, note) if doubtful else board
+        body = find_body(text)._replace(rules=rules)
+        board = _read_body(body, is_enclosed, wanted, legend)
+        line = doubtful or _doubtful_underline(text, body.first_line, board.shape[1])
+        note = f"line {line} could be a row, and was read as a comment or a heading"
+        return _noted(board, note) if line else board
 
     attempts = [with_hash_rows, with_comments] if doubtful else [with_comments]
     return _noted(_first_that_fits(attempts, wanted), *notes)
