@@ -16,6 +16,7 @@ from minesweeper_np.cli.options import (
     has_board_options,
     integer,
 )
+from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.results.files import check_result_path
 from minesweeper_np.results.result import Result
@@ -86,7 +87,6 @@ def board_arguments(args: argparse.Namespace) -> dict[str, Any]:
         raise MinesweeperError("give either --layouts or the size of random boards, not both")
     if args.start is None:
         raise MinesweeperError("--layouts needs --start ROW COL, the first click on every board")
-    from minesweeper_np.cli.sources import add_legend_option, read_source
     from minesweeper_np.formats import read_layouts
 
     return {"layouts": read_source(read_layouts, args.layouts, args), "games": args.games, **shared}
