@@ -33,6 +33,8 @@ from minesweeper_np.formats import (
 )
 from minesweeper_np.render.pictures import draw as draw, save_picture as save_picture
 from minesweeper_np.results.result import Result as Result
+from minesweeper_np.reviews.game_review import Review as Review, review as review
+from minesweeper_np.reviews.verdicts import ReviewedMove as ReviewedMove
 from minesweeper_np.simulation.comparison import Comparison as Comparison, compare as compare
 from minesweeper_np.simulation.replays import replay as replay
 from minesweeper_np.simulation.runs import Interrupted as Interrupted

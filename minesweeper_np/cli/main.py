@@ -20,6 +20,7 @@ COMMANDS = {
     "simulate": "play many games with a strategy and report its win rate",
     "compare": "play several strategies on the same boards",
     "solve": "give the mine probabilities and the best move of a position",
+    "review": "go through a game, and show the moves that mattered",
     "play": "play in a browser",
     "generate": "make random layouts",
     "stats": "give the 3BV, openings and islands of layouts",

@@ -1,0 +1,183 @@
+"""`review`: the moves that mattered in one game, or a row for each of many recordings."""
+
+import argparse
+import re
+import sys
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from minesweeper_np.atomic import replacing
+from minesweeper_np.cli import options, run_options
+from minesweeper_np.cli.sources import add_legend_option, read_source, source
+from minesweeper_np.engine.checks import quote
+from minesweeper_np.engine.errors import FormatError, MinesweeperError
+from minesweeper_np.formats import is_recording, read_layout, read_recording
+from minesweeper_np.formats.document import load
+from minesweeper_np.formats.parsing.decoding import decode
+from minesweeper_np.render.figures import check_picture_path, save_figure
+
+if TYPE_CHECKING:
+    from minesweeper_np.reviews.game_review import Review
+
+_MOVE = re.compile(r"(?:(reveal|flag|chord)\s+)?(\d{1,18})\s+(\d{1,18})")
+_PUNCTUATION = re.compile(r"""[\s,;()"']+""")
+_LINE_WIDTH = 100
+_COLUMNS = {  # of the table of many games: the heading and the format of each
+    "source": ("file", "s"),
+    "player": ("player", ".24s"),
+    "result": ("result", "s"),
+    "seconds": ("time", ".2f"),
+    "bbbv": ("3BV", "d"),
+    "bbbv_per_second": ("3BV/s", ".2f"),
+    "clicks": ("clicks", "d"),
+    "efficiency": ("efficiency", ".0%"),
+    "guesses": ("guesses", "d"),
+    "needless": ("needless", "d"),
+    "lost_by": ("lost by", "s"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="*", metavar="FILE", help="recordings, or one layout; - is standard input"
+    )
+    parser.add_argument(
+        "--moves",
+        metavar="FILE",
+        help="the moves made on the layout, one per line: ROW COL, flag ROW COL or chord ROW COL",
+    )
+    parser.add_argument("--strategy", help="review this strategy's game --index of --seed instead")
+    options.add_board_options(parser)
+    options.add_start_option(parser)
+    options.add_shape_option(parser)
+    add_legend_option(parser)
+    parser.add_argument("--all", action="store_true", help="print every move that had a risk")
+    parser.add_argument("--draw", metavar="PICTURE", help="draw the moves that mattered")
+    parser.add_argument("-o", "--output", metavar="FILE", help="write to .csv or .json")
+    options.add_json_option(parser)
+
+
+def _read_moves(name: str) -> Iterator[tuple[str, int, int]]:
+    document = load(source(name))
+    for number, line in enumerate(decode(document.data).decode().splitlines(), 1):
+        words = _PUNCTUATION.sub(" ", line.partition("#")[0]).strip().lower()
+        if move := _MOVE.fullmatch(words):
+            yield move[1] or "reveal", int(move[2]), int(move[3])
+        elif words not in ("", "row col", "kind row col"):
+            raise FormatError(
+                f"{document.name}: line {number}: a move is ROW COL, flag ROW COL or "
+                f"chord ROW COL, got {quote(line)}"
+            )
+
+
+def _strategy_game(args: argparse.Namespace, layout: Any) -> tuple[Any, Any]:
+    from minesweeper_np.boards.generation import generate
+    from minesweeper_np.simulation.replays import replay
+
+    if args.seed is None:
+        raise MinesweeperError("--strategy needs the --seed of the run")
+    run_options.search_current_folder([args.strategy])
+    game = {name: getattr(args, name) for name in ("seed", "index", "first_click", "start")}
+    if layout is not None:
+        return layout, replay(args.strategy, layout=layout, **game)
+    board = options.chosen_board(args)
+    return generate(1, *board, **game)[0], replay(args.strategy, *board, **game)
+
+
+def _reviewed(args: argparse.Namespace, name: str | None) -> "Review":
+    from minesweeper_np.reviews.game_review import review
+
+    if name is None:
+        return review(*_strategy_game(args, None))
+    document = load(source(name))
+    if args.moves is None and args.strategy is None:
+        if document.ending in ("", ".txt", ".csv", ".json") and not is_recording(document):
+            raise FormatError(f"{document.name} is no recording: give a layout its --moves FILE")
+        return review(read_recording(document))
+    layout = read_source(read_layout, document, args, shape=args.shape)
+    if args.strategy is not None:
+        return review(*_strategy_game(args, layout))
+    return review(layout, _read_moves(args.moves))
+
+
+def _check(args: argparse.Namespace) -> None:
+    if args.moves is not None and args.strategy is not None:
+        raise MinesweeperError("give either --moves or --strategy, not both")
+    if not args.files and args.strategy is None:
+        raise MinesweeperError("give a recording, a layout with --moves, or a --strategy")
+    if args.files and options.has_board_options(args):
+        raise MinesweeperError("give either a file or the size of a random board, not both")
+    if len(args.files) > 1 and (args.moves or args.strategy or args.draw or args.all):
+        raise MinesweeperError("--moves, --strategy, --draw and --all are for one game at a time")
+    if args.draw is not None:
+        check_picture_path(args.draw)
+    if args.output is not None:
+        output = Path(args.output)
+        if output.suffix.lower() not in (".csv", ".json"):
+            raise MinesweeperError(f"-o must end in .csv or .json, got {quote(args.output)}")
+        if any(
+            Path(name).resolve() == output.resolve() for name in [*args.files, args.moves or ""]
+        ):
+            raise MinesweeperError(f"-o would replace {args.output}, which is being read")
+
+
+def _table(rows: list[dict[str, Any]]) -> str:
+    columns = []
+    for name, (heading, form) in _COLUMNS.items():
+        cells = ["" if row[name] is None else format(row[name], form) for row in rows]
+        cells = [heading, *("".join(filter(str.isprintable, cell)) for cell in cells)]
+        pad = str.ljust if form.endswith("s") else str.rjust
+        columns.append([pad(cell, max(map(len, cells))) for cell in cells])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def _print_one(args: argparse.Namespace, review: "Review") -> None:
+    from minesweeper_np.reviews.wording import describe_move
+
+    moves = [move for move in review.moves if move.risk] if args.all else review.key_moves()
+    text = "\n\n".join([review.summary(), *map(describe_move, moves)])
+    print(*(textwrap.fill(line, _LINE_WIDTH) for line in text.splitlines()), sep="\n")
+
+
+def _games(args: argparse.Namespace) -> Iterator[tuple[str, "Review"]]:
+    """Each game with its name. Among many, a bad file is reported and costs only its own row."""
+    if len(args.files) < 2:
+        yield (args.files or [args.strategy])[0], _reviewed(args, (args.files or [None])[0])
+        return
+    from tqdm import tqdm
+
+    for name in tqdm(args.files, unit=" games", leave=False, disable=None):
+        try:
+            yield name, _reviewed(args, name)
+        except (MinesweeperError, OSError) as error:
+            tqdm.write(f"skipped: {error}", file=sys.stderr)
+
+
+def run(args: argparse.Namespace) -> None:
+    from minesweeper_np.reviews import exports
+    from minesweeper_np.reviews.pictures import draw_key_moves
+
+    _check(args)
+    games = list(_games(args))
+    if not games:
+        raise MinesweeperError("none of the files could be reviewed")
+    rows = [exports.game_row(name, review) for name, review in games]
+    if args.json:
+        print(exports.json_text(games, as_list=len(args.files) > 1))
+    elif len(args.files) > 1:
+        print(_table(rows))
+    else:
+        _print_one(args, games[0][1])
+    if args.output is not None:
+        is_csv = args.output.lower().endswith(".csv")
+        text = exports.csv_text(rows) if is_csv else exports.json_text(games, len(args.files) > 1)
+        with replacing(args.output) as file:
+            file.write(text.encode(errors="replace"))
+    if args.draw is not None:
+        if not games[0][1].moves:
+            raise MinesweeperError("there is nothing to draw, because no move revealed a cell")
+        save_figure(args.draw, draw_key_moves(games[0][1]))
+    if skipped := max(len(args.files) - len(games), 0):
+        raise MinesweeperError(f"{skipped} of {len(args.files)} files could not be reviewed")

@@ -1,0 +1,116 @@
+"""The review of a whole game, and the few moves in it that mattered."""
+
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Bools, Bytes
+from minesweeper_np.engine.checks import as_int, as_layouts
+from minesweeper_np.engine.codes import Status
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.game import Game
+from minesweeper_np.formats import Recording
+from minesweeper_np.reviews.actions import Action, as_actions, turns, view_before
+from minesweeper_np.reviews.verdicts import FIRST, SAFE, ReviewedMove, judge
+from minesweeper_np.reviews.wording import describe_move, describe_scores
+
+MAX_CELLS_IN_ALL_POSITIONS = 10**9
+MAX_MOVES = 10**6
+FEW_MOVES = 5
+_CELLS_AT_ONCE = 1 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """What `review` found. Printing it gives the result and the few moves that mattered.
+
+    Attributes:
+        layout: The mines.
+        moves: A `ReviewedMove` for each move that revealed a cell.
+        status: How the game stood after the last move.
+        recording: The recording that was reviewed, if it was one.
+    """
+
+    layout: Bools = field(repr=False)
+    moves: tuple[ReviewedMove, ...] = field(repr=False)
+    status: Status
+    recording: Recording | None = field(repr=False)
+    _actions: tuple[Action, ...] = field(repr=False)
+
+    @property
+    def result(self) -> str:
+        """One of "won", "lost" and "unfinished"."""
+        return {Status.WON: "won", Status.LOST: "lost"}.get(self.status, "unfinished")
+
+    @property
+    def guesses(self) -> int:
+        """How many moves had a risk, not counting the first click."""
+        return sum(move.verdict not in (FIRST, SAFE) for move in self.moves)
+
+    @property
+    def needless(self) -> int:
+        """How many of those were made while a cell was certainly safe."""
+        return sum(move.risk > 0 == move.least_risk for move in self.moves)
+
+    @property
+    def mistakes(self) -> int:
+        """How many moves were mistakes, as `ReviewedMove.is_mistake` defines them."""
+        return sum(move.is_mistake for move in self.moves)
+
+    def key_moves(self, count: int = FEW_MOVES) -> list[ReviewedMove]:
+        """The move that lost and the costliest mistakes, at most `count`, in the order of play."""
+
+        def weight(move: ReviewedMove) -> tuple[bool, float]:
+            extra_risk = move.risk - move.least_risk
+            return move.hit, extra_risk if move.chance_lost is None else move.chance_lost
+
+        notable = [move for move in self.moves if move.hit or move.is_mistake]
+        chosen = sorted(notable, key=weight, reverse=True)[: as_int(count, "count")]
+        return sorted(chosen, key=lambda move: move.number)
+
+    def view_before(self, number: int) -> Bytes:
+        """What the player saw before move `number`, which is counted from 1."""
+        number = as_int(number, "number", 1, len(self._actions))
+        return view_before(self.layout, self._actions, number)
+
+    def summary(self) -> str:
+        """The result of the game and the count of its guesses, in words."""
+        (rows, cols), mines = self.layout.shape, self.layout.sum()
+        return "\n".join(
+            [
+                f"The game was {self.result}. Board: {rows} x {cols}. Mines: {mines:,}.",
+                *([describe_scores(self.recording)] if self.recording else []),
+                f"Moves that revealed cells: {len(self.moves):,}. Guesses: {self.guesses:,}. "
+                f"Needless guesses: {self.needless:,}. Mistakes: {self.mistakes:,}.",
+            ]
+        )
+
+    def __str__(self) -> str:
+        return "\n\n".join([self.summary(), *map(describe_move, self.key_moves())])
+
+
+def review(layout: object, moves: object = None) -> Review:
+    """Go through one game, and judge each move by what the player could know when making it.
+
+    `layout` is the mines, or a `Recording`, which brings its own moves. Each of `moves` is
+    `(row, col)` for a reveal, or `(kind, row, col)` where `kind` is "reveal", "flag" or "chord".
+    The moves that `replay` gives are accepted too.
+
+    >>> found = review([[0, 1, 0, 0]], [(0, 0), (0, 3), (0, 1)])
+    >>> [move.verdict for move in found.moves], found.status
+    (['first click', 'safe'], <Status.WON: 2>)
+    """
+    recording = layout if isinstance(layout, Recording) else None
+    if (recording is None) == (moves is None):
+        raise MinesweeperError("review takes a layout and its moves, or a recording alone")
+    if recording:
+        layout, moves = recording.layout, recording.moves
+    mined = np.array(as_layouts(layout))
+    game = Game.from_layout(mined, storage="dense")
+    most = min(MAX_CELLS_IN_ALL_POSITIONS // mined.size, MAX_MOVES)
+    actions = as_actions(moves, game.shape, most)
+    played, reviewed = turns(game, actions), []
+    while part := list(islice(played, max(_CELLS_AT_ONCE // mined.size, 1))):
+        reviewed += judge(part, game.mines)
+    return Review(mined, tuple(reviewed), game.status, recording, actions)
