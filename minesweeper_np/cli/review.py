@@ -3,13 +3,13 @@
 import argparse
 import re
 import sys
-import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minesweeper_np.atomic import replacing
 from minesweeper_np.cli import options, run_options
+from minesweeper_np.cli.prose import wrapped
 from minesweeper_np.cli.sources import add_legend_option, read_source, source
 from minesweeper_np.engine.checks import quote
 from minesweeper_np.engine.errors import FormatError, MinesweeperError
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 _MOVE = re.compile(r"(?:(reveal|flag|chord)\s+)?(\d{1,18})\s+(\d{1,18})")
 _PUNCTUATION = re.compile(r"""[\s,;()"']+""")
-_LINE_WIDTH = 100
 _COLUMNS = {  # of the table of many games: the heading and the format of each
     "source": ("file", "s"),
     "player": ("player", ".24s"),
@@ -138,7 +137,7 @@ def _print_one(args: argparse.Namespace, review: "Review") -> None:
 
     moves = [move for move in review.moves if move.risk] if args.all else review.key_moves()
     text = "\n\n".join([review.summary(), *map(describe_move, moves)])
-    print(*(textwrap.fill(line, _LINE_WIDTH) for line in text.splitlines()), sep="\n")
+    print(*("\n".join(wrapped(line)) for line in text.splitlines()), sep="\n")
 
 
 def _games(args: argparse.Namespace) -> Iterator[tuple[str, "Review"]]:

@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import re
-import textwrap
 from contextlib import suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -11,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from minesweeper_np.cli.options import add_json_option, integer
+from minesweeper_np.cli.prose import wrapped
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.engine.errors import MinesweeperError, TooComplex
 from minesweeper_np.engine.views import is_covered
 from minesweeper_np.formats import read_position
-from minesweeper_np.render.chance_grid import WIDTH, chance_grid
+from minesweeper_np.render.chance_grid import chance_grid
 from minesweeper_np.solver.percents import counted, percent
 
 if TYPE_CHECKING:
@@ -126,15 +125,8 @@ def _advice_fields(advice: "Advice | None") -> dict[str, Any]:
     }
 
 
-def _wrapped(text: str, first: str = "") -> list[str]:
-    """`text` in lines that fit the width, with no break inside a cell's coordinates."""
-    tied = re.sub(r"(?<=\d), (?=-?\d+\))", ",~", text)
-    lines = textwrap.wrap(tied, WIDTH, initial_indent=first, subsequent_indent=" " * len(first))
-    return [line.replace("~", " ") for line in lines]
-
-
 def _told(proof: "Proof") -> list[str]:
-    return [line for step in proof.sentences()[1:] for line in _wrapped(step, "- ")]
+    return [line for step in proof.sentences()[1:] for line in wrapped(step, "- ")]
 
 
 def _move(advice: "Advice | None") -> list[str]:
@@ -143,9 +135,9 @@ def _move(advice: "Advice | None") -> list[str]:
     if advice.proof:
         verdict = f"which is certainly safe (difficulty {advice.proof.difficulty})"
         return [f"move: {advice.move}, {verdict}", *_told(advice.proof)]
-    lines = [f"move: {advice.move}, risk {percent(advice.risk)}", *_wrapped(advice.reason)]
+    lines = [f"move: {advice.move}, risk {percent(advice.risk)}", *wrapped(advice.reason)]
     if rivals := [f"{rival.cell} at {percent(rival.risk)}" for rival in advice.candidates[1:]]:
-        lines += _wrapped(", ".join(rivals), "next best: ")
+        lines += wrapped(", ".join(rivals), "next best: ")
     return lines
 
 
@@ -165,7 +157,7 @@ def _listed(name: str, cells: list[list[int]]) -> list[str]:
     words = [f"({row}, {col})" for row, col in cells[:_MOST_LISTED]]
     if len(cells) > _MOST_LISTED:
         words.append(f"and {len(cells) - _MOST_LISTED:,} more, which --json lists")
-    return _wrapped(" ".join(words) or "none", f"{name}: ")
+    return wrapped(" ".join(words) or "none", f"{name}: ")
 
 
 def _summary(result: dict[str, Any]) -> list[str]:
@@ -173,7 +165,7 @@ def _summary(result: dict[str, Any]) -> list[str]:
     total = "no total of mines" if result["mines"] is None else counted(result["mines"], "mine")
     lines = [f"{result['rows']} x {result['cols']} with {total}: {quality}"]
     if result["mines"] is None:
-        lines += _wrapped(
+        lines += wrapped(
             f"each covered cell is a mine by itself with chance {result['density']:g}; "
             "change that with --density, or give a total with --mines",
             "assumed: ",
