@@ -192,3 +192,18 @@ def test_bad_input_leaves_the_old_picture(options, cause, tmp_path):
     with pytest.raises(ms.MinesweeperError, match=cause):
         ms.save_picture(path, **{"board": [[9, 9]], **options})
     assert path.read_bytes() == b"old"
+
+
+def test_a_proof_frames_its_clues_and_what_they_decide():
+    view = np.full((1, 200), 9, np.uint8)
+    view[0, 150:154] = 0, 1, 9, 1
+    proof = ms.explain(view, None, (0, 154))
+    figure = ms.draw(view, proof=proof, window=np.s_[:, 148:156])
+    edges = [(0.44, col - 148) for col in (151, 152, 154)]
+    assert_colours(colours_at(figure, *edges), look.ORANGE, look.FLAG_RED, look.BLUE)
+    overview_key = ms.draw(view, proof=proof).axes[0].get_legend().get_texts()
+    assert "clue" in [text.get_text() for text in overview_key]
+    with pytest.raises(ms.MinesweeperError, match="proof must be"):
+        ms.draw(view, proof=str(proof))
+    with pytest.raises(ms.MinesweeperError, match="col must be"):
+        ms.draw(view[:, :9], proof=proof)

@@ -11,16 +11,8 @@ def guess_positions(count, shape, mines, seed=0):
     batch = ms.Batch(max(count // 2, 8), shape, mines, seed=seed, first_click="opening")
     found = []
     while len(found) < count:
-        playing = batch.copy()
-        playing.reveal(np.full(len(playing), 3 * shape[1] + 3))
-        while len(playing := playing.take(np.flatnonzero(playing.status < WON))):
-            views = playing.view()
-            risks = ms.probabilities(views, mines) + 2 * (views != COVERED)
-            moves = (risks == 0).reshape(len(views), -1)
-            stuck = np.flatnonzero(~moves.any(axis=1))
-            moves[stuck, risks.reshape(moves.shape)[stuck].argmin(axis=1)] = True
+        for views, stuck in _turns(batch.copy(), mines):
             found.extend(views[stuck])
-            playing.reveal_mask(moves.reshape(views.shape))
         batch.reset()
     return np.array(found)[np.random.default_rng(seed).permutation(len(found))[:count]]
 
@@ -37,14 +29,14 @@ def patchwork(side, density=0.2, seed=0):
 
 def played_positions(count, shape, mines, seed=0):
     """Views from games that open all the safe cells at each move, and otherwise the safest."""
-    views = np.concatenate([views for views, _ in _turns(max(count // 10, 8), shape, mines, seed)])
+    batch = ms.Batch(max(count // 10, 8), shape, mines, seed=seed, first_click="opening")
+    views = np.concatenate([views for views, _ in _turns(batch, mines)])
     return views[np.random.default_rng(seed).permutation(len(views))[:count]]
 
 
-def _turns(games, shape, mines, seed):
-    """The views at each turn of some games, and which of them have no safe cell."""
-    batch = ms.Batch(games, shape, mines, seed=seed, first_click="opening")
-    batch.reveal(np.full(games, 3 * shape[1] + 3))
+def _turns(batch, mines):
+    """The views at each turn of the games, and which of them have no safe cell."""
+    batch.reveal(np.full(len(batch), 3 * batch.view().shape[2] + 3))
     while len(batch := batch.take(np.flatnonzero(batch.status < WON))):
         views = batch.view()
         risks = ms.probabilities(views, mines) + 2 * (views != COVERED)
