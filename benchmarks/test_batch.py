@@ -48,6 +48,17 @@ def test_bbbv(race):
     )
 
 
+@pytest.mark.parametrize(("name", "peer"), [("zini", "cal_zini"), ("human_zini", "cal_hzini")])
+def test_zini(race, name, peer):
+    count = getattr(pytest.importorskip("ms_toollib"), peer)
+    layouts = ms.generate(BOARDS, SHAPE, MINES, seed=1)
+    boards = np.where(layouts, MINE_IN_TOOLLIB, ms.count_mines(layouts).astype(int)).tolist()
+    ours = Side(lambda: getattr(ms.board_stats(layouts), name), units=BOARDS)
+    theirs = Side(lambda: list(map(count, boards)), units=BOARDS, name=f"ms-toollib {peer}")
+    assert ours.run().tolist() == theirs.run()
+    race(f"`{name}` of an expert layout", ours, theirs, faster=2, rounds=3)
+
+
 def large_layout(percent):
     return ms.generate(1, (LARGE, LARGE), LARGE**2 * percent // 100, seed=1)[0]
 

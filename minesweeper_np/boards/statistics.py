@@ -1,8 +1,9 @@
-"""What a layout is made of: its openings, its islands and its 3BV.
+"""What a layout is made of: its openings, its islands, its 3BV and its ZiNi.
 
 A *lone* number is one that touches no opening. The 3BV is the openings plus the lone numbers, and
-the islands are the regions of lone numbers. Layouts are worked on in blocks that fit the cache,
-each laid out on one line (see `span_regions`), where a stencil is four whole-array operations.
+the islands are the regions of lone numbers. Dense layouts are worked on in blocks that fit the
+cache. A blank row and column follow each board there, so that no span or region crosses into the
+next board. A sparse layout stays a set of spans throughout, so its cost follows its mines.
 """
 
 import math
@@ -13,34 +14,64 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from minesweeper_np.boards.span_regions import Regions, Spans, find_spans
-from minesweeper_np.boards.sparse_statistics import zeros_and_lone_numbers
+from minesweeper_np.boards.zini import zini
 from minesweeper_np.engine.arrays import Bools, Bytes, Ints
 from minesweeper_np.engine.batch.cells import count_cells
 from minesweeper_np.engine.checks import as_layouts, flat_mines, is_sparse
-from minesweeper_np.engine.codes import MAX_DENSE_CELLS
+from minesweeper_np.engine.codes import MAX_DENSE_CELLS, Shape
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.sparse import spans
+from minesweeper_np.engine.sparse.flood import connected_pieces, zeros_of
+from minesweeper_np.engine.sparse.lone_mines import without_lone_mines
+from minesweeper_np.engine.sparse.span_regions import Regions
+from minesweeper_np.engine.stencils import dilate
+
+MAX_ZINI_CELLS = 10**6  # per board; the time grows with the square of this
 
 _CELLS_AT_ONCE = 1 << 18
-_SPARSE_CELLS_A_MINE = 100  # with fewer, a sparse layout is quicker made dense
+_SPARSE_CELLS_PER_MINE = 100  # with fewer, a sparse layout is quicker made dense
 
 
 class BoardStats:
-    """The `bbbv`, `openings` and `islands` of layouts.
+    """The `bbbv`, `openings`, `islands`, `zini` and `human_zini` of layouts, from `board_stats`.
 
-    Each is an int for one layout, and a (count,) int64 array for a stack.
+    Each is an int for one layout, and an int64 array with one value per board for a stack. The last
+    three take longer than the first two, so they are counted when they are first read.
     """
 
-    def __init__(self, bbbv: Ints, openings: Ints, islands: Callable[[], Ints], stacked: bool):
-        self._stacked, self._count_islands = stacked, islands
+    def __init__(
+        self,
+        bbbv: Ints,
+        openings: Ints,
+        islands: Callable[[], Ints],
+        stacked: bool,
+        zini: Callable[[bool], Ints] | None = None,
+    ) -> None:
+        self._stacked, self._count_islands, self._count_zini = stacked, islands, zini
         self.bbbv, self.openings = self._shaped(bbbv), self._shaped(openings)
 
     def _shaped(self, counts: Ints) -> Any:
         return counts if self._stacked else int(counts[0])
 
+    def _zini(self, human: bool) -> Any:
+        if self._count_zini is None:
+            raise MinesweeperError(f"ZiNi is limited to boards of {MAX_ZINI_CELLS:,} cells")
+        return self._shaped(self._count_zini(human))
+
     @cached_property
     def islands(self) -> Any:
-        """Counted on first use, since it costs more than the other two together."""
+        """The connected groups of numbers that touch no opening."""
         return self._shaped(self._count_islands())
+
+    @cached_property
+    def zini(self) -> Any:
+        """The clicks of a greedy player who knows the layout, and may flag and chord."""
+        return self._zini(human=False)
+
+    @cached_property
+    def human_zini(self) -> Any:
+        """The same for a player who clicks every opening first, and chords only revealed cells."""
+        return self._zini(human=True)
 
     def __repr__(self) -> str:
         return f"BoardStats(bbbv={self.bbbv}, openings={self.openings}, islands={self.islands})"
@@ -66,74 +97,95 @@ def _spaced_blocks(layouts: Bools) -> Iterator[tuple[slice, Bools]]:
 
 def _far_from(spaced: Bools) -> Bools:
     """The cells of the boards that neither are set nor touch a set one."""
-    line, width = spaced.reshape(-1), spaced.shape[2]
-    across = line.copy()
-    across[1:] |= line[:-1]
-    across[:-1] |= line[1:]
-    near = across.copy()
-    near[width:] |= across[:-width]
-    near[:-width] |= across[width:]
+    near = dilate(spaced.reshape(-1, spaced.shape[2]))
     far = np.logical_not(near, out=near).reshape(spaced.shape)
     far[:, -1] = far[:, :, -1] = False
     return far
 
 
+def _lone_numbers(mines: Bools, zeros: Bools) -> Bools:
+    lone = _far_from(zeros)
+    lone ^= mines  # no mine touches a zero
+    return lone
+
+
 def _count_regions(spaced: Bools) -> Ints:
-    starts = Regions(find_spans(spaced.reshape(-1), spaced.shape[2])).starts()
-    before: Ints = starts.searchsorted(np.arange(len(spaced) + 1) * spaced[0].size)
+    edges = spans.from_mask(spaced)
+    firsts = Regions(edges[::2], edges[1::2], spaced.shape[2], spaced=True).first_cells()
+    before: Ints = firsts.searchsorted(np.arange(len(spaced) + 1) * spaced[0].size)
     return before[1:] - before[:-1]
 
 
-def _count_islands(packed_blocks: list[Bytes], spaced_shape: tuple[int, int]) -> Ints:
-    area = spaced_shape[0] * spaced_shape[1]
-    counts = [np.zeros(0, dtype=np.int64)]
-    for packed in packed_blocks:
-        lone = np.unpackbits(packed, axis=1, count=area).view(bool)
-        counts.append(_count_regions(lone.reshape(-1, *spaced_shape)))
-    return np.concatenate(counts)
+def _count_islands(mines: Bools) -> Ints:
+    return _count_regions(_lone_numbers(mines, _far_from(mines)))
 
 
-def _count_one_board(spans: Spans) -> Ints:
-    return np.array([len(Regions(spans).starts())])
+def _count_zini(mines: Bools, human: bool) -> Ints:
+    return zini(mines[:, :-1, :-1], human=human)
+
+
+def _count_later(
+    count: Callable[..., Ints], packed_blocks: list[Bytes], shape: Shape, *options: bool
+) -> Ints:
+    """`count` for each block of spaced mines, which has been kept at one bit per cell."""
+    rows, cols = shape[0] + 1, shape[1] + 1
+    blocks = (np.unpackbits(bits, axis=1, count=rows * cols).view(bool) for bits in packed_blocks)
+    counts = [count(mines.reshape(-1, rows, cols), *options) for mines in blocks]
+    return np.concatenate([np.zeros(0, dtype=np.int64), *counts])
+
+
+def _count_span_regions(cells: spans.Spans, width: int) -> Ints:
+    return np.array([len(Regions(*connected_pieces(cells, width), width).first_cells())])
 
 
 def _is_thin(layout: Any) -> bool:
     cells = math.prod(layout.shape)
-    return bool(cells > min(layout.nnz * _SPARSE_CELLS_A_MINE, MAX_DENSE_CELLS))
+    return bool(
+        cells > min(max(layout.nnz * _SPARSE_CELLS_PER_MINE, MAX_ZINI_CELLS), MAX_DENSE_CELLS)
+    )
 
 
 def _sparse_stats(layout: Any) -> BoardStats:
     shape, mines = flat_mines(layout)
-    zeros, lone = zeros_and_lone_numbers(shape, *np.divmod(mines, shape[1]))
-    openings = _count_one_board(zeros)
-    bbbv = openings + (lone.stops - lone.starts).sum()
-    return BoardStats(bbbv, openings, partial(_count_one_board, lone), stacked=False)
+    mines = without_lone_mines(mines, spans.EMPTY, shape)  # they change no count
+    zeros = zeros_of(shape, mines, spans.EMPTY)
+    not_lone = spans.union(spans.dilated(zeros[::2], zeros[1::2], shape), spans.from_cells(mines))
+    lone = spans.complement(not_lone, shape[0] * shape[1])
+    openings = _count_span_regions(zeros, shape[1])
+    islands = partial(_count_span_regions, lone, shape[1])
+    return BoardStats(openings + spans.size(lone), openings, islands, stacked=False)
 
 
 def board_stats(layouts: Any) -> BoardStats:
-    """The 3BV, openings and islands of a layout (rows, cols) or a stack (count, rows, cols).
+    """The 3BV, openings, islands and ZiNi of a layout (rows, cols) or a stack (count, rows, cols).
 
     A SciPy sparse layout may be as large as a sparse `Game`.
 
-    >>> board_stats([[0, 0, 1, 0], [0, 0, 0, 0]])
-    BoardStats(bbbv=4, openings=1, islands=1)
+    >>> stats = board_stats([[0, 0, 1, 0], [0, 0, 0, 0]])
+    >>> stats, stats.zini
+    (BoardStats(bbbv=4, openings=1, islands=1), 4)
     """
     if is_sparse(layouts) and layouts.ndim == 2 and _is_thin(layouts):
         return _sparse_stats(layouts)
     layouts = as_layouts(layouts, "layouts", ndims=(2, 3))
-    rows, cols = layouts.shape[-2:]
+    rows, cols = shape = layouts.shape[-2:]
     stack = layouts.reshape(-1, rows, cols)
     openings, lone_numbers = np.zeros((2, len(stack)), dtype=np.int64)
-    packed_blocks = []
+    packed = []
     for block, mines in _spaced_blocks(stack):
         zeros = _far_from(mines)
         openings[block] = _count_regions(zeros)
-        lone = _far_from(zeros)
-        lone ^= mines  # no mine touches a zero
-        lone_numbers[block] = count_cells(lone)
-        packed_blocks.append(np.packbits(lone.reshape(len(lone), -1), axis=1))
-    islands = partial(_count_islands, packed_blocks, (rows + 1, cols + 1))
-    return BoardStats(openings + lone_numbers, openings, islands, layouts.ndim == 3)
+        lone_numbers[block] = count_cells(_lone_numbers(mines, zeros))
+        packed.append(np.packbits(mines.reshape(len(mines), -1), axis=1))
+    return BoardStats(
+        openings + lone_numbers,
+        openings,
+        partial(_count_later, _count_islands, packed, shape),
+        layouts.ndim == 3,
+        partial(_count_later, _count_zini, packed, shape)
+        if rows * cols <= MAX_ZINI_CELLS
+        else None,
+    )
 
 
 def label_openings(layouts: Any) -> Openings:
@@ -159,7 +211,11 @@ def label_openings(layouts: Any) -> Openings:
 
 def _label_zeros(spaced: Bools, first_label: int, out: NDArray[np.int32]) -> Ints:
     """Label the regions into `out`, which is all 0 and has no blanks. Returns their sizes."""
-    spans = find_spans(spaced.reshape(-1), spaced.shape[2])
-    regions, lengths = Regions(spans).of_spans(), spans.stops - spans.starts
+    edges = spans.from_mask(spaced)
+    starts, stops = edges[::2], edges[1::2]
+    regions, lengths = (
+        Regions(starts, stops, spaced.shape[2], spaced=True).of_spans(),
+        stops - starts,
+    )
     out[spaced[:, :-1, :-1]] = (regions + first_label).astype(np.int32).repeat(lengths)
     return np.bincount(regions, weights=lengths).astype(np.int64)

@@ -1,4 +1,4 @@
-"""Connected regions of a mask, by `scipy.ndimage.label`."""
+"""Connected regions of a mask, by `scipy.ndimage.label`, and of the small graphs that join them."""
 
 import numpy as np
 

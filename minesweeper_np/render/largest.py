@@ -7,11 +7,9 @@ remembered; those that meet across a seam are then joined as a graph.
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from minesweeper_np.engine.arrays import Array, Bools, Ints
-from minesweeper_np.engine.regions import label
+from minesweeper_np.engine.regions import label, lowest_linked
 
 _TOUCHING = ((slice(None),) * 2, (slice(1, None), slice(-1)), (slice(-1), slice(1, None)))
 
@@ -42,8 +40,7 @@ def largest_opening(strips: Iterable[Bools]) -> tuple[int, list[Array]]:
     if not nodes:
         return 0, remembered
     uppers, lowers = np.hstack(links)
-    graph = coo_array((np.ones(len(uppers), bool), (uppers, lowers)), shape=(nodes, nodes))
-    _, openings = connected_components(graph, directed=False)
+    openings = lowest_linked(nodes, uppers, lowers)
     totals = np.bincount(openings, weights=np.concatenate(sizes))
     chosen = np.split(openings == totals.argmax(), np.cumsum([len(kept) for kept in remembered]))
     return int(totals.max()), [kept[mask] for kept, mask in zip(remembered, chosen, strict=False)]

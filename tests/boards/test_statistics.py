@@ -5,7 +5,8 @@ import pytest
 from scipy import ndimage, sparse
 
 import minesweeper_np as ms
-from minesweeper_np.boards import span_regions, statistics
+from minesweeper_np.boards import statistics
+from minesweeper_np.engine.sparse import lone_mines, span_regions
 from tests.reference import COVERED, ReferenceGame
 
 BOX = np.ones((3, 3), dtype=bool)
@@ -64,7 +65,9 @@ def test_one_large_board(density, monkeypatch):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_sparse_layouts_agree_with_dense_ones(shape, monkeypatch):
-    monkeypatch.setattr(statistics, "_SPARSE_CELLS_A_MINE", 0)
+    monkeypatch.setattr(statistics, "_is_thin", lambda layout: True)
+    monkeypatch.setattr(lone_mines, "FEWEST_MINES", 1)
+    monkeypatch.setattr(lone_mines, "_mostly_crowded", lambda mines: False)
     for layout in random_layouts(shape):
         assert triple(ms.board_stats(sparse.coo_array(layout))) == by_scipy(layout)
 

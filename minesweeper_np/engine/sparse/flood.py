@@ -1,9 +1,9 @@
 """Floods on spans.
 
 The covered, unflagged zeros are the spans left between the mines' 3x3 boxes, the flags and the
-revealed cells. Spans that touch are joined in a graph, and a flood is a component, dilated once.
+revealed cells. A flood is a connected region of those spans, dilated once.
 
-A flood first looks only at what lies in a box round each clicked cell. A component that stays
+A flood first looks only at what lies in a box round each clicked cell. A region that stays
 inside the boxes is the true one. The others try again with larger boxes, and with the whole board
 once the boxes would hold a fair share of it. So the cost follows the opening.
 """
@@ -12,12 +12,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Ints
+from minesweeper_np.engine.arrays import Bools, Ints
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.sparse import spans
 from minesweeper_np.engine.sparse.cell_set import CellSet
 from minesweeper_np.engine.sparse.lone_mines import without_lone_mines
 from minesweeper_np.engine.sparse.small_flood import small_flood
+from minesweeper_np.engine.sparse.span_regions import Regions
 from minesweeper_np.engine.sparse.spans import Spans
 
 FIRST_RADIUS = 8
@@ -30,7 +31,13 @@ LATER_SHARE = 1 / 16
 _MARGIN = 2  # the flood's neighbours must be known, and the mines next to those
 
 
-def _connected_pieces(free: Spans, width: int) -> tuple[Ints, Ints]:
+def zeros_of(shape: Shape, mines: Ints, barred: Spans) -> Spans:
+    """The zeros that are not `barred`."""
+    obstacles = spans.union(spans.dilated(mines, mines + 1, shape), barred)
+    return spans.complement(obstacles, shape[0] * shape[1])
+
+
+def connected_pieces(free: Spans, width: int) -> tuple[Ints, Ints]:
     """Starts and stops. A span that wraps round but is shorter than a row is cut in two."""
     starts, stops = free[::2], free[1::2]
     row_ends = (starts // width + 1) * width
@@ -38,33 +45,15 @@ def _connected_pieces(free: Spans, width: int) -> tuple[Ints, Ints]:
     return spans.merged([starts, cuts]), spans.merged([stops, cuts])
 
 
-def _label(starts: Ints, stops: Ints, width: int) -> tuple[int, Array]:
-    """The number of components, and the component of each piece."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
-    lefts, rights = spans.widened(starts, stops, width)
-    firsts = spans.search(stops, np.add(lefts, width, out=lefts), "right")
-    ends = spans.search(starts, np.add(rights, width, out=rights))
-    del lefts, rights  # the graph is the peak of a flood's memory
-    below = spans.ranges(firsts, ends).astype(np.int32)
-    offsets = np.zeros(len(starts) + 1, dtype=np.int32)
-    np.cumsum(ends - firsts, out=offsets[1:])
-    graph = csr_array((np.ones(len(below)), below, offsets), shape=(len(starts), len(starts)))
-    return connected_components(graph, directed=False)
-
-
 def _spread(
     shape: Shape, mines: Ints, barred: Spans, seeds: Ints, bounds: Spans | None = None
 ) -> tuple[Spans, Ints]:
     """The cells opened by the floods that stay in `bounds`, and the seeds of those that do not."""
-    height, width = shape
     mines = without_lone_mines(mines, barred, shape)
-    obstacles = spans.union(spans.dilated(mines, mines + 1, shape), barred)
-    starts, stops = _connected_pieces(spans.complement(obstacles, height * width), width)
-    count, labels = _label(starts, stops, width)
+    starts, stops = connected_pieces(zeros_of(shape, mines, barred), shape[1])
+    labels = Regions(starts, stops, shape[1]).of_spans()
     seed_labels = labels[starts.searchsorted(seeds, "right") - 1]
-    floods = np.zeros(count, dtype=bool)
+    floods = np.zeros(len(labels), dtype=bool)
     floods[seed_labels] = True
     if bounds is not None:
         places = bounds.searchsorted(starts, "right")

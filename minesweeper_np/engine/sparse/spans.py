@@ -59,8 +59,11 @@ def from_cells(cells: Ints) -> Spans:
 
 def from_mask(mask: Bools) -> Spans:
     """The spans of a mask, read in row-major order."""
-    edges: Spans = np.flatnonzero(np.diff(mask.reshape(-1), prepend=False, append=False))
-    return edges
+    line = mask.reshape(-1)
+    changes = np.empty(len(line) + 1, dtype=bool)
+    changes[0], changes[-1] = line[0], line[-1]
+    np.not_equal(line[1:], line[:-1], out=changes[1:-1])
+    return changes.nonzero()[0]
 
 
 def merged(parts: Sequence[Ints]) -> Ints:

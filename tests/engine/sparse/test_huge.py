@@ -119,8 +119,8 @@ def test_a_later_flood_labels_only_near_its_opening(monkeypatch):
     rows, cols = np.hstack([clustered(SIDE, 500), np.argwhere(ring(301, 3)).T + 10**8])
     game = game_on(HUGE, rows, cols)
     game.reveal(0, 0)
-    sizes, label = [], flood._label
-    monkeypatch.setattr(flood, "_label", lambda s, *rest: sizes.append(len(s)) or label(s, *rest))
+    sizes, label = [], flood.Regions
+    monkeypatch.setattr(flood, "Regions", lambda s, *rest: sizes.append(len(s)) or label(s, *rest))
     assert game.reveal(10**8 + 150, 10**8 + 150) == 299 * 299
     assert 0 < sum(sizes) < 2000
 
