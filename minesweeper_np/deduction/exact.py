@@ -16,7 +16,6 @@ from minesweeper_np.solver.exact.counting import mine_chances
 from minesweeper_np.solver.exact.frontiers import Frontiers, Links, join_frontiers
 from minesweeper_np.solver.exact.sweep import all_endings, cell_shares, sweep_frontiers
 from minesweeper_np.solver.exact.totals import weigh_totals
-from minesweeper_np.solver.ragged import stable_order
 
 _CELLS_AT_ONCE = 1 << 16  # of frontiers; keeps the solver's tables in the cache
 _Found = TypeVar("_Found", bound=tuple[Array, ...])
@@ -74,7 +73,7 @@ def read_frontiers(tiling: Tiling, undecided: Array, layout: Array, numbers: Int
     if tiling.is_cut:  # a cell in an overlap has several spots
         names = tiling.cells_at(numbers).take(number)
         names += (down * tiling.shape[1] + right).take(direction)
-    order = stable_order(names)
+    order = names.argsort(kind="stable")
     names = names.take(order)
     is_first = np.concatenate([[True], names[1:] != names[:-1]])
     firsts = is_first.nonzero()[0]
@@ -109,7 +108,7 @@ def prove_by_numbers(frontiers: Frontiers, max_states: int) -> tuple[Bools, Bool
 
     def solve(part: Frontiers, _: slice) -> tuple[Bools, Bools]:
         budget = Budget(len(part.size), max_states)
-        sweeps = sweep_frontiers(part, np.zeros(len(part.size), dtype=bool), budget)
+        sweeps = sweep_frontiers(part, np.zeros(len(part.size), dtype=bool), budget, thrifty=True)
         alike = np.zeros(len(all_endings(sweeps).mines))
         if_safe, if_mine = cell_shares(sweeps, alike, len(part.place)) == 0
         return (if_safe | if_mine) & ~budget.exceeded[part.frontier], budget.exceeded
@@ -120,14 +119,14 @@ def prove_by_numbers(frontiers: Frontiers, max_states: int) -> tuple[Bools, Bool
     return np.concatenate(decided), np.concatenate(tangled)
 
 
-def weigh_boards(stuck: Stuck, max_states: int) -> Chances:
+def weigh_boards(stuck: Stuck, max_states: int, *, thrifty: bool = True) -> Chances:
     """The exact chances, under the total of mines. Each board has `max_states` to use."""
     _, frontiers, mines, interior, _ = stuck
 
     def solve(part: Frontiers, positions: slice) -> Chances:
         count = positions.stop - positions.start
         budget = Budget(count, max_states)
-        sweeps = sweep_frontiers(part, np.ones(count, dtype=bool), budget)
+        sweeps = sweep_frontiers(part, np.ones(count, dtype=bool), budget, thrifty=thrifty)
         totals = weigh_totals(part, all_endings(sweeps), mines[positions], interior[positions])
         return Chances(
             mine_chances(cell_shares(sweeps, totals.log_chances, len(part.place))),

@@ -19,11 +19,14 @@ from minesweeper_np.solver.ragged import fold
 class Risks:
     """Solves some stuck boards, and decides their certain cells. `chosen` is a mask over them."""
 
-    def __init__(self, deducer: Deducer, boards: Ints) -> None:
+    def __init__(self, deducer: Deducer, boards: Ints, *, thrifty: bool) -> None:
+        """Unless `thrifty`, the chances on a small board are those of `analyze` to the last bit."""
         self._deducer, self._tiling = deducer, deducer.tiling
         self._area = self._tiling.shape[0] * self._tiling.shape[1]
         self._stuck = stuck = deducer.stuck_positions(boards)
-        self._chances = chances = weigh_boards(stuck, default_max_states(self._area))
+        self._chances = chances = weigh_boards(
+            stuck, default_max_states(self._area), thrifty=thrifty
+        )
         self._position = stuck.frontiers.position.repeat(stuck.frontiers.size)  # of each cell
         self._interior = np.where(stuck.interior > 0, chances.interior, np.inf)
         self.exact = chances.precise

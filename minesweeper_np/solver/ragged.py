@@ -32,13 +32,3 @@ def fold(combine: np.ufunc, groups: Ints, values: Array, count: int, initial: fl
 def sums(groups: Ints, values: Array, count: int) -> Array:
     """The sum of each group's values."""
     return fold(np.add, groups, values, count, 0)
-
-
-def stable_order(values: Ints) -> Ints:
-    """A stable argsort. A plain sort of values that carry their index is faster, where they fit."""
-    bits = len(values).bit_length()
-    if int(values.max(initial=0)).bit_length() + bits > 63:
-        return values.argsort(kind="stable")
-    tagged = values << bits | np.arange(len(values))
-    tagged.sort()
-    return tagged & ((1 << bits) - 1)

@@ -49,7 +49,7 @@ def _estimate(choose: Chooser, table: Table, deducer: Deducer, boards: Ints) -> 
 
 
 def _solve(choose: Chooser | None, table: Table, deducer: Deducer, stuck: Ints) -> list[Guess]:
-    risks, guesses = Risks(deducer, stuck), []
+    risks, guesses = Risks(deducer, stuck, thrifty=choose is None), []
     unsure = risks.exact & (risks.least > 0)
     if choose and deducer.tiling.is_cut:
         # A run and a replay prove mines in different orders here. Solving again with all of them

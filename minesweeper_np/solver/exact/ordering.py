@@ -16,12 +16,16 @@ from minesweeper_np.solver.ragged import segment_starts, sums
 _MOST_CELLS, _MOST_HALF_COUNTED = 5000, 40  # past these no order brings a frontier within reach
 _MOST_CELLS_A_POSITION = 50_000  # keeps a refusal prompt
 _STATES_A_NUMBER = 1.5  # roughly the factor that each half-counted number adds
+_STATES_PER_SEARCHED_CELL = 100  # as many are swept in the time that the search spends on a cell
 
 
-def narrower_order(frontiers: Frontiers, wide: Bools) -> Ints:
+def narrower_order(frontiers: Frontiers, wide: Bools, *, thrifty: bool = False) -> Ints:
     """An order of all the cells that moves only those of `wide` frontiers, and only for a gain."""
     order = np.arange(len(frontiers.place))
     chosen = wide & (frontiers.size <= _MOST_CELLS)
+    if thrifty and chosen.any():
+        part = frontiers.select(chosen)
+        chosen[chosen.nonzero()[0]] = _rough_states(part) > _STATES_PER_SEARCHED_CELL * part.size
     in_position = np.bincount(frontiers.position, frontiers.size * chosen)
     chosen &= in_position[frontiers.position] <= _MOST_CELLS_A_POSITION
     if chosen.any():

@@ -12,7 +12,7 @@ import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Ints, Words
 from minesweeper_np.solver.exact.frontiers import Frontiers
-from minesweeper_np.solver.ragged import fold, segment_starts, stable_order
+from minesweeper_np.solver.ragged import fold, segment_starts
 
 FRONTIER_BITS = 13
 FRONTIER_SHIFT = np.uint64(64 - FRONTIER_BITS)
@@ -44,7 +44,7 @@ def number_spans(frontiers: Frontiers) -> Spans:
     numbers, cells = len(frontiers.degree), len(frontiers.place)
     first = fold(np.minimum, frontiers.link_number, frontiers.link_cell, numbers, cells)
     last = fold(np.maximum, frontiers.link_number, frontiers.link_cell, numbers, 0)
-    order = stable_order(first)
+    order = first.argsort(kind="stable")
     first = first[order]
     return Spans(order, first, last[order], frontiers.frontier[first])
 
@@ -70,7 +70,7 @@ def _assign_slots(spans: Spans, slots: int) -> Ints:
     if not len(heirs):
         return rank
     holder = index
-    holder[heirs] = stable_order(spans.last)[heirs - slots]
+    holder[heirs] = spans.last.argsort(kind="stable")[heirs - slots]
     while len(heirs):  # pointer jumping, back to the first holder of each slot
         holder[heirs] = earlier = holder[holder[heirs]]
         heirs = heirs[rank[earlier] >= slots]

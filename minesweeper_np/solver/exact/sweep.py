@@ -74,11 +74,14 @@ class Sweep(NamedTuple):
     arithmetic: Arithmetic
 
 
-def sweep_frontiers(frontiers: Frontiers, counts_mines: Bools, budget: Budget) -> list[Sweep]:
+def sweep_frontiers(
+    frontiers: Frontiers, counts_mines: Bools, budget: Budget, *, thrifty: bool = False
+) -> list[Sweep]:
     """Sweep all frontiers. Those of a position that goes over its budget are left unfinished.
 
     Where `counts_mines`, one bool a position, is false, every solution counts as holding no mines.
-    That takes fewer states, and is enough where the total cannot matter.
+    That takes fewer states, and is enough where the total cannot matter. `thrifty` seeks a better
+    order only where that repays the search, so the chances may differ in their last bits.
     """
     if not len(frontiers.size):
         return []
@@ -86,7 +89,7 @@ def sweep_frontiers(frontiers: Frontiers, counts_mines: Bools, budget: Budget) -
     words = key_words(frontiers, spans)
     order = np.arange(len(frontiers.place))
     if words.max() > 1:
-        order = narrower_order(frontiers, words > 1)
+        order = narrower_order(frontiers, words > 1, thrifty=thrifty)
         frontiers = reordered(frontiers, order)
         spans = number_spans(frontiers)
         words = key_words(frontiers, spans)
