@@ -13,7 +13,7 @@ import minesweeper_np as ms
 from benchmarks.no_guess_peers import START, tatham_ids, toollib_layouts
 from minesweeper_np.formats import read_board
 
-SHAPE, BOARDS = (16, 30), 50
+SHAPE, BOARDS = (16, 30), 30
 
 
 def ours(mines, method):

@@ -21,7 +21,8 @@ from minesweeper_np.render.figures import check_picture_path, save_figure
 if TYPE_CHECKING:
     from minesweeper_np.reviews.game_review import Review
 
-_MOVE = re.compile(r"(?:(reveal|flag|chord)\s+)?(\d{1,18})\s+(\d{1,18})")
+_MOVE = re.compile(r"(?:(reveal|flag|chord)\s+)?(\d{1,18})(?:\.0+)?\s+(\d{1,18})(?:\.0+)?")
+_COMMENT = re.compile(r"#(\s.*)?$")  # with the blank, so that a spreadsheet's #REF! is no comment
 _PUNCTUATION = re.compile(r"""[\s,;()"']+""")
 _COLUMNS = {  # of the table of many games: the heading and the format of each
     "source": ("file", "s"),
@@ -61,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _read_moves(name: str) -> Iterator[tuple[str, int, int]]:
     document = load(source(name))
     for number, line in enumerate(decode(document.data).decode().splitlines(), 1):
-        words = _PUNCTUATION.sub(" ", line.partition("#")[0]).strip().lower()
+        words = _PUNCTUATION.sub(" ", _COMMENT.sub("", line)).strip().lower()
         if move := _MOVE.fullmatch(words):
             yield move[1] or "reveal", int(move[2]), int(move[3])
         elif words not in ("", "row col", "kind row col"):
