@@ -41,7 +41,8 @@ class Prover:
         if len(safe):
             safe = safe[np.lexsort((time[safe], codes[safe] == FLAG))[:_RIVALS]]
             safe = safe[(codes[safe] == codes[safe[0]]) & (time[safe] == time[safe[0]])]
-            self.goal = self._with_shortest_chain(safe.tolist())
+            # After a search, all of these come from its last step, and so have the same chain.
+            self.goal = int(safe[0]) if known.reasons else self._with_shortest_chain(safe.tolist())
         return self.goal is not None
 
     def _with_shortest_chain(self, cells: list[int]) -> int:
@@ -99,9 +100,12 @@ class Prover:
         return chain
 
     def difficulty(self) -> int:
-        """The difficulty of that proof. Pruning can lower it only past the exhaustive steps."""
-        hardest = max(map(len, self.known.reasons.values()), default=1)
-        return hardest if hardest <= EXHAUSTIVE else max(len(link.reason) for link in self.chain())
+        """The difficulty of that proof, which seldom needs its chain."""
+        sizes = [1, *map(len, self.known.reasons.values())]
+        # The search goes past easier steps only when it must, and its last step is always needed.
+        if max(sizes) <= EXHAUSTIVE or max(sizes) == sizes[-1]:
+            return max(sizes)
+        return max(len(link.reason) for link in self.chain())
 
     def proof(self) -> Proof:
         """That proof, with its words."""
