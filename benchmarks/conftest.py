@@ -17,6 +17,8 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.publishing import Row, publish, table
+
 ROWS = []
 PEER_COVERED = 10  # ms-toollib's code for a covered cell
 RELEASE = "b6b5754"  # the commit of version 0.1.0
@@ -91,8 +93,8 @@ def report(request):
     """Add a row that is no race, such as a memory figure."""
 
     def add(job, ours, baseline="", ratio="", target="", peak=""):
-        command = f"`pytest {request.node.nodeid.partition('[')[0]}`"
-        ROWS.append((job, ours, baseline, ratio, target, peak, command))
+        subject = request.module.__doc__.partition("\n")[0]
+        ROWS.append(Row(job, ours, baseline, ratio, peak, target, request.path.name, subject))
 
     return add
 
@@ -127,9 +129,14 @@ def race(benchmark, report):
     return run
 
 
-def pytest_terminal_summary(terminalreporter):
+def pytest_addoption(parser):
+    parser.addoption("--publish", action="store_true", help="write docs/performance.md")
+
+
+def pytest_terminal_summary(terminalreporter, config):
     if ROWS:
         terminalreporter.section("ratios")
-        head = ("job", "ours", "baseline", "ratio", "target", "peak memory", "command")
-        for row in (head, ("---",) * len(head), *ROWS):
-            terminalreporter.write_line(f"| {' | '.join(row)} |")
+        heads = ("job", "ours", "baseline", "ratio", "peak memory", "target")
+        terminalreporter.write_line(table(heads, (row[: len(heads)] for row in ROWS)))
+        if config.getoption("publish"):
+            publish(ROWS)
