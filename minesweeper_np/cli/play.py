@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from minesweeper_np import extras
+from minesweeper_np.boards.generation import METHODS
 from minesweeper_np.cli.options import add_board_options, chosen_board, has_board_options, integer
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.engine.errors import MinesweeperError
@@ -24,6 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_board_options(parser)
     parser.add_argument(
         "--no-guess", action="store_true", help="deal boards that can be cleared without a guess"
+    )
+    parser.add_argument(
+        "--method",
+        choices=METHODS,
+        help="how no-guess boards are made (default: uniform where it is quick, else repair)",
     )
     parser.add_argument("--layout", metavar="FILE", help="play this board; - is standard input")
     add_legend_option(parser)
@@ -43,9 +49,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _chosen_setup(args: argparse.Namespace) -> "Setup":
     from minesweeper_np.web.setups import Setup
 
+    options = {name: getattr(args, name) for name in ("first_click", "seed", "index", "method")}
     if args.layout is None:
         shape, mines = chosen_board(args, DEFAULT_PRESET)
-        return Setup(shape, mines, args.first_click, args.no_guess, args.seed, args.index)
+        return Setup(shape, mines, no_guess=args.no_guess, **options)
     if has_board_options(args) or args.no_guess:
         raise MinesweeperError("give either --layout or the options of a random board, not both")
 
@@ -53,7 +60,7 @@ def _chosen_setup(args: argparse.Namespace) -> "Setup":
 
     # The other options hold for the random boards that the page can still ask for.
     layout = read_source(read_layout, args.layout, args)
-    return Setup.of_layout(layout, first_click=args.first_click, seed=args.seed, index=args.index)
+    return Setup.of_layout(layout, **options)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -14,17 +14,19 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from minesweeper_np.engine.checks import quote
+from minesweeper_np.engine.checks import as_cell, quote
 from minesweeper_np.engine.codes import PRESETS
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.timer import Clock
-from minesweeper_np.web import hints
+from minesweeper_np.web import hints, unfinished
+from minesweeper_np.web.custom_boards import problem_with
 from minesweeper_np.web.fields import Fields, as_switch, read_fields
 from minesweeper_np.web.guard import Guard
 from minesweeper_np.web.hosted_game import Table
+from minesweeper_np.web.losses import loss_report
 from minesweeper_np.web.page import page_routes
 from minesweeper_np.web.setups import Setup
-from minesweeper_np.web.store import MAX_GAME_SIZE, MAX_GAMES, Store
+from minesweeper_np.web.store import MAX_GAME_BYTES, MAX_GAMES, Store
 from minesweeper_np.web.viewport import Window
 
 _SIGHT_FIELDS = ("window", "overlay")
@@ -34,7 +36,7 @@ class _Sight:
     """What a request asks to be shown."""
 
     def __init__(self, fields: Fields) -> None:
-        self._window = Window.from_json(fields.get("window", {}))
+        self.window = Window.from_json(fields.get("window", {}))
         self._has_overlay = as_switch(fields.get("overlay", False), "overlay")
 
     async def after(self, table: Table, work: Callable[[], Fields | None]) -> Response:
@@ -42,9 +44,10 @@ class _Sight:
 
         def answer() -> Response:
             more = work() or {}
-            window = self._window.on_board(table.setup.shape)
+            window = self.window.on_board(table.setup.shape)
             overlay = hints.overlay(table, window) if self._has_overlay else None
-            return JSONResponse({**table.state(window), "overlay": overlay, **more})
+            loss = loss_report(table)
+            return JSONResponse({**table.state(window), "overlay": overlay, "loss": loss, **more})
 
         async with table.turn:
             return await run_in_threadpool(answer)
@@ -61,6 +64,12 @@ class _Api:
         }
         return JSONResponse({"presets": presets, "default": self._setup.to_json()})
 
+    async def check(self, request: Request) -> Response:
+        board = (await read_fields(request, ("board",)))["board"]
+        most_bytes = self._store.max_game_bytes
+        problem = await run_in_threadpool(problem_with, board, self._setup, most_bytes)
+        return JSONResponse({"problem": problem})
+
     async def create(self, request: Request) -> Response:
         fields = await read_fields(request, (), ("board", "replaces", *_SIGHT_FIELDS))
         sight, board, replaces = _Sight(fields), fields.get("board"), fields.get("replaces")
@@ -72,8 +81,10 @@ class _Api:
         response.status_code = HTTPStatus.CREATED
         return response
 
-    async def _open(self, request: Request, *required: str) -> tuple[Table, _Sight, Fields]:
-        fields = await read_fields(request, required, _SIGHT_FIELDS)
+    async def _open(
+        self, request: Request, *required: str, optional: Collection[str] = ()
+    ) -> tuple[Table, _Sight, Fields]:
+        fields = await read_fields(request, required, (*optional, *_SIGHT_FIELDS))
         return self._store.get(request.path_params["id"]), _Sight(fields), fields
 
     async def view(self, request: Request) -> Response:
@@ -90,8 +101,26 @@ class _Api:
         return await sight.after(table, table.reset)
 
     async def hint(self, request: Request) -> Response:
+        table, sight, fields = await self._open(request, optional=("visible",))
+        shape = table.setup.shape
+        if "visible" in fields:
+            visible = Window.from_json(fields["visible"]).moved_onto(shape)
+        else:
+            visible = sight.window.on_board(shape)
+        return await sight.after(table, lambda: {"hint": hints.hint(table, visible)})
+
+    async def deduce(self, request: Request) -> Response:
         table, sight, _ = await self._open(request)
-        return await sight.after(table, lambda: {"hint": hints.hint(table)})
+        return await sight.after(table, lambda: {"deduced": str(table.deduce())})
+
+    async def next(self, request: Request) -> Response:
+        table, sight, fields = await self._open(request, "row", "col")
+        cell = as_cell((fields["row"], fields["col"]), table.setup.shape)
+        return await sight.after(table, lambda: {"next": unfinished.next_cell(table.game, *cell)})
+
+    async def map(self, request: Request) -> Response:
+        table, sight, _ = await self._open(request)
+        return await sight.after(table, lambda: {"map": unfinished.board_map(table.game)})
 
 
 async def _refusal(request: Request, error: Exception) -> Response:
@@ -109,19 +138,18 @@ def create_app(
     names: Collection[str] = (),
     clock: Clock = time.monotonic,
     max_games: int = MAX_GAMES,
-    max_game_size: int = MAX_GAME_SIZE,
+    max_game_bytes: int = MAX_GAME_BYTES,
 ) -> Starlette:
     """The server for pages that start with `setup`, reached by loopback or by one of `names`."""
     # Whoever starts the server may choose a board larger than a page could ask for.
-    api = _Api(setup, Store(max_games, max(max_game_size, setup.size)), clock)
+    api = _Api(setup, Store(max_games, max(max_game_bytes, setup.peak_bytes)), clock)
+    of_a_game = api.view, api.move, api.reset, api.hint, api.deduce, api.next, api.map
     return Starlette(
         routes=[
             Route("/api/boards", api.boards),
+            Route("/api/boards/check", api.check, methods=["POST"]),
             Route("/api/games", api.create, methods=["POST"]),
-            Route("/api/games/{id}/view", api.view, methods=["POST"]),
-            Route("/api/games/{id}/move", api.move, methods=["POST"]),
-            Route("/api/games/{id}/reset", api.reset, methods=["POST"]),
-            Route("/api/games/{id}/hint", api.hint, methods=["POST"]),
+            *[Route(f"/api/games/{{id}}/{to.__name__}", to, methods=["POST"]) for to in of_a_game],
             *page_routes(),
         ],
         middleware=[Middleware(Guard, names=names)],

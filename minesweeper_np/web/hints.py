@@ -1,25 +1,27 @@
-"""The solver's help: a hint, and the chance of a mine on each cell. It sees only the view."""
+"""The solver's help: a hint with its proof, and the chance of a mine on each cell."""
 
 import numpy as np
 
 import minesweeper_np as ms
 from minesweeper_np.engine.arrays import Array
-from minesweeper_np.engine.codes import FLAG, Status
-from minesweeper_np.engine.errors import TooComplex
+from minesweeper_np.engine.codes import Status
+from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.placement import as_start
+from minesweeper_np.engine.views import is_covered
+from minesweeper_np.engine.windows import grown
+from minesweeper_np.solver.percents import percent
+from minesweeper_np.solver.proofs.steps import Proof
 from minesweeper_np.web.fields import Fields
 from minesweeper_np.web.hosted_game import Table
+from minesweeper_np.web.neighbourhood import MARGIN, MAX_SOLVED_CELLS, Cell, Neighbourhood
 from minesweeper_np.web.setups import Setup
+from minesweeper_np.web.unfinished import cells_left, next_cell
 from minesweeper_np.web.viewport import Window
 
-MAX_SOLVER_CELLS = 250_000
-
-_TOO_LARGE = (
-    "This board is too large for hints and probabilities, "
-    f"which work on up to {MAX_SOLVER_CELLS:,} cells."
-)
 _TOO_COMPLEX = "This position is too tangled for the solver to work out exactly."
 _SAFE_START = "The first click is always safe."
+_NO_TOTAL = "Only this part of the board was used, without the total of mines."
+_ALIKE = 0.02  # a guess out of view must be this much safer to be worth the journey
 
 
 def _first_click_is_safe(table: Table) -> bool:
@@ -29,34 +31,91 @@ def _first_click_is_safe(table: Table) -> bool:
     return is_protected and table.game.status == Status.READY
 
 
-def _first_cell(setup: Setup) -> tuple[int, int]:
-    """The usual start, or a corner if the mines may leave no room for a full 3x3 opening."""
-    is_roomy = setup.cells - setup.mines >= 9
-    return as_start(None, setup.shape, setup.first_click) if is_roomy else (0, 0)
+def _first_cell(setup: Setup, visible: Window) -> Cell:
+    """The usual start of what is in view, or a corner if a full 3x3 opening may not fit."""
+    if setup.cells - setup.mines < 9:
+        return 0, 0
+    if visible.top or visible.left:
+        return visible.centre
+    return as_start(None, setup.shape, setup.first_click)
 
 
-def _no_hint(message: str) -> Fields:
-    return {"cell": None, "risk": None, "message": message}
+def _hint(cell: Cell | None, risk: float | None, message: str, *steps: Fields) -> Fields:
+    return {"cell": cell, "risk": risk, "message": message, "steps": steps, "note": None}
 
 
-def hint(table: Table) -> Fields:
-    """The `cell` to reveal, its `risk` and a `message`; or only a message, saying why not."""
-    setup = table.setup
-    if setup.cells > MAX_SOLVER_CELLS:
-        return _no_hint(_TOO_LARGE)
+def _safe_hint(cell: Cell, proof: Proof | None) -> Fields:
+    steps = (
+        {"clues": step.clues, "safe": step.safe, "mines": step.mines, "text": str(step)}
+        for step in (proof.steps if proof else ())
+    )
+    return _hint(proof.cell if proof else cell, 0.0, "This cell is certainly safe.", *steps)
+
+
+def _worth_seeing(game: Game, visible: Window) -> Window:
+    """`visible`, or a window on the next unfinished place if it has none."""
+    if game.status == Status.READY or cells_left(game, visible.slices, on_frontier=True).any():
+        return visible
+    row, col = next_cell(game, *visible.centre) or visible.centre
+    top, left = max(row - visible.rows // 2, 0), max(col - visible.cols // 2, 0)
+    return visible._replace(top=top, left=left).moved_onto(game.shape)
+
+
+def _safest_in_view(near: Neighbourhood, visible: Window) -> Fields:
+    risks = np.where(is_covered(near.view), near.analysis.probabilities, 1)
+    in_view = np.zeros(risks.shape, bool)
+    near.part(in_view, visible.slices)[:] = True
+    risk = float(risks[in_view].min())
+    if risk == 1:
+        return _hint(None, None, "Every covered cell here is a mine. Look somewhere else.")
+    message = (
+        f"No cell {'near here ' if near.total is None else ''}is certainly safe. This is the "
+        f"safest in view, with a risk of {'' if near.analysis.exact else 'about '}{percent(risk)}."
+    )
+    return _hint(
+        near.nearest(in_view & (risks <= risk * (1 + 1e-9)), visible.centre), risk, message
+    )
+
+
+def _solver_hint(game: Game, visible: Window) -> Fields:
+    """The easiest safe cell in view, or else the nearest safe cell, or else a guess."""
+    is_all_visible = (visible.rows, visible.cols) == game.shape
+    if not is_all_visible and (proof := Neighbourhood.cut(game, visible.inner(game.shape)).proof()):
+        return _safe_hint(proof.cell, proof)
+    near = Neighbourhood.of(game, visible.slices)
+    if safe := near.nearest(near.safe_cells, visible.centre):
+        return _safe_hint(safe, near.proof(None if is_all_visible else safe))
+    in_view = _safest_in_view(near, visible)
+    if near.total is None:
+        return in_view
+    advice = ms.advise(near.view, near.total)
+    if (
+        not visible.holds(advice.move)
+        and in_view["cell"]
+        and in_view["risk"] < advice.risk + _ALIKE
+    ):
+        return in_view
+    return _hint(advice.move, float(advice.risk), advice.reason)
+
+
+def hint(table: Table, visible: Window) -> Fields:
+    """The `cell` to reveal, its `risk`, a `message`, and the `steps` of its proof if it is safe.
+
+    A cell that is `visible` is preferred. Where there is no hint, the message says why.
+    """
+    setup, game = table.setup, table.game
     if table.is_over:
-        return _no_hint("The game is over.")
+        return _hint(None, None, "The game is over.")
     if setup.cells == setup.mines:
-        return _no_hint("Every cell is a mine.")
-    view = table.game.view()
+        return _hint(None, None, "Every cell is a mine.")
     if _first_click_is_safe(table):
-        cell, risk, message = _first_cell(setup), 0.0, _SAFE_START
+        found = _hint(_first_cell(setup, visible), 0.0, _SAFE_START)
     else:
-        advice = ms.advise(view, setup.mines)
-        cell, risk, message = advice.move, float(advice.risk), advice.reason
-    if view[cell] == FLAG:
-        message += " Take your flag off it first."
-    return {"cell": [int(cell[0]), int(cell[1])], "risk": risk, "message": message}
+        found = _solver_hint(game, _worth_seeing(game, visible))
+        found["note"] = _NO_TOTAL if setup.cells > MAX_SOLVED_CELLS else None
+    if found["cell"] in table.flags:
+        found["message"] += " Take your flag off it first."
+    return found
 
 
 def as_percents(probabilities: Array) -> Array:
@@ -70,15 +129,15 @@ def as_percents(probabilities: Array) -> Array:
 
 
 def overlay(table: Table, window: Window) -> Fields:
-    """The `percents` of the window's cells; or a `message`, saying why there are none."""
-    if table.setup.cells > MAX_SOLVER_CELLS:
-        return {"percents": None, "message": _TOO_LARGE}
+    """The `percents` of the window's cells, if there are any, and a `message` about them."""
     if table.is_over:
         return {"percents": None, "message": None}
     if _first_click_is_safe(table):
         return {"percents": None, "message": f"{_SAFE_START} The probabilities appear after it."}
-    try:
-        probabilities = ms.probabilities(table.game.view(), table.setup.mines)
-    except TooComplex:
+    near = Neighbourhood.of(table.game, window.slices)
+    if not near.analysis.exact and near.total is not None:  # the tangle may be far from here
+        near = Neighbourhood.cut(table.game, grown(window.slices, MARGIN, table.setup.shape))
+    if not near.analysis.exact:
         return {"percents": None, "message": _TOO_COMPLEX}
-    return {"percents": as_percents(probabilities[window.slices]).tolist(), "message": None}
+    percents = as_percents(near.part(near.analysis.probabilities, window.slices))
+    return {"percents": percents.tolist(), "message": _NO_TOTAL if near.total is None else None}

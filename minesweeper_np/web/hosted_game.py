@@ -2,20 +2,29 @@
 
 import asyncio
 import secrets
+from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
-import minesweeper_np as ms
 from minesweeper_np.engine.checks import as_cell, as_choice
-from minesweeper_np.engine.codes import COVERED, FLAG, Status
+from minesweeper_np.engine.codes import FLAG, Status
 from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.timer import Clock
+from minesweeper_np.engine.windows import around
 from minesweeper_np.web.fields import Fields
+from minesweeper_np.web.neighbourhood import Neighbourhood
 from minesweeper_np.web.setups import Setup
 from minesweeper_np.web.viewport import Window
 
 ACTIONS = ("reveal", "flag", "chord")
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """A reveal or a chord, and the position in which it was made."""
+
+    action: str
+    cell: tuple[int, int]
+    before: Neighbourhood
 
 
 class Table:
@@ -24,10 +33,13 @@ class Table:
     def __init__(self, setup: Setup, clock: Clock) -> None:
         self.id = secrets.token_urlsafe(16)
         self.setup = setup
-        self.size = setup.size
+        self.peak_bytes = setup.peak_bytes
         self.turn = asyncio.Lock()  # first come, first served, so moves keep their order
         self._clock = clock
         self._no_guess_game: Game | None = None
+        self._method: str | None = None  # that made it
+        self.flags: set[tuple[int, int]] = set()  # the view no longer shows them after the end
+        self.last_attempt: Attempt | None = None
 
     @cached_property
     def _dealt(self) -> Game:
@@ -46,26 +58,35 @@ class Table:
         """Reveal, flag or chord."""
         action = as_choice(action, "action", ACTIONS)
         row, col = as_cell(cell, self.setup.shape)
+        if self.is_over:
+            return
+        if action == "flag":
+            (self.flags.add if self.game.flag(row, col) else self.flags.discard)((row, col))
+            return
         if action == "reveal" and self.setup.no_guess and self._no_guess_game is None:
             self._lay_no_guess_mines(row, col)
+        before = Neighbourhood.of(self.game, around(row, col, 1, self.setup.shape))
+        self.last_attempt = Attempt(action, (row, col), before)
         getattr(self.game, action)(row, col)
 
+    def deduce(self) -> int:
+        """Open all the cells that are certainly safe, and return how many."""
+        if self.game.status != Status.PLAYING:
+            return 0
+        opened = self.game.deduce()
+        self.flags = {cell for cell in self.flags if self._may_show_flag(*cell)}
+        return opened
+
+    def _may_show_flag(self, row: int, col: int) -> bool:
+        return bool(self.game.view(*around(row, col, 0, self.setup.shape)).item() >= FLAG)
+
     def _lay_no_guess_mines(self, row: int, col: int) -> None:
-        setup, dealt, view = self.setup, self._dealt, self._dealt.view()
-        if view[row, col] != COVERED:
+        setup, dealt = self.setup, self._dealt
+        if (row, col) in self.flags:
             return
-        (layout,) = ms.generate(
-            1,
-            setup.shape,
-            setup.mines,
-            seed=dealt.seed,
-            index=dealt.index,
-            first_click=setup.first_click,
-            start=(row, col),
-            no_guess=True,
-        )
+        layout, self._method = setup.no_guess_layout(dealt.seed, dealt.index, (row, col))
         self._no_guess_game = Game.from_layout(layout, clock=self._clock)
-        for flagged in np.argwhere(view == FLAG):
+        for flagged in self.flags:
             self._no_guess_game.flag(*flagged)
 
     def reset(self) -> None:
@@ -74,7 +95,8 @@ class Table:
             del self._dealt  # its seed has been shown, and would betray the next board
         else:
             self._dealt.reset()
-        self._no_guess_game = None
+        self._no_guess_game = self._method = self.last_attempt = None
+        self.flags = set()
 
     def state(self, window: Window) -> Fields:
         """All that the page draws. Numbers that can pass 2**53 are text, which stays exact."""
@@ -90,6 +112,8 @@ class Table:
             "safe": str(setup.cells - setup.mines),
             "seed": str(self._dealt.seed) if tells_seed else None,
             "index": str(self._dealt.index) if tells_seed else None,
+            "method": self._method,
             "window": window._asdict(),
             "view": game.view(*window.slices).tolist(),
+            "flags": sorted(filter(window.holds, self.flags)) if self.is_over else None,
         }

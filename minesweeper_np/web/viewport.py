@@ -30,11 +30,32 @@ class Window(NamedTuple):
         )
 
     def on_board(self, shape: Shape) -> "Window":
-        """This window moved and cut to lie on the board, or all of a small board."""
+        """The window that the page is sent for this one, which is all of a small board."""
         if shape[0] * shape[1] <= MAX_WHOLE_CELLS and max(shape) <= MAX_WINDOW_SIDE:
             return Window(0, 0, *shape)
+        return self.moved_onto(shape)
+
+    def moved_onto(self, shape: Shape) -> "Window":
+        """This window moved and cut to lie on the board."""
         rows, cols = min(self.rows, shape[0]), min(self.cols, shape[1])
         return Window(min(self.top, shape[0] - rows), min(self.left, shape[1] - cols), rows, cols)
+
+    def holds(self, cell: tuple[int, int]) -> bool:
+        return 0 <= cell[0] - self.top < self.rows and 0 <= cell[1] - self.left < self.cols
+
+    def inner(self, shape: Shape) -> tuple[slice, slice]:
+        """The window without its outermost cells, on the sides where the board goes on."""
+        rows, cols = (
+            slice(side.start + (side.start > 0), side.stop - (side.stop < end))
+            if side.stop - side.start > 2
+            else side
+            for side, end in zip(self.slices, shape, strict=True)
+        )
+        return rows, cols
+
+    @property
+    def centre(self) -> tuple[int, int]:
+        return self.top + self.rows // 2, self.left + self.cols // 2
 
     @property
     def slices(self) -> tuple[slice, slice]:

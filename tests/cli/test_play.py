@@ -96,6 +96,7 @@ def test_a_busy_port_is_explained(capsys):
         ("--port 70000", "port must be from 0 to 65535"),
         ("--rows 3", "choose a board"),
         ("--rows 3 --cols 3 --mines 9", "from 0 to 8, got 9"),
+        ("--rows 9 --cols 9 --mines 60 --no-guess --method repair", "repair"),
         ("--seed -1", "seed must be"),
         ("--layout board.txt --preset expert", "not both"),
         ("--layout board.txt --no-guess", "not both"),

@@ -22,6 +22,7 @@ SMALL = layout_of(
     """
 )
 ZERO, NUMBER, MINE = (0, 0), (0, 3), (0, 4)
+AFTER_ZERO = ["0001###", "00012##", "110011#", "#10001#", "#10001#"]
 
 
 class FakeClock:

@@ -1,24 +1,39 @@
-"""A real server on a free loopback port, and a real headless Chromium."""
+"""A real server on a free loopback port, and real headless browsers."""
 
 import os
 import shutil
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from functools import cache
 from importlib.util import find_spec
 
 import pytest
 
 from tests.web.boards import FakeClock
 
-BROWSER_SETTING = "MINESWEEPER_NP_BROWSER"
-BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-BROWSER_FLAGS = (
+# For each browser, the variable that may name its program, and the names to try otherwise.
+PROGRAMS = {
+    "chromium": (
+        "MINESWEEPER_NP_BROWSER",
+        "chromium chromium-browser google-chrome google-chrome-stable chrome",
+    ),
+    "firefox": ("MINESWEEPER_NP_FIREFOX", "firefox-esr firefox"),
+}
+CHROMIUM_FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",
 )
+MENU_ON_RELEASE = "--blink-settings=showContextMenuOnMouseUp=true"  # as on Windows
+FIREFOX_SETTINGS = {
+    "app.update.enabled": False,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+}
 PATIENCE_SECONDS = 60  # a limit for a loaded machine; no test waits it out
 
 
@@ -65,25 +80,58 @@ def serve(clock):
         yield start
 
 
-@pytest.fixture(scope="package")
-def browser():
-    for module in ("playwright", "starlette", "uvicorn"):
-        if find_spec(module) is None:
-            _unavailable(f'the browser tests need {module}: run pip install ".[test]"')
-    names = [os.environ[BROWSER_SETTING]] if os.environ.get(BROWSER_SETTING) else BROWSER_NAMES
+def _program(kind):
+    variable, usual_names = PROGRAMS[kind]
+    names = [os.environ[variable]] if os.environ.get(variable) else usual_names.split()
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         _unavailable(
-            f"no browser was found (tried {', '.join(names)}): "
-            f"install Chromium, or give its path in {BROWSER_SETTING}"
+            f"{kind} was not found (tried {', '.join(names)}): "
+            f"install it, or give its path in {variable}"
         )
+    return path
+
+
+@pytest.fixture(scope="package")
+def launch():
+    """Gives the browser of a name, which is started when it is first asked for."""
+    for module in ("playwright", "starlette", "uvicorn"):
+        if find_spec(module) is None:
+            _unavailable(f'the browser tests need {module}: run pip install ".[test]"')
     from playwright.sync_api import expect, sync_playwright
 
+    @cache
+    def start(name):
+        if name == "firefox":  # this channel drives an ordinary Firefox, over WebDriver BiDi
+            options = {"channel": "moz-firefox", "firefox_user_prefs": FIREFOX_SETTINGS}
+            started = playwright.firefox.launch(executable_path=_program(name), **options)
+        else:
+            flags = [*CHROMIUM_FLAGS, *[MENU_ON_RELEASE] * (name == "menu-on-release")]
+            started = playwright.chromium.launch(executable_path=_program("chromium"), args=flags)
+        return stack.enter_context(closing(started))
+
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=BROWSER_FLAGS)
-        yield chromium
-        chromium.close()
+    with ExitStack() as stack:
+        playwright = stack.enter_context(sync_playwright())
+        yield start
+
+
+@pytest.fixture
+def browser_name():
+    """A test that should run in other browsers too parametrizes this."""
+    return "chromium"
+
+
+@pytest.fixture
+def browser(launch, browser_name):
+    return launch(browser_name)
+
+
+@pytest.fixture
+def setup(launch):
+    from minesweeper_np.web.setups import Setup
+
+    return Setup
 
 
 @pytest.fixture

@@ -83,10 +83,24 @@ class Player:
             int(self.page.get_attribute(":focus", f"data-{name}")) for name in ("row", "col")
         )
 
-    def start_custom(self, rows, cols, mines):
-        self.push("custom")
+    def marked(self, name):
+        """The cells that have a class."""
+        places = "cells => cells.map(({ dataset }) => [+dataset.row, +dataset.col])"
+        return set(map(tuple, self.page.eval_on_selector_all(f"#board .{name}", places)))
+
+    def point_at(self, cell):
+        self.page.mouse.move(*self.centre(cell))
+
+    def fill_custom(self, rows, cols, mines, first_click="safe", no_guess=False):
+        if self.page.is_hidden("#custom-dialog"):
+            self.push("custom")
+        self.page.select_option('#custom-form [name="first_click"]', first_click)
+        self.page.set_checked('#custom-form [name="no_guess"]', no_guess)
         for name, value in {"rows": rows, "cols": cols, "mines": mines}.items():
             self.page.fill(f'#custom-form [name="{name}"]', str(value))
+
+    def start_custom(self, *sizes, **settings):
+        self.fill_custom(*sizes, **settings)
         self.keys("Enter")
 
     def jump(self, row, col):

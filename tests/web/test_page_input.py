@@ -7,6 +7,7 @@ from tests.web.boards import MINE, NUMBER, SMALL, ZERO
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 
 
+@pytest.mark.parametrize("browser_name", ["chromium", "firefox"])
 def test_a_whole_game_can_be_played_by_keyboard(play):
     player = play(SMALL)
     player.page.focus("#reset")
@@ -21,6 +22,26 @@ def test_a_whole_game_can_be_played_by_keyboard(play):
     assert (player.focused(), player.text("status")) == ((4, 6), "Ready")
     player.keys("Tab")
     assert player.page.get_attribute(":focus", "id") == "hint"
+
+
+def test_enter_on_a_satisfied_number_chords_and_n_works_wherever_the_focus_is(play):
+    player = play(SMALL)
+    player.click(ZERO)
+    player.right_click((3, 0))
+    player.keys("ArrowRight", "Enter")
+    assert player.state((4, 0)) == "1"
+    player.page.focus("#theme")
+    player.keys("n")
+    assert player.text("status") == "Ready"
+
+
+@pytest.mark.parametrize(("key", "code"), [("\u0430", "KeyF"), ("f", "KeyY")], ids=["ru", "dvorak"])
+def test_the_keys_work_on_other_layouts(play, key, code):
+    player = play(SMALL)
+    player.cell(*MINE).focus()
+    keyboard = player.page.context.new_cdp_session(player.page)
+    keyboard.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "code": code})
+    assert player.settle().state(MINE) == "flag"
 
 
 def test_cells_and_moves_are_put_in_words(play):
@@ -55,9 +76,11 @@ def touch(player, cell, *, milliseconds, slide=0):
     player.page.wait_for_selector(".pressing", state="attached")
     if slide:
         send("touchMove", {"x": x + slide, "y": y})
+    if slide > 15:
         player.page.wait_for_selector(".pressing", state="detached")
     player.page.clock.run_for(milliseconds)
     send("touchEnd")
+    player.page.wait_for_selector(".pressing", state="detached")
     player.settle()
 
 
@@ -87,16 +110,14 @@ def test_a_sliding_finger_plays_nothing(phone):
     assert set("".join(phone.picture())) == {"#"}
 
 
-def test_in_flag_mode_a_tap_flags(phone):
+def test_a_tap_that_drifts_still_counts_and_a_tap_on_a_number_chords(phone):
+    touch(phone, ZERO, milliseconds=50, slide=12)
+    touch(phone, (3, 0), milliseconds=500)
+    tap(phone, (3, 1))
+    assert phone.picture()[3:] == ["F10001#", "110001#"]
+
+
+def test_in_flag_mode_a_tap_flags_even_after_a_reload(phone):
     phone.push("flag-mode")
-    tap(phone, MINE)
+    tap(phone.reload(), MINE)
     assert phone.state(MINE) == "flag"
-
-
-def test_on_a_phone_only_the_board_scrolls_sideways(phone):
-    for preset in ("beginner", "intermediate", "expert"):
-        phone.push(preset)
-        assert phone.page.evaluate("document.documentElement.scrollWidth") == 360
-    with phone.page.expect_response("**/move"):
-        phone.cell(15, 29).tap()
-    assert phone.settle().state((15, 29)).isdigit()

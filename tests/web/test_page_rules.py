@@ -3,12 +3,23 @@
 import numpy as np
 import pytest
 
-from tests.web.boards import MINE, NUMBER, SMALL, ZERO
+from tests.web.boards import AFTER_ZERO, MINE, NUMBER, SMALL, ZERO
+
+pytestmark = pytest.mark.parametrize("browser_name", ["chromium", "firefox"])
 
 COVERED = ["#######"] * 5
-AFTER_ZERO = ["0001###", "00012##", "110011#", "#10001#", "#10001#"]
 SOLVED = ["0001*21", "00012*1", "1100111", "*100011", "110001*"]
 SAFE_CELLS_AFTER_ZERO = [(0, 5), (0, 6), (1, 6), (2, 6), (3, 6), (4, 0)]
+
+HOLD_REQUESTS = """() => {
+    const [realFetch, gate] = [fetch, new Promise((open) => (window.letThrough = open))];
+    window.sent = [];
+    window.fetch = (address, options) => {
+        const { action, row, col } = JSON.parse(options.body);
+        sent.push({ action, row, col });
+        return gate.then(() => realFetch(address, options));
+    };
+}"""
 
 
 @pytest.fixture
@@ -107,7 +118,7 @@ def test_revealing_every_safe_cell_wins_and_stops_the_timer(player, wait):
 def test_a_win_shows_all_safe_cells_and_mines_with_none_exploded(player):
     player.right_click(MINE)
     win(player)
-    assert player.picture() == SOLVED
+    assert (player.picture(), player.text("mines-left")) == (SOLVED, "0")
 
 
 def test_a_left_click_on_a_flagged_cell_does_nothing(player):
@@ -149,7 +160,9 @@ def test_the_mines_left_counter_follows_the_flags_and_never_goes_below_0(player)
     assert counts == ["4", "3", "2", "1", "0", "0", "0", "1"]
 
 
-def test_clicks_on_revealed_cells_do_nothing(player):
+def test_with_the_switch_off_clicks_on_revealed_cells_do_nothing(player):
+    player.page.uncheck("#click-chords")
+    player.reload()
     player.click(ZERO)
     player.right_click((3, 0))  # a chord on (3, 1) would now reveal a cell
     before = player.picture()
@@ -161,86 +174,25 @@ def test_clicks_on_revealed_cells_do_nothing(player):
 @pytest.mark.parametrize("end", [win, lambda player: player.click(MINE)], ids=["won", "lost"])
 def test_clicks_do_nothing_once_the_game_is_over(player, end):
     end(player)
-    before = player.picture(), player.text("status")
+    before = player.picture(), player.text("status"), player.text("mines-left")
     for button in ("left", "right", "middle"):
         player.click(ZERO, NUMBER, (1, 5), button=button)
-    assert (player.picture(), player.text("status")) == before
-    assert player.text("mines-left") == "4"
+    assert (player.picture(), player.text("status"), player.text("mines-left")) == before
 
 
 def test_quick_clicks_are_neither_lost_nor_reordered(player):
-    held, sent = [], []
-
-    def hold_the_first(route):
-        move = route.request.post_data_json
-        sent.append((move["action"], (move["row"], move["col"])))
-        if len(sent) == 1:
-            held.append(route)
-        else:
-            route.continue_()
-
-    player.page.route("**/move", hold_the_first)
+    player.page.evaluate(HOLD_REQUESTS)
     moves = [("flag", MINE), ("reveal", MINE), ("flag", NUMBER), ("flag", NUMBER)]
     moves += [("reveal", NUMBER), ("flag", NUMBER), ("reveal", (0, 5)), ("flag", (0, 6))]
     for action, cell in moves:
         player.page.mouse.click(
             *player.centre(cell), button="right" if action == "flag" else "left"
         )
-    while not held:
-        player.picture()  # Playwright hears of the request only during a call
-    assert (sent, player.picture()) == (moves[:1], COVERED)
-    held[0].continue_()
+    bodies = [{"action": action, "row": row, "col": col} for action, (row, col) in moves]
+    assert (player.page.evaluate("sent"), player.picture()) == (bodies[:1], COVERED)
+    player.page.evaluate("letThrough()")
     player.settle()
-    assert (sent, player.picture()[0]) == (moves, "###1F2F")
-
-
-def test_a_hasty_click_that_slides_reveals_the_cell_where_it_ends(player):
-    mouse = player.page.mouse
-    mouse.move(*player.centre(MINE))
-    mouse.down()
-    mouse.move(*player.centre(NUMBER))
-    mouse.up()
-    assert player.settle().picture()[0] == "###1###"
-
-
-def test_the_middle_button_chords(player):
-    player.click(ZERO)
-    player.click((3, 1), button="middle")
-    assert player.picture() == AFTER_ZERO
-    player.right_click((3, 0))
-    player.click((3, 1), button="middle")
-    assert player.picture()[3:] == ["F10001#", "110001#"]
-
-
-def test_both_buttons_together_chord(player):
-    player.click(ZERO)
-    player.right_click((3, 0))
-    player.page.mouse.move(*player.centre((3, 1)))
-    player.page.mouse.down(button="right")
-    player.page.mouse.down()
-    assert player.settle().state((4, 0)) == "1"
-
-
-def test_both_buttons_on_a_flag_neither_lift_it_nor_reveal_the_cell(player):
-    player.right_click(MINE)
-    mouse = player.page.mouse
-    mouse.down()
-    mouse.down(button="right")
-    mouse.up()
-    mouse.up(button="right")
-    assert player.settle().state(MINE) == "flag"
-    player.right_click(MINE)
-    assert player.state(MINE) == "covered"
-
-
-def test_both_buttons_on_a_flag_with_the_right_one_first_reveal_nothing(player):
-    player.right_click(MINE)
-    mouse = player.page.mouse
-    mouse.down(button="right")
-    mouse.down()
-    mouse.up()
-    mouse.up(button="right")
-    assert player.settle().text("status") == "Ready"
+    assert (player.page.evaluate("sent"), player.picture()[0]) == (bodies, "###1F2F")
 
 
 def test_every_number_has_a_colour_of_its_own(play):

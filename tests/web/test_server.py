@@ -2,6 +2,7 @@
 
 import json
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -9,8 +10,9 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
+from minesweeper_np.web.unfinished import board_map
 from tests.reference import ReferenceGame
-from tests.web.boards import MINE, NUMBER, SMALL
+from tests.web.boards import MINE, NUMBER, SMALL, layout_of
 from tests.web.conftest import PATIENCE_SECONDS
 
 httpx = pytest.importorskip("httpx")
@@ -113,6 +115,26 @@ def test_a_given_seed_deals_its_games_in_order(connect, no_guess):
         game.ask("reset")
 
 
+@pytest.mark.parametrize(
+    ("shape", "mines", "options", "method"),
+    [
+        ((16, 30), 99, {}, "uniform"),
+        ((16, 30), 130, {}, "repair"),
+        ((200, 200), 7000, {"seed": 1}, "repair"),
+        ((16, 30), 115, {"seed": 1}, "uniform"),
+        ((9, 9), 10, {"method": "repair"}, "repair"),
+    ],
+)
+def test_repair_stands_in_where_uniform_is_slow(connect, shape, mines, options, method):
+    game = Remote(connect(Setup(shape, mines, "opening", True, **options)))
+    game.move("reveal", (4, 4))
+    end = game.ask("deduce")
+    assert (end["status"], end["method"]) == ("won", method)
+    rule = {"first_click": "opening", "start": (4, 4), "no_guess": True, "method": method}
+    (layout,) = ms.generate(1, shape, mines, seed=int(end["seed"]), **rule)
+    assert np.array_equal(mines_in(end), layout[:32, :32])
+
+
 def test_flags_placed_before_a_no_guess_board_is_made_stay(connect):
     game = Remote(connect(Setup((9, 9), 10, no_guess=True, seed=3)))
     game.move("flag", (8, 8))
@@ -159,6 +181,96 @@ def test_the_window_is_moved_onto_the_board_and_the_overlay_is_cut_to_it(connect
     assert np.allclose(state["overlay"]["percents"], chances, atol=1)
 
 
+def test_a_huge_board_gets_help_from_the_window_and_its_margin(connect):
+    game = Remote(connect(Setup((1000, 1000), 150_000, "opening", seed=1)))
+    window = {"top": 390, "left": 390, "rows": 20, "cols": 20}
+    state = game.move("reveal", (400, 400), window=window, overlay=True)
+    twin = ms.Game((1000, 1000), 150_000, first_click="opening", seed=1)
+    twin.reveal(400, 400)
+    chances = 100 * ms.probabilities(twin.view()[300:500, 300:500], None, density=0.15)
+    assert np.allclose(state["overlay"]["percents"], chances[90:110, 90:110], atol=1)
+    assert "without the total" in state["overlay"]["message"]
+    for asked in (window, {"top": 900}):  # the second holds no number, so the hint goes to one
+        hint = game.ask("hint", window=asked)["hint"]
+        assert np.abs(np.subtract(hint["cell"], 400)).max() < 30
+        assert (hint["risk"], twin.layout[tuple(hint["cell"])]) == (0, False)
+        assert all(twin.view()[tuple(clue)] < 9 for step in hint["steps"] for clue in step["clues"])
+        assert "without the total" in hint["note"]
+
+
+def test_a_hint_prefers_a_cell_in_view(connect):
+    layout = np.zeros((500, 500), bool)
+    layout[::3, ::3] = True
+    game = Remote(connect(layout))
+    game.move("reveal", (1, 18))
+    for cell in [(399, 400), (400, 400), (401, 400), (400, 401), (400, 399), (400, 398)]:
+        game.move("reveal", cell)
+    visible = {"top": 390, "left": 390, "rows": 20, "cols": 20}
+    for fields in ({"window": visible}, {"visible": visible}):
+        assert np.abs(np.subtract(game.ask("hint", **fields)["hint"]["cell"], 400)).max() < 9
+
+
+@pytest.mark.parametrize(
+    ("picture", "moves", "needless", "words"),
+    [
+        ("*. ..", [("reveal", (1, 1)), ("reveal", (0, 0))], False, "33.3%. No cell was certainly"),
+        ("*... ....", [("reveal", (0, 1)), ("reveal", (0, 0))], True, "20.0%. It was needless"),
+        (
+            "*..*",
+            [("reveal", (0, 1)), ("flag", (0, 2)), ("chord", (0, 1))],
+            False,
+            "flag beside it",
+        ),
+    ],
+)
+def test_a_loss_is_judged_by_what_could_be_known(connect, picture, moves, needless, words):
+    game = Remote(connect(layout_of(picture)))
+    *earlier, last = (game.move(*move)["loss"] for move in moves)
+    assert not any(earlier)
+    assert (last["needless"], words in last["message"]) == (needless, True)
+    assert game.move("reveal", (0, 1))["loss"] == last
+    assert game.ask("reset")["loss"] is None
+
+
+def test_boards_that_cannot_be_played_are_explained_in_plain_words(connect):
+    client = connect()
+    for asked, words in [
+        (board(16, 30, 99, no_guess=True), None),
+        (board(1, 9, 6, first_click="opening"), None),
+        (board(1, 9, 7, first_click="opening"), "from 0 to 6 mines"),
+        (board(3, 3, 10, first_click="any"), "from 0 to 9 mines."),
+        (board(10**10, 3, 1), "from 1 to 2,000,000,000 rows"),
+        (board(10**6, 10**6, 10**11), "too large to play here"),
+        (board(30_000, 30_000, 10**8), "too large to play here"),
+        (board(10**5, 10**5, 10, no_guess=True), "a board can have up to"),
+        (board(16, 30, 170, no_guess=True), None),
+        (board(500, 500, 100_000, no_guess=True), "too many mines"),
+        (board(9, 9, 70, no_guess=True), "too many mines"),
+    ]:
+        problem = client.post("/api/boards/check", json={"board": asked}).json()["problem"]
+        assert words in problem if words else problem is None
+
+
+@pytest.mark.parametrize(
+    ("side", "mines", "storage"),
+    [(3000, 720_000, "dense"), (10_001, 990_000, "sparse"), (10**9, 200_000, "sparse")],
+)
+def test_a_game_stays_within_the_bytes_that_it_is_counted_as(side, mines, storage):
+    setup = Setup((side, side), mines, "opening", seed=1)
+    ms.Game((300, 300), 900, seed=1, storage=storage).reveal(0, 0)  # imports are not the game's
+    tracemalloc.start()
+    try:
+        game = setup.new_game()
+        game.reveal(side // 2, side // 2)
+        game.deduce()
+        board_map(game)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert game.storage == storage
+    assert setup.peak_bytes / 3 < peak < setup.peak_bytes
+
+
 BAD_MOVES = [
     ({"action": "reset"}, "action must be one of"),
     ({"action": ["flag"]}, "action must be one of"),
@@ -183,10 +295,10 @@ BAD_GAMES = [
     ({"board": board(3, 3, 9)}, "from 0 to 8, got 9"),
     ({"board": board(3, 3, 1, first_click={})}, "first_click must be one of"),
     ({"board": board(3, 3, 1, no_guess=1)}, "no_guess must be true or false"),
-    ({"board": board(500, 500, 1, no_guess=True)}, "a no-guess board may have up to"),
+    ({"board": board(5000, 5000, 1, no_guess=True)}, "a no-guess board may have up to"),
     ({"board": board(10**30, 3, 1)}, "past the sparse limit"),
     ({"board": board(30_000, 30_000, 10**8)}, "too large for the server"),
-    ({"board": board(10**9, 10**9, 2 * 10**7)}, "too large for the server"),
+    ({"board": board(50_000, 50_000, 2 * 10**7)}, "too large for the server"),
 ]
 
 
@@ -245,7 +357,7 @@ def test_past_the_most_games_the_stalest_goes(connect):
 
 
 def test_past_the_total_size_the_largest_goes(connect):
-    client = connect(max_game_size=800)
+    client = connect(max_game_bytes=800 * 8)
     games = [Remote(client, board=board(10, cols, 1)) for cols in (10, 60, 20, 50)]
     refused = client.post("/api/games", json={"board": board(10, 81, 1), "replaces": games[0].id})
     assert refused.status_code == 400
@@ -253,7 +365,7 @@ def test_past_the_total_size_the_largest_goes(connect):
 
 
 def test_the_board_that_the_server_was_started_with_always_fits(connect):
-    assert Remote(connect(max_game_size=10)).exists
+    assert Remote(connect(max_game_bytes=10)).exists
 
 
 def test_a_slow_move_holds_up_no_other_game_and_is_not_dropped(connect):
@@ -265,7 +377,7 @@ def test_a_slow_move_holds_up_no_other_game_and_is_not_dropped(connect):
             may_end.wait(2 * PATIENCE_SECONDS)
         return 0.0
 
-    client = connect(clock=stalling_clock, max_game_size=64)
+    client = connect(clock=stalling_clock, max_game_bytes=64 * 8)
     slow, other = Remote(client), Remote(client)
     with ThreadPoolExecutor() as pool:
         move = pool.submit(slow.move, "reveal", NUMBER)

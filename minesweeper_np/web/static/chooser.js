@@ -3,6 +3,7 @@
 import { byId, setPressed, setText } from "./dom.js";
 
 const SIZES = ["rows", "cols", "mines"];
+const SETTINGS = [...SIZES, "first_click"];
 const dialog = byId("custom-dialog");
 const fields = byId("custom-form").elements;
 const noGuess = byId("no-guess");
@@ -13,7 +14,7 @@ let current = null;
 /** Mark the board being played. */
 export function drawChooser(board) {
   current = board;
-  const preset = [...presetButtons].find(([, sizes]) => SIZES.every((name) => sizes[name] === board[name]));
+  const preset = [...presetButtons].find(([, preset]) => SETTINGS.every((name) => preset[name] === board[name]));
   const chosen = board.given ? byId("given") : (preset?.[0] ?? byId("custom"));
   for (const button of byId("boards").children) setPressed(button, button === chosen);
   noGuess.checked = board.no_guess;
@@ -23,7 +24,7 @@ export function drawChooser(board) {
 export const closeCustom = () => dialog.close();
 
 function openCustom() {
-  for (const name of [...SIZES, "first_click"]) fields[name].value = current[name];
+  for (const name of SETTINGS) fields[name].value = current[name];
   fields.no_guess.checked = current.no_guess;
   setText("custom-problem", "");
   dialog.showModal();
@@ -36,18 +37,19 @@ function customBoard() {
 
 /** `boards` is the server's list; `start(board, onProblem)` begins a game. */
 export function listenToChooser(boards, start) {
-  const startSized = ({ rows, cols, mines }) =>
-    start({ rows, cols, mines, first_click: current.first_click, no_guess: noGuess.checked });
+  const startLike = ({ rows, cols, mines, first_click }) =>
+    start({ rows, cols, mines, first_click, no_guess: noGuess.checked });
   for (const [name, sizes] of Object.entries(boards.presets)) {
+    const preset = { ...sizes, first_click: boards.default.first_click };
     const button = Object.assign(document.createElement("button"), { id: name, textContent: name });
     button.title = `${sizes.rows} × ${sizes.cols}, ${sizes.mines} mines`;
-    button.addEventListener("click", () => startSized(sizes));
+    button.addEventListener("click", () => startLike(preset));
     byId("custom").before(button);
-    presetButtons.set(button, sizes);
+    presetButtons.set(button, preset);
   }
   byId("given").hidden = !boards.default.given;
   byId("given").addEventListener("click", () => start(null));
-  noGuess.addEventListener("change", () => startSized(current));
+  noGuess.addEventListener("change", () => startLike(current));
   byId("custom").addEventListener("click", openCustom);
   byId("custom-cancel").addEventListener("click", closeCustom);
   byId("custom-form").addEventListener("submit", (event) => {

@@ -5,6 +5,8 @@ export const byId = (id) => document.getElementById(id);
 /** A whole number with separators. BigInt keeps counts past 2^53 exact. */
 export const grouped = (number) => BigInt(number).toLocaleString("en");
 
+export const counted = (number, noun) => `${grouped(number)} ${noun}${BigInt(number) === 1n ? "" : "s"}`;
+
 /** Set an element's text, only if it differs: a screen reader repeats every write. */
 export function setText(id, text) {
   const element = byId(id);
@@ -12,4 +14,3 @@ export function setText(id, text) {
 }
 
 export const setPressed = (button, isPressed) => button.setAttribute("aria-pressed", isPressed);
-export const isPressed = (button) => button.getAttribute("aria-pressed") === "true";

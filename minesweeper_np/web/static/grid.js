@@ -2,9 +2,12 @@
 
 const STATES = [..."012345678", "covered", "flag", "mine", "exploded"]; // by the view's code
 const WORDS = { 0: "empty", 1: "1 mine nearby", covered: "covered", flag: "flagged", mine: "mine", exploded: "exploded mine" };
-const RIPPLE_MS_A_CELL = 14;
-const LONGEST_RIPPLE_MS = 350;
-const MOST_RIPPLED_CELLS = 1200; // more would stutter
+const RIPPLE_MS_PER_CELL = 14;
+const LONGEST_RIPPLE_MS = 120;
+// Each animated cell is a layer for the browser to compose at every frame, which a busy machine
+// cannot do for many cells, nor for a player who is already making the next move.
+const MOST_RIPPLED_CELLS = 60;
+const HURRIED_MS = 700;
 
 export const isNumber = (element) => /^[1-8]$/.test(element.dataset.state);
 export const cellOf = (element) => ({ row: Number(element.dataset.row), col: Number(element.dataset.col) });
@@ -45,7 +48,7 @@ function animation(element, before, played) {
   if (!isTile(before) || isTile(state) || state === "exploded") return "";
   const { row, col } = cellOf(element);
   const distance = Math.hypot(row - played.row, col - played.col);
-  element.style.setProperty("--delay", `${Math.min(distance * RIPPLE_MS_A_CELL, LONGEST_RIPPLE_MS)}ms`);
+  element.style.setProperty("--delay", `${Math.min(distance * RIPPLE_MS_PER_CELL, LONGEST_RIPPLE_MS)}ms`);
   return "opening";
 }
 
@@ -54,10 +57,12 @@ export class Grid {
   #rows = [];
   #window = { top: 0, left: 0, rows: 0, cols: 0 };
   #tabStop = null;
-  #hinted = null;
+  #marked = [];
+  #playedAt = -Infinity;
 
   constructor(root) {
     this.#root = root;
+    root.addEventListener("animationend", ({ target }) => target.classList.remove("opening", "planted"));
   }
 
   /** The element of a cell, if it is in the window. */
@@ -70,7 +75,7 @@ export class Grid {
     const old = this.#window;
     const isResized = window.rows !== old.rows || window.cols !== old.cols;
     const isMoved = isResized || window.top !== old.top || window.left !== old.left;
-    const isAnimated = played && !isMoved && window.rows * window.cols <= MOST_RIPPLED_CELLS;
+    const changes = [];
     if (isResized) this.#build(window);
     this.#window = window;
     this.#root.setAttribute("aria-rowcount", board.rows);
@@ -84,9 +89,32 @@ export class Grid {
         if (isMoved) place(element, window.top + y, window.left + x);
         else if (state === before && percent === element.dataset.percent) return;
         paint(element, state, percent);
-        element.className = isAnimated ? animation(element, before, played) : "";
+        element.classList.remove("opening", "planted");
+        changes.push([element, before]);
       });
     });
+    if (played && !isMoved) this.#animate(changes, played);
+  }
+
+  #animate(changes, played) {
+    const isHurried = performance.now() - this.#playedAt < HURRIED_MS;
+    this.#playedAt = performance.now();
+    if (isHurried || changes.length > MOST_RIPPLED_CELLS) return;
+    for (const [element, before] of changes) {
+      const name = animation(element, before, played);
+      if (name) element.classList.add(name);
+    }
+  }
+
+  /** Scroll a cell and its neighbours into sight. `scrollIntoView` would move the whole page too. */
+  scrollTo(cell) {
+    const box = this.elementAt(cell)?.getBoundingClientRect();
+    if (!box) return;
+    const frame = this.#root.parentElement;
+    const shown = frame.getBoundingClientRect();
+    const overhang = (start, end) =>
+      Math.min(box[start] - box.width - shown[start], 0) || Math.max(box[end] + box.width - shown[end], 0);
+    frame.scrollBy(overhang("left", "right"), overhang("top", "bottom"));
   }
 
   /** Make `cell` the board's one stop for the Tab key, and give it the focus if asked. */
@@ -99,13 +127,13 @@ export class Grid {
     if (takesFocus) element.focus({ preventScroll: true });
   }
 
-  /** Ring the cell of the server's hint, and no other. */
-  markHint(hint) {
-    const element = hint?.cell ? this.elementAt({ row: hint.cell[0], col: hint.cell[1] }) : null;
-    if (element !== this.#hinted) this.#hinted?.classList.remove("hinted", "risky");
-    this.#hinted = element;
-    element?.classList.add("hinted");
-    element?.classList.toggle("risky", hint.risk > 0);
+  /** Replace the marks. `marks` has a list of [row, col] under the name of each class. */
+  mark(marks) {
+    for (const [element, name] of this.#marked) element?.classList.remove(name);
+    this.#marked = Object.entries(marks).flatMap(([name, cells]) =>
+      cells.map(([row, col]) => [this.elementAt({ row, col }), name]),
+    );
+    for (const [element, name] of this.#marked) element?.classList.add(name);
   }
 
   /** Show the cells within `reach` of `cell` as held down; with no cell, none. */

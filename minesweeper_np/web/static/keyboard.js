@@ -1,8 +1,8 @@
-// The keys, while the board has the focus.
+// The keys. Those that act on a cell need the focus on the board, and the commands work anywhere.
 
 const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const MOVES = { " ": "reveal", enter: "reveal", f: "flag", c: "chord" };
-const COMMANDS = { h: "hint", p: "toggleOverlay", n: "reset" };
+const COMMANDS = { h: "hint", p: "toggleOverlay", n: "reset", g: "next", a: "deduce" };
 const LONG_STEP = 10;
 
 /** How far a key moves the cursor, as [down, right]; undefined for other keys. */
@@ -15,19 +15,27 @@ function stepOf({ key, ctrlKey, shiftKey }) {
   return STEPS[key]?.map((step) => step * (shiftKey ? LONG_STEP : 1));
 }
 
-/** `actions` has step(down, right), play(action), and each of the commands. */
+/** The key's own name, or in another alphabet the letter that a US keyboard has in its place. */
+function nameOf({ key, code, ctrlKey }) {
+  if (ctrlKey) return "";
+  const isForeign = !/^[ -~]$/.test(key) && code.startsWith("Key");
+  return (isForeign ? code.slice("Key".length) : key).toLowerCase();
+}
+
+/** `actions` has step(down, right), playCursor(action), and each of the commands. */
 export function listenToKeyboard(board, actions) {
-  board.addEventListener("keydown", (event) => {
-    if (event.altKey || event.metaKey) return;
-    const step = stepOf(event);
-    const key = event.ctrlKey ? "" : event.key.toLowerCase();
-    if (!step && !MOVES[key] && !COMMANDS[key]) return;
+  addEventListener("keydown", (event) => {
+    if (event.altKey || event.metaKey || !event.key || document.querySelector("dialog[open]")) return;
+    const isOnBoard = board.contains(event.target);
+    const name = nameOf(event);
+    const [step, move] = isOnBoard ? [stepOf(event), MOVES[name]] : [];
+    if (!step && !move && !COMMANDS[name]) return;
     event.preventDefault();
     board.classList.add("keyboard");
     if (step) actions.step(...step);
     else if (event.repeat) return;
-    else if (MOVES[key]) actions.play(MOVES[key]);
-    else actions[COMMANDS[key]]();
+    else if (move) actions.playCursor(move);
+    else actions[COMMANDS[name]]();
   });
   board.addEventListener("pointerdown", () => board.classList.remove("keyboard"));
 }

@@ -1,6 +1,6 @@
 // What the page says: the line under the board, problems, and news for screen readers.
 
-import { byId, grouped, setText } from "./dom.js";
+import { byId, counted, grouped, setText } from "./dom.js";
 
 const SLOW_MS = 600;
 const WORKING = "Working…";
@@ -8,18 +8,28 @@ const WORKING = "Working…";
 let line = "";
 let slowTimer;
 
-function lineFor({ status, elapsed, overlay }, cause, hint) {
-  if (cause.wasLost) return "The server no longer has your last game, so this is a new one.";
-  if (hint) return hint.message;
-  if (status === "won") return `Cleared in ${elapsed.toFixed(1)} seconds. Press the face to play again.`;
-  if (status === "lost") return "That was a mine. Press the face to play again.";
-  if (overlay) return overlay.message ?? "Each covered cell shows its chance of a mine, in percent.";
-  return "";
+/** What there is to say of a request, beyond what the board shows. */
+export function newsOf({ status, deduced, next }, { route, wasLost }) {
+  if (wasLost) return "The server no longer has your last game, so this is a new one.";
+  if (route === "next" && !next) return "There is none on the board.";
+  if (route !== "deduce" || status === "won") return "";
+  if (status === "ready") return "Nothing is certain before the first click.";
+  if (deduced === "0") return "No cell could be proved safe, so the next move is a guess.";
+  return `Opened ${counted(deduced, "cell")}. No other could be proved safe.`;
 }
 
-export function showMessage(state, cause, hint) {
+function usualLine({ status, elapsed, overlay, loss }) {
+  if (status === "won") return `Cleared in ${elapsed.toFixed(1)} seconds. Press the face to play again.`;
+  if (loss) return loss.message;
+  if (!overlay) return "";
+  const key = overlay.percents && "Each covered cell shows its chance of a mine, in percent.";
+  return [key, overlay.message].filter(Boolean).join(" ");
+}
+
+/** Say `words`, or if there are none, how the game stands. */
+export function showMessage(state, words) {
   byId("problem").hidden = true;
-  line = lineFor(state, cause, hint);
+  line = words || usualLine(state);
   setText("message", line);
 }
 

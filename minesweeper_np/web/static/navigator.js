@@ -1,6 +1,7 @@
 // The controls of the window on a huge board: the map, the arrows, the wheel and the jump.
 
 import { byId, grouped, setText } from "./dom.js";
+import { drawMap, listenToMap } from "./map.js";
 
 const arrows = [...document.querySelectorAll(".arrows button")];
 const jump = byId("jump");
@@ -9,20 +10,15 @@ let shown = null;
 
 export function drawNavigator(state, isWindowed) {
   const { board, window } = (shown = state);
-  byId("navigator").hidden = !isWindowed;
-  byId("board").classList.toggle("windowed", isWindowed);
   if (!isWindowed) return;
   const span = (first, count) => `${grouped(first)} to ${grouped(first + count - 1)}`;
   setText("place", `Rows ${span(window.top, window.rows)}\nColumns ${span(window.left, window.cols)}`);
   jump.elements.row.max = board.rows - 1;
   jump.elements.col.max = board.cols - 1;
-  const shares = {
-    "--x": window.left / Math.max(board.cols - window.cols, 1),
-    "--y": window.top / Math.max(board.rows - window.rows, 1),
-    "--width": window.cols / board.cols,
-    "--height": window.rows / board.rows,
-  };
-  for (const [name, share] of Object.entries(shares)) byId("map").style.setProperty(name, `${100 * share}%`);
+  const isOver = state.status === "won" || state.status === "lost";
+  setText("next", isOver ? "Next number" : "Next covered");
+  byId("deduce").disabled = isOver;
+  drawMap(state);
 }
 
 function listenToWheel(viewport, pan) {
@@ -48,11 +44,7 @@ export function listenToNavigator(viewport, actions) {
     const half = (side) => arrow.dataset[side] * Math.ceil(shown.window[side] / 2);
     arrow.addEventListener("click", () => actions.pan(half("rows"), half("cols")));
   }
-  byId("map").addEventListener("click", ({ offsetX, offsetY, target }) => {
-    const row = Math.floor((shown.board.rows * offsetY) / target.clientHeight);
-    const col = Math.floor((shown.board.cols * offsetX) / target.clientWidth);
-    actions.jump({ row, col });
-  });
+  listenToMap(actions.jump);
   jump.addEventListener("submit", (event) => {
     event.preventDefault();
     actions.jump({ row: jump.elements.row.valueAsNumber, col: jump.elements.col.valueAsNumber });

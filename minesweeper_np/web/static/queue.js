@@ -10,6 +10,10 @@ export class Queue {
     this.#onBusy = onBusy;
   }
 
+  get isBusy() {
+    return this.#running;
+  }
+
   get waiting() {
     return this.#jobs.length;
   }

@@ -1,6 +1,6 @@
 // The counter, the timer, the status and the facts under the board.
 
-import { byId, grouped, setText } from "./dom.js";
+import { byId, counted, grouped, setText } from "./dom.js";
 
 const STATUS_WORDS = { ready: "Ready", playing: "Playing", won: "You won!", lost: "You lost" };
 
@@ -23,14 +23,15 @@ function drawTimer({ elapsed, status }) {
 }
 
 export function drawScores(state) {
-  const { board, status, opened, safe, seed, index } = state;
+  const { board, status, opened, safe, seed, index, method } = state;
   byId("game").dataset.status = status;
   setText("status", STATUS_WORDS[status]);
-  setText("mines-left", state.mines_left);
+  setText("mines-left", status === "won" ? 0 : state.mines_left);
   drawTimer(state);
   byId("progress").style.setProperty("--done", `${(100 * opened) / Math.max(safe, 1)}%`);
-  const mines = `${grouped(board.mines)} ${board.mines === 1 ? "mine" : "mines"}`;
-  setText("size", `${grouped(board.rows)} × ${grouped(board.cols)}, ${mines}`);
+  const isUnprotected = board.first_click === "any" && !board.no_guess && !board.given;
+  const warning = isUnprotected ? ", and the first click may hit one" : "";
+  setText("size", `${grouped(board.rows)} × ${grouped(board.cols)}, ${counted(board.mines, "mine")}${warning}`);
   setText("opened", `${grouped(opened)} of ${grouped(safe)} safe cells opened`);
-  setText("seed", seed === null ? "" : `seed ${seed}, index ${index}`);
+  setText("seed", seed === null ? "" : `seed ${seed}, index ${index}${method === "repair" ? ", by repair" : ""}`);
 }

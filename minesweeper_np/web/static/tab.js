@@ -1,9 +1,9 @@
-// What this tab keeps over a reload: its game, its window and the overlay.
+// What this tab keeps over a reload: its game and board, its window and its switches.
 //
 // A duplicated tab starts with a copy of that. So a page holds a lock named after its game, and a
 // page that finds the lock taken starts a game of its own.
 
-const KEY = "minesweeper-np:tab:1";
+const KEY = "minesweeper-np:tab:2";
 
 let kept = null;
 let release = () => {};

@@ -1,32 +1,28 @@
 // How large the cells are, and which of them the page asks for.
 
+import { byId } from "./dom.js";
+import { arrange, isWide, room, scrolledPart } from "./layout.js";
+
 const MAX_WINDOW_SIDE = 128; // the server's limit
-const SMALLEST_CELL = 21;
+const SMALLEST_CELL = 20;
 const LARGEST_CELL = 46;
 const isTouch = matchMedia("(pointer: coarse)");
 
 export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
 const windowCell = () => (isTouch.matches ? 32 : 28);
+const windowed = () => ({ isWindowed: true, isBeside: isWide() });
 
-/** The pixels that the header, the scores and the tools leave to the board. */
-function room(isWindowed) {
-  const width = document.body.clientWidth;
-  const isNarrow = width <= 760;
-  const controls = isWindowed ? (isNarrow ? 130 : 46) : 0;
-  return {
-    width: width - (isNarrow ? 32 : 80),
-    height: Math.max(document.documentElement.clientHeight - 325 - controls, 270),
-  };
+/** The controls move beside a board that would otherwise be cut short, or shrunk to a speck. */
+function arrangementOfWhole({ rows }) {
+  const stacked = { isWindowed: false, isBeside: false };
+  return { ...stacked, isBeside: isWide() && room(stacked).height < Math.max(rows * SMALLEST_CELL, 260) };
 }
 
-/** The size of the cells of a board that is drawn whole. */
+/** The size of the cells of a board that is drawn whole. It scrolls one way only, if that will do. */
 function wholeBoardCell({ rows, cols }, { width, height }) {
-  if (cols * SMALLEST_CELL <= width) {
-    return clamp(Math.floor(Math.min(width / cols, height / rows)), SMALLEST_CELL, LARGEST_CELL);
-  }
-  // It must scroll sideways anyway. Half a cell at the edge shows that there is more.
-  return Math.floor(width / (Math.floor(width / windowCell()) + 0.4));
+  const fitting = [width / cols, height / rows].map(Math.floor).filter((size) => size >= SMALLEST_CELL);
+  return Math.min(...fitting, fitting.length === 2 ? LARGEST_CELL : windowCell());
 }
 
 export class Viewport {
@@ -39,19 +35,29 @@ export class Viewport {
 
   /** The window to ask for. It runs ahead of the drawn one while the player pans. */
   wanted() {
-    const { width, height } = room(true);
+    const { width, height } = room(windowed());
     const fit = (pixels) => clamp(Math.floor(pixels / windowCell()), 1, MAX_WINDOW_SIDE);
     return { top: this.#top, left: this.#left, rows: fit(height), cols: fit(width) };
   }
 
-  /** Take in the board that the server sent, and size `frame`'s cells for it. */
-  fit({ board, window }, frame) {
+  /** The cells that can be seen, which on a scrolling board are fewer than those sent. */
+  visible() {
+    if (this.isWindowed) return this.wanted();
+    const { top, left, height, width } = scrolledPart();
+    const cells = (pixels) => Math.round(pixels / this.cellSize);
+    return { top: cells(top), left: cells(left), rows: Math.max(cells(height), 1), cols: Math.max(cells(width), 1) };
+  }
+
+  /** Lay the page out for the board that the server sent. */
+  fit({ board, window }) {
     this.#board = board;
     this.isWindowed = window.rows < board.rows || window.cols < board.cols;
-    const space = room(this.isWindowed);
+    const arrangement = this.isWindowed ? windowed() : arrangementOfWhole(board);
+    const space = room(arrangement);
+    arrange(arrangement);
     this.cellSize = this.isWindowed ? windowCell() : wholeBoardCell(board, space);
-    frame.style.setProperty("--cell", `${this.cellSize}px`);
-    frame.style.setProperty("--most-height", `${Math.max(space.height, 16 * this.cellSize)}px`);
+    byId("frame").style.setProperty("--cell", `${this.cellSize}px`);
+    byId("frame").style.maxHeight = `${space.height}px`;
     this.moveBy(0, 0);
   }
 
@@ -82,9 +88,18 @@ export class Viewport {
     };
   }
 
-  /** Pan just far enough to show the cell. */
-  include(cell) {
-    const nearest = this.nearest(cell);
-    return this.moveBy(cell.row - nearest.row, cell.col - nearest.col);
+  holds(cell) {
+    const { row, col } = this.nearest(cell);
+    return row === cell.row && col === cell.col;
+  }
+
+  /** Pan just far enough to show the cell, and as much of a `margin` round it as there is room for. */
+  include({ row, col }, margin = 0) {
+    const { top, left, rows, cols } = this.wanted();
+    const overhang = (place, start, length) => {
+      const inset = Math.min(margin, Math.floor((length - 1) / 2));
+      return place - clamp(place, start + inset, start + length - 1 - inset);
+    };
+    return this.moveBy(overhang(row, top, rows), overhang(col, left, cols));
   }
 }

@@ -1,0 +1,75 @@
+"""Hints and their proofs, the overlay, and what the page says of a loss."""
+
+import numpy as np
+
+import minesweeper_np as ms
+from tests.web.boards import AFTER_ZERO, MINE, NUMBER, SMALL, ZERO, layout_of
+
+
+def test_following_the_hints_wins_a_no_guess_board(play, setup):
+    player = play(setup((6, 6), 8, seed=1))
+    player.page.check("#no-guess")
+    player.settle().cell(0, 0).focus()
+    player.keys("h")
+    for _ in range(6 * 6):
+        if player.text("status") not in ("Ready", "Playing"):
+            break
+        assert player.marked("hinted") - player.marked("risky") == {player.focused()}
+        player.keys("Enter", "h")
+    assert player.text("status") == "You won!"
+    (layout,) = ms.generate(1, (6, 6), 8, seed=1, no_guess=True)
+    assert np.array_equal(layout_of(" ".join(player.picture())), layout)
+    assert player.reload().page.is_checked("#no-guess")
+
+
+def test_a_hint_marks_a_guess_as_risky_until_the_next_move(play):
+    player = play(SMALL)
+    player.click(NUMBER)
+    player.push("hint")
+    assert player.page.locator(".hinted.risky").count() == 1
+    assert player.text("message")
+    player.right_click((2, 2))
+    assert player.page.locator(".hinted").count() == 0
+    assert player.text("message") == ""
+
+
+def test_the_overlay_shows_the_chance_of_a_mine_and_follows_play(play):
+    player = play(layout_of("*... ...."))
+    player.push("overlay")
+    player.click((0, 1))
+    assert player.data("percent") == [["20", None, "20", "0"], ["20", "20", "20", "0"]]
+    assert "20% chance of a mine" in player.cell(0, 0).get_attribute("aria-label")
+    player.right_click((0, 0))
+    assert player.cell(0, 0).evaluate("cell => getComputedStyle(cell, ':after').content") == '"20"'
+    player.keys("p")
+    assert player.page.locator("[data-percent]").count() == 0
+
+
+def test_a_hint_shows_its_proof_a_step_at_a_time_and_enter_plays_nothing(play):
+    game = ms.Game.from_layout(SMALL)
+    game.reveal(*ZERO)
+    proof = ms.explain(game.view(), 4)
+    assert len(proof.steps) > 1
+    player = play(SMALL)
+    player.click(ZERO)
+    player.page.focus("#hint")
+    for step in proof.steps:
+        player.keys("Enter")
+        assert str(step) in player.text("message")
+        assert (player.marked("clue"), player.marked("hinted")) == (set(step.clues), {proof.cell})
+        assert player.marked("proved-mine") >= set(step.mines)
+    player.push("step-back")
+    assert str(proof.steps[-2]) in player.text("message")
+    assert player.picture() == AFTER_ZERO
+
+
+def test_a_loss_shows_the_wrong_flags_and_the_safe_cell_that_was_missed(play):
+    player = play(SMALL)
+    player.click(ZERO)
+    player.right_click((4, 0), (4, 6))
+    player.click(MINE)
+    assert player.reload().marked("flagged") == {(4, 0), (4, 6)}
+    assert player.marked('flagged:not([data-state="mine"])') == {(4, 0)}
+    assert "It was needless" in player.text("message")
+    (missed,) = player.marked("missed")
+    assert not SMALL[missed]

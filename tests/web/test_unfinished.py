@@ -1,0 +1,86 @@
+"""The map and the search for the next cell, against a plain reading of the view."""
+
+import numpy as np
+import pytest
+from scipy.sparse import coo_array
+
+import minesweeper_np as ms
+from minesweeper_np.web import unfinished
+from minesweeper_np.web.unfinished import MAP_SIDE, TILE, board_map, next_cell
+
+
+def plain_cells_left(game):
+    view = game.view()
+    cells = set(np.ndindex(view.shape))
+    if game.status >= ms.Status.WON:
+        return {cell for cell in cells if 0 < view[cell] < 9}
+    covered = {cell for cell in cells if view[cell] >= 9}
+    left = set(covered)
+    for row, col in cells - covered:
+        beside = {(row + down, col + right) for down in (-1, 0, 1) for right in (-1, 0, 1)}
+        if len(beside & covered) == view[row, col]:
+            left -= beside
+    return left
+
+
+def tour(game):
+    cells = [next_cell(game, 0, 0)]
+    while (cell := next_cell(game, *cells[-1])) not in cells:
+        cells.append(cell)
+    return cells
+
+
+def tiles_of(cells):
+    return sorted({(row // TILE, col // TILE) for row, col in cells})
+
+
+@pytest.mark.parametrize("shape", [(70, 131), (3, 900), (500, 5)])
+@pytest.mark.parametrize("is_over", [False, True])
+@pytest.mark.parametrize("storage", ["dense", "sparse"])
+def test_the_map_and_a_tour_find_what_is_left(shape, is_over, storage, monkeypatch):
+    monkeypatch.setattr(unfinished, "_MOST_CELLS_READ", 0)
+    monkeypatch.setattr(unfinished, "_STRIP_CELLS", 64 * TILE)
+    game = ms.Game(shape, shape[0] * shape[1] // 40, seed=2, storage=storage)
+    game.reveal(0, 0)
+    layout = coo_array(game.layout).toarray()
+    safe = np.argwhere(~layout)[::50]
+    game.reveal_many(*safe.T)
+    if is_over:
+        game.reveal(*np.argwhere(layout)[0])
+    left = plain_cells_left(game)
+    cells = tour(game)
+    assert len(cells) > 1
+    assert set(cells) <= left
+    assert len(tiles_of(cells)) == len(cells)
+    block = -(-np.array(shape) // MAP_SIDE)
+    lit = np.array([list(line) for line in board_map(game)]) != "0"
+    expected = np.zeros_like(lit)
+    expected[tuple((np.array(list(left)) // block).T)] = True
+    if storage == "dense":
+        assert np.array_equal(lit, expected)
+    if not is_over:
+        assert lit[expected].all()
+        touching = [(row, col) for row, col in left if touches_a_number(game, row, col)]
+        assert set(tiles_of(touching)) <= set(tiles_of(cells))
+
+
+def touches_a_number(game, row, col):
+    return (game.view(slice(max(row - 1, 0), row + 2), slice(max(col - 1, 0), col + 2)) < 9).any()
+
+
+def test_a_pocket_and_then_a_number_are_found_among_10_to_the_18_cells():
+    last, far = 10**9 - 1, 123_456_789
+    places = [last - 1, last - 1, last, far], [last - 1, last, last - 1, far]
+    game = ms.Game.from_layout(coo_array(([True] * 4, places), shape=(last + 1, last + 1)))
+    assert set("".join(board_map(game))) == {"9"}
+    game.reveal(0, 0)
+    assert "".join(board_map(game)) == "0" * (MAP_SIDE**2 - 1) + "1"
+    assert tour(game) == [(last, last)]
+    game.reveal(last, last)
+    assert next_cell(game, 0, 0) == (far - 1, far - 1)
+
+
+def test_a_board_with_no_number_has_no_next_cell():
+    game = ms.Game((100, 100), 0)
+    game.reveal(0, 0)
+    assert next_cell(game, 50, 50) is None
