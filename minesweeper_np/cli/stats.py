@@ -1,7 +1,8 @@
-"""`stats`: the 3BV, openings and islands of the layouts in files, or of many random ones."""
+"""`stats`: the 3BV, openings, islands and ZiNi of the layouts in files, or of random ones."""
 
 import argparse
 import json
+import math
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
@@ -17,6 +18,8 @@ from minesweeper_np.formats import read_stacks
 
 _USUAL_COUNT = 10_000
 _TITLES = {"bbbv": "3BV", "openings": "openings", "islands": "islands"}
+_ZINI_TITLES = {"zini": "ZiNi", "human_zini": "hZiNi"}
+_QUICK_BOARD, _QUICK_TOTAL = 10**4, 10**7  # the cells up to which ZiNi takes a second or two
 
 Totals = dict[str, Distribution]
 
@@ -28,6 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_shape_option(parser)
     add_legend_option(parser)
     add_deal_options(parser, _USUAL_COUNT, "any")
+    parser.add_argument(
+        "--zini",
+        action=argparse.BooleanOptionalAction,
+        help="count ZiNi and human ZiNi, which is slow (default: only for boards of up to "
+        f"{_QUICK_BOARD:,} cells, and {_QUICK_TOTAL:,} cells in all)",
+    )
     parser.add_argument(
         "--plot", metavar="FILE", help="draw the histogram of 3BV (needs the plot extra)"
     )
@@ -48,6 +57,19 @@ def _check_choice(args: argparse.Namespace) -> None:
         raise MinesweeperError("--shape is for files; random boards take --rows and --cols")
 
 
+def _new_totals(args: argparse.Namespace, shapes: list[tuple[int, ...]]) -> Totals:
+    """An empty distribution for each figure that is wanted of stacks with these shapes."""
+    is_quick = sum(map(math.prod, shapes)) <= _QUICK_TOTAL and all(
+        math.prod(shape[-2:]) <= _QUICK_BOARD for shape in shapes
+    )
+    has_zini = is_quick if args.zini is None else args.zini
+    return {name: Distribution() for name in (*_TITLES, *(_ZINI_TITLES if has_zini else ()))}
+
+
+def _title(name: str) -> str:
+    return (_TITLES | _ZINI_TITLES).get(name, name)
+
+
 def _measure(layouts: Any, totals: Totals) -> dict[str, Any]:
     stats = board_stats(layouts)
     for name, distribution in totals.items():
@@ -55,10 +77,10 @@ def _measure(layouts: Any, totals: Totals) -> dict[str, Any]:
     return {name: getattr(stats, name) for name in totals}
 
 
-def _records(name: str, args: argparse.Namespace, totals: Totals) -> Iterator[dict[str, Any]]:
+def _records(name: str, stacks: list[Any], totals: Totals) -> Iterator[dict[str, Any]]:
     """One for each layout of a source."""
     number = 0
-    for layouts in read_source(read_stacks, name, args, shape=args.shape):
+    for layouts in stacks:
         measures = _measure(layouts, totals)
         if is_sparse(layouts):
             columns = [[layouts.nnz], *([value] for value in measures.values())]
@@ -84,7 +106,7 @@ def _print_summary(totals: Totals) -> None:
         summary = distribution.summary()
         moments = [f"{summary[key]:.2f}" for key in ("mean", "std")]
         ranks = [f"{summary[key]:.15g}" for key in ("min", "median", "max")]
-        rows.append([_TITLES[name], *moments, *ranks])
+        rows.append([_title(name), *moments, *ranks])
     _print_table(rows)
 
 
@@ -100,8 +122,10 @@ def _plot(path: str | None, totals: Totals, title: str) -> None:
         save_histogram(path, totals["bbbv"].histogram(), title=f"3BV of {title}")
 
 
-def _report_files(args: argparse.Namespace, totals: Totals) -> None:
-    records = [record for name in args.sources for record in _records(name, args, totals)]
+def _report_files(args: argparse.Namespace) -> None:
+    read = [(name, read_source(read_stacks, name, args, shape=args.shape)) for name in args.sources]
+    totals = _new_totals(args, [layouts.shape for _, stacks in read for layouts in stacks])
+    records = [record for name, stacks in read for record in _records(name, stacks, totals)]
     if not records:
         raise MinesweeperError(f"there is no layout in {', '.join(args.sources)}")
     title = f"{len(records):,} layout{'s' * (len(records) > 1)}"
@@ -109,15 +133,16 @@ def _report_files(args: argparse.Namespace, totals: Totals) -> None:
     if args.json:
         _print_json({"count": len(records), "layouts": records}, totals)
         return
-    head = [_TITLES.get(key, key) for key in records[0]]
+    head = list(map(_title, records[0]))
     _print_table([head, *(list(map(str, record.values())) for record in records)])
     if len(records) > 1:
         print(f"\n{title}")
         _print_summary(totals)
 
 
-def _report_random(args: argparse.Namespace, totals: Totals) -> None:
+def _report_random(args: argparse.Namespace) -> None:
     deal = chosen_deal(args, _USUAL_COUNT)
+    totals = _new_totals(args, [(deal.count, *deal.shape)])
     for block in blocks_with_progress(deal):
         _measure(block, totals)
     kind = f"{'no-guess' if deal.no_guess else 'random'} layout{'s' * (deal.count > 1)}"
@@ -137,4 +162,4 @@ def run(args: argparse.Namespace) -> None:
 
         check_picture_path(args.plot)
     report = _report_files if args.sources else _report_random
-    report(args, {name: Distribution() for name in _TITLES})
+    report(args)

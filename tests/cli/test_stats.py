@@ -32,7 +32,7 @@ def stats_json(arguments, capsys):
 
 
 def test_one_file(capsys):
-    assert stats("one.txt") == 0
+    assert stats("one.txt --no-zini") == 0
     assert capsys.readouterr().out.splitlines() == [
         "source   layout  rows  cols  mines  3BV  openings  islands",
         "one.txt       0     2     4      1    4         1        1",
@@ -115,3 +115,16 @@ def test_bad_input(arguments, message, capsys):
     out, err = capsys.readouterr()
     assert (out, err.count("\n")) == ("", 1)
     assert message in err
+
+
+def test_zini_is_counted_where_it_is_quick_or_asked_for(capsys):
+    expected = ms.board_stats(ms.generate(9, (9, 9), 10, seed=1, first_click="any"))
+    result = stats_json("--preset beginner -n 9 --seed 1", capsys)
+    assert result["zini"]["mean"] == pytest.approx(expected.zini.mean())
+    assert result["human_zini"]["max"] == expected.human_zini.max()
+    large = "--rows 101 --cols 100 --mines 0 -n 1"
+    assert "zini" not in stats_json(large, capsys)
+    assert stats_json(f"{large} --zini", capsys)["zini"]["max"] == 1
+    assert stats("one.txt") == 0
+    head, row = capsys.readouterr().out.splitlines()
+    assert (head.split()[-2:], row.split()[-2:]) == (["ZiNi", "hZiNi"], ["4", "4"])
