@@ -5,9 +5,11 @@ import shutil
 import threading
 from contextlib import ExitStack, closing
 from functools import cache
+from importlib.metadata import version
 from importlib.util import find_spec
 
 import pytest
+from packaging.version import Version
 
 from tests.web.boards import FakeClock
 
@@ -103,6 +105,8 @@ def launch():
     @cache
     def start(name):
         if name == "firefox":  # this channel drives an ordinary Firefox, over WebDriver BiDi
+            if Version(version("playwright")) >= Version("1.64"):
+                _unavailable('Firefox needs an older Playwright: run pip install ".[test]"')
             options = {"channel": "moz-firefox", "firefox_user_prefs": FIREFOX_SETTINGS}
             started = playwright.firefox.launch(executable_path=_program(name), **options)
         else:
