@@ -21,6 +21,7 @@ from minesweeper_np.formats.packed import links, mbf, npy, npz, tatham
 from minesweeper_np.formats.parsing.decoding import decode, is_text, line_at
 from minesweeper_np.formats.parsing.headings import filled_lines, opening_lines
 from minesweeper_np.formats.parsing.marks import Legend
+from minesweeper_np.formats.parsing.regular import plain_layouts
 from minesweeper_np.formats.parsing.tokens import SEPARATORS
 from minesweeper_np.formats.recordings.detection import recording_format, recording_in
 from minesweeper_np.formats.written import (
@@ -114,6 +115,9 @@ def _read_any(
         return [_read_saved_game(data, wanted)]
     if data.startswith(npy.MAGIC) or npy.MAGIC.startswith(data):
         return [npy.read(data, wanted)]
+    is_plain = wanted != "position" and not legend.meanings and ending != ".mbf"
+    if is_plain and (layouts := plain_layouts(data)) is not None:
+        return [Board(layouts[0] if len(layouts) == 1 else layouts)]
     if is_text(data) and not (ending == ".mbf" and len(data) < 4):
         return _read_text(decode(data), ending, wanted, shape, legend)
     if data.startswith(npz.MAGIC) and ending != ".mbf":

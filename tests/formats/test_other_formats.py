@@ -181,6 +181,17 @@ def test_link_sizes(size, shape):
     assert (found.shape, np.argwhere(found).tolist()) == (shape, [[0, 0]])
 
 
+@pytest.mark.parametrize("settings", ["4", "4n1", "4x4n1X1Y2", "4x4n1aX1Y2", "4X4"])
+def test_the_settings_of_a_game_id(settings):
+    assert_same(ms.read_layout(f"{settings}:u8000"), layout("*... .... .... ...."))
+
+
+@pytest.mark.parametrize(("mines", "settings"), [(0, b"4x3:"), (3, b"4x3n3:"), (4, b"4x3:")])
+def test_a_game_id_states_only_a_count_that_mines_accepts(mines, settings):
+    board = np.arange(12).reshape(3, 4) < mines
+    assert saved(ms.write_layout, board, format="tatham").startswith(settings)
+
+
 def masked(mines):
     """Tatham's mask, in plain Python."""
 

@@ -93,6 +93,8 @@ def without_frame(text: bytes) -> Unframed:
         doubtful = [number for number in doubtful if number != barred[0] + 1]
         if not lines[barred[0]].strip(b" |") and barred[0] - 1 not in rules:
             fields[barred[0]] = []
+            has_blanks = any(not field.strip() for row in fields.values() for field in row)
+            doubtful += [barred[0]] * has_blanks
     if _are_row_labels([row for row in fields.values() if row]):
         fields = {
             number: row[1:2] if row and row[0].strip() else [] for number, row in fields.items()

@@ -14,9 +14,11 @@ from minesweeper_np.engine.arrays import Bytes, Ints
 from minesweeper_np.engine.checks import check_dense_size, quote
 from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.board import at_line, size_words
+from minesweeper_np.formats.parsing.body import Body
 from minesweeper_np.formats.parsing.decoding import bytes_in
-from minesweeper_np.formats.parsing.headings import Body, filled_lines
-from minesweeper_np.formats.parsing.marks import MARKS
+from minesweeper_np.formats.parsing.headings import filled_lines
+from minesweeper_np.formats.parsing.marks import DIGITS, MARKS
+from minesweeper_np.formats.parsing.regular import regular_cells
 from minesweeper_np.formats.parsing.tokens import (
     NEWLINE,
     QUOTES,
@@ -58,6 +60,10 @@ def _line_ends(text: bytes) -> tuple[Ints, Ints]:
 
 def _stack_lines(text: bytes, first_line: int) -> _Rows:
     """The lines that are not empty, which must be equally long."""
+    if (regular := regular_cells(text)) is not None:
+        count, rows, cols = regular.shape
+        places = np.arange(first_line, first_line + count * (rows + 1)).reshape(count, -1)
+        return _Rows(regular.reshape(-1, cols), places[:, :rows].ravel())
     _, lengths = _line_ends(text)
     filled = np.flatnonzero(lengths)
     if not filled.size:
@@ -163,6 +169,9 @@ def _without_margins(rows: _Rows) -> _Rows:
 def _without_gaps(rows: _Rows) -> _Rows:
     """If only every second or third column holds anything, the columns between are gaps."""
     filled = np.flatnonzero((rows.cells != SPACE).any(axis=0))
+    is_puzzle = not rows.cells.tobytes().strip(DIGITS + b" ")
+    if is_puzzle and len(filled) == 2 and (rows.cells[:, filled] == SPACE).any():
+        return rows  # a few clues among covered cells are evenly spaced by chance
     step = int(np.gcd.reduce(np.diff(filled))) or 1
     return _Rows(rows.cells[:, filled[0] % step :: step], rows.lines)
 
@@ -181,6 +190,7 @@ def _rows_with_spaces(body: Body) -> _Rows:
     if not filled.size:
         raise FormatError(_NO_BOARD)
     unlike = np.flatnonzero(lengths != lengths[filled[0]])
+    unlike = unlike[~np.isin(unlike + body.first_line, body.rules)]
     top = int(unlike[unlike < filled[0]].max(initial=-1)) + 1
     bottom = int(unlike[unlike > filled[-1]].min(initial=len(ends))) - 1
     return _stack_lines(text[ends[top] - lengths[top] : ends[bottom] + 1], body.first_line + top)

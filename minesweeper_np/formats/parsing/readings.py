@@ -146,7 +146,8 @@ def _has_evidence(grid: Grid, reading: Reading, legend: Legend) -> bool:
     mines = cells_with(grid, guessed)
     if not _has_numbers(grid, reading):
         return not mines.all()
-    return 2 * np.count_nonzero(mines & dilate(cells_with(grid, DIGITS))) > np.count_nonzero(mines)
+    touching = mines & dilate(cells_with(grid, DIGITS))
+    return bool(2 * np.count_nonzero(touching) > np.count_nonzero(mines))
 
 
 def _with_true_flags(grid: Grid, reading: Reading) -> Reading:

@@ -97,7 +97,17 @@ def squeeze(body: bytes, delimiter: bytes, first_line: int) -> bytes:
     return b"".join(pieces)
 
 
+def _alternates(run: bytes, delimiter: bytes) -> bool:
+    """Whether every field is one byte, with nothing round it."""
+    data = np.frombuffer(run, np.uint8)
+    ends = (data == delimiter[0]) | (data == NEWLINE)
+    is_padded = any(byte in run for byte in SEPARATORS.replace(delimiter, b""))
+    return not (is_padded or ends[0] or (ends[1:] == ends[:-1]).any())
+
+
 def _squeeze_run(run: bytes, delimiter: bytes, first_line: int) -> bytes:
+    if _alternates(run, delimiter):
+        return run.translate(None, delimiter)
     if delimiter == b" ":
         run = run.translate(_TO_SPACES)
     else:  # every field, the last too, now ends in a space

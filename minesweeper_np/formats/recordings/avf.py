@@ -55,7 +55,7 @@ def _events(data: bytes, start: int) -> tuple[list[Event], int]:
 
 def _player(ending: bytes, version: int) -> str:
     """The last line but one. Newer versions put `RealTime` and `Skin` above it."""
-    text = ending.partition(b"cs=")[2][_CHECKSUM_BYTES:].rstrip(b"\r\n")
+    text = ending.partition(b"cs=")[2][_CHECKSUM_BYTES:].removeprefix(b"\r").rstrip(b"\r\n")
     is_new = version >= _FIRST_WITH_REAL_TIME
     lines = (text.partition(b"RealTime")[2] if is_new else text).split(b"\r")
     if len(lines) < (4 if is_new else 2):

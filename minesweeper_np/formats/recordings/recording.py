@@ -91,7 +91,8 @@ class Recording:
     @property
     def stnb(self) -> float | None:
         """A score of speed that is comparable between the three classic boards, and 0 on others."""
-        weight = _STNB_WEIGHTS.get((*self.layout.shape, int(self.layout.sum())), 0)
+        rows, cols = self.layout.shape
+        weight = _STNB_WEIGHTS.get((rows, cols, int(self.layout.sum())), 0)
         progress = math.sqrt(self.bbbv_solved / max(self.bbbv, 1))
         return _ratio(weight * self.bbbv_solved * progress, self.seconds**1.7)
 

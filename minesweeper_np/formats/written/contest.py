@@ -6,8 +6,8 @@ The number of boards may come first, and a size of `0 0` may come last.
 import re
 
 from minesweeper_np.formats.board import Board, at_line
+from minesweeper_np.formats.parsing.body import Body
 from minesweeper_np.formats.parsing.grids import read_grid
-from minesweeper_np.formats.parsing.headings import Body
 from minesweeper_np.formats.parsing.marks import Legend
 from minesweeper_np.formats.parsing.readings import interpret
 

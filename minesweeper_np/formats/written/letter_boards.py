@@ -16,10 +16,11 @@ from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.board import naming
 from minesweeper_np.formats.document import Source, load
 from minesweeper_np.formats.parsing.alphabets import check_alphabet, only_board, translate
+from minesweeper_np.formats.parsing.body import Body, find_body
 from minesweeper_np.formats.parsing.decoding import decode, is_text
 from minesweeper_np.formats.parsing.frames import without_frame
 from minesweeper_np.formats.parsing.grids import Grid, read_grid, read_grid_with_spaces
-from minesweeper_np.formats.parsing.headings import Body, filled_lines, find_body
+from minesweeper_np.formats.parsing.headings import filled_lines
 from minesweeper_np.formats.parsing.marks import Legend
 from minesweeper_np.formats.written import json_boards
 from minesweeper_np.formats.written.text import join_rows
@@ -50,6 +51,8 @@ class LetterBoard:
 def _letters(grid: Grid, legend: Legend) -> Bytes:
     named = {mark: _LETTER_FOR[meant] for mark, meant in legend.meanings.items() if meant != "flag"}
     check_alphabet(grid, _LETTERS + bytes(named), "a board of M, E, B, X and 1 to 8")
+    if not named and grid.marks == grid.marks.upper():
+        return np.require(only_board(grid), requirements="CW")
     table = bytes(ord(named.get(byte, chr(letter))) for byte, letter in enumerate(_UPPER_CASE))
     return translate(only_board(grid), table)
 

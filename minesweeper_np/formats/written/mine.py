@@ -7,9 +7,10 @@ from minesweeper_np.engine.checks import check_dense_size
 from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.board import Board, at_line, with_total
 from minesweeper_np.formats.parsing.alphabets import JSMINESWEEPER, characters_of, view_of
+from minesweeper_np.formats.parsing.body import find_body
 from minesweeper_np.formats.parsing.decoding import line_at
 from minesweeper_np.formats.parsing.grids import read_grid
-from minesweeper_np.formats.parsing.headings import find_body, opening_lines
+from minesweeper_np.formats.parsing.headings import opening_lines
 from minesweeper_np.formats.parsing.marks import Legend
 from minesweeper_np.formats.parsing.readings import interpret
 from minesweeper_np.formats.parsing.tokens import SEPARATORS, is_blank

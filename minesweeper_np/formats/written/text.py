@@ -15,6 +15,7 @@ from minesweeper_np.engine.codes import COVERED, FLAG
 from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.board import Board, Wanted, with_total
 from minesweeper_np.formats.parsing.alphabets import characters_of
+from minesweeper_np.formats.parsing.body import Body, find_body
 from minesweeper_np.formats.parsing.decoding import bytes_in, line_at
 from minesweeper_np.formats.parsing.frames import without_frame
 from minesweeper_np.formats.parsing.grids import (
@@ -23,7 +24,7 @@ from minesweeper_np.formats.parsing.grids import (
     read_grid,
     read_grid_with_spaces,
 )
-from minesweeper_np.formats.parsing.headings import Body, filled_lines, find_body
+from minesweeper_np.formats.parsing.headings import filled_lines
 from minesweeper_np.formats.parsing.marks import DIGITS, HIDDEN_HASH, MARKS, NO_LEGEND, Legend
 from minesweeper_np.formats.parsing.readings import SeveralReadings, interpret
 from minesweeper_np.formats.parsing.tokens import NEWLINE, SEPARATORS, SPACE, words
@@ -110,8 +111,8 @@ def _width(line: bytes) -> int:
 
 def _doubtful_line(text: bytes) -> int | None:
     """The first line that begins with `#`, holds only marks, and is as wide as the last row."""
-    lines = b"\n" + text
-    runs = _HASH_ROWS.findall(lines) if b"#" in text else []
+    lines = b"\n" + text if b"#" in text else b""
+    runs = _HASH_ROWS.findall(lines)
     if not runs:
         return None
     ending = text.rstrip(SEPARATORS + b"\n").rsplit(b"\n", 8)[-8:]
