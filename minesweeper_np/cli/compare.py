@@ -29,6 +29,7 @@ def _report(comparison: Comparison) -> list[str]:
         "",
         *map(str, comparison.differences),
         "",
+        *run_options.review_lines(list(comparison), results),
         *run_options.closing_lines(results),
     ]
 
@@ -37,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
     strategies = args.strategies + args.strategy
     if len(strategies) < 2:
         raise MinesweeperError("name two or more strategies, such as: compare simple greedy")
-    run_options.search_current_folder(strategies)
+    strategies = [run_options.chosen_strategy(args, text) for text in strategies]
     run_options.check_outputs(args)
     boards = run_options.board_arguments(args)
     results = run_options.play(args, lambda **how: compare(strategies, **boards, **how).results)

@@ -33,12 +33,21 @@ BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 
 class _Parser(argparse.ArgumentParser):
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings)
-        self._negative_number_matcher = re.compile(r"-\d")  # so that the slice -3: is no option
-
     def error(self, message: str) -> NoReturn:
+        message = message.replace("' -", "'-")  # without the blank of `_parsed`
         raise MinesweeperError(f"{message} (see {self.prog} --help)")
+
+
+def _unguarded(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_unguarded, value))
+    return re.sub(r"^ (?=-\d)", "", value) if isinstance(value, str) else value
+
+
+def _parsed(parser: _Parser, words: Sequence[str]) -> argparse.Namespace:
+    """A blank goes before each word like the slice `-3:`, which would be taken for an option."""
+    args = parser.parse_intermixed_args([re.sub(r"^(?=-\d)", " ", word) for word in words])
+    return argparse.Namespace(**{name: _unguarded(value) for name, value in vars(args).items()})
 
 
 def _run(argv: Sequence[str]) -> int:
@@ -46,7 +55,7 @@ def _run(argv: Sequence[str]) -> int:
         command = import_module(f"{__package__}.{argv[0]}")
         parser = _Parser(prog=f"{PROGRAM} {argv[0]}", description=COMMANDS[argv[0]])
         command.add_arguments(parser)
-        return command.run(parser.parse_intermixed_args(argv[1:])) or 0
+        return command.run(_parsed(parser, argv[1:])) or 0
     parser = _Parser(prog=PROGRAM, description="A fast Minesweeper engine, solver and simulator.")
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
@@ -56,8 +65,10 @@ def _run(argv: Sequence[str]) -> int:
     parser.error("give a command")
 
 
-def _refuse(message: str) -> int:
-    print(f"{PROGRAM}: {' '.join(message.splitlines())}", file=sys.stderr)
+def _refuse(message: str, details: str = "") -> int:
+    """Print one line, and then the `details` that end the message, such as a board, as they are."""
+    line = " ".join(message.removesuffix(details).splitlines())
+    print(f"{PROGRAM}: {line}\n{details}".rstrip("\n"), file=sys.stderr)
     return BAD_INPUT
 
 
@@ -67,7 +78,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         status = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
     except MinesweeperError as error:
-        return _refuse(str(error))
+        return _refuse(str(error), getattr(error, "details", ""))
     except BrokenPipeError:
         # Python flushes again on its way out, and would complain of the closed pipe.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

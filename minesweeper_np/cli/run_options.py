@@ -2,8 +2,9 @@
 
 import argparse
 import os
+import shlex
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -19,14 +20,29 @@ from minesweeper_np.cli.options import (
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.results.files import check_result_path
-from minesweeper_np.results.result import Result
+from minesweeper_np.results.result import Result, rate_text
 from minesweeper_np.results.settings import Settings
 from minesweeper_np.simulation.runs import Interrupted
 from minesweeper_np.simulation.workers import core_count, dask_client
 from minesweeper_np.strategies.custom import StrategyError
+from minesweeper_np.strategies.programs import (
+    PROTOCOLS,
+    USUAL_TIMEOUT,
+    is_command,
+    program_from_text,
+)
 
 USUAL_GAMES = 10_000
-STRATEGY_HELP = "random, simple, greedy, best, best:effort=N, or your own as module:function"
+STRATEGY_HELP = (
+    "random, simple, greedy, best, best:effort=N, your own function as module:function, or a "
+    "program such as ./solver or 'node solver.js --depth 2'"
+)
+_LOSS_WORDS = {
+    "certain_mine": "a certain mine",
+    "needless_guess": "a needless guess",
+    "riskier_guess": "a guess riskier than needed",
+    "bad_luck": "bad luck",
+}
 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:
@@ -44,22 +60,44 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     )
     add_legend_option(parser)
     parser.add_argument(
-        "--workers", type=integer, metavar="N", help="local processes (default: one a core)"
+        "--review",
+        action="store_true",
+        help="check every move with the exact solver: count the guesses, say why games were lost, "
+        "and adjust the win rate of any strategy for luck",
+    )
+    parser.add_argument(
+        "--protocol",
+        choices=PROTOCOLS,
+        default="lines",
+        help="how programs are spoken to (default: lines); codingame:./bot sets it for one",
+    )
+    parser.add_argument(
+        "--timeout",
+        type=float,
+        default=USUAL_TIMEOUT,
+        metavar="SECONDS",
+        help=f"how long a program may take over an answer (default: {USUAL_TIMEOUT})",
+    )
+    parser.add_argument(
+        "--workers", type=integer, metavar="N", help="local processes (default: one per core)"
     )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="play on this Dask cluster instead")
     parser.add_argument(
         "--checkpoint",
         metavar="PATH",
-        help="save each finished chunk here; the same command then goes on from them",
+        help="save the finished games here; the same command, or one with more --games, goes on",
     )
     parser.add_argument("-o", "--output", metavar="FILE", help="write every game to .csv or .json")
     add_json_option(parser)
 
 
-def search_current_folder(strategies: Iterable[str]) -> None:
-    """Let `module:function` be found where the command is run, as `python -m` would."""
-    if any(":" in text and "=" not in text for text in strategies):
+def chosen_strategy(args: argparse.Namespace, text: str) -> object:
+    """A strategy as `simulate` takes it. A module is also looked for in the current folder."""
+    if is_command(text):
+        return program_from_text(text, args.protocol, args.timeout)
+    if ":" in text and "=" not in text:
         sys.path.insert(0, os.getcwd())
+    return text
 
 
 def check_outputs(args: argparse.Namespace, *more: str | None) -> None:
@@ -96,12 +134,12 @@ def _replay_advice(args: argparse.Namespace, settings: Settings, index: int) -> 
     flags = f"--seed {settings.seed} --replay {index}"
     if hasattr(args, "replay"):
         return f"Replay it by adding {flags}" + f" --mines {settings.mines}" * bool(args.sweep)
-    strategy = settings.strategy.partition(" #")[0]
+    strategy = shlex.quote(settings.strategy.partition(" #")[0])
     return f"Replay it with simulate, the same board options and --strategy {strategy} {flags}"
 
 
 def play(args: argparse.Namespace, start: Callable[..., list[Result]]) -> list[Result]:
-    """The results of `start(workers=..., executor=..., checkpoint=...)`, as far as they got."""
+    """The results of `start(workers=..., executor=..., ...)`, as far as they got."""
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))  # what a strategy prints is no result
         workers, client = args.workers, None
@@ -112,7 +150,9 @@ def play(args: argparse.Namespace, start: Callable[..., list[Result]]) -> list[R
         elif workers is None:
             workers = core_count()
         try:
-            return start(workers=workers, executor=client, checkpoint=args.checkpoint)
+            return start(
+                workers=workers, executor=client, checkpoint=args.checkpoint, review=args.review
+            )
         except Interrupted as stop:
             return stop.results
         except StrategyError as error:
@@ -148,23 +188,64 @@ def boards_line(results: list[Result]) -> str:
 
 
 def closing_lines(results: list[Result]) -> list[str]:
-    """The estimates, the speed and the seed."""
+    """The estimates, the games from a checkpoint, the speed and the seed."""
     games, seconds = sum(r.games for r in results), sum(r.seconds or 0 for r in results)
     lines = []
     if estimated := sum(result.estimated for result in results):
         lines.append(f"estimated  {estimated:,} positions were too tangled to solve exactly")
+    if resumed := sum(result.resumed for result in results):
+        lines.append(f"resumed    {resumed:,} of {games:,} games came from the checkpoint")
     if seconds:
         rate = games / seconds
         lines.append(f"speed      {rate:,.{0 if rate >= 100 else 2}f} games a second")
     return [*lines, f"seed       {results[0].seed}"]
 
 
+def rate_lines(result: Result) -> Iterator[str]:
+    """The win rate of one result, plain and adjusted for luck."""
+    if result.games:
+        yield f"win rate   {rate_text(result.win_rate, result.interval)}"
+    if result.adjusted_rate is not None and result.adjusted_interval:
+        adjusted = rate_text(result.adjusted_rate, result.adjusted_interval)
+        yield f"adjusted   {adjusted}, with the luck of the guesses taken out"
+
+
+def guess_lines(result: Result) -> Iterator[str]:
+    """How often a strategy guessed and, after a review, how its losses divide."""
+    summary, lost = result.summary(), result.games - result.wins
+    if summary["mean_guesses"] is not None:
+        line = f"guesses    {summary['mean_guesses']:.2f} a game"
+        if summary["mean_needless"] is not None:
+            line += f", {summary['mean_needless']:.2f} of them needless (a cell was certainly safe)"
+        yield line
+    for place, (name, loss) in enumerate((summary["losses"] or {}).items() if lost else ()):
+        share = f"{loss['games']:{len(f'{lost:,}')},} {loss['games'] / lost:6.1%}"
+        games = f"  --replay {' or '.join(map(str, loss['replay']))}" * bool(loss["games"])
+        yield f"{'' if place else 'lost by':11}{_LOSS_WORDS[name]:29}{share}{games}"
+
+
+def review_lines(labels: list[str], results: list[Result]) -> Iterator[str]:
+    """The guesses and the losses of each result that was reviewed."""
+    for label, result in zip(labels, results, strict=True):
+        if result.loss is not None:
+            yield from (label, *(f"  {line}" for line in guess_lines(result)), "")
+
+
+def _rate_cells(rate: float | None, interval: tuple[float, float] | None) -> str:
+    if rate is None or interval is None:
+        return ""
+    return f"{rate:8.2%}  {f'{interval[0]:.2%} to {interval[1]:.2%}':18}"
+
+
 def rates_table(heading: str, labels: list[str], results: list[Result]) -> list[str]:
-    """A line a result."""
+    """One line per result."""
     width = max(map(len, [heading, *labels]))
     lines = [f"{heading:<{width}}  {'games':>11}  {'wins':>11}  win rate  95% interval"]
+    if any(result.adjusted_rate is not None for result in results):
+        lines[0] += f"{'adjusted':>16}  95% interval"
     for label, result in zip(labels, results, strict=True):
-        low, high = result.interval
-        rate = f"{result.win_rate:8.2%}  {low:.2%} to {high:.2%}" if result.games else ""
-        lines.append(f"{label:<{width}}  {result.games:11,}  {result.wins:11,}  {rate}".rstrip())
+        plain = _rate_cells(result.win_rate if result.games else None, result.interval)
+        adjusted = _rate_cells(result.adjusted_rate, result.adjusted_interval)
+        counts = f"{label:<{width}}  {result.games:11,}  {result.wins:11,}"
+        lines.append(f"{counts}  {plain}  {adjusted}".rstrip())
     return lines

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import redirect_stdout
 from typing import Any
 
+import numpy as np
+
 from minesweeper_np.cli import run_options
 from minesweeper_np.cli.options import integer
 from minesweeper_np.engine.checks import as_int
@@ -56,12 +58,9 @@ def _density(result: Result) -> float:
 
 
 def _single_lines(result: Result) -> Iterator[str]:
-    if result.games:
-        low, high = result.interval
-        yield f"win rate   {result.win_rate:.2%} (95% interval {low:.2%} to {high:.2%})"
+    yield from run_options.rate_lines(result)
     yield f"wins       {result.wins:,} of {result.games:,} games"
-    if result.games and result.guesses is not None:
-        yield f"guesses    {result.guesses.mean():.2f} a game"
+    yield from run_options.guess_lines(result)
 
 
 def _report(args: argparse.Namespace, results: list[Result]) -> str:
@@ -72,6 +71,8 @@ def _report(args: argparse.Namespace, results: list[Result]) -> str:
     if args.sweep:
         labels = [f"{result.settings.mines} ({_density(result):.1%})" for result in results]
         rates = run_options.rates_table("mines", labels, results)
+        if args.review:
+            rates += ["", *run_options.review_lines([f"mines: {x}" for x in labels], results)]
     else:
         rates = list(_single_lines(results[0]))
     title = f"{args.strategy} on {run_options.boards_line(results)}"
@@ -91,12 +92,14 @@ def _plot(path: str, results: list[Result]) -> None:
 
     settings = results[0].settings
     rows, cols = settings.shape
+    adjusted = [ends for result in results if (ends := result.adjusted_interval)]
     save_win_rates(
         path,
         [_density(result) for result in results],
         [result.win_rate for result in results],
         [result.interval for result in results],
-        title=f"{settings.strategy} on {rows} x {cols}, {settings.games:,} games a point",
+        title=f"{settings.strategy} on {rows} x {cols}, {settings.games:,} games per point",
+        adjusted=np.clip(adjusted, 0, 1) if len(adjusted) == len(results) else None,
     )
 
 
@@ -110,7 +113,7 @@ def _replayed_moves(args: argparse.Namespace) -> Iterator[Move]:
     if (layouts := board.pop("layouts", None)) is not None:
         index = as_int(args.replay, "--replay", args.index, args.index + len(layouts) - 1)
         board["layout"] = layouts[index - args.index]
-    return replay(args.strategy, **board)
+    return replay(run_options.chosen_strategy(args, args.strategy), **board)
 
 
 def _print_replay(args: argparse.Namespace) -> None:
@@ -133,7 +136,6 @@ def _print_replay(args: argparse.Namespace) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    run_options.search_current_folder([args.strategy])
     if args.replay is not None:
         _print_replay(args)
         return
@@ -142,12 +144,13 @@ def run(args: argparse.Namespace) -> None:
     run_options.check_outputs(args, args.plot)
     if args.sweep:
         args.mines = _mine_counts(args)
+    strategy = run_options.chosen_strategy(args, args.strategy)
     boards = run_options.board_arguments(args)
 
     def start(**how: Any) -> list[Result]:
         if args.sweep:
-            return sweep(args.strategy, **boards, **how)
-        return [simulate(args.strategy, **boards, **how)]
+            return sweep(strategy, **boards, **how)
+        return [simulate(strategy, **boards, **how)]
 
     results = run_options.play(args, start)
     run_options.finish(args, results, _report(args, results))

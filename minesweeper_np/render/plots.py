@@ -79,7 +79,7 @@ def save_histogram(path: FilePath, counts: object, *, title: str) -> None:
 
 
 def win_rate_chart(
-    densities: object, win_rates: object, intervals: object, *, title: str
+    densities: object, win_rates: object, intervals: object, *, title: str, adjusted: object = None
 ) -> "Figure":
     """The chart that `save_win_rates` writes."""
     across, rates = _as_numbers(densities, "densities"), _as_numbers(win_rates, "win_rates")
@@ -96,9 +96,24 @@ def win_rate_chart(
     figure, ax = _new_chart(title, "mine density", "win rate, with its 95% interval")
     # An interval round a rate of 0 or 1 can miss it by a rounding error.
     bars = np.maximum([rates - ends[:, 0], ends[:, 1] - rates], 0)
-    ax.errorbar(
+    plain = ax.errorbar(
         across, rates, bars, fmt="o-", color=look.BLUE, markersize=3.5, elinewidth=1, capsize=3
     )
+    if adjusted is not None:
+        ends = _as_numbers(adjusted, "adjusted")
+        if ends.shape != (points, 2):
+            raise MinesweeperError(f"adjusted must have shape {(points, 2)}, got {ends.shape}")
+        low, high = 100 * ends[order].T
+        band = ax.errorbar(
+            across,
+            (low + high) / 2,
+            abs(high - low) / 2,
+            fmt="_",
+            color=look.ORANGE,
+            elinewidth=2.5,
+        )
+        names = ["win rate", "adjusted for luck"]
+        ax.legend([plain, band], names, frameon=False, labelcolor=look.INK, fontsize=9)
     ax.set_ylim(-2, 102)
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter("{x:g}%")
@@ -106,7 +121,18 @@ def win_rate_chart(
 
 
 def save_win_rates(
-    path: FilePath, densities: object, win_rates: object, intervals: object, *, title: str
+    path: FilePath,
+    densities: object,
+    win_rates: object,
+    intervals: object,
+    *,
+    title: str,
+    adjusted: object = None,
 ) -> None:
-    """Draw win rates against densities, with a `(low, high)` error bar each. All are fractions."""
-    save_figure(path, win_rate_chart(densities, win_rates, intervals, title=title))
+    """Draw win rates against densities, with a `(low, high)` error bar each. All are fractions.
+
+    `adjusted` holds the intervals of the luck-adjusted rates, which are drawn over the others.
+    """
+    save_figure(
+        path, win_rate_chart(densities, win_rates, intervals, title=title, adjusted=adjusted)
+    )

@@ -1,14 +1,15 @@
-"""Result files: one table with a row a game, as CSV or as JSON.
+"""Result files: one table with a row per game, as CSV or as JSON.
 
 The settings are columns like the others, so pandas opens either file with no options, and the
 results of a sweep or a comparison are just more rows. JSON holds the table by columns, and gives a
-setting once where all rows share it.
+setting once where all rows share it. A value that is not known is blank, or null.
 """
 
 import csv
 import io
 import itertools
 import json
+import math
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,19 +19,27 @@ from typing import Any, TextIO
 import numpy as np
 
 from minesweeper_np.atomic import replacing
-from minesweeper_np.engine.arrays import Array
-from minesweeper_np.engine.checks import as_int, as_ints, quote
+from minesweeper_np.engine.checks import as_int, quote
 from minesweeper_np.engine.errors import FormatError, MinesweeperError
 from minesweeper_np.results.checkpoints import is_checkpoint, read_checkpoint
-from minesweeper_np.results.result import FilePath, Result
+from minesweeper_np.results.scoreboard import (
+    ADJUSTED_DECIMALS,
+    ALWAYS_KNOWN,
+    COLUMNS,
+    LOSSES,
+    Record,
+    records_of,
+)
 from minesweeper_np.results.settings import Settings
 
-FORMAT_VERSION = 1
-_OF_GAME = ("index", "won", "opened", "bbbv", "guesses")
+FORMAT_VERSION = 2
+_OF_GAME = ("index", *COLUMNS)
 _OF_RUN = (
     *("strategy", "rows", "cols", "mines", "seed", "first_index", "planned_games", "first_click"),
-    *("start_row", "start_col", "layouts", "version", "estimated_in_run", "format_version"),
+    *("start_row", "start_col", "layouts", "version", "revision", "estimated_in_run"),
+    "format_version",
 )
+_SINCE_FORMAT_2 = ("needless", "loss", "adjusted", "revision")
 _TEXTS = ("strategy", "first_click", "layouts", "version")
 _ESCAPED = ("=", "+", "-", "@", "\t", "\r", "'")  # a spreadsheet runs text that starts so
 # Names that a spreadsheet or pandas would take for a number, a date, a truth or a blank.
@@ -41,23 +50,31 @@ _TRUTHS = {"true": 1, "false": 0, "1": 1, "0": 0}
 _ROWS_AT_ONCE = 1 << 14
 
 
-def check_result_path(path: FilePath) -> None:
+def check_result_path(path: str) -> None:
     """Refuse an ending that names no result format."""
     if Path(path).suffix.lower() not in (".csv", ".json"):
-        raise FormatError(f"a result file must end in .csv or .json, got {str(path)!r}")
+        raise FormatError(f"a result file must end in .csv or .json, got {path!r}")
 
 
-def _run_values(result: Result) -> dict[str, Any]:
-    extra = {"estimated_in_run": result.estimated, "format_version": FORMAT_VERSION}
-    return {**result.settings.fields(), **extra}
+def _run_values(record: Record) -> dict[str, Any]:
+    extra = {"estimated_in_run": record.estimated, "format_version": FORMAT_VERSION}
+    return {**record.settings.fields(), **extra}
 
 
-def _blocks(result: Result, name: str) -> Iterator[list[Any]]:
+def _blocks(record: Record, name: str) -> Iterator[Sequence[Any]]:
     """A column's values as short lists, so that writing takes little memory."""
-    column, value = result.columns().get(name), _run_values(result).get(name)
-    for low in range(0, result.games, _ROWS_AT_ONCE):
-        size = min(_ROWS_AT_ONCE, result.games - low)
-        yield [value] * size if column is None else column[low : low + size].tolist()
+    column = record.indices if name == "index" else record.columns.get(name)
+    value, games = _run_values(record).get(name), len(record.columns["won"])
+    for low in range(0, games, _ROWS_AT_ONCE):
+        high = min(low + _ROWS_AT_ONCE, games)
+        if column is None and name == "index":
+            yield list(range(record.settings.index + low, record.settings.index + high))
+        elif column is None:
+            yield [value] * (high - low)
+        elif name == "adjusted":
+            yield column[low:high].astype(np.float64).round(ADJUSTED_DECIMALS).tolist()
+        else:
+            yield column[low:high].tolist()
 
 
 def _csv_cell(name: str, value: Any) -> Any:
@@ -74,58 +91,56 @@ def _csv_line(cells: Iterable[Any]) -> str:
     return line.getvalue().removesuffix("\r\n") + "\n"
 
 
-def _csv_text(results: list[Result]) -> Iterator[str]:
+def _csv_text(records: list[Record]) -> Iterator[str]:
     yield _csv_line(_OF_GAME + _OF_RUN)
-    for result in results:
-        values = _run_values(result)
+    for record in records:
+        values = _run_values(record)
         ending = _csv_line(_csv_cell(name, values[name]) for name in _OF_RUN)
-        for block in zip(*(_blocks(result, name) for name in _OF_GAME), strict=True):
-            yield "".join(
-                f"{index},{won},{opened},{bbbv},{'' if guesses is None else guesses},{ending}"
-                for index, won, opened, bbbv, guesses in zip(*block, strict=True)
-            )
+        known = [name for name in _OF_GAME if name == "index" or name in record.columns]
+        row = "".join("%s," if name in known else "," for name in _OF_GAME)
+        for block in zip(*(_blocks(record, name) for name in known), strict=True):
+            yield "".join([row % game + ending for game in zip(*block, strict=True)])
 
 
-def _json_text(results: list[Result]) -> Iterator[str]:
+def _json_text(records: list[Record]) -> Iterator[str]:
     for place, name in enumerate(_OF_RUN + _OF_GAME):
         yield f'{"," if place else "{"}\n"{name}": '
-        values = {_run_values(result).get(name) for result in results}
-        if name in _OF_RUN and len(values) == 1:
+        values = {_run_values(record).get(name) for record in records}
+        is_unknown = name in _SINCE_FORMAT_2 and all(name not in r.columns for r in records)
+        if (name in _OF_RUN or is_unknown) and len(values) == 1:
             yield json.dumps(values.pop())
             continue
-        blocks = (block for result in results for block in _blocks(result, name))
+        blocks = (block for record in records for block in _blocks(record, name))
         for number, block in enumerate(blocks):
             yield ("," if number else "[") + json.dumps(block, separators=(",", ":"))[1:-1]
         yield "]"
     yield "\n}\n"
 
 
-def write_results(path: FilePath, results: list[Result]) -> None:
+def write_records(path: str, records: list[Record]) -> None:
     """Write the table in the format that the path's ending names."""
     check_result_path(path)
-    if not all(isinstance(result, Result) for result in results):
-        raise MinesweeperError(f"only results can be saved, got {quote(results)}")
-    results = [result for result in results if result.games]
-    if not results:
+    records = [record for record in records if len(record.columns["won"])]
+    if not records:
         raise MinesweeperError(f"there is no finished game to write to {path}")
-    if len({result.settings for result in results}) < len(results):
+    if len({record.settings for record in records}) < len(records):
         raise MinesweeperError("results in one file must differ in their settings")
     pieces = _csv_text if Path(path).suffix.lower() == ".csv" else _json_text
     with replacing(path) as file:
-        for piece in pieces(results):
+        for piece in pieces(records):
             file.write(piece.encode())
 
 
 def _check_columns(names: Iterable[str]) -> None:
-    if missing := [name for name in _OF_GAME + _OF_RUN if name not in names]:
+    if missing := [name for name in _OF_GAME + _OF_RUN if name not in (*names, *_SINCE_FORMAT_2)]:
         raise FormatError(f"it has no column {missing[0]!r}")
 
 
 def _check_version(version: object) -> None:
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         raise FormatError(
-            f"its format is {quote(version)}, and this version of minesweeper_np reads format "
-            f"{FORMAT_VERSION}: upgrade it"
+            f"its format is {quote(version)}, and this version of minesweeper_np reads formats "
+            f"up to {FORMAT_VERSION}: upgrade it"
         )
 
 
@@ -135,7 +150,7 @@ def _json_rows(file: TextIO) -> Iterator[Sequence[Any]]:
         raise FormatError("it is not a JSON object")
     _check_columns(table)
     games = len(table["index"]) if isinstance(table["index"], list) else 1
-    columns = [table[name] for name in _OF_GAME + _OF_RUN]
+    columns = [table.get(name) for name in _OF_GAME + _OF_RUN]
     if any(isinstance(column, list) and len(column) != games for column in columns):
         raise FormatError("its columns differ in length")
     filled = (c if isinstance(c, list) else itertools.repeat(c, games) for c in columns)
@@ -148,11 +163,12 @@ def _csv_rows(file: TextIO) -> Iterator[Sequence[Any]]:
     rows = csv.reader(itertools.chain([heading], file), delimiter=delimiter, skipinitialspace=True)
     names = [name.strip().lower() for name in next(rows)]
     _check_columns(names)
-    places = [names.index(name) for name in _OF_GAME + _OF_RUN]
+    places = [names.index(name) if name in names else -1 for name in _OF_GAME + _OF_RUN]
     for row in rows:
         if any(map(str.strip, row)):
             if len(row) <= max(places):
                 raise FormatError(f"a row has only {len(row)} cells: {quote(','.join(row))}")
+            row.append("")  # stands for the columns that an older format lacks
             yield [row[place].strip() or None for place in places]
 
 
@@ -172,60 +188,73 @@ def _run_fields(values: Sequence[Any], is_csv: bool) -> dict[str, Any]:
             fields[name] = _number(value, name)
         elif value is not None and is_csv:
             fields[name] = value.removeprefix("'")
+    if fields["format_version"] == 1:
+        del fields["revision"]
     return fields
 
 
-def _result(fields: dict[str, Any], games: Array) -> Result:
-    """A run's result from its games: a row each, with guesses + 1 last, or 0 where blank."""
+def _adjusted(value: Any) -> float:
+    try:
+        if abs(number := float(value)) < 1e30:
+            return number
+    except (ValueError, TypeError):
+        pass
+    raise FormatError(f"adjusted must be a number, got {quote(value)}")
+
+
+def _record(fields: dict[str, Any], listed: Sequence[int], scores: Sequence[float]) -> Record:
+    """A run's record from the indices of its games, and their scores with NaN for a blank."""
     settings = Settings.from_fields(fields)
-    games = games[games[:, 0].argsort(kind="stable")]
-    indices = games[:, 0].copy()
+    order = np.argsort(np.asarray(listed), kind="stable")
+    indices = np.asarray(listed).astype(np.uint64)[order]
     for end in (indices[0], indices[-1]):
         as_int(end, "index", settings.index, settings.index + settings.games - 1)
     if (repeated := indices[1:] == indices[:-1]).any():
         raise FormatError(f"game {indices[repeated.argmax()]} is there twice")
-    if games[:, 4].any() and not games[:, 4].all():
-        raise FormatError(f"game {indices[games[:, 4].argmin()]} has no guesses")
-    cells = settings.shape[0] * settings.shape[1]
-
-    def counts(column: Array, name: str) -> Array:
-        return as_ints(column, name, 0, cells).astype(np.int32)
-
-    return Result(
-        settings,
-        games[:, 1].astype(bool),
-        counts(games[:, 2], "opened"),
-        counts(games[:, 3], "bbbv"),
-        counts(games[:, 4] - 1, "guesses") if games[0, 4] else None,
-        as_int(fields["estimated_in_run"], "estimated_in_run"),
-        _indices=None if len(games) == settings.games else indices,
-    )
+    columns = {}
+    for name, column in zip(COLUMNS, np.reshape(scores, (-1, len(COLUMNS))).T, strict=True):
+        blank = np.isnan(column)
+        if blank.all() and name not in ALWAYS_KNOWN:
+            continue
+        if blank.any():
+            raise FormatError(f"game {listed[blank.argmax()]} has no {name}")
+        if name != "adjusted":
+            most = len(LOSSES) if name == "loss" else math.prod(settings.shape)
+            as_int(int(column.max()), name, 0, most)
+        columns[name] = column[order].astype(COLUMNS[name])
+    estimated = as_int(fields["estimated_in_run"], "estimated_in_run")
+    return Record(settings, columns, None if len(order) == settings.games else indices, estimated)
 
 
-def _results(rows: Iterable[Sequence[Any]], is_csv: bool) -> list[Result]:
-    runs: dict[tuple[Any, ...], tuple[dict[str, Any], array[int]]] = {}
-    for index, won, opened, bbbv, guesses, *values in rows:
-        if (key := tuple(values)) not in runs:
-            runs[key] = _run_fields(values, is_csv), array("Q")
+def _records(rows: Iterable[Sequence[Any]], is_csv: bool) -> list[Record]:
+    runs: dict[tuple[Any, ...], tuple[dict[str, Any], array[int], array[float]]] = {}
+    for row in rows:
+        index, won, *counts, adjusted = row[: len(_OF_GAME)]
+        if (key := tuple(row[len(_OF_GAME) :])) not in runs:
+            runs[key] = _run_fields(key, is_csv), array("Q"), array("d")
         if (outcome := _TRUTHS.get(str(won).lower())) is None:
             raise FormatError(f"won must be true or false, got {quote(won)} in game {index}")
-        numbers = _number(index, "index"), outcome, _number(opened, "opened"), _number(bbbv, "bbbv")
-        runs[key][1].extend((*numbers, 0 if guesses is None else _number(guesses, "guesses") + 1))
+        _, indices, scores = runs[key]
+        indices.append(_number(index, "index"))
+        scores.append(outcome)
+        for name, count in zip(_OF_GAME[2:], counts, strict=False):
+            scores.append(math.nan if count is None else _number(count, name))
+        scores.append(math.nan if adjusted is None else _adjusted(adjusted))
     if not runs:
         raise FormatError("it holds no game")
-    return [_result(f, np.array(games, np.uint64).reshape(-1, 5)) for f, games in runs.values()]
+    return [_record(*run) for run in runs.values()]
 
 
-def read_results(path: FilePath) -> list[Result]:
-    """The results in a CSV file, a JSON file or a checkpoint, told apart by their content."""
+def read_records(path: str) -> list[Record]:
+    """The runs in a CSV file, a JSON file or a checkpoint, told apart by their content."""
     if is_checkpoint(path):
-        return read_checkpoint(path)
+        return records_of(read_checkpoint(path)[1])
     with open(path, "rb") as raw:
         encoding = json.detect_encoding(raw.read(4))
     try:
         with open(path, encoding=encoding, newline="") as file:
             is_csv = not file.read(4096).lstrip().startswith(("{", "["))
             file.seek(0)
-            return _results((_csv_rows if is_csv else _json_rows)(file), is_csv)
+            return _records((_csv_rows if is_csv else _json_rows)(file), is_csv)
     except (ValueError, TypeError, OverflowError, RecursionError, csv.Error) as error:
         raise FormatError(f"{path} cannot be read as a result: {error}") from None

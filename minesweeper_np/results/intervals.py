@@ -2,6 +2,10 @@
 
 import math
 
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array
+
 _Z = 1.959963984540054  # the normal distribution's 97.5th percentile
 
 
@@ -28,3 +32,18 @@ def paired_interval(gained: int, lost: int, games: int) -> tuple[float, float]:
     up, down = (gained + 1) / (games + 2), (lost + 1) / (games + 2)
     reach = _Z * math.sqrt((up + down - (up - down) ** 2) / (games + 2))
     return max(up - down - reach, -1.0), min(up - down + reach, 1.0)
+
+
+def mean_interval(values: Array) -> tuple[float, float]:
+    """The normal interval for the mean of luck-adjusted values, or of their differences.
+
+    The sum of squares is padded as in Wilson's interval, so that a few games which happen to
+    agree do not claim to be exact.
+
+    >>> [round(end, 4) for end in mean_interval(np.array([0.2, 0.6] * 50))]
+    [0.3563, 0.4437]
+    """
+    mean = float(values.mean(dtype=np.float64))
+    squares = float(values.var(dtype=np.float64)) * len(values)
+    reach = _Z * math.sqrt(squares + _Z**2 / 4) / len(values)
+    return mean - reach, mean + reach

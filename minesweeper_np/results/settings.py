@@ -1,6 +1,7 @@
 """What decides the games of a run, checked once for callers and for files alike."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +26,8 @@ from minesweeper_np.engine.placement import as_mines, as_start, check_first_cell
 
 MAX_GAMES = 10**9  # of all the runs of one call together
 _CELLS_AT_ONCE = 1 << 22
+# Files of format 1 have no revision. A strategy of such a name played revision 1.
+_FIRST_BUILT_IN = re.compile(r"(random|simple|greedy|best|best:.*=.*)( #\d+)*")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Settings:
     start: tuple[int, int]
     layouts: str | None = None  # the digest of given layouts
     version: str = __version__
+    revision: int | None = None  # of a built-in strategy
 
     def fields(self) -> dict[str, Any]:
         """The settings as plain values, under the names that files give them."""
@@ -57,6 +61,7 @@ class Settings:
             "start_col": self.start[1],
             "layouts": self.layouts,
             "version": self.version,
+            "revision": self.revision,
         }
 
     @classmethod
@@ -67,8 +72,10 @@ class Settings:
         is_given = fields["layouts"] is not None
         mines, rule = fields["mines"], fields["first_click"]
         games, index = _as_range(fields["planned_games"], fields["first_index"])
+        strategy = _as_text(fields["strategy"], "strategy")
+        revision = fields.get("revision", 1 if _FIRST_BUILT_IN.fullmatch(strategy) else None)
         return cls(
-            strategy=_as_text(fields["strategy"], "strategy"),
+            strategy=strategy,
             shape=shape,
             mines=None if is_given and mines is None else as_mines(mines, shape, "any"),
             games=games,
@@ -78,6 +85,7 @@ class Settings:
             start=as_cell((fields["start_row"], fields["start_col"]), shape, "start"),
             layouts=_as_text(fields["layouts"], "layouts") if is_given else None,
             version=_as_text(fields["version"], "version"),
+            revision=None if revision is None else as_int(revision, "revision", 1),
         )
 
 
@@ -92,7 +100,8 @@ def _as_range(games: object, index: object) -> tuple[int, int]:
     return count, as_int(index, "index", 0, MAX_SEED - count + 1)
 
 
-def _digest(layouts: Bools) -> str:
+def layouts_digest(layouts: Bools) -> str:
+    """What stands for a stack of given layouts in the settings."""
     digest = hashlib.sha256(repr(layouts.shape).encode())
     step = max(_CELLS_AT_ONCE // layouts[0].size, 1)
     for low in range(0, len(layouts), step):
@@ -141,7 +150,7 @@ def checked_settings(
         size = as_shape(stack.shape[1:])
         count, first = _as_range(len(stack), index)
         cell, total = as_cell(start, size, "start"), _shared_mines(stack, mines)
-        digest = _digest(stack)
+        digest = layouts_digest(stack)
         return Settings(
             strategy, size, total, count, as_seed(seed), first, None, cell, digest
         ), stack

@@ -8,15 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from minesweeper_np import __version__
-from minesweeper_np.engine.arrays import Bools, Ints
+from minesweeper_np.engine.arrays import Array, Bools, Ints
 from minesweeper_np.engine.batch.cells import count_cells
 from minesweeper_np.engine.batch.games import Batch
 from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.results.scoreboard import SCORE, Chunk
+from minesweeper_np.results.scoreboard import ALWAYS_KNOWN, COLUMNS, Chunk
 from minesweeper_np.results.settings import Settings
+from minesweeper_np.simulation.judge import Judge
 from minesweeper_np.simulation.shipping import Parcel
 from minesweeper_np.strategies.custom import StrategyError
 from minesweeper_np.strategies.games_in_play import Table
+from minesweeper_np.strategies.strategy import Strategy
 
 
 class Task(NamedTuple):
@@ -27,6 +29,21 @@ class Task(NamedTuple):
     settings: Settings
     parcel: Parcel
     layouts: Bools | None  # of just these games
+    review: bool
+
+
+class Run(NamedTuple):
+    """One strategy on one set of boards."""
+
+    strategy: Strategy
+    settings: Settings
+    layouts: Bools | None
+    review: bool = False
+
+    def task(self, number: int, games: range, parcel: Parcel) -> Task:
+        """Some of its games, where it is run `number` of a call."""
+        layouts = None if self.layouts is None else self.layouts[games.start : games.stop]
+        return Task(number, games, self.settings, parcel, layouts, self.review)
 
 
 def tables(settings: Settings, games: range, layouts: Bools | None) -> Iterator[tuple[Ints, Table]]:
@@ -72,15 +89,21 @@ def play_chunk(task: Task) -> Chunk:
             f"a worker has minesweeper_np {__version__}, and this process {settings.version}: "
             "install the same version on both"
         )
-    player, began = task.parcel.player(), time.perf_counter()
-    scores, estimated = np.zeros(len(task.games), SCORE), 0
-    for places, table in tables(settings, task.games, task.layouts):
-        table.start(settings.start)
-        try:
-            deque(player(table), maxlen=0)
-        except StrategyError as error:
-            advice = f"Replay it with {_replay_call(settings, error.index, task.parcel.text)}"
-            raise error.in_run(settings, advice) from error.__cause__
-        scores[places] = table.scores
-        estimated += table.estimated
-    return Chunk(task.run, task.games.start, scores, estimated, time.perf_counter() - began)
+    columns: dict[str, Array] = {}
+    with task.parcel.player() as player:
+        estimated, began = 0, time.perf_counter()
+        for places, table in tables(settings, task.games, task.layouts):
+            table.start(settings.start)
+            is_judged = task.review or (task.parcel.solves and settings.layouts is None)
+            judge = Judge(table, settings, task.review) if is_judged else None
+            try:
+                deque(player(table), maxlen=0)
+            except StrategyError as error:
+                advice = f"Replay it with {_replay_call(settings, error.index, task.parcel.text)}"
+                raise error.in_run(settings, advice) from error.__cause__
+            names = (*ALWAYS_KNOWN, "guesses") if task.parcel.counts_guesses else ALWAYS_KNOWN
+            scores = {name: table.scores[name] for name in names}
+            for name, values in (scores | (judge.columns() if judge else {})).items():
+                columns.setdefault(name, np.empty(len(task.games), COLUMNS[name]))[places] = values
+            estimated += table.estimated
+    return Chunk(task.run, task.games.start, columns, estimated, time.perf_counter() - began)

@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,16 +16,15 @@ import numpy as np
 from minesweeper_np.engine.checks import as_int, quote
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.results.intervals import paired_interval
-from minesweeper_np.results.result import FilePath, Result
+from minesweeper_np.results.intervals import mean_interval, paired_interval
+from minesweeper_np.results.result import FilePath, Result, as_results
 from minesweeper_np.results.settings import Settings, checked_settings
-from minesweeper_np.simulation.runs import MAX_RUNS, Run, chosen_seed, play_runs
+from minesweeper_np.simulation.chunks import Run
+from minesweeper_np.simulation.runs import MAX_RUNS, chosen_seed, play_runs
 from minesweeper_np.strategies.strategy import as_strategy
 
 
-class Difference(NamedTuple):
-    """A strategy's win rate less a baseline's, over the games that both played."""
-
+class _PlainDifference(NamedTuple):
     strategy: str
     baseline: str
     games: int
@@ -33,20 +33,38 @@ class Difference(NamedTuple):
     difference: float
     interval: tuple[float, float]  # 95%
 
+
+def _points(difference: float, interval: tuple[float, float]) -> str:
+    low, high = interval
+    return f"{100 * difference:+.2f} points (95% interval {100 * low:+.2f} to {100 * high:+.2f})"
+
+
+class Difference(_PlainDifference):
+    """A strategy's win rate less a baseline's, over the games that both played.
+
+    It is a named tuple of `strategy`, `baseline`, `games`, `gained`, `lost`, `difference` and
+    `interval`. Where both results are adjusted for luck, it has two more attributes.
+    """
+
+    adjusted_difference: float | None = None
+    adjusted_interval: tuple[float, float] | None = None
+
     def __str__(self) -> str:
         if not self.games:
             return f"{self.strategy} - {self.baseline}: no game that both have finished"
-        low, high = self.interval
-        return (
-            f"{self.strategy} - {self.baseline}: {100 * self.difference:+.2f} points "
-            f"(95% interval {100 * low:+.2f} to {100 * high:+.2f}); "
+        text = (
+            f"{self.strategy} - {self.baseline}: {_points(self.difference, self.interval)}; "
             f"{self.gained:,} games gained, {self.lost:,} lost"
         )
+        if self.adjusted_difference is None or self.adjusted_interval is None:
+            return text
+        adjusted = _points(self.adjusted_difference, self.adjusted_interval)
+        return f"{text}\n  adjusted for luck: {adjusted}"
 
 
 def _boards(settings: Settings) -> Settings:
     """The settings that decide what board an index stands for."""
-    shared = replace(settings, strategy="", version="", games=0)
+    shared = replace(settings, strategy="", version="", revision=None, games=0)
     return replace(shared, index=0) if settings.layouts is None else replace(shared, seed=0)
 
 
@@ -66,8 +84,8 @@ class Comparison(Mapping[str, Result]):
     """
 
     def __init__(self, results: Iterable[Result]) -> None:
-        given = list(results)
-        if len(given) < 2 or not all(isinstance(result, Result) for result in given):
+        given = as_results(results, "a comparison needs two or more results")
+        if len(given) < 2:
             raise MinesweeperError(f"a comparison needs two or more results, got {quote(given)}")
         first = _boards(given[0].settings).fields()
         for result in given:
@@ -94,10 +112,15 @@ class Comparison(Mapping[str, Result]):
         return self[0].seed
 
     def __getitem__(self, strategy: str | int) -> Result:
-        return self._results[strategy] if isinstance(strategy, str) else self.results[strategy]
+        try:
+            return self._results[strategy] if isinstance(strategy, str) else self.results[strategy]
+        except TypeError:
+            raise MinesweeperError(
+                f"a strategy is chosen by its name or its place, got {quote(strategy)}"
+            ) from None
 
     def __contains__(self, strategy: object) -> bool:
-        return strategy in self._results
+        return isinstance(strategy, str) and strategy in self._results
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._results)
@@ -114,13 +137,14 @@ class Comparison(Mapping[str, Result]):
     def difference(self, strategy: str | int = 1, baseline: str | int = 0) -> Difference:
         """The paired difference; by default of the second strategy from the first."""
         ours, theirs = self._chosen(strategy), self._chosen(baseline)
-        won, also_won = ours.won, theirs.won
+        here: Any = slice(None)
+        there: Any = slice(None)
         in_step = (ours.games, ours.settings.index) == (theirs.games, theirs.settings.index)
         if not (in_step and ours.complete and theirs.complete):
             _, here, there = np.intersect1d(ours.index, theirs.index, True, return_indices=True)
-            won, also_won = won[here], also_won[there]
+        won, also_won = ours.won[here], theirs.won[there]
         gained, lost = int((won > also_won).sum()), int((won < also_won).sum())
-        return Difference(
+        found = Difference(
             ours.settings.strategy,
             theirs.settings.strategy,
             len(won),
@@ -129,6 +153,11 @@ class Comparison(Mapping[str, Result]):
             (gained - lost) / len(won) if len(won) else math.nan,
             paired_interval(gained, lost, len(won)),
         )
+        if len(won) and ours.adjusted is not None and theirs.adjusted is not None:
+            changes = ours.adjusted[here] - theirs.adjusted[there]
+            found.adjusted_difference = float(changes.mean(dtype=np.float64))
+            found.adjusted_interval = mean_interval(changes)
+        return found
 
     @property
     def differences(self) -> list[Difference]:
@@ -140,6 +169,10 @@ class Comparison(Mapping[str, Result]):
         differences = [
             d._asdict()
             | {"difference": d.difference if d.games else None, "interval": [*d.interval]}
+            | {
+                "adjusted_difference": d.adjusted_difference,
+                "adjusted_interval": d.adjusted_interval and [*d.adjusted_interval],
+            }
             for d in self.differences
         ]
         return {
@@ -180,6 +213,7 @@ def compare(
     executor: Executor | None = None,
     checkpoint: FilePath | None = None,
     progress: bool | None = None,
+    review: bool = False,
 ) -> Comparison:
     """Play each strategy on the same boards. The first is the baseline; a dictionary names them.
 
@@ -191,7 +225,11 @@ def compare(
     """
     is_named = isinstance(strategies, Mapping)
     given = strategies.values() if isinstance(strategies, Mapping) else strategies
-    listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str | set) else []
+    listed = (
+        list(islice(given, MAX_RUNS + 1))
+        if np.iterable(given) and not isinstance(given, str | set)
+        else []
+    )
     if not 2 <= len(listed) <= MAX_RUNS:
         raise MinesweeperError(f"give a list of two or more strategies, got {quote(strategies)}")
     players = [as_strategy(strategy) for strategy in listed]
@@ -215,6 +253,11 @@ def compare(
     ]
     return Comparison(
         play_runs(
-            runs, workers=workers, executor=executor, checkpoint=checkpoint, progress=progress
+            runs,
+            workers=workers,
+            executor=executor,
+            checkpoint=checkpoint,
+            progress=progress,
+            review=review,
         )
     )

@@ -29,18 +29,19 @@ class Move(NamedTuple):
 def _moves(strategy: Strategy, settings: Settings, table: Table) -> Iterator[Move]:
     before, table.is_watched = table.batch.view()[0], True
     try:
-        for move, guessed in chain([table.start(settings.start)], strategy.player()(table)):
-            flat = np.flatnonzero(move) if move.ndim == 3 else move[move >= 0]
-            flat = flat[before.reshape(-1)[flat] == COVERED]
-            if len(flat):
-                before = table.batch.view()[0]
-                yield Move(
-                    [divmod(cell, settings.shape[1]) for cell in flat.tolist()],
-                    None if guessed is None else bool(np.any(guessed)),
-                    before.copy(),
-                    int(table.batch.opened[0]),
-                    Status(table.batch.status[0]),
-                )
+        with strategy.playing() as player:
+            for move, guessed in chain([table.start(settings.start)], player(table)):
+                flat = np.flatnonzero(move) if move.ndim == 3 else move[move >= 0]
+                flat = flat[before.reshape(-1)[flat] == COVERED]
+                if len(flat):
+                    before = table.batch.view()[0]
+                    yield Move(
+                        [divmod(cell, settings.shape[1]) for cell in flat.tolist()],
+                        None if guessed is None else bool(np.any(guessed)),
+                        before.copy(),
+                        int(table.batch.opened[0]),
+                        Status(table.batch.status[0]),
+                    )
     except StrategyError as error:
         raise error.in_run(settings) from error.__cause__
 
@@ -77,5 +78,6 @@ def replay(
         start=start,
         layouts=None if layout is None else as_layouts(layout),
     )
+    player.check_boards(settings)
     _, table = next(tables(settings, range(1), stack))
     return _moves(player, settings, table)

@@ -9,35 +9,31 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import Any, NamedTuple
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
 
-from minesweeper_np.engine.arrays import Bools
-from minesweeper_np.engine.checks import as_int, as_seed
-from minesweeper_np.results.checkpoints import Checkpoint, saved_seed
-from minesweeper_np.results.result import FilePath, Result
-from minesweeper_np.results.scoreboard import Chunk, Tally, results_of
-from minesweeper_np.results.settings import MAX_GAMES, Settings
-from minesweeper_np.simulation.chunks import Task
-from minesweeper_np.simulation.fingerprints import fingerprint, source_digest
+from minesweeper_np.engine.checks import as_int, as_path, as_seed, as_switch
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.results.checkpoints import saved_seed
+from minesweeper_np.results.result import FilePath, Result, result_of
+from minesweeper_np.results.scoreboard import Chunk, Tally, records_of
+from minesweeper_np.results.settings import MAX_GAMES
+from minesweeper_np.simulation.chunks import Run, Task
+from minesweeper_np.simulation.resuming import resume
 from minesweeper_np.simulation.shipping import Parcel
 from minesweeper_np.simulation.workers import Workers
-from minesweeper_np.strategies.strategy import Strategy
 
 MAX_RUNS = 10_000
 _CHUNK_CELLS = 1 << 22
 
 
-class Run(NamedTuple):
-    """One strategy on one set of boards."""
-
-    strategy: Strategy
-    settings: Settings
-    layouts: Bools | None
+class _OutOfMemory(MinesweeperError, MemoryError):
+    """It can be caught as either."""
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a run. `results` has the whole chunks that were done, a `Result` a run."""
+    """Ctrl-C during a run. `results` has the whole chunks that were done, one `Result` per run."""
 
     def __init__(self, results: list[Result]) -> None:
         super().__init__(results)
@@ -49,7 +45,9 @@ class Interrupted(KeyboardInterrupt):
 
 def chosen_seed(seed: object, checkpoint: FilePath | None) -> int:
     """The seed given, or else the checkpoint's, or else a fresh one."""
-    return as_seed(saved_seed(checkpoint) if seed is None and checkpoint is not None else seed)
+    if seed is None and checkpoint is not None:
+        seed = saved_seed(as_path(checkpoint, "checkpoint"))
+    return as_seed(seed)
 
 
 def _cut(gap: range, most: int, width: int) -> Iterator[range]:
@@ -63,41 +61,32 @@ def _tasks(number: int, run: Run, parcel: Parcel, gaps: list[range], width: int)
     longest = max(gaps, key=len, default=None)
     for gap in gaps:
         for games in _cut(gap, most, width if gap is longest else 1):
-            layouts = None if run.layouts is None else run.layouts[games.start : games.stop]
-            yield Task(number, games, run.settings, parcel, layouts)
+            yield run.task(number, games, parcel)
 
 
 @contextmanager
-def _progress_bar(tallies: list[Tally], shown: bool | None) -> Iterator[Callable[[], None]]:
-    """A function that brings the bar up to date."""
-    if not (sys.stderr and sys.stderr.isatty() if shown is None else shown):
-        yield lambda: None
+def progress_bar(
+    total: int, unit: str, shown: bool | None, done: int = 0
+) -> Iterator[Callable[[int, str], None]]:
+    """A function that takes how much is done and a note. By default only a terminal gets a bar."""
+    if not (sys.stderr and sys.stderr.isatty() if shown is None else as_switch(shown, "progress")):
+        yield lambda done, note: None
         return
     from tqdm import tqdm
 
     class Bar(tqdm):  # type: ignore[type-arg]
         monitor_interval = 0  # its thread would keep the workers from being forked
 
-    def played() -> int:
-        return sum(tally.games for tally in tallies)
+    def show(done: int, note: str) -> None:
+        bar.set_postfix_str(note, refresh=False)
+        bar.update(done - bar.n)
 
-    def refresh() -> None:
-        rates = [f"{tally.wins / tally.games:.2%}" for tally in tallies[:4] if tally.games]
-        bar.set_postfix_str(f"won {' / '.join(rates)}" if rates else "", refresh=False)
-        bar.update(played() - bar.n)
-
-    total = sum(tally.settings.games for tally in tallies)
-    with Bar(total=total, initial=played(), unit=" games", smoothing=0, miniters=1) as bar:
-        yield refresh
+    with Bar(total=total, initial=done, unit=f" {unit}", smoothing=0, miniters=1) as bar:
+        yield show
 
 
-def _opened(path: FilePath, runs: list[Run], tallies: list[Tally], stack: ExitStack) -> Checkpoint:
-    strategies = {id(run.strategy): run.strategy for run in runs}
-    codes = {
-        key: stack.enter_context(fingerprint(s.function))[:16] + source_digest(s.sources)[:16]
-        for key, s in strategies.items()
-    }
-    return Checkpoint(path, tallies, [codes[id(run.strategy)] for run in runs])
+def _results(tallies: list[Tally]) -> list[Result]:
+    return list(map(result_of, records_of(tallies)))
 
 
 def play_runs(
@@ -107,32 +96,49 @@ def play_runs(
     executor: Any,
     checkpoint: FilePath | None,
     progress: bool | None,
+    review: object,
 ) -> list[Result]:
     """The result of each run. They advance together, so a stopped comparison is still paired."""
-    as_int(sum(run.settings.games for run in runs), "the games of all runs", 1, MAX_GAMES)
+    planned = as_int(sum(run.settings.games for run in runs), "the games of all runs", 1, MAX_GAMES)
+    review = as_switch(review, "review")
+    progress = None if progress is None else as_switch(progress, "progress")
+    for run in runs:
+        run.strategy.check_boards(run.settings)
+    runs = [
+        Run(strategy, replace(settings, revision=strategy.revision), layouts, review)
+        for strategy, settings, layouts, _ in runs
+    ]
     crew = Workers(workers, executor)
-    parcels = crew.pack([run.strategy for run in runs])
-    tallies = [Tally(run.settings, run.strategy.counts_guesses) for run in runs]
-    with ExitStack() as stack:
-        saved = None if checkpoint is None else _opened(checkpoint, runs, tallies, stack)
-        refresh = stack.enter_context(_progress_bar(tallies, progress))
-        latest = time.perf_counter()
+    if checkpoint is None:
+        parcels, saved = crew.pack([run.strategy for run in runs]), None
+        tallies = [Tally(run.settings) for run in runs]
+    else:
+        runs, parcels, tallies, saved = resume(as_path(checkpoint, "checkpoint"), runs, crew)
+    queues = [
+        _tasks(number, run, parcels[number], list(tallies[number].gaps()), crew.width)
+        for number, run in enumerate(runs)
+    ]
+    latest = time.perf_counter()
 
-        def collect(chunk: Chunk) -> None:
-            nonlocal latest
-            chunk = chunk._replace(waited=time.perf_counter() - latest)
-            latest += chunk.waited
-            if saved:
-                saved.add(chunk)
-            tallies[chunk.run].add(chunk)
-            refresh()
+    def collect(chunk: Chunk) -> None:
+        nonlocal latest
+        chunk = chunk._replace(waited=time.perf_counter() - latest)
+        latest += chunk.waited
+        if saved:
+            saved.add(chunk)
+        tallies[chunk.run].add(chunk)
+        rates = [f"{tally.wins / tally.games:.2%}" for tally in tallies[:4] if tally.games]
+        show(sum(tally.games for tally in tallies), f"won {' / '.join(rates)}")
 
-        queues = [
-            _tasks(number, run, parcels[number], list(tallies[number].gaps()), crew.width)
-            for number, run in enumerate(runs)
-        ]
+    try:
         try:
-            crew.play(heapq.merge(*queues, key=lambda task: task.games.start), collect)
+            with progress_bar(planned, "games", progress, sum(t.games for t in tallies)) as show:
+                crew.play(heapq.merge(*queues, key=lambda task: task.games.start), collect)
         except KeyboardInterrupt:
-            raise Interrupted(results_of(tallies)) from None
-    return results_of(tallies)
+            raise Interrupted(_results(tallies)) from None
+        return _results(tallies)
+    except MemoryError:
+        raise _OutOfMemory(
+            f"the memory ran out after {sum(tally.games for tally in tallies):,} games: use "
+            "smaller boards or fewer workers, or split the games into several runs by `index`"
+        ) from None

@@ -5,12 +5,12 @@ import secrets
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from types import ModuleType
 from typing import Any
 
 from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.simulation.fingerprints import own_modules
+from minesweeper_np.strategies.custom import is_library_file
 from minesweeper_np.strategies.games_in_play import Player
 from minesweeper_np.strategies.strategy import BUILT_IN, Strategy, as_strategy
 
@@ -19,15 +19,19 @@ class _Shelf(threading.local):
     """The players of the latest call that this thread worked for."""
 
     call = ""
-    players: dict[int, Player]
+
+    def __init__(self) -> None:
+        self.players: dict[int, Player] = {}
+        self.endings = ExitStack()
 
 
 _SHELF = _Shelf()
 
 
 def clear_shelf() -> None:
-    """Let go of this thread's players, and of their caches."""
+    """Let go of this thread's players, with their caches and their programs."""
     _SHELF.call, _SHELF.players = "", {}
+    _SHELF.endings.close()
 
 
 def _cloudpickle() -> Any:
@@ -38,13 +42,22 @@ def _cloudpickle() -> Any:
     return cloudpickle
 
 
+def _is_own(module: object) -> bool:
+    """Whether this is a module or a package of the user's, as against an installed one."""
+    if type(module) is not ModuleType:  # a lazy module would load at a look
+        return False
+    file = vars(module).get("__file__")
+    places = [file] if isinstance(file, str) else vars(module).get("__path__") or ()
+    return any(not is_library_file(place) for place in places)
+
+
 @contextmanager
-def _by_value(cloudpickle: Any, function: object) -> Iterator[None]:
-    """Have cloudpickle send the code of the user's modules, which another machine may lack."""
+def _by_value(cloudpickle: Any) -> Iterator[None]:
+    """Have cloudpickle send the user's code that it meets, which another machine may lack."""
     registered = cloudpickle.list_registry_pickle_by_value()
     with ExitStack() as undo:
-        for name in own_modules(function) - registered:
-            if isinstance(module := sys.modules.get(name), ModuleType) and module.__name__ == name:
+        for name, module in list(sys.modules.items()):
+            if name not in registered and _is_own(module) and module.__name__ == name:
                 cloudpickle.register_pickle_by_value(module)
                 undo.callback(cloudpickle.unregister_pickle_by_value, module)
         yield
@@ -65,12 +78,12 @@ def _by_name(strategy: Strategy) -> bytes | None:
 
 
 def _pickled(strategy: Strategy, is_remote: bool) -> bytes:
-    if strategy.kind in BUILT_IN:
-        return pickle.dumps(strategy.text)
+    if strategy.kind in (*BUILT_IN, "program"):
+        return pickle.dumps(strategy)
     cloudpickle = _cloudpickle()
     if cloudpickle and is_remote:
         # A module may hold what cannot travel, such as a lock. The workers must then import it.
-        with suppress(Exception), _by_value(cloudpickle, strategy.function):
+        with suppress(Exception), _by_value(cloudpickle):
             return bytes(cloudpickle.dumps(strategy))
     if strategy.text is not None:
         return pickle.dumps(strategy.text)
@@ -92,8 +105,13 @@ def _pickled(strategy: Strategy, is_remote: bool) -> bytes:
 class Parcel:
     """A strategy on its way to a worker. It is opened once there, and fails there as any task."""
 
-    def __init__(self, call: str, number: int, strategy: Strategy, content: bytes | None) -> None:
+    def __init__(
+        self, call: str, number: int, strategy: Strategy, content: bytes | None, is_lent: bool
+    ) -> None:
         self._call, self._number = call, number
+        # A lent worker outlives the run, and never hears that it has ended to stop a program.
+        self._is_kept = not (is_lent and strategy.kind == "program")
+        self.solves, self.counts_guesses = strategy.solves, strategy.counts_guesses
         self._content = strategy if content is None else content
         self.name, self.text = strategy.name, strategy.text
 
@@ -109,14 +127,16 @@ class Parcel:
                 f"the workers, or run pip install cloudpickle on all machines"
             ) from error
 
-    def player(self) -> Player:
-        """This thread's player of the strategy."""
+    def player(self) -> AbstractContextManager[Player]:
+        """This thread's player of the strategy, for one chunk."""
+        if not self._is_kept:
+            return self._strategy().playing()
         if _SHELF.call != self._call:
-            _SHELF.call, _SHELF.players = self._call, {}
-        players = _SHELF.players
-        if self._number not in players:
-            players[self._number] = self._strategy().player()
-        return players[self._number]
+            clear_shelf()
+            _SHELF.call = self._call
+        if self._number not in _SHELF.players:
+            _SHELF.players[self._number] = _SHELF.endings.enter_context(self._strategy().playing())
+        return nullcontext(_SHELF.players[self._number])
 
 
 def packed(strategies: list[Strategy], *, travels: bool, is_remote: bool) -> list[Parcel]:
@@ -125,5 +145,5 @@ def packed(strategies: list[Strategy], *, travels: bool, is_remote: bool) -> lis
     for number, strategy in enumerate(strategies):
         if id(strategy) not in parcels:
             content = _pickled(strategy, is_remote) if travels else None
-            parcels[id(strategy)] = Parcel(call, number, strategy, content)
+            parcels[id(strategy)] = Parcel(call, number, strategy, content, is_remote)
     return [parcels[id(strategy)] for strategy in strategies]

@@ -5,12 +5,15 @@ from concurrent.futures import Executor
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from minesweeper_np.engine.checks import quote
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.results.result import FilePath, Result
 from minesweeper_np.results.settings import checked_settings
-from minesweeper_np.simulation.runs import MAX_RUNS, Run, chosen_seed, play_runs
+from minesweeper_np.simulation.chunks import Run
+from minesweeper_np.simulation.runs import MAX_RUNS, chosen_seed, play_runs
 from minesweeper_np.strategies.strategy import as_strategy
 
 
@@ -29,15 +32,22 @@ def simulate(
     executor: Executor | None = None,
     checkpoint: FilePath | None = None,
     progress: bool | None = None,
+    review: bool = False,
 ) -> Result:
     """Play games `index` to `index + games - 1` of `seed`, each first clicked at `start`.
 
-    `strategy` is "random", "simple", "greedy", "best", "best:effort=2", "module:function", a
-    function `(view, mines, rng) -> (row, col)`, or one marked with `batched` or `guessing`.
-    `layouts`, (games, rows, cols), are played as they are in place of random boards, and need a
-    `start`. The games run in this process, in `workers` local ones, or on `executor`, with the same
-    result. Each finished chunk is saved to `checkpoint`, from which the same call goes on.
-    `progress=None` shows a bar when standard error is a terminal.
+    `strategy` is a name ("random", "simple", "greedy", "best", "best:effort=2" or
+    "module:function"), a function `(view, mines, rng) -> (row, col)`, a function marked with
+    `batched` or `guessing`, or a `program`. `layouts`, of shape (games, rows, cols), are played as
+    they are in place of random boards, and need a `start`.
+
+    The games run in this process, in `workers` local processes, or on `executor`, and the result
+    is the same. Each finished chunk of games is saved to `checkpoint`, and the same call goes on
+    from there, also with more `games`. `progress=None` shows a bar when standard error is a
+    terminal.
+
+    `review=True` checks every move against the exact solver. The result then counts the guesses
+    and the needless guesses of any strategy, says why each game was lost, and is adjusted for luck.
 
     >>> result = simulate("greedy", (9, 9), 10, games=200, seed=1)
     >>> result.games, result.won.shape, result.interval[0] < result.win_rate < result.interval[1]
@@ -57,7 +67,12 @@ def simulate(
     )
     runs = [Run(player, settings, stack)]
     return play_runs(
-        runs, workers=workers, executor=executor, checkpoint=checkpoint, progress=progress
+        runs,
+        workers=workers,
+        executor=executor,
+        checkpoint=checkpoint,
+        progress=progress,
+        review=review,
     )[0]
 
 
@@ -75,13 +90,14 @@ def sweep(
     executor: Executor | None = None,
     checkpoint: FilePath | None = None,
     progress: bool | None = None,
+    review: bool = False,
 ) -> list[Result]:
     """What `simulate` gives for each number of `mines`, with one seed, pool and checkpoint.
 
     >>> [r.settings.mines for r in sweep("simple", (9, 9), range(5, 16, 5), games=50, seed=1)]
     [5, 10, 15]
     """
-    counts = list(islice(mines, MAX_RUNS + 1)) if isinstance(mines, Iterable) else []
+    counts = list(islice(mines, MAX_RUNS + 1)) if np.iterable(mines) else []
     if not 1 <= len(counts) <= MAX_RUNS:
         raise MinesweeperError(f"a sweep takes 1 to {MAX_RUNS:,} mine counts, got {quote(mines)}")
     player, seed = as_strategy(strategy), chosen_seed(seed, checkpoint)
@@ -93,5 +109,10 @@ def sweep(
     if len({run.settings for run in runs}) < len(runs):
         raise MinesweeperError(f"the mine counts of a sweep must differ, got {quote(counts)}")
     return play_runs(
-        runs, workers=workers, executor=executor, checkpoint=checkpoint, progress=progress
+        runs,
+        workers=workers,
+        executor=executor,
+        checkpoint=checkpoint,
+        progress=progress,
+        review=review,
     )

@@ -1,7 +1,10 @@
 """Players for a researcher's own functions: they hand out views, and check what comes back."""
 
+import functools
+import sysconfig
 import traceback
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,28 +15,38 @@ from minesweeper_np.engine.checks import as_array, as_cell, as_ints, as_layouts,
 from minesweeper_np.engine.codes import COVERED, Shape
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.results.settings import Settings
-from minesweeper_np.simulation.fingerprints import is_library_file
 from minesweeper_np.strategies.games_in_play import Guess, Streams, Table, Turn
 
 MOST_IDLE_MOVES = 100
+_PACKAGE = Path(__file__).resolve().parents[1]
 
 
 class StrategyError(MinesweeperError):
-    """A strategy raised, returned nonsense or stopped making progress, in game `index`."""
+    """A strategy raised, returned nonsense or stopped making progress, in game `index`.
+
+    For a program, `details` has the position and the end of the program's standard error.
+    """
 
     def __init__(
-        self, problem: str, index: int, settings: Settings | None = None, advice: str = ""
+        self,
+        problem: str,
+        index: int,
+        settings: Settings | None = None,
+        advice: str = "",
+        details: str = "",
     ) -> None:
-        super().__init__(problem, index, settings, advice)
+        super().__init__(problem, index, settings, advice, details)
         self.problem, self.index, self.settings, self.advice = problem, index, settings, advice
+        self.details = details
 
     def in_run(self, settings: Settings | None, advice: str = "") -> "StrategyError":
         """The same error, with the run that it happened in and how to replay it."""
-        return StrategyError(self.problem, self.index, settings, advice)
+        return StrategyError(self.problem, self.index, settings, advice, self.details)
 
     def __str__(self) -> str:
         strategy = f"strategy {self.settings.strategy}" if self.settings else "the strategy"
-        return f"in game {self.index}, {strategy} {self.problem}{self.advice and '. '}{self.advice}"
+        line = f"in game {self.index}, {strategy} {self.problem}{self.advice and '. '}{self.advice}"
+        return f"{line}\n{self.details}" if self.details else line
 
 
 class Context:
@@ -46,6 +59,14 @@ class Context:
     def random(self) -> Floats:
         """One float64 in [0, 1) for each game, from that game's own stream."""
         return self._streams.random()
+
+
+@functools.cache
+def is_library_file(file: str) -> bool:
+    """Whether a file is Python's, this package's or an installed one, and not the user's own."""
+    path, standard = Path(file).resolve(), Path(sysconfig.get_path("stdlib")).resolve()
+    is_installed = "site-packages" in path.parts or "dist-packages" in path.parts
+    return is_installed or path.is_relative_to(standard) or path.is_relative_to(_PACKAGE)
 
 
 def described(error: BaseException) -> str:
@@ -62,7 +83,8 @@ def described(error: BaseException) -> str:
 
 def _stalled(index: int) -> StrategyError:
     problem = (
-        f"made {MOST_IDLE_MOVES} moves in a row that opened nothing, on revealed cells or none"
+        f"made {MOST_IDLE_MOVES} moves in a row that opened nothing, because they named only "
+        "revealed cells or no cell"
     )
     return StrategyError(problem, index)
 
@@ -170,11 +192,16 @@ def _batched_moves(function: Callable[..., Any], table: Table) -> Array:
 
 def play_batched(function: Callable[..., Any], table: Table) -> Iterator[Turn]:
     """Ask `function(views, mines, context)` for a move on all the unfinished boards."""
+    return play_moves(functools.partial(_batched_moves, function), table)
+
+
+def play_moves(next_moves: Callable[[Table], Array], table: Table) -> Iterator[Turn]:
+    """Play the flat cells or the mask that `next_moves` gives, until no game is left."""
     idle_moves = np.zeros(len(table), dtype=np.int64)
     while len(idle_moves := idle_moves[table.drop_finished()]):
         if idle_moves.max() >= MOST_IDLE_MOVES:
             raise _stalled(int(table.indices[idle_moves.argmax()]))
-        moves = _batched_moves(function, table)
+        moves = next_moves(table)
         table.note(Guess(np.arange(len(table)), moves))
         opened = table.batch.reveal(moves) if moves.ndim == 1 else table.batch.reveal_mask(moves)
         idle_moves = np.where(opened > 0, 0, idle_moves + 1)

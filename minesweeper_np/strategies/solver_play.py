@@ -19,8 +19,6 @@ from minesweeper_np.strategies.rule_play import play_rules
 
 Chooser = Callable[[Bytes, int, Analysis], Any]
 
-_MOST_ANALYZED_CELLS = 4096  # on a larger board, "greedy" tells the judge only the risk it takes
-
 
 def _safest(views: Bytes, mines: int, analysis: Analysis) -> Ints:
     return safest_cells(views, analysis.probabilities)
@@ -58,12 +56,8 @@ def _solve(choose: Chooser | None, table: Table, deducer: Deducer, stuck: Ints) 
     if choose and unsure.any():
         guesses.append(_chosen(choose, table, stuck[unsure], risks.analysis(unsure)))
     elif unsure.any():
-        rows, cols = table.batch.shape
-        is_wanted = table.judge and rows * cols <= _MOST_ANALYZED_CELLS
         cells, risk = risks.safest(unsure)
-        guesses.append(
-            Guess(stuck[unsure], cells, risks.analysis(unsure) if is_wanted else None, risk)
-        )
+        guesses.append(Guess(stuck[unsure], cells, None, risk, risks.doubts(unsure)))
     if not risks.exact.all():
         guesses += _estimate(choose or _safest, table, deducer, stuck[~risks.exact])
     return guesses

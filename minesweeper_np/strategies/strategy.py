@@ -1,18 +1,21 @@
-"""Strategies: the built-in ones by name, and the three forms that a researcher's own can take."""
+"""Strategies: the built-in ones by name, and the four forms that a researcher's own can take."""
 
 import ast
 import functools
 import inspect
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
 from minesweeper_np.engine.checks import quote
 from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.results.settings import Settings
 from minesweeper_np.strategies import built_in, custom
 from minesweeper_np.strategies.games_in_play import Player
+from minesweeper_np.strategies.programs import Program, ProgramPlayer, is_command, program_from_text
 
 BUILT_IN = ("random", "simple", "greedy", "best")
 
@@ -25,15 +28,6 @@ _CHUNK_GAMES = {
     "guessing": 1024,
     "batched": 1024,
     "plain": 64,
-}
-_RULES = ("strategies/built_in.py", "deduction/patterns.py", "strategies/games_in_play.py")
-_SOLVER = (*_RULES, "solver/**/*.py")
-_SOURCES = {
-    "greedy": _SOLVER,
-    "guessing": _SOLVER,
-    "best": (*_SOLVER, "strategies/best*.py"),
-    "plain": (),
-    "batched": (),
 }
 
 
@@ -102,35 +96,63 @@ class Strategy:
     """A strategy as a run needs it."""
 
     name: str
-    kind: str  # a built-in name, or "plain", "batched" or "guessing"
-    function: Any = None  # a researcher's own; of "best", the options of its guesser
+    kind: str  # a built-in name, or "plain", "batched", "guessing" or "program"
+    function: Any = None  # a researcher's own, or a `Program`; of "best", its options
     text: str | None = None  # what names it in Python and on the command line, if anything does
+    revision: int | None = None  # of a built-in strategy; all but "best" stay at 1 for good
 
     @property
     def counts_guesses(self) -> bool:
         """Whether the simulation knows which of its moves were proved safe."""
-        return self.kind not in ("plain", "batched")
+        return self.kind not in ("plain", "batched", "program")
+
+    @property
+    def solves(self) -> bool:
+        """Whether it guesses only where the solver finds no safe cell, and so knows its risks."""
+        return self.kind in ("greedy", "best", "guessing")
 
     @property
     def chunk_games(self) -> int:
         """The most games in a chunk."""
-        return _CHUNK_GAMES[self.kind]
+        return int(self.function.chunk_games) if self.kind == "program" else _CHUNK_GAMES[self.kind]
 
-    @property
-    def sources(self) -> tuple[str, ...]:
-        """The files of this package that choose its moves."""
-        return _SOURCES.get(self.kind, _RULES)
+    def identity(self) -> str | None:
+        """What a checkpoint records of it. A function has only its play to be known by."""
+        if self.kind == "program":
+            return str(self.function.digest())
+        if self.kind not in BUILT_IN:
+            return None
+        options = sorted(self.function.items() - {("revision", self.revision)})
+        return " ".join([self.kind, *(f"{name}={value!r}" for name, value in options)])
+
+    def at_revision(self, revision: int) -> "Strategy":
+        """An earlier revision of "best" under the same name, unless it names its revision."""
+        if self.kind != "best" or "revision" in self.function or revision == self.revision:
+            return self
+        options = (f"{k}={v!r}" for k, v in {"revision": revision, **self.function}.items())
+        return replace(_named(f"best:{','.join(options)}"), name=self.name)
+
+    def check_boards(self, settings: Settings) -> None:
+        """Refuse boards that it cannot play."""
+        if self.kind == "program":
+            self.function.check_boards(settings)
 
     def import_needs(self) -> None:
         """Import now what play would, so that forked workers start with it."""
         import_module("scipy.ndimage")
-        if self.kind in ("greedy", "best", "guessing"):
-            import_module("minesweeper_np.solver.analysis")
+        if self.solves:
+            import_module("minesweeper_np.strategies.solver_play")
         if self.kind == "best":
             import_module("minesweeper_np.strategies.best")
 
+    def playing(self) -> AbstractContextManager[Player]:
+        """A new player. It may hold a cache or a process, so a worker keeps it for a whole run."""
+        if self.kind == "program":
+            return closing(ProgramPlayer(self.function))
+        return nullcontext(self.player())
+
     def player(self) -> Player:
-        """A new player. That of "best" keeps a cache, so a worker makes one for a whole run."""
+        """A new player of a strategy that is no program."""
         if self.kind == "best":
             return functools.partial(built_in.play_certain, _guesser(self.function))
         if self.kind in BUILT_IN:
@@ -182,17 +204,20 @@ def _imported(module: str, name: str) -> object:
 
 
 def _named(text: str) -> Strategy:
-    if text in BUILT_IN:
-        return Strategy(text, text, {}, text)
     module, _, name = text.partition(":")
-    if module == "best" and "=" in name:
-        _guesser(options := _options(name))  # refuses bad values before any worker starts
-        return Strategy(text, "best", options, text)
+    if text == "best" or (module == "best" and "=" in name):
+        options = _options(name) if name else {}
+        # Making a guesser refuses bad values before any worker starts.
+        return Strategy(text, "best", options, text, _guesser(options).revision)
+    if text in BUILT_IN:
+        return Strategy(text, text, {}, text, 1)
+    if is_command(text):
+        return Strategy(text, "program", program_from_text(text), text)
     module = module.removesuffix(".py")
     if not module or module.startswith(".") or not name:
         raise MinesweeperError(
-            f"a strategy is {', '.join(BUILT_IN)}, best:effort=N or module:function, "
-            f"got {quote(text)}"
+            f"a strategy is {', '.join(BUILT_IN)}, best:effort=N, module:function, or the path of "
+            f"a program such as ./solver, got {quote(text)}"
         )
     own = _own(_imported(module, name))
     return Strategy(text, own.kind, own.function, text)
@@ -214,6 +239,8 @@ def _kind_of(function: Any) -> str:
 
 
 def _own(function: Any) -> Strategy:
+    if isinstance(function, Program):
+        return Strategy(function.name, "program", function)
     if not callable(function):
         raise MinesweeperError(f"a strategy must be a name or a function, got {quote(function)}")
     inner = function.function if isinstance(function, _Marked) else function
@@ -221,5 +248,5 @@ def _own(function: Any) -> Strategy:
 
 
 def as_strategy(strategy: object) -> Strategy:
-    """A built-in name, `best:effort=N`, `module:function` or a function."""
+    """A built-in name, `best:effort=N`, `module:function`, a function or a program."""
     return _named(strategy) if isinstance(strategy, str) else _own(strategy)

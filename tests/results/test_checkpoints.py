@@ -1,42 +1,38 @@
 """Checkpoints within one process. tests/cli/test_simulate_stopped.py stops real ones."""
 
 import functools
-import importlib
+import itertools
 import os
-import sys
-import types
+import shutil
+import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import minesweeper_np as ms
 from minesweeper_np.simulation import runs, workers
-from minesweeper_np.simulation.fingerprints import digest
-from tests.strategies.own_strategies import any_covered
+from minesweeper_np.strategies import best
+from tests.strategies import own_strategies as own
 
 small = functools.partial(ms.simulate, shape=(4, 4), mines=3, games=100)
-SOURCE = """
-import functools
-import numpy as np
-SIDES = {"left", "right"}
-WEIGHTS = np.arange(4)
-class Picker:
-    @staticmethod
-    def pick(cells):
-        return cells[0]
-@functools.cache
-def helper(shift=0):
-    return shift + len(SIDES) + WEIGHTS[0]
-def play(view, mines, rng):
-    helper()
-    return Picker.pick([cell for cell in np.argwhere(view == 9)])
-"""
+SAMPLES = Path(__file__).parent / "samples"
+# Version 0.1.0 stored 40 of 60 games of each, and won and opened so much when it played them all.
+RELEASED = {
+    "greedy": ("greedy", 43, 1368),
+    "best": ("best", 49, 1470),
+    "options": ("best:effort=2,endgame=False", 45, 1451),
+    "plain": (own.any_covered, 0, 622),
+    "batched": (own.any_covered_at_once, 0, 772),
+    "guessing": (own.first_safest, 39, 1293),
+}
 
 
-def compiled(source):
-    module = types.ModuleType("mine")
-    exec(source, vars(module))
-    return module.play
+def nth_covered(place):
+    def play(view, mines, rng):
+        return np.argwhere(view == 9)[place]
+
+    return play
 
 
 @pytest.fixture
@@ -91,6 +87,7 @@ def test_damaged_and_repeated_lines_cost_only_their_chunks(tmp_path, monkeypatch
         {"mines": 4},
         {"games": 99},
         {"index": 1},
+        {"review": True},
         {"start": (1, 1)},
         {"strategy": "random"},
     ],
@@ -119,70 +116,86 @@ def test_another_file_is_not_overwritten(tmp_path):
     assert (tmp_path / "notes").read_text() == "my notes"
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [("cells[0]", "cells[-1]"), ("shift=0", "shift=1"), ("left", "up"), ("arange(4)", "arange(5)")],
-)
-def test_changed_code_is_read_and_not_resumed(tmp_path, old, new):
-    result = small(compiled(SOURCE), checkpoint=tmp_path / "run")
-    assert small(compiled(f"# moved down\n\n{SOURCE}"), checkpoint=tmp_path / "run") == result
-    with pytest.raises(ms.MinesweeperError, match=r"code of strategy play.* has changed"):
-        small(compiled(SOURCE.replace(old, new)), checkpoint=tmp_path / "run")
-    assert ms.Result.load(tmp_path / "run") == result
+@pytest.mark.parametrize("name", RELEASED)
+def test_checkpoints_of_the_first_release_resume(tmp_path, name):
+    strategy, wins, opened = RELEASED[name]
+    path = shutil.copy(SAMPLES / f"checkpoint-v1-{name}.txt", tmp_path)
+    result = ms.simulate(strategy, (6, 6), 7, games=60, checkpoint=path)
+    assert (result.wins, result.opened.sum(), result.resumed) == (wins, opened, 40)
+    assert (result.adjusted, result.settings.version) == (None, ms.__version__)
+    assert result.settings.revision == (1 if isinstance(strategy, str) else None)
+    assert ms.Result.load(path) == result
 
 
-def test_parameters_are_part_of_a_strategy():
-    def closure(value):
-        return lambda *_: value
-
-    class Agent:
-        def __init__(self, value):
-            self.value = value
-
-    makers = (
-        closure,
-        Agent,
-        lambda value: ms.batched(closure(np.full(3, value))),
-        lambda value: functools.partial(any_covered, value),
-    )
-    for make in makers:
-        assert digest(make(1)) == digest(make(1)) != digest(make(2))
+def test_best_goes_on_at_the_revision_of_its_checkpoint(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(best, "LATEST_REVISION", 99)
+    monkeypatch.setitem(best.Guesser.__init__.__kwdefaults__, "revision", 99)
+    path = shutil.copy(SAMPLES / "checkpoint-v1-comparison.txt", tmp_path)
+    run = functools.partial(ms.compare, shape=(6, 6), mines=7, checkpoint=path)
+    with pytest.raises(ms.MinesweeperError, match="strategy old has changed"):
+        run({"old": "greedy", "mine": own.first_safest}, games=60)
+    with pytest.raises(ms.MinesweeperError, match="made with revision 1, not 99"):
+        run({"old": "best:revision=99", "mine": own.first_safest}, games=60)
+    for games in (60, 70):  # from format 1, and then from format 2
+        caplog.clear()
+        old = run({"old": "best", "mine": own.first_safest}, games=games)["old"]
+        assert (old.won[:60].sum(), old.settings.revision) == (49, 1)
+        assert "goes on with that revision (best:revision=1)" in caplog.text
 
 
-def test_a_cache_that_a_strategy_fills_is_no_change(tmp_path):
-    cache = {}
+@pytest.mark.parametrize("is_given", [False, True])
+def test_more_games_play_only_the_new_ones(tmp_path, chunks, monkeypatch, is_given):
+    monkeypatch.setattr(runs, "_CHUNK_CELLS", 10**6)
+    boards = {"layouts": ms.generate(100, (4, 4), 3, seed=1), "start": (0, 0)} if is_given else {}
+    fewer = small("greedy", games=70, checkpoint=tmp_path / "run", **boards)
+    more = small("greedy", checkpoint=tmp_path / "run", **boards)
+    assert [task.games for task in chunks] == [range(70), range(70, 100)]
+    assert (fewer.resumed, more.resumed, more.summary()["resumed"]) == (0, 70, 70)
+    assert "70 of the games from a checkpoint" in str(more)
+    assert more == small("greedy", seed=fewer.seed, **boards) == ms.Result.load(tmp_path / "run")
+
+
+def test_a_function_is_known_by_its_play(tmp_path):
+    def play(view, mines, rng):
+        return divmod(int((view == 9).argmax()), 4)
+
+    result = small(nth_covered(0), checkpoint=(path := tmp_path / "run"))
+    assert small(play, checkpoint=path) == result
+    with pytest.raises(ms.MinesweeperError, match=r"strategy play has changed, since game \d+"):
+        small(nth_covered(-1), checkpoint=path)
+    assert ms.Result.load(path) == result
+
+
+def test_a_built_in_strategy_is_not_known_by_the_name_that_it_was_given(tmp_path):
+    run = functools.partial(ms.compare, shape=(4, 4), mines=3, games=9, checkpoint=tmp_path / "run")
+    run({"a": "random", "b": "simple"})
+    with pytest.raises(ms.MinesweeperError, match="behind the name b has changed"):
+        run({"a": "random", "b": "greedy"})
+
+
+def test_a_function_that_does_not_repeat_its_games_resumes_with_a_warning(tmp_path, caplog):
+    calls = itertools.count()
 
     def play(view, mines, rng):
-        return cache.setdefault(view.tobytes(), np.argwhere(view == 9)[0])
+        return own.any_covered(view, mines, np.random.default_rng(next(calls)))
 
     assert small(play, checkpoint=tmp_path / "run") == small(play, checkpoint=tmp_path / "run")
+    assert "does not repeat its own games" in caplog.text
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        "from kit.tools import pick; return pick(view)",
-        "import kit.tools; return kit.tools.pick(view)",
-        "from kit import tools; return tools.pick(view)",
-        "from .tools import pick; return pick(view)",
-    ],
-)
-def test_a_helper_that_is_imported_in_the_function_is_part_of_it(tmp_path, monkeypatch, body):
-    def digest_with(helper):
-        (tmp_path / "kit" / "tools.py").write_text(f"def pick(view): return {helper}")
-        try:
-            return digest(importlib.import_module("kit.agent").play)
-        finally:
-            for name in ("kit", "kit.agent", "kit.tools"):
-                sys.modules.pop(name, None)
-
-    (tmp_path / "kit").mkdir()
-    (tmp_path / "kit" / "agent.py").write_text(f"def play(view): import not_installed; {body}")
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    assert digest_with("0, 1") == digest_with("0, 1") != digest_with("1, 0")
+def test_memory_is_taken_only_as_games_finish(tmp_path, chunks):
+    small("random", games=1)  # imports what is needed
+    tracemalloc.start()
+    try:
+        with pytest.raises(ms.Interrupted):
+            small("random", games=10**9, checkpoint=tmp_path / "run")
+        assert ms.Result.load(tmp_path / "run").games == 20
+        assert tracemalloc.get_traced_memory()[1] < 10**7
+    finally:
+        tracemalloc.stop()
 
 
-def test_a_global_that_is_only_named_like_an_attribute_is_no_change():
-    source = "index = {}\ndef play(views, mines, context): return context.index"
-    assert digest(compiled(source.format(1))) == digest(compiled(source.format(2)))
+def test_running_out_of_memory_is_explained(monkeypatch):
+    monkeypatch.setattr(workers, "play_chunk", lambda task: np.empty(1 << 60, bool))
+    with pytest.raises(ms.MinesweeperError, match="memory ran out after 0 games"):
+        small("random")

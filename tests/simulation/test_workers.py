@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.simulation import runs, workers
+from minesweeper_np.simulation import processes, runs
 from tests.strategies import own_strategies as own
 
 ROOT = Path(__file__).parents[2]
@@ -31,7 +31,7 @@ def test_processes_play_the_same_games(monkeypatch, has_cloudpickle):
 
 
 def test_spawned_processes_play_the_same_games(monkeypatch):
-    monkeypatch.setattr(workers, "_start_method", lambda: "spawn")
+    monkeypatch.setattr(processes, "_start_method", lambda: "spawn")
     assert comparison(workers=1) == comparison()
 
 
@@ -75,8 +75,8 @@ def test_a_function_with_no_file_travels_as_from_a_notebook():
     pytest.importorskip("cloudpickle")
     cell = """
 import minesweeper_np as ms, numpy as np
-from minesweeper_np.simulation import workers
-workers._start_method = lambda: "spawn"
+from minesweeper_np.simulation import processes
+processes._start_method = lambda: "spawn"
 @ms.batched
 def play(views, mines, context):
     return (views == 9).reshape(len(views), -1).argmax(axis=1)
@@ -115,8 +115,8 @@ def test_a_script_that_holds_a_lock_and_prints_plays_on_spawned_workers(tmp_path
     (script := tmp_path / "study.py").write_text("""
 import contextlib, sys, threading
 import minesweeper_np as ms
-from minesweeper_np.simulation import workers
-workers._start_method = lambda: "spawn"
+from minesweeper_np.simulation import processes
+processes._start_method = lambda: "spawn"
 lock = threading.Lock()
 @ms.batched
 def play(views, mines, context):

@@ -38,9 +38,9 @@ def dies(view, mines, rng):
 
 
 def dies_in_mid_answer(view, mines, rng):
-    """Leave the pool the start of a long message, as a kill at the worst moment would."""
+    """Leave the parent the start of a long message, as a kill at the worst moment would."""
     frame = sys._getframe()
-    while "result_queue" not in frame.f_locals:
+    while "pipe" not in frame.f_locals:
         frame = frame.f_back
-    os.write(frame.f_locals["result_queue"]._writer.fileno(), b"\0\1\0\0cut short")
+    os.write(frame.f_locals["pipe"].fileno(), b"\0\1\0\0cut short")
     os._exit(1)
