@@ -196,7 +196,11 @@ class Result:
         )
 
     def __repr__(self) -> str:
-        return f"<Result: {self}, seed {self.seed}>"
+        rate, interval = self.adjusted_rate, self.adjusted_interval
+        adjusted = (
+            f", adjusted {rate_text(rate, interval)}" if rate is not None and interval else ""
+        )
+        return f"<Result: {self}{adjusted}, seed {self.seed}>"
 
     def __str__(self) -> str:
         text = f"{self.settings.strategy} won {self.wins:,} of {self.games:,} games"
@@ -204,8 +208,6 @@ class Result:
             text += f" ({self.resumed:,} of the games from a checkpoint)"
         if self.games:
             text += f": {rate_text(self.win_rate, self.interval)}"
-        if self.adjusted_rate is not None and self.adjusted_interval:
-            text += f"; adjusted for luck, {rate_text(self.adjusted_rate, self.adjusted_interval)}"
         return text
 
 

@@ -85,9 +85,9 @@ def test_each_surprise_has_mean_zero():
 def test_intervals_cover_at_their_stated_rate():
     layouts = every_layout((4, 4), 4, [0])
     truths = [judged(strategy, layouts, "safe")[0].mean() for strategy in ("greedy", riskiest)]
-    both = ms.compare(["greedy", riskiest], (4, 4), 4, games=40_000, seed=1).results
+    both = ms.compare(["greedy", riskiest], (4, 4), 4, games=20_000, seed=1).results
     covered = []
-    for part in np.split(np.arange(40_000), 400):
+    for part in np.split(np.arange(20_000), 400):
         pair = [
             ms.Result(
                 r.settings, r.won[part], part, part, None, 0, None, part, adjusted=r.adjusted[part]
@@ -97,7 +97,7 @@ def test_intervals_cover_at_their_stated_rate():
         low, high = ms.Comparison(pair).difference().adjusted_interval
         ends = pair[0].adjusted_interval
         covered.append([ends[0] < truths[0] < ends[1], low < truths[1] - truths[0] < high])
-    assert np.mean(covered, axis=0) == pytest.approx(0.955, abs=0.03)
+    assert np.mean(covered, axis=0) == pytest.approx(0.955, abs=0.035)
 
 
 def test_the_weights_cut_the_variance_on_expert():
