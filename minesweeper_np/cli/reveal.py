@@ -1,15 +1,17 @@
-"""`minesweeper-np reveal`: clicks on a `Game` of any size."""
+"""`minesweeper-np reveal`: clicks on a `Game` of any size, and what logic then opens."""
 
 import argparse
 import json
+import sys
 import time
+import warnings
 from importlib import import_module
 from typing import Any
 
 from minesweeper_np.cli import options
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.engine.checks import as_cell, check_dense_size
-from minesweeper_np.engine.codes import STORAGES
+from minesweeper_np.engine.codes import DEDUCTION_LEVELS, STORAGES
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.storage import Window
@@ -28,6 +30,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_shape_option(parser)
     add_legend_option(parser)
     parser.add_argument("--storage", choices=STORAGES, default="auto", help="(default: auto)")
+    parser.add_argument("--deduce", action="store_true", help="then open every certainly safe cell")
+    parser.add_argument(
+        "--level",
+        choices=DEDUCTION_LEVELS,
+        help="what --deduce may use: one number at a time, all the numbers together, or the total "
+        "of mines too (default: total)",
+    )
     options.add_window_option(parser, "the part to print (default: round the last click)")
     parser.add_argument("--save", metavar="FILE", help="save the game, for Game.load or render")
     options.add_json_option(parser)
@@ -59,12 +68,27 @@ def _window(asked: list[slice] | None, game: Game, centre: tuple[int, int]) -> W
     return window
 
 
+def _deduce(game: Game, level: str) -> dict[str, Any]:
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        deduced = game.deduce(level, progress=sys.stderr.isatty())
+    exact = not any(warning.category is RuntimeWarning for warning in caught)
+    return {"level": level, "deduced": deduced, "exact": exact}
+
+
 def _print_summary(summary: dict[str, Any]) -> None:
     rows, cols = summary["shape"]
     (top, bottom), (left, right) = summary["window"]
     seed = "" if summary["seed"] is None else f", seed {summary['seed']}"
     print(f"board   {rows:,} x {cols:,}, {summary['mines']:,} mines, {summary['storage']}{seed}")
     print(f"opened  {summary['opened']:,} cells")
+    if "deduced" in summary:
+        left = rows * cols - summary["mines"] - summary["opened"]
+        print(
+            f"logic   opened {summary['deduced']:,} of them at level {summary['level']}, "
+            f"and leaves {left:,} safe cells covered"
+        )
+        if not summary["exact"]:
+            print("        part of the board was too tangled to solve, so more may be certain")
     print(f"status  {summary['status']}")
     print(f"time    {summary['seconds']:.3f} s")
     print(f"window  {top}:{bottom} {left}:{right}")
@@ -73,14 +97,19 @@ def _print_summary(summary: dict[str, Any]) -> None:
 
 def run(args: argparse.Namespace) -> None:
     pairs = options.paired(args.clicks)
+    if args.level and not args.deduce:
+        raise MinesweeperError("--level is for --deduce: give both, or neither")
     game = _new_game(args)
     clicks = [as_cell(pair, game.shape) for pair in pairs]
     window = _window(args.window, game, clicks[-1])
     for module in ("scipy.ndimage", "scipy.sparse.csgraph"):  # loading is no part of the time
         import_module(module)
+    if args.deduce:
+        import_module("minesweeper_np.deduction.games")
     start = time.perf_counter()
     for row, col in clicks:
         game.reveal(row, col)
+    logic = _deduce(game, args.level or "total") if args.deduce else {}
     seconds = time.perf_counter() - start
     if args.save:
         game.save(args.save)
@@ -91,6 +120,7 @@ def run(args: argparse.Namespace) -> None:
         "seed": game.seed,
         "index": game.index,
         "opened": game.opened,
+        **logic,
         "status": game.status.name.lower(),
         "seconds": seconds,
         "window": [(span.start, span.stop) for span in window],

@@ -61,3 +61,28 @@ def test_bad_input_is_one_line(capsys, arguments, message):
     assert main(["reveal", *arguments.split()]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+@pytest.mark.parametrize("storage", ["dense", "sparse"])
+def test_deduce_goes_on_from_the_clicks(capsys, storage):
+    board = (
+        f"20 20 --rows 70 --cols 70 --mines 900 --seed 2 --first-click opening --storage {storage}"
+    )
+    layout = ms.generate(1, (70, 70), 900, seed=2, first_click="opening", start=(20, 20))[0]
+    clicked = reveal(capsys, board)["opened"]
+    for level, option in (("single", "--level single"), ("total", "")):
+        summary = reveal(capsys, f"{board} --deduce {option}")
+        assert summary["opened"] == ms.deduce(layout, (20, 20), level=level).opened
+        assert (summary["deduced"], summary["exact"]) == (summary["opened"] - clicked, True)
+    assert summary["deduced"] > 3000
+    assert main(["reveal", *board.split(), "--level", "single"]) != 0
+    assert "--level is for --deduce" in capsys.readouterr().err
+
+
+def test_deduce_shows_a_bar_and_says_when_it_was_not_exact(capsys, monkeypatch):
+    monkeypatch.setattr("minesweeper_np.deduction.deducer.default_max_states", lambda cells: 1)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    assert main("reveal 8 8 --preset expert --seed 1 --first-click opening --deduce".split()) == 0
+    printed = capsys.readouterr()
+    assert "too tangled" in printed.out
+    assert "decided" in printed.err
