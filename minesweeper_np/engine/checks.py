@@ -133,7 +133,7 @@ def _unmasked(values: Any, name: str, fill: int | None, axes: int) -> Any:
         if axes > 2 or (axes == 2 and not set(map(type, values)) <= {list, tuple}):
             return [_unmasked(part, name, fill, axes - 1) for part in values]
     elif hasattr(values, "filled") and np.ma.is_masked(values):
-        if fill is None:
+        if fill is None or values.dtype == bool:
             raise MinesweeperError(
                 f"{name} has masked entries, whose values are unknown; fill them with .filled()"
             )
@@ -144,7 +144,8 @@ def _unmasked(values: Any, name: str, fill: int | None, axes: int) -> Any:
 def as_array(values: object, name: str, *, masked: int | None = None) -> Array:
     """`values` as an array, which may be the caller's own.
 
-    The masked entries of a masked array become `masked`. Without that, they are refused.
+    The masked entries of a masked array become `masked`. Without that, and among booleans, they
+    are refused.
     """
     shape = _apparent_shape(values)
     check_dense_size(shape)

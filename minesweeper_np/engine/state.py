@@ -47,6 +47,9 @@ def encode_state(state: State) -> tuple[dict[str, Any], dict[str, Array]]:
 
 def decode_state(header: Mapping[str, Any], arrays: Mapping[str, Array], clock: Clock) -> State:
     """The inverse of `encode_state`, which trusts nothing."""
+    for name, value in (("header", header), ("arrays", arrays)):
+        if not isinstance(value, Mapping):
+            raise MinesweeperError(f"{name} must be a dict from to_state, got {quote(value)}")
     settings = _decode_settings(header)
     early_flags, exploded = (_decode_cells(arrays, name, settings) for name in _OWN_ARRAYS)
     timer, board = _decode_timer(header, clock), None

@@ -16,7 +16,7 @@ from minesweeper_np.engine.checks import (
     is_sparse,
     quote,
 )
-from minesweeper_np.engine.codes import MINE, Shape, Status
+from minesweeper_np.engine.codes import COVERED, MINE, Shape, Status
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.sparse import SparseBoard
@@ -73,7 +73,7 @@ def as_scene(board: object) -> Scene:
         return Scene(
             shape, SparseBoard(shape, cells).solution, size_caption(shape, len(cells)), cells
         )
-    grid = as_array(board, "board")
+    grid = as_array(board, "board", masked=COVERED)
     if grid.dtype.kind not in "biuf":
         raise MinesweeperError(f"board must be a Game, a view or a layout, got {quote(board)}")
     if _is_layout(grid):

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
-from minesweeper_np.engine.checks import quote
+from minesweeper_np.engine.checks import as_array, quote
 from minesweeper_np.engine.codes import MINE
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.views import is_covered
@@ -39,6 +39,8 @@ class Analysis:
 
     def take(self, positions: Any) -> "Analysis":
         """What was found for some positions of a stack, which are indexed as in NumPy."""
+        if isinstance(positions, np.ndarray):
+            positions = as_array(positions, "positions")
         try:
             exact = np.asarray(self.exact)[positions]
         except (IndexError, TypeError, ValueError, OverflowError):
