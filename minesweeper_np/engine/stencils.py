@@ -48,26 +48,15 @@ def along_axis(
     return out
 
 
-def _box_by_slices(combine: np.ufunc, grids: Bytes) -> Bytes:
-    """The same in fewer calls, which are all that a few cells cost."""
-    tall = grids.copy()
-    for near, far in (
-        (tall[..., 1:, :], grids[..., :-1, :]),
-        (tall[..., :-1, :], grids[..., 1:, :]),
-    ):
-        combine(near, far, near)
-    box = tall.copy()
-    for near, far in ((box[..., 1:], tall[..., :-1]), (box[..., :-1], tall[..., 1:])):
-        combine(near, far, near)
-    return box
-
-
 def _box(combine: np.ufunc, masks: Bools) -> Bytes:
     """`combine` over each cell's 3x3 box."""
+    *stack, rows, cols = masks.shape
+    if 0 < masks.size <= _FEW_CELLS:  # a border takes fewer calls than redoing the edges
+        padded = np.zeros((*stack, rows + 2, cols + 1), np.uint8)
+        padded[..., 1:-1, :-1] = masks.view(np.uint8)
+        boxes = bordered_box(combine, padded.ravel(), cols + 1).reshape(padded.shape)
+        return boxes[..., 1:-1, :-1].copy()
     grids = np.ascontiguousarray(masks).view(np.uint8)
-    if grids.size <= _FEW_CELLS:
-        return _box_by_slices(combine, grids)
-    rows, cols = grids.shape[-2:]
     return along_axis(combine, along_axis(combine, grids, rows, cols), cols, 1)
 
 
