@@ -7,7 +7,8 @@ import minesweeper_np as ms
 from benchmarks.conftest import Side
 from tests.solver.plain_play import guess_positions
 
-GAMES_A_SECOND = 50  # the target on expert, on one core
+GAMES_A_SECOND = 100  # the target on expert, on one core
+FIRST = "best:revision=1"
 
 
 def games(strategy, shape, mines, count, first_click="safe"):
@@ -31,6 +32,12 @@ def test_expert_games(benchmark, report, first_click):
         f"{greedy_rate / rate:.3g}x the time",
         f"at least {GAMES_A_SECOND}: {'met' if rate >= GAMES_A_SECOND else 'MISSED'}",
     )
+
+
+@pytest.mark.parametrize("first_click", ["safe", "opening"])
+def test_revisions(race, first_click):
+    sides = [games(name, (16, 30), 99, 1024, first_click) for name in ("best", FIRST)]
+    race(f'"best" beside its first revision, first_click="{first_click}"', *sides, rounds=2)
 
 
 def test_large_games(race):

@@ -7,11 +7,8 @@ import numpy as np
 from minesweeper_np.engine.arrays import Bytes, Ints
 from minesweeper_np.engine.checks import as_int, as_switch
 from minesweeper_np.solver.analysis import Analysis
-from minesweeper_np.solver.guesses.choice import MAX_EFFORT, Plan, choose_guesses
+from minesweeper_np.solver.guesses.choice import LATEST_REVISION, MAX_EFFORT, Plan, choose_guesses
 
-# A revision never changes a move, so that its results repeat and its checkpoints resume. Stronger
-# play is a new revision. tests/strategies/test_revisions.py pins each.
-LATEST_REVISION = 1
 _REMEMBERED = 1 << 17  # positions, at about 130 bytes each
 
 
@@ -36,6 +33,7 @@ class Guesser:
             as_switch(lookahead, "lookahead"),
             as_switch(fifty_fifties, "fifty_fifties"),
             as_switch(endgame, "endgame"),
+            self.revision,
         )
         self._cells: dict[bytes, int] = {}  # the most recently met last
 

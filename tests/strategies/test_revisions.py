@@ -17,6 +17,7 @@ DIGESTS = {
     "best:revision=1": "9a2e957fe7191ffa",
     "best:revision=1,effort=2,lookahead=0": "34d73de686e836a6",
     "best:revision=1,endgame=0,fifty_fifties=0": "5235a077f2d53110",
+    "best:revision=2": "dda37d2cb6acd7f6",
 }
 
 

@@ -8,6 +8,9 @@
 6. Where the safest cell is in a frontier too tangled to list, that cell is taken.
 
 The first three never cost a win. No rule looks beyond its own position.
+
+Revision 2 has the rules of revision 1. Its look-ahead adds a network and chains of 50/50s, and its
+exact search gives up sooner.
 """
 
 from collections.abc import Iterator
@@ -21,14 +24,21 @@ from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints
 from minesweeper_np.engine.errors import TooComplex
 from minesweeper_np.solver.analysis import Analysis
 from minesweeper_np.solver.guesses import endgame
+from minesweeper_np.solver.guesses.chains import chain_boosts
 from minesweeper_np.solver.guesses.cluster_groups import Ways
 from minesweeper_np.solver.guesses.clusters import dead_and_sealed, list_clusters
 from minesweeper_np.solver.guesses.fifty_fifties import Allowance, allow_for_fifty_fifties
+from minesweeper_np.solver.guesses.learned.guess_features import Features, describe_guesses
+from minesweeper_np.solver.guesses.learned.network import learned_values, trained_network
 from minesweeper_np.solver.guesses.lookahead import mean_values, plausible_guesses
 from minesweeper_np.solver.guesses.safest import safest_cells
 from minesweeper_np.solver.layouts import join_solutions
 
 MAX_EFFORT = 3
+# A revision never changes a move, so that its results repeat and its checkpoints resume. Stronger
+# play is a new revision. tests/strategies/test_revisions.py pins each.
+LATEST_REVISION = 2
+_STEPS = 2_000_000  # of one exact search, at effort 1
 _SOLUTIONS = 6_000  # the most that are listed for one cluster or group, at effort 1
 _FIFTY_FIFTY_SHARE = 0.77  # of the allowance for 50/50s; fitted with the look-ahead's weights
 _CELLS_AT_ONCE = 1 << 17
@@ -52,6 +62,7 @@ class Plan(NamedTuple):
     lookahead: bool = True
     fifty_fifties: bool = True
     endgame: bool = True
+    revision: int = LATEST_REVISION
 
 
 class Guesses(NamedTuple):
@@ -62,7 +73,7 @@ class Guesses(NamedTuple):
     scores: Floats
 
 
-class _Chooser:
+class Chooser:
     """The rules, on exactly solved positions. Each fills in `found` where none has before it."""
 
     def __init__(self, views: Bytes, mines: int, chances: Floats, plan: Plan, leaders: int) -> None:
@@ -70,38 +81,61 @@ class _Chooser:
         self.found = _no_guesses(len(views), leaders)
         self.stack, self.clusters = list_clusters(views, mines, chances, _SOLUTIONS * plan.effort)
         self.dead, self.sealed = dead_and_sealed(self.stack, self.clusters)
+        self.live = self.stack.undecided & ~self.dead
         self.ways = Ways(self.stack, self.clusters)
+        self.allowance = _allowance(self.ways, plan)
 
     def choose(self, log_layouts: Floats) -> Guesses:
-        stack, plan = self.stack, self.plan
-        allowance = Allowance(np.zeros(1), np.ones(1), np.empty(0, dtype=np.int64))
-        if plan.fifty_fifties:
-            allowance = allow_for_fifty_fifties(stack, self.clusters, self.ways.solution_chances())
-        if plan.endgame:
+        """Apply the rules in their order."""
+        if self.plan.endgame:
             self._search_sealed()
-        self._take_fifty_fifties(allowance.forced)
-        if plan.endgame:
+        self._take_fifty_fifties(self.allowance.forced)
+        if self.plan.endgame:
             self._search_endgames(log_layouts)
-        plain = (1 - stack.risks) * stack.undecided
-        allowed = plain + allowance.own
+        plain = (1 - self.stack.risks) * self.stack.undecided
         # These are the cells whose whole risk is a 50/50, and not merely tiny.
-        self._take_fifty_fifties(((allowed > 1 - 1e-6) & (plain < 0.999)).nonzero()[0])
-        self._look_ahead(plain + _FIFTY_FIFTY_SHARE * (allowed * allowance.boost - plain))
+        is_tossed = (plain + self.allowance.own > 1 - 1e-6) & (plain < 0.999)
+        self._take_fifty_fifties(is_tossed.nonzero()[0])
+        self._look_ahead()
         return self.found
+
+    def safeties(self) -> Floats:
+        """By place: the chance of surviving a guess, with allowance for 50/50s."""
+        plain = (1 - self.stack.risks) * self.stack.undecided
+        allowed = (plain + self.allowance.own) * self.allowance.boost
+        safety = plain + _FIFTY_FIFTY_SHARE * (allowed - plain)
+        if self.plan.revision > 1 and self.plan.fifty_fifties:
+            safety *= chain_boosts(self.stack, self.clusters)
+        return safety
+
+    def plausible(self, safety: Floats) -> Ints:
+        """The places that the look-ahead weighs, a row for each position, with -1 in the gaps."""
+        stack = self.stack
+        is_listed = stack.interior | (self.clusters.bit_at > 0)
+        safest = stack.rows(safety * self.live).argmax(axis=1)
+        pending = self._pending() & stack.rows(is_listed)[np.arange(len(safest)), safest]
+        is_wanted = self.live & is_listed & pending.repeat(stack.grid.stride)
+        return plausible_guesses(stack, safety * is_wanted, self.plan.effort)
+
+    def describe(self, places: Ints) -> Features | None:
+        """What the network is told of the `plausible` places."""
+        limit = _SOLUTIONS * self.plan.effort
+        return describe_guesses(self.ways, places, self.live, self.allowance, limit)
 
     def _pending(self) -> Bools:
         pending: Bools = self.found.rules == Rule.SAFEST
         return pending
 
-    def _cells(self, places: Ints) -> Ints:
+    def cells(self, places: Ints) -> Ints:
+        """The flat cell of each place, within its own position."""
         cells: Ints = self.stack.grid.stack_index(places) % self.views[0].size
         return cells
 
     def _search(self, rule: Rule, position: int, cells: Ints, mined: Bools) -> None:
+        is_first = self.plan.revision == 1
+        steps = endgame.MAX_STEPS if is_first else _STEPS * self.plan.effort**2
         with suppress(TooComplex):
-            search = endgame.search_cells(
-                cells, self.views.shape[2], mined, endgame.MAX_STEPS, False
-            )
+            search = endgame.search_cells(cells, self.views.shape[2], mined, steps, not is_first)
             # Where every cell is dead, any one layout is all that can be won.
             leaders = search.best_guesses(self.found.cells.shape[1])
             columns, wins = np.array(leaders or [(mined.sum(axis=0).argmin(), 1)]).T
@@ -116,13 +150,13 @@ class _Chooser:
         ):
             if self.found.rules[position := clusters.position[cluster]] == Rule.SAFEST:
                 places, mined = clusters.listing(cluster)
-                self._search(Rule.SEALED, position, self._cells(places), mined)
+                self._search(Rule.SEALED, position, self.cells(places), mined)
 
     def _take_fifty_fifties(self, places: Ints) -> None:
         places = np.sort(places[self._pending()[places // self.stack.grid.stride]])
         positions, first = np.unique(places // self.stack.grid.stride, return_index=True)
         self.found.rules[positions] = Rule.FIFTY_FIFTY
-        self.found.cells[positions, 0] = self._cells(places[first])
+        self.found.cells[positions, 0] = self.cells(places[first])
         self.found.scores[positions, 0] = 1 - self.stack.risks[places[first]]
 
     def _search_endgames(self, log_layouts: Floats) -> None:
@@ -144,24 +178,22 @@ class _Chooser:
         stack, clusters = self.stack, self.clusters
         parts = [clusters.listing(c) for c in clusters.slots[position] if c != clusters.blank]
         interior = stack.rows(stack.interior)[position].nonzero()[0]
-        cells = self._cells(np.concatenate([*(places for places, _ in parts), interior]))
+        cells = self.cells(np.concatenate([*(places for places, _ in parts), interior]))
         solutions = [mined for _, mined in parts]
         return cells, join_solutions(solutions, len(interior), int(stack.mines[position]))
 
-    def _look_ahead(self, safety: Floats) -> None:
-        stack, clusters, effort = self.stack, self.clusters, self.plan.effort
-        live = stack.undecided & ~self.dead
-        is_listed = stack.interior | (clusters.bit_at > 0)
-        safest = stack.rows(safety * live).argmax(axis=1)
-        pending = self._pending() & stack.rows(is_listed)[np.arange(len(safest)), safest]
-        safety = safety * (live & is_listed & pending.repeat(stack.grid.stride))
-        places = plausible_guesses(stack, safety, effort)
+    def _mean_values(self, places: Ints) -> Floats | float:
+        if self.plan.revision == 1:
+            limit = _SOLUTIONS * self.plan.effort
+            return mean_values(self.ways, places[places >= 0], self.live, limit)
+        features = self.describe(places)
+        return 0.0 if features is None else learned_values(trained_network(), features)
+
+    def _look_ahead(self) -> None:
+        places = self.plausible(safety := self.safeties())
         is_guess, values = places >= 0, np.ones(places.shape)
         if self.plan.lookahead and is_guess.any():
-            limit = _SOLUTIONS * effort
-            values[is_guess] = mean_values(
-                stack, clusters, self.ways, places[is_guess], live, limit
-            )
+            values[is_guess] = self._mean_values(places)
             # A guess that was too costly to weigh gets the least value of its rivals.
             least = values.min(axis=1, keepdims=True, where=values > 0, initial=1)
             values = np.where(values > 0, values, least)
@@ -173,8 +205,15 @@ class _Chooser:
         rows = np.flatnonzero(is_guess.any(axis=1))[:, None]
         order = (-scores).argsort(axis=1, kind="stable")[rows[:, 0], : self.found.cells.shape[1]]
         self.found.rules[rows] = Rule.LOOKAHEAD
-        cells = np.where(is_guess[rows, order], self._cells(places[rows, order]), -1)
+        cells = np.where(is_guess[rows, order], self.cells(places[rows, order]), -1)
         self.found.cells[rows[:, 0]], self.found.scores[rows[:, 0]] = cells, scores[rows, order]
+
+
+def _allowance(ways: Ways, plan: Plan) -> Allowance:
+    if plan.fifty_fifties:
+        return allow_for_fifty_fifties(ways.stack, ways.clusters, ways.solution_chances())
+    places = len(ways.stack.risks)
+    return Allowance(np.zeros(places), np.ones(places), np.empty(0, dtype=np.int64))
 
 
 def _no_guesses(positions: int, leaders: int) -> Guesses:
@@ -196,7 +235,7 @@ def choose_guesses(
     """
     chances, found = analysis.probabilities, _no_guesses(len(views), leaders)
     for block in _blocks(analysis.exact.nonzero()[0], views.shape[1] * views.shape[2]):
-        chooser = _Chooser(views[block], mines, chances[block], plan, leaders)
+        chooser = Chooser(views[block], mines, chances[block], plan, leaders)
         for whole, part in zip(found, chooser.choose(analysis.log_layouts[block]), strict=True):
             whole[block] = part
     if len(rest := (found.rules == Rule.SAFEST).nonzero()[0]):

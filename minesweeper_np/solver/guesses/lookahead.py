@@ -3,17 +3,20 @@
 A score is the chance of surviving the guess, with allowance for 50/50s, times the mean value of the
 positions that it could give. One with a safe cell is worth about 1: more if it has many, or if they
 may open further. Any other is worth about the safety of its three safest cells.
+
+That formula is the whole look-ahead of revision 1, so its weights can never change. Revision 2
+starts from its value, which the network in `learned/` corrects.
 """
 
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Floats, Ints
 from minesweeper_np.solver.guesses.cluster_groups import Ways
-from minesweeper_np.solver.guesses.clusters import ONE, Clusters, Stack
+from minesweeper_np.solver.guesses.clusters import ONE, Stack
 from minesweeper_np.solver.guesses.outcomes import Outcomes, group_bits, list_outcomes
 from minesweeper_np.solver.ragged import fold, segment_members, sums
 
-_CERTAIN = 1e-6
+CERTAIN = 1e-6
 _MARGIN = 0.88  # a guess is plausible if its safety is this share of the best
 _FRONTIER_GUESSES, _INTERIOR_GUESSES = 10, 6
 _NEXT = 3  # how many of the next guesses count
@@ -56,13 +59,20 @@ def plausible_guesses(stack: Stack, safety: Floats, width: int) -> Ints:
     return np.hstack([_least(stack.rows(keys), count * width) for keys, count in kinds])
 
 
-def _least_risks(stack: Stack, clusters: Clusters, live: Bools) -> Floats:
+def least_risks(ways: Ways, live: Bools) -> Floats:
     """The least few risks on the live cells of each cluster, or 1."""
+    stack, clusters = ways.stack, ways.clusters
     risks = np.ones((len(clusters.size), max(clusters.size.max(), _NEXT)))
     risks[segment_members(clusters.size)] = np.where(
         live[clusters.place], stack.risks[clusters.place], 1
     )
     return np.sort(risks, axis=1)[:, :_NEXT]
+
+
+def risks_elsewhere(ways: Ways, outcomes: Outcomes, least: Floats) -> Floats:
+    """The least few risks outside each group, from the `least` of each cluster."""
+    others = least[outcomes.groups.others(ways.clusters)]
+    return np.sort(others.reshape(len(others), -1), axis=1)[:, :_NEXT]
 
 
 def _next_risks(outcomes: Outcomes, usable: Bools, elsewhere: Floats) -> Floats:
@@ -71,38 +81,41 @@ def _next_risks(outcomes: Outcomes, usable: Bools, elsewhere: Floats) -> Floats:
     for cells, risk in (outcomes.near, outcomes.far):
         parts.append(np.maximum(risk[:, None], cells[:, None] <= np.arange(_NEXT)))
     risks = np.concatenate(parts, axis=1)
-    risks += risks < _CERTAIN
+    risks += risks < CERTAIN
     risks.sort(axis=1)
     least = risks[:, :_NEXT]
-    return np.maximum.accumulate(least * (least < 1 - _CERTAIN), axis=1)
+    return np.maximum.accumulate(least * (least < 1 - CERTAIN), axis=1)
 
 
-def _risks_beside(
-    stack: Stack, clusters: Clusters, outcomes: Outcomes, rows: Ints, places: Ints, guesses: Ints
-) -> Floats:
-    """The risks round each place in its row of outcomes, (8, places), with 0 for a certain mine."""
+def risks_around(
+    ways: Ways, outcomes: Outcomes, rows: Ints, places: Ints
+) -> tuple[Ints, Bools, Floats]:
+    """The neighbours of each place, which of them are in the group, and their risks: (8, places).
+
+    Each place has its own row of `outcomes`. The interior has the risk of its far part throughout.
+    """
+    stack = ways.stack
     around = stack.grid.offsets[:, None] + places
-    bits = group_bits(clusters, outcomes.groups, outcomes.group[rows], around)
+    bits = group_bits(ways.clusters, outcomes.groups, outcomes.group[rows], around)
     risks = np.where(stack.interior[around], outcomes.far[1][rows], stack.risks[around])
     members = bits.nonzero()
     risks[members] = outcomes.risks[rows[members[1]], np.bitwise_count(bits[members] - ONE)]
-    risks *= (risks < 1 - _CERTAIN) & (around != guesses)
-    return risks
+    return around, bits > 0, risks
 
 
-def _values(
-    stack: Stack, clusters: Clusters, outcomes: Outcomes, guesses: Ints, live: Bools, least: Floats
+def outcome_values(
+    ways: Ways, outcomes: Outcomes, guesses: Ints, live: Bools, elsewhere: Floats
 ) -> Floats:
-    """The value of each outcome, whose guess is on the place in `guesses`."""
-    places, count = outcomes.places[outcomes.group], len(guesses)
+    """The formula's value of each outcome, whose guess is on the place in `guesses`."""
+    stack, places, count = ways.stack, outcomes.places[outcomes.group], len(guesses)
     usable = live[places] & (places != guesses[:, None])
-    elsewhere = least[outcomes.groups.others(clusters)].reshape(len(outcomes.groups.members), -1)
-    risks = _next_risks(outcomes, usable, np.sort(elsewhere, axis=1)[:, :_NEXT])
+    risks = _next_risks(outcomes, usable, elsewhere)
 
-    rows, columns = ((outcomes.risks < _CERTAIN) & usable).nonzero()
+    rows, columns = ((outcomes.risks < CERTAIN) & usable).nonzero()
     places = places[rows, columns]
-    beside = _risks_beside(stack, clusters, outcomes, rows, places, guesses[rows])
-    inner = sum(cells * (risk < _CERTAIN) for cells, risk in (outcomes.near, outcomes.far))
+    around, _, beside = risks_around(ways, outcomes, rows, places)
+    beside *= (beside < 1 - CERTAIN) & (around != guesses[rows])
+    inner = sum(cells * (risk < CERTAIN) for cells, risk in (outcomes.near, outcomes.far))
     safe = np.bincount(rows, minlength=count) + inner
     telling = np.bincount(rows[beside.any(axis=0)], minlength=count) + inner
     no_opening = fold(np.multiply, rows, 1 - (1 - beside).prod(axis=0), count, 1)
@@ -117,7 +130,7 @@ def _values(
     return values
 
 
-def _handicaps(stack: Stack, guesses: Ints) -> Floats:
+def handicaps(stack: Stack, guesses: Ints) -> Floats:
     """What a guess loses by where it lies."""
     _, rows, cols = stack.grid
     row, col = np.divmod(stack.grid.stack_index(guesses) % (rows * cols), cols)
@@ -128,15 +141,14 @@ def _handicaps(stack: Stack, guesses: Ints) -> Floats:
     return handicaps
 
 
-def mean_values(
-    stack: Stack, clusters: Clusters, ways: Ways, guesses: Ints, live: Bools, limit: int
-) -> Floats:
-    """The mean value of the outcomes of a guess on each place of `guesses`.
+def mean_values(ways: Ways, guesses: Ints, live: Bools, limit: int) -> Floats:
+    """The formula's mean value of the outcomes of a guess on each place of `guesses`.
 
     It is 0 where the guess touches clusters with over `limit` joint solutions.
     """
-    means, least = np.zeros(len(guesses)), _least_risks(stack, clusters, live)
+    means, least = np.zeros(len(guesses)), least_risks(ways, live)
     for outcomes in list_outcomes(ways, guesses, limit):
-        values = _values(stack, clusters, outcomes, guesses[outcomes.guess], live, least)
+        elsewhere = risks_elsewhere(ways, outcomes, least)
+        values = outcome_values(ways, outcomes, guesses[outcomes.guess], live, elsewhere)
         means += sums(outcomes.guess, outcomes.chance * values, len(guesses))
-    return np.where(means > 0, means - _handicaps(stack, guesses), 0)
+    return np.where(means > 0, means - handicaps(ways.stack, guesses), 0)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.solver.guesses import endgame
+from minesweeper_np.solver.guesses import choice, endgame
 from tests.reference import COVERED
 from tests.solver.brute import fitting_layouts, picture, scattered
 from tests.solver.plain_play import guess_positions, wins_by_cell
@@ -54,7 +54,8 @@ def test_one_mine_among_pockets_agrees_with_exhaustive_play():
 def test_one_mine_among_dozens_of_pockets_takes_few_steps(monkeypatch):
     monkeypatch.setattr(endgame, "MAX_STEPS", 100_000)
     view = np.tile([COVERED, COVERED, COVERED, ms.Cell.MINE], (1, 60))
-    assert ms.win_chance(view, 61) == 2 / 3
+    monkeypatch.setattr(choice, "_STEPS", 100_000)
+    assert ms.win_chance(view, 61) == ms.advise(view, 61).candidates[0].score == 2 / 3
 
 
 @pytest.mark.parametrize(("shape", "mines"), [((4, 5), 6), ((3, 7), 7), ((5, 5), 7), ((2, 9), 5)])
@@ -120,4 +121,5 @@ def test_positions_with_no_exact_answer(monkeypatch):
     monkeypatch.setattr(endgame, "MAX_STEPS", 10)
     with pytest.raises(ms.TooComplex, match="over 10 steps"):
         ms.win_chance(blank, 3)
-    assert "the best score" in ms.advise(blank, 3).reason
+    monkeypatch.setattr(choice, "_STEPS", 10)
+    assert "by a search" not in ms.advise(blank, 3).reason

@@ -1,0 +1,1 @@
+"""The programs that make the fitted numbers of the package, each from seeds in one command."""

@@ -1,0 +1,190 @@
+"""What the network is told about each number that a guess could show.
+
+Three things decide what such an outcome is worth: the cells that it proves safe and how much they
+could tell, the guess that would come next, and the doubt that it settles or leaves stranded.
+
+The doubt of a cell is its risk times its safety. The near cells of a guess are its neighbours in
+the interior, which its number ties together. Any other cell of the interior is fresh.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints
+from minesweeper_np.solver.guesses.cluster_groups import Ways
+from minesweeper_np.solver.guesses.lookahead import CERTAIN, risks_around
+from minesweeper_np.solver.guesses.outcomes import Outcomes
+from minesweeper_np.solver.ragged import fold
+
+NO_GUESS = 0.6  # stands for the risk of a next guess where there is none, or none better
+_NEAR = -1  # in place of a column, for a near cell
+
+
+class OutcomeFacts(NamedTuple):
+    """Each array has a row for each outcome."""
+
+    features: list[Array]
+    is_safe: Bools  # (outcomes, width): the cells of the group that the outcome proves safe
+    next_risk: Floats  # of the next move, which is 0 if a safe cell can tell anything
+
+
+class _Surroundings(NamedTuple):
+    """The undecided neighbours of some cells, each after one outcome."""
+
+    fresh: Ints
+    near: Ints
+    tied: Ints  # how many are on a frontier
+    clear: Floats  # the chance that all are safe, were they independent
+    mines: Floats  # their mean number of mines
+    variance: Floats  # of the mines on the tied ones
+
+
+def doubt_of(risks: Array) -> Array:
+    """The variance of the mine on each cell."""
+    doubt: Array = risks * (1 - risks)
+    return doubt
+
+
+def _row_sums(values: Array) -> Array:
+    """Summed in order, so that the columns that pad a row cannot change its rounding."""
+    return values.cumsum(axis=1)[:, -1] if values.shape[1] else np.zeros(len(values))
+
+
+def _surroundings(
+    ways: Ways, outcomes: Outcomes, guesses: Ints, rows: Ints, places: Ints, columns: Ints
+) -> _Surroundings:
+    stack = ways.stack
+    around, in_group, risks = risks_around(ways, outcomes, rows, places)
+    interior, step = stack.interior[around], np.abs(around - guesses[rows])
+    is_near = interior & ((step <= 1) | (np.abs(step - (stack.grid.cols + 1)) <= 1))
+    risks = np.where(is_near, outcomes.near[1][rows], risks)
+    is_open = (risks > CERTAIN) & (risks < 1 - CERTAIN) & (step > 0)
+    risks *= is_open
+    # The variance is exact within the group. Other cells are taken as independent.
+    variance = (doubt_of(risks) * ~interior * (~in_group | (columns == _NEAR))).sum(axis=0)
+    known = (columns != _NEAR).nonzero()[0]
+    variance[known] += outcomes.variances[rows[known], columns[known]]
+    near, tied = (is_open & is_near).sum(axis=0), (is_open & ~interior).sum(axis=0)
+    fresh = (is_open & interior).sum(axis=0) - near
+    return _Surroundings(fresh, near, tied, (1 - risks).prod(axis=0), risks.sum(axis=0), variance)
+
+
+def _safe_cells(
+    ways: Ways, outcomes: Outcomes, guesses: Ints, is_safe: Bools
+) -> tuple[Ints, _Surroundings]:
+    """The outcome and the surroundings of each cell of a group, or near cell, that proves safe."""
+    rows, columns = is_safe.nonzero()
+    places = outcomes.places[outcomes.group[rows], columns]
+    opened = ((outcomes.near[0] > 0) & (outcomes.near[1] < CERTAIN)).nonzero()[0]
+    around = guesses[opened, None] + ways.stack.grid.offsets
+    row, side = ways.stack.interior[around].nonzero()
+    rows, places = np.append(rows, opened[row]), np.append(places, around[row, side])
+    columns = np.append(columns, np.full(len(row), _NEAR))
+    return rows, _surroundings(ways, outcomes, guesses, rows, places, columns)
+
+
+def _safe_cell_features(
+    outcomes: Outcomes, rows: Ints, cells: _Surroundings
+) -> tuple[Bools, list[Array]]:
+    """Whether each outcome has a safe cell that can tell anything, and the features of them all."""
+    count = len(outcomes.chance)
+
+    def total(values: Array | None) -> Array:
+        return np.bincount(rows, values, count)
+
+    def most(values: Array) -> Array:
+        return fold(np.maximum, rows, values, count, 0)
+
+    varies, unknown = cells.variance > CERTAIN, cells.fresh + cells.near
+    tells = varies | (unknown > 0)
+    far_safe = outcomes.far[0] * (outcomes.far[1] < CERTAIN)
+    telling, clear = total(tells) + far_safe, cells.clear * tells
+    kinds = [
+        varies & (unknown == 0),
+        tells & (cells.fresh == 0),
+        *(cells.fresh == fresh for fresh in (1, 2, 3)),
+        cells.fresh > 3,
+        cells.near > 0,
+        varies * 0.5**unknown,
+        cells.variance,
+    ]
+    return telling > 0, [
+        np.log1p(total(None) + far_safe),
+        np.log1p(telling),
+        telling == 0,
+        telling == 1,
+        *(np.log1p(total(kind)) for kind in kinds),
+        most(cells.variance * (unknown == 0)) ** 0.5,
+        most(cells.variance / (cells.variance + 0.16 * unknown + 0.01)),  # signal against noise
+        most(clear),
+        1 - fold(np.multiply, rows, 1 - clear, count, 1),
+        most(tells / (1 + cells.mines)),
+        np.log1p(total((cells.tied + cells.near == 0) * clear)),
+    ]
+
+
+def _next_guess_features(
+    ways: Ways, outcomes: Outcomes, guesses: Ints, usable: Bools, elsewhere: Floats
+) -> tuple[Floats, list[Array]]:
+    """The least risk of a guess after each outcome, and the features of the guesses on offer."""
+    risks = np.where(usable & (outcomes.risks > CERTAIN), outcomes.risks, 1)
+    risks = np.hstack([risks, np.ones((len(risks), 3))]).astype(np.float32)
+    least = np.minimum(np.sort(risks, axis=1)[:, :3], NO_GUESS)
+    rows = (least[:, 0] < NO_GUESS).nonzero()[0]
+    columns = risks.argmin(axis=1)[rows]
+    places = outcomes.places[outcomes.group[rows], columns]
+    safest = np.zeros((len(_Surroundings._fields), len(risks)))
+    safest[:, rows] = _surroundings(ways, outcomes, guesses, rows, places, columns)
+    near, far = (
+        np.where((cells > 0) & (risk > CERTAIN), np.minimum(risk, NO_GUESS), NO_GUESS)
+        for cells, risk in (outcomes.near, outcomes.far)
+    )
+    local = np.minimum(least[:, 0], near)
+    best = np.minimum(np.minimum(local, far), elsewhere)
+    return best, [*least.T, near, far, local, best, np.sqrt(best), *safest]
+
+
+def _doubt_features(
+    outcomes: Outcomes, before: Floats, enclosed: Bools, live: Bools
+) -> list[Array]:
+    """What each outcome does to the risks. The arguments are (outcomes, width)."""
+    risks, (near, near_risk) = outcomes.risks, outcomes.near
+    doubt = doubt_of(risks)
+    settled = doubt_of(before) - doubt
+    halves, halves_before = (_row_sums(abs(each - 0.5) < CERTAIN) for each in (risks, before))
+    return [
+        near_risk,
+        near * doubt_of(near_risk),
+        (near > 0) & (near_risk > 1 - CERTAIN),
+        (near == 2) & (abs(near_risk - 0.5) < CERTAIN),
+        np.log1p(_row_sums(risks > 1 - CERTAIN)),
+        np.log1p(_row_sums(doubt > CERTAIN)),
+        np.log1p(_row_sums(doubt)),
+        np.arcsinh(_row_sums(settled * enclosed)),
+        np.arcsinh(_row_sums(settled * ~enclosed)),
+        _row_sums(settled * ~live),
+        _row_sums(doubt * enclosed * (outcomes.variances < CERTAIN) * live),
+        np.arcsinh(_row_sums(doubt * enclosed * (outcomes.variances < 0.15))),
+        np.arcsinh(halves - halves_before),
+        np.arcsinh(_row_sums((risks - before) * (before < 1))),
+    ]
+
+
+def describe_outcomes(
+    ways: Ways, outcomes: Outcomes, guesses: Ints, live: Bools, elsewhere: Floats
+) -> OutcomeFacts:
+    """Describe each outcome, whose guess is on the place in `guesses`.
+
+    `live` is by place. `elsewhere` is the least risk in the clusters outside each outcome's group.
+    """
+    stack, places = ways.stack, outcomes.places[outcomes.group]
+    is_other = (places > 0) & (places != guesses[:, None])
+    is_safe = (outcomes.risks < CERTAIN) & is_other
+    enclosed, live = stack.interior_beside[places] == 0, live[places]
+    usable = is_other & live & ~(enclosed & (outcomes.variances < CERTAIN))
+    moves, of_safe = _safe_cell_features(outcomes, *_safe_cells(ways, outcomes, guesses, is_safe))
+    next_risk, of_next = _next_guess_features(ways, outcomes, guesses, usable, elsewhere)
+    of_chance = np.log(outcomes.chance + 0.002), outcomes.chance
+    of_doubt = _doubt_features(outcomes, stack.risks[places], enclosed, live)
+    return OutcomeFacts([*of_safe, *of_next, *of_chance, *of_doubt], is_safe, next_risk * ~moves)
