@@ -6,7 +6,7 @@ keeps the layouts of its coming games in a ring, and when one ring runs dry, all
 
 import numpy as np
 
-from minesweeper_np.boards.no_guess import no_guess_layouts
+from minesweeper_np.boards.generation import no_guess_maker
 from minesweeper_np.engine.arrays import Bools, Ints, Words
 from minesweeper_np.engine.streams import game_keys
 from minesweeper_np.envs.task import Task
@@ -53,7 +53,7 @@ class Dealer:
         indices = indices[boards] + index_steps[boards] * ahead.astype(np.uint64)
         missing = ~self._holds((boards, places), seeds, indices)
         slots, seeds, indices = (boards[missing], places[missing]), seeds[missing], indices[missing]
-        self._rings[slots] = no_guess_layouts(
+        self._rings[slots] = no_guess_maker(task.method)(
             task.shape, task.mines, task.first_click, task.start or (0, 0), seeds, indices
         )
         self._seeds[slots], self._indices[slots], self._is_filled[slots] = seeds, indices, True

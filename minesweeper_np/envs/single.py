@@ -22,8 +22,9 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
     uint8, or its `one_hot` encoding under `observation="one_hot"`.
 
     `start` is a cell that the environment clicks for the agent, and `True` picks the one that
-    `simulate` would. `no_guess=True` deals boards that need no guess from there. `layouts` are
-    played in place of random boards: in order, or at random with `shuffle=True`.
+    `simulate` would. `no_guess=True` deals boards that need no guess from there, made by the
+    `method` of `generate`. `layouts` are played in place of random boards: in order, or at random
+    with `shuffle=True`.
 
     `rewards` replaces any of "win", "loss", "progress", "safe" and "wasted". An episode is cut off
     after `max_steps` clicks, which by default is the number of cells.
@@ -46,6 +47,7 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
         layouts: Any = None,
         shuffle: bool = False,
         no_guess: bool = False,
+        method: str = "uniform",
         observation: str = "view",
         rewards: Mapping[str, float] | None = None,
         max_steps: int | None = None,
@@ -59,6 +61,7 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
             layouts=layouts,
             shuffle=shuffle,
             no_guess=no_guess,
+            method=method,
             observation=observation,
             rewards=rewards,
             max_steps=max_steps,

@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
+from minesweeper_np.boards.generation import as_method
 from minesweeper_np.datasets.channels import CHANNELS, channels_of
 from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.batch.cells import count_cells
@@ -87,6 +88,7 @@ class Task:
         layouts: object,
         shuffle: object,
         no_guess: object,
+        method: object,
         observation: object,
         rewards: object,
         max_steps: object,
@@ -113,6 +115,7 @@ class Task:
             check_first_cells(
                 self.shape, self.mines, self.first_click, np.array([row * cols + col])
             )
+        self.method = as_method(method, self.no_guess, self.shape, self.mines)
         self.is_one_hot = as_choice(observation, "observation", _OBSERVATIONS) == "one_hot"
         self.rewards = _as_rewards(rewards)
         self.max_steps = self.cells if max_steps is None else as_int(max_steps, "max_steps", 1)
@@ -151,13 +154,18 @@ class Task:
     def reward(self, opened: Any, won: Any, lost: Any, mines: Any) -> Any:
         """The reward for a step that opened so many safe cells. Takes numbers or arrays."""
         rewards, safe_cells = self.rewards, self.cells - mines
-        return (
-            opened * (rewards["progress"] / (safe_cells + (safe_cells == 0)))
-            + (opened > 0) * rewards["safe"]
-            + (opened + lost + won == 0) * rewards["wasted"]
-            + won * rewards["win"]
-            + lost * rewards["loss"]
-        )
+        total = opened * (rewards["progress"] / (safe_cells + (safe_cells == 0)))
+        is_safe = opened > 0
+        is_wasted = (is_safe | won | lost) ^ True  # `~` would not negate a Python bool
+        for name, applies in (
+            ("safe", is_safe),
+            ("wasted", is_wasted),
+            ("win", won),
+            ("loss", lost),
+        ):
+            if rewards[name]:
+                total += applies * rewards[name]
+        return total
 
 
 def frame(view: Bytes, render_mode: str) -> Any:

@@ -75,6 +75,7 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
         layouts: Any = None,
         shuffle: bool = False,
         no_guess: bool = False,
+        method: str = "uniform",
         observation: str = "view",
         rewards: Mapping[str, float] | None = None,
         max_steps: int | None = None,
@@ -90,6 +91,7 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
             layouts=layouts,
             shuffle=shuffle,
             no_guess=no_guess,
+            method=method,
             observation=observation,
             rewards=rewards,
             max_steps=max_steps,
@@ -156,9 +158,10 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
         """Reveal one cell per board. A board whose episode has ended ignores its action."""
         batch, task, idle = self.batch, self._task, self._ended
         cells = as_moves(actions, "actions", self.num_envs, 0, task.cells - 1)
-        opened = batch.reveal(np.where(idle, PASS, cells))
+        opened = batch.reveal(np.where(idle, PASS, cells) if idle.any() else cells)
         status, mines = batch.status, task.mines if task.layouts is None else batch.mines
-        rewards = np.where(idle, 0.0, task.reward(opened, status == WON, status == LOST, mines))
+        rewards = task.reward(opened, status == WON, status == LOST, mines)
+        rewards[idle] = 0
         terminated = status >= WON
         self._steps += 1
         if self.autoreset_mode is AutoresetMode.NEXT_STEP:

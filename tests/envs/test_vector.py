@@ -119,9 +119,11 @@ def test_a_start_plays_the_games_of_simulate():
     assert np.array_equal(info["is_success"], won)
 
 
-def test_no_guess_boards_are_those_of_generate():
-    envs = make(100, shape=(6, 6), mines=6, no_guess=True, start=(2, 3), autoreset_mode="SameStep")
-    layouts = ms.generate(700, (6, 6), 6, seed=4, start=(2, 3), no_guess=True)
+@pytest.mark.parametrize("method", ["uniform", "repair"])
+def test_no_guess_boards_are_those_of_generate(method):
+    board = {"shape": (6, 6), "mines": 6, "no_guess": True, "method": method, "start": (2, 3)}
+    envs = make(100, **board, autoreset_mode="SameStep")
+    layouts = ms.generate(700, **board, seed=4)
     envs.reset(seed=4)
     for actions in np.random.default_rng(0).integers(36, size=(6, 100)):
         views, *_, info = envs.step(actions)

@@ -21,7 +21,9 @@ def as_words(values: object, name: str, count: int) -> Words:
         raise MinesweeperError(
             f"{name} must be one integer, or one for each of {count} boards, got {quote(values)}"
         )
-    if array.dtype.kind in "iu" and array.size:
+    if array.dtype.kind == "u":
+        return np.full(count, array, dtype=np.uint64)
+    if array.dtype.kind == "i" and array.size:
         as_int(array.min(), name, 0, MAX_SEED)
     else:
         array = np.array([as_int(value, name, 0, MAX_SEED) for value in array.flat], np.uint64)

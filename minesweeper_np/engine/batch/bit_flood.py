@@ -9,7 +9,7 @@ import numpy as np
 from minesweeper_np.engine.arrays import Array, Bools, Ints
 
 MAX_SIDE = 32
-_ROUNDS_PER_CHECK = 6
+_ROUNDS_PER_CHECK = 7
 
 
 def _rows_as_items(masks: Bools) -> Array:
@@ -34,7 +34,7 @@ def _unpack(words: Array, cols: int) -> Bools:
 
 def _grow(padded: Array) -> Array:
     """The set cells and their neighbours, without the blank rows at either end of `padded`."""
-    tall = padded[:-2] | padded[2:]
+    tall: Array = padded[:-2] | padded[2:]
     tall |= padded[1:-1]
     grown: Array = tall + tall
     grown |= tall

@@ -104,7 +104,7 @@ class BatchCells:
     def neighbours(self, spots: Ints) -> Ints:
         """(spots, 8). The spot itself stands in for the neighbours that are off its board."""
         cells = spots - spots // self.area * self.area  # several times as fast as %
-        around = self._offsets.take(self._edges.take(cells), axis=0)
+        around: Ints = self._offsets.take(self._edges.take(cells), axis=0)
         around += spots[:, None]
         return around
 
@@ -153,7 +153,8 @@ class BatchCells:
         spots = frontier + (is_first.cumsum() - 1 - owners) * self.area
         shown, solutions = self.shown.take(boards, axis=0), self.solutions(boards)
         covered = shown == COVERED
-        passable = covered & (solutions == 0)
+        passable = solutions == 0
+        passable &= covered
         passable.reshape(-1)[spots] = True
         reached = reach(passable, spots)
         reached &= covered
