@@ -1,5 +1,8 @@
 """The Stable-Baselines3 environment, beside that library's own `DummyVecEnv`."""
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -74,3 +77,9 @@ def test_maskable_ppo_trains_on_it_and_wastes_no_click():
     model.learn(128)
     assert len(model.ep_success_buffer) == len(model.ep_info_buffer) > 8
     assert evaluate_policy(model, envs, n_eval_episodes=8) == (0, 0)
+
+
+def test_the_training_example_runs(capsys):
+    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "train_ppo.py"))
+    example["main"](["--steps", "1", "--games", "20"])
+    assert "trained  wins" in capsys.readouterr().out
