@@ -8,6 +8,11 @@ from minesweeper_np.boards.statistics import (
     label_openings as label_openings,
 )
 from minesweeper_np.datasets.channels import one_hot as one_hot
+from minesweeper_np.datasets.data_set import Positions as Positions
+from minesweeper_np.datasets.drawing import (
+    TooFewPositions as TooFewPositions,
+    positions as positions,
+)
 from minesweeper_np.datasets.symmetry import Symmetry as Symmetry, symmetries as symmetries
 from minesweeper_np.deduction.layouts import Deduced as Deduced, deduce as deduce
 from minesweeper_np.engine.batch.games import Batch as Batch

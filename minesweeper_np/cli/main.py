@@ -23,6 +23,7 @@ COMMANDS = {
     "review": "go through a game, and show the moves that mattered",
     "play": "play in a browser",
     "generate": "make random layouts",
+    "positions": "write a data set of positions, with their probabilities, moves and proofs",
     "stats": "give the 3BV, openings and islands of layouts",
     "reveal": "click on a board of any size and print a window of it",
     "click": "click on a board of M, E, B and digits, and print it",

@@ -14,7 +14,7 @@ _SECOND_FACTOR = np.uint64(0x94D049BB133111EB)
 _SHIFTS = np.uint64(30), np.uint64(27), np.uint64(31)
 
 # The streams of one game. Each is independent of the others.
-LAYOUT, STRATEGY, ATTEMPTS, REPAIRS = range(4)
+LAYOUT, STRATEGY, ATTEMPTS, REPAIRS, SAMPLING = range(5)
 
 
 def _as_words(values: int | Array) -> Words:

@@ -1,0 +1,90 @@
+"""`positions`: write a data set of labelled positions, of any size, to a file."""
+
+import argparse
+import json
+import sys
+from contextlib import redirect_stdout
+
+from minesweeper_np.cli.options import (
+    add_board_options,
+    add_json_option,
+    add_start_option,
+    chosen_board,
+    integer,
+)
+from minesweeper_np.cli.run_options import STRATEGY_HELP, chosen_strategy
+from minesweeper_np.datasets.request import KINDS, USUAL_PER_GAME, checked_request
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.simulation.workers import Workers, core_count
+from minesweeper_np.strategies.programs import USUAL_TIMEOUT
+from minesweeper_np.strategies.strategy import as_strategy
+
+_PASSED_ON = "seed index first_click start kind difficulty per_game max_games revision effort"
+
+
+def _grades(text: str) -> tuple[int, int | None]:
+    """An argument type: `2`, `2-4`, or `2-` for 2 and above."""
+    low, dash, high = text.partition("-")
+    try:
+        return integer(low), integer(high or low) if high or not dash else None
+    except argparse.ArgumentTypeError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not N, LEAST-GREATEST or LEAST-") from None
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--count", type=integer, default=1000, metavar="N", help="positions (default: 1,000)")
+    add("-o", "--output", required=True, metavar="FILE", help="the .npz or .jsonl file to write")
+    add(
+        "--kind",
+        choices=KINDS,
+        default="any",
+        help="positions with a certainly safe cell, with none, or both (default: any)",
+    )
+    add(
+        "--difficulty",
+        type=_grades,
+        metavar="RANGE",
+        help="the clues that the easiest safe cell needs at once: 2, 2-4, or 3- for 3 and up",
+    )
+    add(
+        "--per-game",
+        type=lambda text: None if text == "all" else integer(text),
+        default=USUAL_PER_GAME,
+        metavar="N",
+        help=f"the most positions from one game, or 'all' (default: {USUAL_PER_GAME})",
+    )
+    add("--strategy", default="greedy", help=f"who plays: {STRATEGY_HELP} (default: greedy)")
+    add(
+        "--revision", type=integer, metavar="N", help="of best, for the moves (default: the latest)"
+    )
+    add(
+        "--effort", type=integer, default=1, metavar="N", help="of best, for the moves (default: 1)"
+    )
+    add("--max-games", type=integer, metavar="N", help="search this many games before giving up")
+    add("--workers", type=integer, metavar="N", help="local processes (default: one per core)")
+    add_board_options(parser)
+    add_start_option(parser)
+    add_json_option(parser)
+    parser.set_defaults(protocol="lines", timeout=USUAL_TIMEOUT)  # for a program that plays
+
+
+def run(args: argparse.Namespace) -> None:
+    from minesweeper_np.datasets.drawing import TooFewPositions, write_positions
+
+    with redirect_stdout(sys.stderr):  # what a strategy prints is no result
+        strategy = as_strategy(chosen_strategy(args, args.strategy))
+        options = {name: getattr(args, name) for name in _PASSED_ON.split()}
+        request = checked_request(
+            args.count, *chosen_board(args), strategy=strategy.name, **options
+        )
+        workers = Workers(core_count() if args.workers is None else args.workers, None)
+        try:
+            write_positions(args.output, request, strategy, workers)
+        except TooFewPositions as error:
+            advice = str(error).replace("max_games", "--max-games")
+            raise MinesweeperError(f"with seed {request.play.seed}, {advice}") from None
+    if args.json:
+        print(json.dumps({"output": args.output, "count": request.count, **request.settings()}))
+    else:
+        print(f"Wrote {request.count:,} positions of seed {request.play.seed} to {args.output}")

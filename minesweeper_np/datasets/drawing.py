@@ -1,0 +1,212 @@
+"""`positions`: going through the games of a seed in order, until enough positions are found.
+
+Workers finish their samples in any order. They are put back in the order of their games before
+repeats are dropped, so the data set is the same for any number of workers.
+"""
+
+import math
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import suppress
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from minesweeper_np.datasets.columns import COLUMNS, Columns, column_shape, taken
+from minesweeper_np.datasets.data_set import Positions, Sink, is_lines_path, writing
+from minesweeper_np.datasets.repeats import Seen
+from minesweeper_np.datasets.request import USUAL_PER_GAME, Request, checked_request
+from minesweeper_np.datasets.sampling import Sample, Task, draw_sample
+from minesweeper_np.engine.checks import as_path, check_dense_size
+from minesweeper_np.engine.codes import Shape
+from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.simulation.runs import progress_bar
+from minesweeper_np.simulation.workers import Workers
+from minesweeper_np.strategies.strategy import Strategy, as_strategy
+
+_CELLS_PER_TASK, _FEWEST_GAMES, _MOST_GAMES = 1 << 19, 16, 4096
+_WHOLE_GAME = 32  # about how many positions a game has
+_SPARE = 1.1  # for short games and for repeats
+_TASKS_PER_TRIAL = 4  # the yield is judged over the games of so many full tasks
+_GAMES_PER_POSITION = 1000  # a request that would need more is given up
+
+
+class TooFewPositions(MinesweeperError):
+    """The games did not hold enough of the positions that were asked for.
+
+    `found` is how many there were. From `positions`, `data` holds them as a data set.
+    """
+
+    found: int = 0
+    data: Positions | None = None
+
+
+class _Enough(Exception):
+    """Stops the workers."""
+
+
+def _games_per_task(request: Request) -> int:
+    most = min(_CELLS_PER_TASK // request.cells, _MOST_GAMES)
+    # A game offers many times as many positions when all are kept, and they must fit in memory.
+    return max(most * USUAL_PER_GAME // max(request.per_game or _WHOLE_GAME, USUAL_PER_GAME), 1)
+
+
+def _ranges(request: Request) -> Iterator[range]:
+    """The games of each task. They depend on the request alone, and not on the workers.
+
+    Equal tasks cover the games that are likely to be enough. Any later ones start small and grow,
+    so that little is played in vain.
+    """
+    most, first = _games_per_task(request), 0
+    likely = int(_SPARE * request.count / (request.per_game or _WHOLE_GAME)) + _FEWEST_GAMES
+    size = math.ceil(likely / math.ceil(likely / most))
+    while first != request.max_games:
+        if first >= likely:
+            size = min(max(first // 2, _FEWEST_GAMES), most)
+        yield range(first, first := min(first + size, request.max_games or first + size))
+
+
+class _Collector:
+    """Takes samples in any order, and hands their new positions to `sink` in order."""
+
+    def __init__(self, request: Request, sink: Sink, show: Callable[[int, str], None]) -> None:
+        self._request, self._sink, self._show, self._seen = request, sink, show, Seen()
+        self._early: dict[int, Sample] = {}
+        self.games = self.found = 0
+        self._trial_start = (0, 0)  # the games and the positions when the latest trial began
+
+    def __call__(self, sample: Sample) -> None:
+        self._early[sample.games.start] = sample
+        while (due := self._early.pop(self.games, None)) is not None:
+            is_new = self._seen.add(due.fingerprints)
+            is_new &= is_new.cumsum() <= self._request.count - self.found
+            columns = due.columns if is_new.all() else taken(due.columns, is_new)
+            self._sink(columns, list(compress(due.lines, is_new)))
+            self.games, self.found = due.games.stop, self.found + int(is_new.sum())
+            self._show(self.found, f"{self.games:,} games")
+            if self.found == self._request.count or self._is_hopeless():
+                raise _Enough
+
+    def _is_hopeless(self) -> bool:
+        """Whether the rest would take too many games, at the yield of the trial that just ended."""
+        request, (games_before, found_before) = self._request, self._trial_start
+        games, found = self.games - games_before, self.found - found_before
+        if request.max_games or games * request.cells < _trial_cells(request):
+            return False
+        self._trial_start = self.games, self.found
+        games_left = _GAMES_PER_POSITION * request.count + games
+        return (request.count - self.found) * games > found * games_left
+
+
+def _trial_cells(request: Request) -> int:
+    return _TASKS_PER_TRIAL * min(_CELLS_PER_TASK, _MOST_GAMES * request.cells)
+
+
+def draw(
+    request: Request,
+    strategy: Strategy,
+    sink: Sink,
+    *,
+    wants_lines: bool,
+    workers: Workers,
+    progress: bool | None,
+) -> None:
+    """Hand the positions of `request` to `sink`."""
+    (parcel,) = workers.pack([strategy])
+    tasks = (Task(request, games, parcel, wants_lines) for games in _ranges(request))
+    with progress_bar(request.count, "positions", progress) as show, suppress(_Enough):
+        workers.play(tasks, collector := _Collector(request, sink, show), draw_sample)
+    if collector.found < request.count:
+        error = TooFewPositions(
+            f"there were only {collector.found:,} such positions in the first {collector.games:,} "
+            f"games, and {request.count:,} were asked for. Ask for fewer or for a wider range of "
+            "difficulty, or set a larger max_games to search further"
+        )
+        error.found = collector.found
+        raise error
+
+
+def positions(
+    count: int,
+    shape: Shape,
+    mines: int,
+    *,
+    seed: int | None = None,
+    kind: str = "any",
+    difficulty: int | tuple[int, int | None] | range | None = None,
+    strategy: Any = "greedy",
+    per_game: int | None = USUAL_PER_GAME,
+    index: int = 0,
+    first_click: str = "safe",
+    start: tuple[int, int] | None = None,
+    revision: int | None = None,
+    effort: int = 1,
+    max_games: int | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+) -> Positions:
+    """Draw `count` labelled positions from the games that `simulate` plays with `strategy`.
+
+    `kind` is "safe" for positions with a certainly safe cell, "guess" for those with none, or
+    "any". `difficulty` is a number, a `range`, or a pair `(least, greatest)` with both included.
+    Each game gives at most `per_game` of its positions that fit, drawn uniformly, or all of them
+    if that is `None`. No position repeats another, even turned or reflected.
+
+    The moves are those of the strategy "best" at `effort`, in its latest `revision` by default.
+    The result is the same for any `workers` or `executor`.
+
+    Raises `TooFewPositions` if the positions prove too rare, or after `max_games` if that is set.
+
+    >>> data = positions(100, (9, 9), 10, seed=1, kind="safe")
+    >>> data.views.shape, data.moves.shape, int(data.difficulty.min())
+    ((100, 9, 9), (100, 2), 1)
+    """
+    player = as_strategy(strategy)
+    request = checked_request(
+        count,
+        shape,
+        mines,
+        strategy=player.name,
+        seed=seed,
+        index=index,
+        first_click=first_click,
+        start=start,
+        kind=kind,
+        difficulty=difficulty,
+        per_game=per_game,
+        max_games=max_games,
+        revision=revision,
+        effort=effort,
+    )
+    board, pool = request.play.shape, Workers(workers, executor)
+    check_dense_size((request.count, *board), "the positions command writes more, to a file")
+    whole: Columns = {
+        name: np.empty(column_shape(name, request.count, board), column.dtype)
+        for name, column in COLUMNS.items()
+    }
+    done = 0
+
+    def keep(columns: Columns, _: list[bytes]) -> None:
+        nonlocal done
+        rows = slice(done, done := done + len(columns["index"]))
+        for name, values in columns.items():
+            whole[name][rows] = values
+
+    try:
+        draw(request, player, keep, wants_lines=False, workers=pool, progress=progress)
+    except TooFewPositions as error:
+        error.data = Positions(**taken(whole, np.arange(done)), settings=request.settings())
+        raise
+    return Positions(**whole, settings=request.settings())
+
+
+def write_positions(
+    path: str | os.PathLike[str], request: Request, strategy: Strategy, workers: Workers
+) -> None:
+    """Draw straight into a file, in bounded memory."""
+    wants_lines = is_lines_path(name := as_path(path))
+    with writing(name, request.count, request.settings()) as sink:
+        draw(request, strategy, sink, wants_lines=wants_lines, workers=workers, progress=None)
