@@ -1,4 +1,4 @@
-"""How reading grows with size, and how it compares with the usual ways to read the same file."""
+"""These races show how the time to read a file grows with its size, and how other readers do."""
 
 import io
 from functools import cache
@@ -91,7 +91,7 @@ def test_letter_board_beside_lists(race):
 
 RELEASED = {
     "text, 10^5 expert boards": lambda: grid((10**5, 16, 30)),
-    "the same with CRLF, 10^4 boards": lambda: grid((10**4, 16, 30)).replace(b"\n", b"\r\n"),
+    "text with CRLF, 10^4 expert boards": lambda: grid((10**4, 16, 30)).replace(b"\n", b"\r\n"),
     "CSV, 10^7 cells": lambda: grid(LARGE, "csv"),
 }
 

@@ -1,8 +1,7 @@
-"""Layouts and positions in the forms people have: files, links and game IDs.
+"""Layouts, positions and recorded games in the forms that people have them: files, links and IDs.
 
-Each format has a module, and `reading` and `writing` choose among them. All text passes through
-`decoding`, and every grid through `headings`, `tokens` and `grids`, which give its characters;
-`marks` says what these mean.
+Each format has a module under `written`, `packed` or `recordings`, and `reading` and `writing`
+choose among them. `parsing` turns text into grids, and finds out what their marks mean.
 """
 
 from minesweeper_np.formats.board import Board

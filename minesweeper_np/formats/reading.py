@@ -43,7 +43,7 @@ def _pasted_format(line: bytes) -> ModuleType | None:
 
 
 def _read_pasted(text: bytes) -> list[Board]:
-    """The links and game IDs of a file that holds one a line, below any titles."""
+    """The links and game IDs of a file that holds one per line, below any titles."""
     starts = (offset for offset, line in opening_lines(text) if _pasted_format(line.strip(_AROUND)))
     start = next(starts, None)
     if start is None:

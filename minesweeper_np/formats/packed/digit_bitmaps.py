@@ -12,7 +12,7 @@ _DIGITS = b"0123456789abcdefghijklmnopqrstuv"
 _VALUES = bytes(range(len(_DIGITS)))
 
 
-def from_digits(digits: bytes, bits_a_digit: int, shape: Shape) -> Bools:
+def from_digits(digits: bytes, bits_per_digit: int, shape: Shape) -> Bools:
     """The bitmap, `(rows, cols)`.
 
     >>> from_digits(b"a4", 4, (2, 3)).astype(int)
@@ -21,23 +21,23 @@ def from_digits(digits: bytes, bits_a_digit: int, shape: Shape) -> Bools:
     """
     check_dense_size(as_shape(shape))
     cells, digits = shape[0] * shape[1], digits.lower()
-    if strangers := digits.translate(None, _DIGITS[: 2**bits_a_digit]):
+    if strangers := digits.translate(None, _DIGITS[: 2**bits_per_digit]):
         raise FormatError(f"unknown character {shown(strangers[:1])} among the mines")
-    expected = -(-cells // bits_a_digit)
+    expected = -(-cells // bits_per_digit)
     if len(digits) != expected:
         raise FormatError(
             f"the mines are {'cut short' if len(digits) < expected else 'too long'}: "
             f"{size_words(shape)} take {expected} characters, got {len(digits)}"
         )
     values = np.frombuffer(digits.translate(bytes.maketrans(_DIGITS, _VALUES)), np.uint8)
-    bits = np.unpackbits(values).reshape(-1, 8)[:, -bits_a_digit:].ravel()
+    bits = np.unpackbits(values).reshape(-1, 8)[:, -bits_per_digit:].ravel()
     if bits[cells:].any():
         raise FormatError(f"the last character puts a mine outside a board of {size_words(shape)}")
     return bits[:cells].astype(bool).reshape(shape)
 
 
-def to_digits(layout: Bools, bits_a_digit: int) -> bytes:
+def to_digits(layout: Bools, bits_per_digit: int) -> bytes:
     """The inverse of `from_digits`."""
-    bits = np.pad(layout.ravel(), (0, -layout.size % bits_a_digit)).reshape(-1, bits_a_digit)
-    values = np.packbits(bits, axis=1) >> (8 - bits_a_digit)
+    bits = np.pad(layout.ravel(), (0, -layout.size % bits_per_digit)).reshape(-1, bits_per_digit)
+    values = np.packbits(bits, axis=1) >> (8 - bits_per_digit)
     return values.tobytes().translate(bytes.maketrans(_VALUES, _DIGITS))

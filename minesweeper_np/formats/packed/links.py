@@ -15,7 +15,7 @@ _SHAPES = {
     b"2": PRESETS["intermediate"].shape,
     b"3": PRESETS["expert"].shape,
 }
-_BITS_A_DIGIT = 5
+_BITS_PER_DIGIT = 5
 MAX_SIDE = 100  # of both sites' editors
 
 
@@ -50,7 +50,7 @@ def _shape(size: bytes) -> Shape:
 def read(link: bytes) -> Board:
     """The layout."""
     shape = _shape(_parameter(link, b"b"))
-    return Board(from_digits(_parameter(link, b"m"), _BITS_A_DIGIT, shape))
+    return Board(from_digits(_parameter(link, b"m"), _BITS_PER_DIGIT, shape))
 
 
 def check_shape(shape: tuple[int, ...]) -> None:
@@ -67,4 +67,4 @@ def write(layout: Bools) -> bytes:
     digits = len(str(max(rows, cols)))
     sizes = {shape: size for size, shape in _SHAPES.items()}
     size = sizes.get((rows, cols), b"%0*d%0*d" % (digits, cols, digits, rows))
-    return b"?b=%s&m=%s\n" % (size, to_digits(layout, _BITS_A_DIGIT))
+    return b"?b=%s&m=%s\n" % (size, to_digits(layout, _BITS_PER_DIGIT))

@@ -23,7 +23,7 @@ _ID = re.compile(
     (?:(?P<x>\d{1,30}),(?P<y>\d{1,30}),)?(?P<form>[mur]?)(?P<digits>\S*)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_BITS_A_DIGIT = 4
+_BITS_PER_DIGIT = 4
 _FREE_CELLS = 9  # Mines wants room for an opening, even when it is given the layout
 
 
@@ -37,7 +37,7 @@ def recognizes(line: bytes) -> bool:
     if found["rows"] or found["capital_rows"]:
         return True
     # With one side alone, it must not be a time of day or a numbered title.
-    is_whole = len(found["digits"]) == -(-(int(found["cols"]) ** 2) // _BITS_A_DIGIT)
+    is_whole = len(found["digits"]) == -(-(int(found["cols"]) ** 2) // _BITS_PER_DIGIT)
     return is_whole or bool(found["x"] or (found["form"] and found["digits"]))
 
 
@@ -70,7 +70,7 @@ def read(line: bytes) -> Board:
             "copy the game ID after the first click"
         )
     shape = int(found["rows"] or found["capital_rows"] or found["cols"]), int(found["cols"])
-    layout = from_digits(found["digits"], _BITS_A_DIGIT, shape)
+    layout = from_digits(found["digits"], _BITS_PER_DIGIT, shape)
     if found["form"].lower() == b"m":
         layout = unmask(layout)
     if found["mines"] and int(found["mines"]) != layout.sum():
@@ -91,4 +91,4 @@ def write(layout: Bools) -> bytes:
             f"Tatham's Mines needs at least {_FREE_CELLS} cells, got {size_words(layout.shape)}"
         )
     count = b"n%d" % mines if 1 <= mines <= layout.size - _FREE_CELLS else b""
-    return b"%dx%d%s:u%s\n" % (cols, rows, count, to_digits(layout, _BITS_A_DIGIT))
+    return b"%dx%d%s:u%s\n" % (cols, rows, count, to_digits(layout, _BITS_PER_DIGIT))

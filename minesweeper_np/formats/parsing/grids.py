@@ -17,7 +17,7 @@ from minesweeper_np.formats.board import at_line, size_words
 from minesweeper_np.formats.parsing.body import Body
 from minesweeper_np.formats.parsing.decoding import bytes_in
 from minesweeper_np.formats.parsing.headings import filled_lines
-from minesweeper_np.formats.parsing.marks import DIGITS, MARKS
+from minesweeper_np.formats.parsing.marks import ADVICE, DIGITS, MARKS
 from minesweeper_np.formats.parsing.regular import regular_cells
 from minesweeper_np.formats.parsing.tokens import (
     NEWLINE,
@@ -82,7 +82,7 @@ def _stack_lines(text: bytes, first_line: int) -> _Rows:
     return _Rows(cells.reshape(len(filled), -1), lines)
 
 
-def _words_a_line(text: bytes) -> tuple[Ints, Ints]:
+def _words_per_line(text: bytes) -> tuple[Ints, Ints]:
     """How many runs of cells each line holds, and the column where the first begins."""
     data = np.frombuffer(text, np.uint8)
     starts = np.flatnonzero(word_starts((data != SPACE) & (data != NEWLINE)))
@@ -95,7 +95,7 @@ def _without_empty_fields(text: bytes, first_line: int) -> bytes:
     """Squeezed rows without the empty fields around the grid. None may lie within it."""
     if b" " not in text:
         return text
-    runs, margins = _words_a_line(text)
+    runs, margins = _words_per_line(text)
     if runs.any():
         holed = (runs > 1) | ((runs == 1) & (margins > margins[runs > 0].min()))
         if holed.any():
@@ -115,8 +115,7 @@ def _is_spelled_column(text: bytes) -> bool:
 
 def unknown_character(place: str, char: str) -> FormatError:
     """The error for a character that is no known mark."""
-    advice = "if it is a cell, say what it means with --legend, or legend= in Python"
-    return FormatError(f"{place}: unknown character {quote(char)}; {advice}")
+    return FormatError(f"{place}: unknown character {quote(char)}; {ADVICE}")
 
 
 def _check_marks(text: bytes, marks: bytes, first_line: int) -> None:
@@ -128,7 +127,7 @@ def _check_marks(text: bytes, marks: bytes, first_line: int) -> None:
         raise unknown_character(f"line {line}", char)
 
 
-def _one_byte_a_cell(body: Body, marks: bytes) -> bytes:
+def _one_byte_per_cell(body: Body, marks: bytes) -> bytes:
     """The rows without separators and padding."""
     text, first_line = body.text, body.first_line
     if not any(separator in marks for separator in SEPARATORS):
@@ -140,7 +139,7 @@ def _one_byte_a_cell(body: Body, marks: bytes) -> bytes:
     spaced = text.translate(bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS)))
     if _is_spelled_column(spaced):
         return squeeze(spaced, b" ", first_line)
-    broken = _words_a_line(spaced)[0] > 1
+    broken = _words_per_line(spaced)[0] > 1
     if broken.any():
         line = first_line + int(broken.argmax())
         raise at_line(line, "this row has a gap between its cells, and the first row has none")
@@ -149,7 +148,7 @@ def _one_byte_a_cell(body: Body, marks: bytes) -> bytes:
 
 def _rows_of_marks(body: Body, marks: bytes) -> tuple[_Rows, bytes]:
     """The rows when spaces are no cells."""
-    text = _one_byte_a_cell(body, marks)
+    text = _one_byte_per_cell(body, marks)
     if text is not body.text:
         marks = bytes_in(text)
     _check_marks(text, marks, body.first_line)
@@ -186,7 +185,7 @@ def _rows_with_spaces(body: Body) -> _Rows:
             text = re.sub(rb"(?m)^ $", b"", text)
     _check_marks(text, bytes_in(text), body.first_line)
     ends, lengths = _line_ends(text)
-    filled = np.flatnonzero(_words_a_line(text)[0])
+    filled = np.flatnonzero(_words_per_line(text)[0])
     if not filled.size:
         raise FormatError(_NO_BOARD)
     unlike = np.flatnonzero(lengths != lengths[filled[0]])

@@ -8,11 +8,12 @@ import re
 from collections.abc import Mapping
 
 from minesweeper_np.engine.checks import as_choice, quote
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.engine.errors import FormatError, MinesweeperError
 
 # "zero" is a revealed cell with no mine beside it, and "safe" is any cell of a layout but a mine.
 MEANINGS = ("covered", "zero", "safe", "mine", "flag")
 DIGITS = b"012345678"
+ADVICE = "if it is a cell, say what it means with --legend, or with legend= in Python"
 
 _BLANK, _SOLID = ("zero", "covered"), ("mine", "covered")
 _CHARACTERS = {
@@ -62,6 +63,9 @@ _EMOJI = {
     "\N{COMBINING ENCLOSING KEYCAP}".encode(): b"",
 }
 _SPOILER = re.compile(rb"\|\|[ `]*([^|\n]+?)[ `]*\|\|")
+_SPOILERS_IN_A_ROW = re.compile(rb"\|\| ?\|\|")
+_EMOJI_NAME = re.compile(rb":[A-Za-z]\w*:")
+_ROW_OF_NAMES = re.compile(rb"(?m)^(?=.*:) *+(?:(?:[%s]|:\w++:) *+){2,}+$" % re.escape(MARKS))
 
 
 def spelling(mark: int) -> str:
@@ -72,8 +76,11 @@ def spelling(mark: int) -> str:
 
 
 def _without_emoji(text: bytes) -> bytes:
-    if b"|" in text and b"|" not in (unspoilt := _SPOILER.sub(rb"\1", text)):
-        text = unspoilt
+    if b"|" in text and (start := text.find(b"||")) >= 0:
+        # A table with empty fields has double bars too, but single ones as well.
+        unspoilt = _SPOILER.sub(rb"\1", text)
+        if b"|" not in unspoilt[start if _SPOILERS_IN_A_ROW.search(text) else 0 :]:
+            text = unspoilt
     if b":" in text or not text.isascii():
         for emoji, mark in _EMOJI.items():
             text = text if emoji in NEGATIVE_MARKS else text.replace(emoji, mark)
@@ -124,9 +131,12 @@ class Legend:
         """`text` without Discord's spoilers, and with a stand-in for each longer mark."""
         text = _without_emoji(text)
         for mark in sorted(self._unknown, key=len, reverse=True):
-            is_word = len(mark) > 1 and mark.isascii()
+            is_word = len(mark) > 1 and mark.isascii() and not mark.startswith(b":")
             pattern = rb"(?<![\w.-])%s(?![\w.])" if is_word else rb"%s"
             text = re.sub(pattern % re.escape(mark), self._unknown[mark], text)
+        row = _ROW_OF_NAMES.search(text) if b":" in text else None
+        if row and (name := _EMOJI_NAME.search(row[0])):  # the row would pass for a title
+            raise FormatError(f"unknown emoji {quote(name[0].decode())}; {ADVICE}")
         return text
 
 

@@ -1,4 +1,4 @@
-"""Rows with separators, quotes and spelled-out values, squeezed to one byte a cell.
+"""Rows with separators, quotes and spelled-out values, squeezed to one byte per cell.
 
 The few lines that need judgement are split in Python, by `fields`. The grid itself goes through
 `squeeze`, which works on masks of its bytes, a run of lines at a time to stay in the cache.
@@ -82,7 +82,7 @@ def word_starts(ink: Bools) -> Bools:
 
 
 def squeeze(body: bytes, delimiter: bytes, first_line: int) -> bytes:
-    r"""The same lines with one byte a field. An empty field becomes a space.
+    r"""The same lines with one byte per field. An empty field becomes a space.
 
     >>> squeeze(b'1.0,"0",TRUE\n*, ,1\n', b",", 1)
     b'101\n* 1\n'

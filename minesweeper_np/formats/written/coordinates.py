@@ -1,4 +1,4 @@
-"""Lists of mines: `# shape: ROWS COLS`, a header `row,col`, then a mine a line.
+"""Lists of mines: `# shape: ROWS COLS`, a header `row,col`, then one mine per line.
 
 NumPy's reader parses the numbers. Only when it or a check objects are the lines walked in Python,
 to name the one at fault.
@@ -28,7 +28,7 @@ _NO_MINE = re.compile(rb"\n(?:[ \t,;\"]+|[ \"]*# [^\n]*)(?=\n)")
 _NAMES = {b"rows": b"row", b"cols": b"col", b"column": b"col", b"columns": b"col"}
 # Any other column might say that a line is no mine, or a mine of another board.
 _HARMLESS_NAME = re.compile(rb"row|col|name|(?:note|comment|remark)s?")
-_LINES_A_WRITE = 2**16
+_LINES_PER_WRITE = 2**16
 
 
 class _Header(NamedTuple):
@@ -164,7 +164,7 @@ def read(text: bytes, shape: Shape | None) -> Board:
 def write(layout: Any, delimiter: bytes = b",") -> Iterator[bytes]:
     """The pieces of the file, for a layout from `as_sparse`."""
     yield b"# shape: %d %d\n" % layout.shape + b"row" + delimiter + b"col\n"
-    for start in range(0, layout.nnz, _LINES_A_WRITE):
-        run = slice(start, start + _LINES_A_WRITE)
+    for start in range(0, layout.nnz, _LINES_PER_WRITE):
+        run = slice(start, start + _LINES_PER_WRITE)
         mines = np.column_stack((layout.row[run], layout.col[run]))
         yield (b"%d" + delimiter + b"%d\n") * len(mines) % tuple(mines.ravel().tolist())

@@ -19,7 +19,7 @@ from minesweeper_np.formats.board import Board, Wanted, at_line, size_words, wit
 from minesweeper_np.formats.parsing.decoding import bytes_in
 from minesweeper_np.formats.parsing.grids import Grid, unknown_character
 from minesweeper_np.formats.parsing.headings import opening_lines
-from minesweeper_np.formats.parsing.marks import MARKS, NO_LEGEND, Legend
+from minesweeper_np.formats.parsing.marks import ADVICE, MARKS, NO_LEGEND, Legend
 from minesweeper_np.formats.parsing.readings import interpret
 from minesweeper_np.formats.parsing.tokens import cell_of
 from minesweeper_np.formats.written.text import join_rows, layout_characters, position_characters
@@ -45,7 +45,7 @@ _REPAIRS = (  # from Python to JSON; none adds or removes a line
 _NUMPY_REPAIRS = ((r"(?<=\d)\.(?!\d)", ""), (r"(?<=[\w\]])(?=\s+[\w\[])", ","))
 _BEFORE_GAP = re.compile(r'("[^"\n]*"|(?<=")\])(\s+(?=["\[])|)')
 _BARE_MARK = re.compile(r"(?<=[\[,])(\s*)([^\s\d\[\],\"])(?=\s*[,\]])")
-_ROW_A_LINE = re.compile(r"(?:\s*+\[[^\[\]\n]*+\],?+){2,}+\s*+")
+_ROW_PER_LINE = re.compile(r"(?:\s*+\[[^\[\]\n]*+\],?+){2,}+\s*+")
 _ASSIGNMENT = re.compile(r"(\w+) *= *(?=\[)")
 
 
@@ -61,7 +61,7 @@ def _as_json(source: str) -> str:
     """Python's or NumPy's spelling of a list, or `board = [...], click = [...]`, in JSON's."""
     if '"' not in source:
         source = source.replace("'", '"')
-    if _ROW_A_LINE.fullmatch(source):  # as from printing each row
+    if _ROW_PER_LINE.fullmatch(source):  # as from printing each row
         source = "[" + re.sub(r"\],?", "],", source).rstrip() + "]"
     if '"' not in source or source.lstrip().startswith("{"):
         source = _BARE_MARK.sub(r'\1"\2"', source)
@@ -110,8 +110,8 @@ def _cell(value: Any, row: int, legend: Legend) -> bytes:
         word = "null" if value is None else str(value).strip()
         if cell := cell_of(legend.respell(word.encode(errors="replace")) or b" "):
             return cell
-    advice = "; if it is one, say what it means with --legend, or legend= in Python"
-    raise FormatError(f"row {row}: {quote(value)} is not a cell{advice * (value is None)}")
+    advice = f"; {ADVICE}" if value is None else ""
+    raise FormatError(f"row {row}: {quote(value)} is not a cell{advice}")
 
 
 def _row_text(row: Any, number: int, legend: Legend) -> str:

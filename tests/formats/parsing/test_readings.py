@@ -82,7 +82,7 @@ def test_negative_numbers_spoilers_and_emoji():
         lines(signed, " "),
         str(np.array(signed, float).tolist()),
         lines(names),
-        "Good luck!\n" + lines(names, "||||", "||", "||"),
+        "Good luck | 16 mines\n" + lines(names, "||||", "||", "||"),
         lines(keycaps, "|| ||", "||", "||"),
     ):
         assert_same(ms.read_layout(file(text)), GAME.layout)
@@ -134,6 +134,7 @@ def test_an_unusual_reading_is_noted(text, picture, note, caplog):
     [
         ("F1_\n11_\n", "2 readings.*'flag=F,covered=_'", "covered=_", "F1x 11x"),
         ("4x\nxx\n", r"the 4 at \(0, 0\), on line 1", {"x": "covered"}, "4x xx"),
+        (":fog::one:\n:one::one:\n", "unknown emoji ':fog:'", "covered=:fog:", "x1 11"),
         ("U1\nUU\n", "unknown character 'U'", "covered=U", "x1 xx"),
         ("10 1 9\n1 1 9\n", "'10' is not a cell", {9: "covered", 10: "flag"}, "F1x 11x"),
         ("[[null, 1]]", "None is not a cell", "covered=null", "x1"),
