@@ -61,6 +61,7 @@ from minesweeper_np.solver.proofs.grades import difficulty as difficulty
 from minesweeper_np.solver.proofs.proof import explain as explain
 from minesweeper_np.solver.proofs.steps import Proof as Proof, Step as Step
 from minesweeper_np.strategies.custom import StrategyError as StrategyError
+from minesweeper_np.strategies.programs import program as program
 from minesweeper_np.strategies.strategy import batched as batched, guessing as guessing
 
 __version__: str
