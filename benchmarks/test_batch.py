@@ -1,4 +1,4 @@
-"""Layouts and their statistics beside ms-toollib and SciPy, and a batch beside single games."""
+"""Layouts and their statistics are timed beside ms-toollib and SciPy, and a batch beside games."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Dense boards beside OpenCV and plain Python."""
+"""Moves on dense boards are timed beside OpenCV and plain Python."""
 
 import functools
 import tracemalloc
@@ -19,7 +19,7 @@ BOX = np.ones((3, 3), np.uint8)
 @functools.lru_cache(maxsize=2)
 def board(side, percent):
     """A random layout, and a cell of its largest opening."""
-    layout = np.random.default_rng(percent).random((side, side), np.float32) < percent / 100
+    layout = np.random.default_rng(int(percent)).random((side, side), np.float32) < percent / 100
     labels, _ = ndimage.label((ms.count_mines(layout) == 0) & ~layout, BOX)
     largest = np.bincount(labels.ravel())[1:].argmax() + 1
     return layout, divmod(int((labels == largest).argmax()), side)
@@ -29,14 +29,24 @@ def first_click(layout, cell):
     return ms.Game.from_layout(layout).reveal(*cell)
 
 
-def opencv_first_click(layout, cell):
-    """Count, fill the zeros in place, and dilate only the rectangle that the fill reports."""
-    counts = cv2.boxFilter(
+def opencv_counts(layout):
+    return cv2.boxFilter(
         layout.view(np.uint8), -1, (3, 3), normalize=False, borderType=cv2.BORDER_CONSTANT
     )
+
+
+def opencv_fill(layout, cell):
+    """Count, fill the zeros in place, and dilate only the rectangle that the fill reports."""
+    counts = opencv_counts(layout)
     left, top, width, height = cv2.floodFill(counts, None, cell[::-1], 255, flags=8)[3]
     near = counts[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
     return cv2.countNonZero(cv2.dilate((near == 255).view(np.uint8), BOX))
+
+
+def opencv_label(layout, cell):
+    """Count, label all the zeros, and dilate. This is quicker when the opening is most of them."""
+    _, labels = cv2.connectedComponents((opencv_counts(layout) == 0).view(np.uint8))
+    return cv2.countNonZero(cv2.dilate((labels == labels[cell]).view(np.uint8), BOX))
 
 
 def safe_cells(layout, count):
@@ -54,18 +64,21 @@ def click_each(game, cells):
         game.reveal(row, col)
 
 
-@pytest.mark.parametrize(
-    ("percent", "target"), [(1, 2.2), (5, None), (8, None), (10, 2), (20, 1.2)]
-)
-def test_first_click_beside_opencv(race, percent, target):
+@pytest.mark.parametrize("percent", [1, 3, 5, 6, 7, 8, 9, 9.5, 10, 11, 13, 15, 20])
+def test_first_click_beside_opencv(race, percent):
+    """OpenCV takes whichever of its two routes is the quicker on this board."""
     layout, cell = board(4096, percent)
-    assert first_click(layout, cell) == opencv_first_click(layout, cell)
+    routes = [
+        Side(functools.partial(route, layout, cell), name=f"OpenCV {name}")
+        for route, name in ((opencv_fill, "floodFill"), (opencv_label, "connectedComponents"))
+    ]
+    assert {route.run() for route in routes} == {first_click(layout, cell)}
     race(
-        f"layout to first click, 4096x4096 at {percent}%",
+        f"from a layout to its first click, 4096x4096 at {percent}% mines",
         Side(lambda: first_click(layout, cell)),
-        Side(lambda: opencv_first_click(layout, cell), name="OpenCV"),
-        within=target,
-        rounds=9,
+        min(routes, key=lambda route: min(route.seconds(), route.seconds())),
+        within=1.2,
+        rounds=5 if percent < 10 else 15,
     )
 
 
@@ -73,7 +86,7 @@ def test_first_click_beside_python(race):
     layout, cell = board(1024, 1)
     python = Side(lambda lists: search(lists, *cell), letters(layout), name="Python")
     ours = Side(lambda: first_click(layout, cell))
-    race("layout to first click, 1024x1024 at 1%", ours, python, faster=150, rounds=3)
+    race("from a layout to its first click, 1024x1024 at 1%", ours, python, faster=150, rounds=3)
 
 
 def test_mean_click_ignores_the_size_of_the_board(race):
@@ -92,7 +105,7 @@ def test_mean_click_ignores_the_size_of_the_board(race):
         )
 
     small = clicks(128, 200, 25, "128x128")
-    race("mean click, 8192x8192 at 20%", clicks(8192, 5000, 1), small, within=3)
+    race("the mean time per click, 8192x8192 at 20%", clicks(8192, 5000, 1), small, within=3)
 
 
 def test_click_on_a_number(race):
@@ -107,7 +120,7 @@ def test_click_on_a_number(race):
             count_around(lists, row, col)
 
     race(
-        "click on a number",
+        "a click on a number",
         Side(lambda game: click_each(game, cells), lambda: ms.Game.from_layout(layout), len(cells)),
         Side(count_each, units=len(cells), name="counting in Python"),
         within=0.5,
@@ -150,7 +163,7 @@ def test_update_board(race):
 def test_ten_times_the_cells(race, percent):
     small, large = board(2048, percent), board(6476, percent)
     race(
-        f"layout to first click, 6476x6476 at {percent}%",
+        f"from a layout to its first click, 6476x6476 at {percent}%",
         Side(lambda: first_click(*large)),
         Side(lambda: first_click(*small), name="a tenth of the cells"),
         within=15,
@@ -171,6 +184,6 @@ def test_memory(report):
     for when, used, most in (("at rest", max(rests), 3), ("at the peak", max(peaks), 10)):
         report(
             f"memory {when}, 4096x4096, worst of 1% to 20%",
-            f"{used:.1f} bytes a cell",
+            f"{used:.1f} bytes per cell",
             target=f"at most {most}: {'met' if used <= most else 'MISSED'}",
         )

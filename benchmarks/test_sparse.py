@@ -1,5 +1,7 @@
-"""Sparse storage: the first click against a sort of the mines, and later moves against a board
-with a hundredth of the mines."""
+"""The first click on a sparse board is timed beside a sort of its mines.
+
+Later moves are timed beside the same moves on a board with a hundredth of the mines.
+"""
 
 from functools import cache
 
@@ -32,19 +34,19 @@ def first_click(layout):
 )
 def test_first_click(race, report, kind, power, within):
     layout = layout_of(kind, 10**6, 10**power)
-    job = f"COO to first click, 10^{power} x 10^{power}, 10^6 {kind} mines"
+    job = f"from a sparse layout to its first click, 10^{power} x 10^{power}, 10^6 {kind} mines"
     lexsort = Side(lambda: np.lexsort((layout.col, layout.row)), name="np.lexsort")
     peak = race(job, Side(lambda: first_click(layout)), lexsort, within=within)
     verdict = "met" if peak <= 1000 * layout.nnz else "MISSED"
     target = f"at most 1 KB: {verdict}" if within else ""
-    report(f"{job}: peak memory a mine", f"{peak / layout.nnz:.0f} B", target=target)
+    report(f"{job}: peak memory per mine", f"{peak / layout.nnz:.0f} B", target=target)
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_ten_times_the_mines(race, kind):
     many, few = layout_of(kind, 10**7), layout_of(kind, 10**6)
     race(
-        f"COO to first click, 10^9 x 10^9, 10^7 {kind} mines",
+        f"from a sparse layout to its first click, 10^9 x 10^9, 10^7 {kind} mines",
         Side(lambda: first_click(many)),
         Side(lambda: first_click(few), name="10^6 mines"),
         within=15,
