@@ -17,18 +17,26 @@ def greedy(games, **options):
 
 
 def peer_wins(toollib, games):
-    """Every certain cell, else the safest, with the peer laying, flooding and solving."""
+    """Every certain cell, else the safest, with the peer laying, flooding and solving.
+
+    This is the peer's quickest route. It works out probabilities only when its search for certain
+    cells finds no safe one, and the mines that it has marked stay marked.
+    """
     wins = 0
     for _ in range(games):
         board = toollib.laymine(*SHAPE, MINES, 0, 0)
         view, cells = [[PEER_COVERED] * SHAPE[1] for _ in range(SHAPE[0])], [(0, 0)]
         while board[cells[0][0]][cells[0][1]] >= 0:
             view = toollib.refresh_board(board, view, cells)
-            covered = np.array(view) == PEER_COVERED
-            if np.count_nonzero(covered) == MINES:
+            view, cells, _ = toollib.get_all_not_and_is_mine_on_board(view)
+            if cells:
+                continue
+            codes = np.array(view)
+            if np.count_nonzero(codes >= PEER_COVERED) == MINES:
                 wins += 1
                 break
-            risks = np.where(covered, toollib.cal_probability_onboard(view, MINES)[0], 2)
+            chances = toollib.cal_probability_onboard(view, MINES)[0]
+            risks = np.where(codes == PEER_COVERED, chances, 2)
             chosen = np.flatnonzero(risks == 0) if risks.min() == 0 else [risks.argmin()]
             cells = [divmod(int(cell), SHAPE[1]) for cell in chosen]
     return wins
@@ -37,8 +45,8 @@ def peer_wins(toollib, games):
 def test_greedy_on_one_core(race):
     toollib = pytest.importorskip("ms_toollib")
     ours = Side(lambda: greedy(8000), units=8000)
-    peer = Side(lambda: peer_wins(toollib, 100), units=100, name="a loop over ms-toollib")
-    race('an expert game of "greedy", one core', ours, peer, faster=20, rounds=3)
+    peer = Side(lambda: peer_wins(toollib, 400), units=400, name="a loop over ms-toollib")
+    race('an expert game of "greedy", one core', ours, peer, faster=70, rounds=3)
 
 
 @pytest.mark.parametrize(("games", "rounds"), [(16_000, 9), (100_000, 3)])

@@ -18,7 +18,7 @@ from minesweeper_np.engine.stencils import box_sum
 from minesweeper_np.engine.windows import blocks, grown, within
 
 _BYTES_AT_ONCE = 1 << 16  # of a plane; keeps the patterns in the cache
-_CYCLES_PER_VISIT = 3  # of the rules, on a tile whose overlaps must then be shared
+_CYCLES_PER_VISIT = 4  # of the rules, on a tile whose overlaps must then be shared
 
 
 class Knowledge:

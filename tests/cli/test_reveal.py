@@ -82,7 +82,23 @@ def test_deduce_goes_on_from_the_clicks(capsys, storage):
 def test_deduce_shows_a_bar_and_says_when_it_was_not_exact(capsys, monkeypatch):
     monkeypatch.setattr("minesweeper_np.deduction.deducer.default_max_states", lambda cells: 1)
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
-    assert main("reveal 8 8 --preset expert --seed 1 --first-click opening --deduce".split()) == 0
+    assert (
+        main(
+            [
+                "reveal",
+                "8",
+                "8",
+                "--preset",
+                "expert",
+                "--seed",
+                "1",
+                "--first-click",
+                "opening",
+                "--deduce",
+            ]
+        )
+        == 0
+    )
     printed = capsys.readouterr()
     assert "too tangled" in printed.out
     assert "decided" in printed.err

@@ -1,0 +1,82 @@
+"""Large boards: `deduce` beside one labelling of the zeros, and how costs grow with the cells."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+import minesweeper_np as ms
+from benchmarks.conftest import Side
+
+SQUARES, THIN = [(1000, 1000), (3162, 3162)], [(30, 3000), (30, 30_000)]
+ROOM = 500  # the first click is in the largest opening that lies this near the middle
+
+
+def board(shape, density, seed=1):
+    """A layout, and a start from which logic has a fair chance to get going."""
+    mines = round(density * shape[0] * shape[1])
+    layout = ms.generate(1, shape, mines, seed=seed, first_click="any")[0]
+    top, left = (max(side // 2 - ROOM, 0) for side in shape)
+    labels, sizes = ms.label_openings(layout[top : top + 2 * ROOM, left : left + 2 * ROOM])
+    zeros = np.argwhere(labels == sizes.argmax() + 1)
+    row, col = zeros[len(zeros) // 2].tolist()
+    return layout, (top + row, left + col)
+
+
+def greedy(package, layout, start):
+    result = package.simulate("greedy", layouts=layout[None], start=start, seed=1)
+    assert result.opened[0] > 0.99 * (~layout).sum(), "a game that ends early measures nothing"
+    return result
+
+
+def deduce(package, layout, start):
+    assert package.deduce(layout, start).opened > 0.99 * (~layout).sum()
+
+
+@pytest.mark.parametrize(("percent", "within"), [(15, 10), (20, 10), (23, None), (26, None)])
+def test_a_hundred_million_cells(race, report, percent, within):
+    layout, start = board((10_000, 10_000), percent / 100)
+    zeros, found = (ms.count_mines(layout) == 0) & ~layout, []
+    ours = Side(lambda: found.append(ms.deduce(layout, start).opened))
+    label = Side(lambda: ndimage.label(zeros, np.ones((3, 3))), name="one `ndimage.label`")
+    job = f"`deduce`, 10000x10000 at {percent}%"
+    peak = race(job, ours, label, within=within, rounds=2 if within else 1)
+    share, per_cell = found[0] / (~layout).sum(), peak / layout.size
+    assert share > 0.99 or not within
+    verdict = f"at most 6: {'met' if per_cell <= 6 else 'MISSED'}" if within else ""
+    report(f"{job}, which opens {share:.2%}", f"{per_cell:.1f} bytes per cell", target=verdict)
+
+
+@pytest.mark.parametrize("play", [deduce, greedy])
+@pytest.mark.parametrize(
+    ("shapes", "density"), [(SQUARES, 0.18), (THIN, 0.14)], ids=["square", "thin"]
+)
+def test_ten_times_the_cells(race, play, shapes, density):
+    small, large = (board(shape, density) for shape in shapes)
+    names = ["{}x{}".format(*shape) for shape in shapes]
+    ours, tenth = Side(lambda: play(ms, *large)), Side(lambda: play(ms, *small), name=names[0])
+    race(f"`{play.__name__}`, {names[1]} at {density:.0%}", ours, tenth, within=13, rounds=3)
+
+
+def test_a_large_game_beside_the_first_release(race, released):
+    game, results = board((2000, 2000), 0.18), []
+    ours = Side(lambda: results.append(greedy(ms, *game)))
+    before = Side(lambda: results.append(greedy(released, *game)), name="version 0.1.0")
+    race('a game of "greedy", 2000x2000 at 18%', ours, before, faster=20, rounds=1)
+    assert len({(result.opened[0], result.guesses[0]) for result in results}) == 1
+
+
+@pytest.mark.parametrize("strategy", ["simple", "greedy"])
+def test_expert_games_beside_the_first_release(race, released, strategy):
+    def side(package, name=""):
+        board = (16, 30), 99
+        return Side(
+            lambda: package.simulate(strategy, *board, games=8000, seed=1), units=8000, name=name
+        )
+
+    race(
+        f'an expert game of "{strategy}"',
+        side(ms),
+        side(released, "version 0.1.0"),
+        within=1,
+        rounds=3,
+    )
