@@ -94,9 +94,30 @@ class Patterns:
         self._cells[:, :-3] &= kept
         self._cells[:, 3:] &= kept
 
+    def pairs_apart(self) -> None:
+        """Each number with the ones two cells to its right and two cells below it.
+
+        They share three cells, and the rule for pairs holds for the two lines that each has alone.
+        """
+        numbers, columns, rows = self._clues & ~self._safe, or_down(self._cells), or_across(self._cells)
+        columns |= columns >> 1
+        mixed = columns << 1 | columns[::-1] >> 2
+        speaking = ~(mixed[0] & mixed[1]) & numbers & numbers >> 2
+        speaking |= speaking >> 1
+        decided = or_down(speaking | speaking << 3)
+
+        rows = rows[:, :-1] | rows[:, 1:]
+        mixed = rows[:, :-3] | rows[::-1, 3:]
+        speaking = or_across(~(mixed[0] & mixed[1]) & numbers[1:-3] & numbers[3:-1])
+        for row in (0, 1, 3, 4):
+            decided[row : row + len(speaking)] |= speaking
+        self._decide(decided)
+
 
 Rule = Callable[[Patterns], None]
 
 SINGLES: tuple[Rule, ...] = (Patterns.singles,) * 3
 # The pairs cost more and find less. A replay shows the moves of the rules in this order.
 WITH_PAIRS = (*SINGLES, Patterns.pairs_across, Patterns.pairs_down)
+# Those further apart save the exact solver a tenth of its work, where it is to follow.
+BEFORE_SOLVER = (*WITH_PAIRS, Patterns.pairs_apart)
