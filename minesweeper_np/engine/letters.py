@@ -10,10 +10,12 @@ from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.checks import as_array, as_cell, check_dense_size, quote
 from minesweeper_np.engine.codes import COVERED, EXPLODED
 from minesweeper_np.engine.dense.flood import flood
+from minesweeper_np.engine.dense.letter_flood import flood_text
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.stencils import box_sum
 from minesweeper_np.engine.windows import around
 
+_FEW_CELLS = 64 * 64
 _LETTERS = "MEBX12345678"
 _M, _E, _B, _X = b"MEBX"
 _LETTER_OF = np.frombuffer(b"B12345678M", np.uint8)  # by the mines in the 3x3 box
@@ -78,9 +80,22 @@ def click_letters(letters: Bytes, click: object) -> range:
         letters[row, col] = _X
     elif count := letters[around(row, col, 1, shape)].tobytes().count(_M):
         letters[row, col] = _LETTER_OF[count]
+    elif letters.size <= _FEW_CELLS:
+        return _flood_few_letters(letters, row, col)
     else:
         return _flood_letters(letters, row, col)
     return range(row, row + 1)
+
+
+def _flood_few_letters(letters: Bytes, row: int, col: int) -> range:
+    rows, width = len(letters), letters.shape[1] + 1
+    spaced = np.zeros((rows, width), np.uint8)
+    spaced[:, :-1] = letters
+    flooded = flood_text(spaced.tobytes(), width, row * width + col)
+    if flooded is None:
+        return _flood_letters(letters, row, col)
+    letters[...] = np.frombuffer(flooded, np.uint8).reshape(rows, width)[:, :-1]
+    return range(rows)
 
 
 def _flood_letters(letters: Bytes, row: int, col: int) -> range:
@@ -110,9 +125,10 @@ def update_board(board: list[list[str]], click: Sequence[int]) -> list[list[str]
     if len(set(map(id, board))) < len(board):  # as in [["E"] * 3] * 3: each row needs its own list
         board[:] = [list(row) for row in board]
     text, cols = letters[changed.start : changed.stop].tobytes().decode(), letters.shape[1]
-    for start, row in zip(range(0, len(text), cols), changed, strict=True):
-        board[row].clear()  # with the next line, faster than assigning to a slice
-        board[row] += text[start : start + cols]
+    rows = board[changed.start : changed.stop]
+    for start, row in zip(range(0, len(text), cols), rows, strict=True):
+        row.clear()  # with the next line, faster than assigning to a slice
+        row.extend(text[start : start + cols])
     return board
 
 

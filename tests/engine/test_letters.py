@@ -32,11 +32,15 @@ def test_clicks(before, click, after):
     assert all(row is same for row, same in zip(board, rows, strict=True))
 
 
+def test_an_opening_too_long_to_grow_ring_by_ring():
+    assert ms.update_board([["E"] * 300 + ["M"]], (0, 0)) == [["B"] * 299 + ["1", "M"]]
+
+
 def test_both_spellings_are_one_function():
     assert ms.updateBoard is ms.update_board
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 9), (8, 1), (6, 7), (50, 50), (90, 230)])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 9), (8, 1), (6, 7), (3, 900), (50, 50), (90, 230)])
 @pytest.mark.parametrize("noise", [0.01, 0.06, 0.3])
 def test_random_boards_with_wrong_digits(shape, noise):
     rng = np.random.default_rng([*shape, int(100 * noise)])
