@@ -26,10 +26,10 @@ from minesweeper_np.simulation.runs import progress_bar
 from minesweeper_np.simulation.workers import Workers
 from minesweeper_np.strategies.strategy import Strategy, as_strategy
 
-_CELLS_PER_TASK, _FEWEST_GAMES, _MOST_GAMES = 1 << 19, 16, 4096
+_CELLS_PER_TASK, _FEWEST_GAMES, _MOST_GAMES = 1 << 20, 16, 4096
 _WHOLE_GAME = 32  # about how many positions a game has
-_SPARE = 1.1  # for short games and for repeats
-_TASKS_PER_TRIAL = 4  # the yield is judged over the games of so many full tasks
+_SPARE = 1.12  # for short games and for repeats
+_TASKS_PER_TRIAL = 2  # the yield is judged over the games of so many full tasks
 _GAMES_PER_POSITION = 1000  # a request that would need more is given up
 
 
@@ -64,7 +64,7 @@ def _ranges(request: Request) -> Iterator[range]:
     size = math.ceil(likely / math.ceil(likely / most))
     while first != request.max_games:
         if first >= likely:
-            size = min(max(first // 2, _FEWEST_GAMES), most)
+            size = min(max(first - likely, likely // 16, _FEWEST_GAMES), most)
         yield range(first, first := min(first + size, request.max_games or first + size))
 
 
@@ -114,15 +114,16 @@ def draw(
     progress: bool | None,
 ) -> None:
     """Hand the positions of `request` to `sink`."""
+    strategy.check_boards(request.play)
     (parcel,) = workers.pack([strategy])
     tasks = (Task(request, games, parcel, wants_lines) for games in _ranges(request))
     with progress_bar(request.count, "positions", progress) as show, suppress(_Enough):
         workers.play(tasks, collector := _Collector(request, sink, show), draw_sample)
     if collector.found < request.count:
         error = TooFewPositions(
-            f"there were only {collector.found:,} such positions in the first {collector.games:,} "
-            f"games, and {request.count:,} were asked for. Ask for fewer or for a wider range of "
-            "difficulty, or set a larger max_games to search further"
+            f"the first {collector.games:,} games held {collector.found:,} such positions, and "
+            f"{request.count:,} were asked for. Ask for fewer or for a wider range of difficulty, "
+            "or set a larger max_games to search further"
         )
         error.found = collector.found
         raise error

@@ -24,7 +24,7 @@ def test_it_writes_what_the_function_draws(ending, tmp_path, capsys):
 def test_a_run_that_fails_leaves_the_old_file(ending, tmp_path, capsys):
     (path := tmp_path / f"set.{ending}").write_text("old")
     assert main(["positions", *BOARD, "--max-games", "10", "-o", str(path)]) == 2
-    assert "such positions in the first 10 games" in capsys.readouterr().err
+    assert "the first 10 games held" in capsys.readouterr().err
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
 
 

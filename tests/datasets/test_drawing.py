@@ -92,10 +92,10 @@ def test_the_set_is_the_same_however_it_is_shared_out(monkeypatch):
 def test_a_request_that_cannot_be_filled_says_how_many_there_were(monkeypatch):
     monkeypatch.setattr(drawing, "_MOST_GAMES", 64)
     there = list(by_replays("greedy", (2, 3), 1, 25))
-    with pytest.raises(ms.TooFewPositions, match=f"only {len(there)} such") as caught:
+    with pytest.raises(ms.TooFewPositions, match=f"held {len(there)} such") as caught:
         ms.positions(10**5, (2, 3), 1, seed=3)
     assert caught.value.found == len(caught.value.data) == len(there)
-    with pytest.raises(ms.TooFewPositions, match="only 0 such positions in the first 21 games"):
+    with pytest.raises(ms.TooFewPositions, match="the first 21 games held 0 such"):
         ms.positions(5, (3, 3), 0, max_games=21)
 
 
