@@ -17,7 +17,7 @@ from minesweeper_np.solver.exact.frontiers import Frontiers, Links, join_frontie
 from minesweeper_np.solver.exact.sweep import all_endings, cell_shares, sweep_frontiers
 from minesweeper_np.solver.exact.totals import weigh_totals
 
-_CELLS_AT_ONCE = 1 << 16  # of frontiers; keeps the solver's tables in the cache
+_CELLS_AT_ONCE = 1 << 17  # of frontiers; bounds the memory of the solver's states
 _Found = TypeVar("_Found", bound=tuple[Array, ...])
 
 

@@ -90,6 +90,7 @@ def sweep_frontiers(
     order = np.arange(len(frontiers.place))
     if words.max() > 1:
         order = narrower_order(frontiers, words > 1, thrifty=thrifty)
+    if (order[1:] < order[:-1]).any():
         frontiers = reordered(frontiers, order)
         spans = number_spans(frontiers)
         words = key_words(frontiers, spans)
@@ -130,7 +131,8 @@ def _forward(
     counts = np.full(len(group), arithmetic.one)
     layers, end_keys, end_counts, ended = [], [], [], 0
     for step, (going, going_on) in enumerate(pairwise([len(group), *unfinished.tolist()])):
-        cell = (first_cell[:going] + step)[member]
+        cell = first_cell.take(member)
+        cell += step
         branch, child, keys = _step(keys, cell, moves, budget.allow(position, member, words))
         inherited = counts.take(branch, mode="wrap")
         merged = fold(arithmetic.add, child, inherited, len(keys), arithmetic.zero)
@@ -166,11 +168,12 @@ def _step(keys: Words, cell: Ints, moves: Moves, allowed: Bools | None) -> tuple
     keys = branched.reshape(-1, words).take(branch, axis=0)
     order = _sortable(keys).argsort(kind="stable")
     keys = keys.take(order, axis=0)
-    is_last = np.empty(len(keys), dtype=bool)  # of the one or two branches into a child
-    is_last[:-1], is_last[-1:] = _either_word(keys[1:] != keys[:-1]), True
-    child = np.zeros(len(keys), dtype=np.int64)
-    child[1:] = is_last[:-1]
-    return branch[order], np.add.accumulate(child, out=child), keys.compress(is_last, axis=0)
+    is_first = np.empty(len(keys), dtype=bool)  # of the one or two branches into a child
+    is_first[:1], is_first[1:] = True, _either_word(keys[1:] != keys[:-1])
+    child = is_first.astype(np.int64)
+    child[:1] = 0
+    merged = keys.take(is_first.nonzero()[0], axis=0)
+    return branch.take(order), np.add.accumulate(child, out=child), merged
 
 
 def _either_word(words: Array) -> Array:
@@ -227,7 +230,7 @@ def _backward(sweep: Sweep, end_weights: Floats) -> Floats:
         flows.fill(zero)
         if layer.endings.start < layer.endings.stop:
             ahead = np.concatenate([ahead, end_weights[layer.endings]])
-        flows.ravel()[layer.branch] = ahead[layer.child]
+        flows.ravel()[layer.branch] = ahead.take(layer.child)
         if_safe, if_mine = flows[0], flows[1]
         ahead = add(if_safe, if_mine)
         multiply(flows, layer.ways, out=flows)
