@@ -11,12 +11,10 @@ from gymnasium.error import ResetNeeded
 
 from minesweeper_np.boards.generation import as_method
 from minesweeper_np.datasets.channels import CHANNELS, channels_of
-from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.batch.cells import count_cells
+from minesweeper_np.engine.arrays import Bytes
 from minesweeper_np.engine.checks import (
     as_choice,
     as_int,
-    as_layouts,
     as_shape,
     as_switch,
     check_dense_size,
@@ -27,6 +25,7 @@ from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.placement import as_mines, as_start, check_first_cells
 from minesweeper_np.render.text import view_text
 from minesweeper_np.render.tiles import rgb_array
+from minesweeper_np.results.settings import given_layouts, shared_mines
 
 DEFAULT_REWARDS = {"win": 1.0, "loss": -1.0, "progress": 1.0, "safe": 0.0, "wasted": -0.1}
 RENDER_MODES = ("ansi", "rgb_array")
@@ -61,20 +60,6 @@ def _as_rewards(rewards: object) -> dict[str, float]:
     return {name: float(value) for name, value in chosen.items()}
 
 
-def _as_given_layouts(layouts: object, shape: object, mines: object) -> Bools:
-    """A copy of `layouts` as a stack. A shape or a number of mines must agree with them."""
-    stack = np.array(as_layouts(layouts, "layouts", (2, 3)), order="C", ndmin=3)
-    if not len(stack):
-        raise MinesweeperError(f"layouts holds no board: its shape is {stack.shape}")
-    if shape is not None and as_shape(shape) != stack.shape[1:]:
-        raise MinesweeperError(f"shape is {quote(shape)}, but the layouts are {stack.shape[1:]}")
-    counts = count_cells(stack)
-    if mines is not None and (wrong := counts != as_int(mines, "mines")).any():
-        board = wrong.argmax()
-        raise MinesweeperError(f"mines is {quote(mines)}, but layout {board} has {counts[board]}")
-    return stack
-
-
 class Task:
     """The checked settings of an environment. `mines` is 0 where the layouts are given."""
 
@@ -96,10 +81,11 @@ class Task:
     ) -> None:
         self.first_click = as_choice(first_click, "first_click", FIRST_CLICKS)
         self.shuffle, self.no_guess = as_switch(shuffle, "shuffle"), as_switch(no_guess, "no_guess")
-        self.layouts = None if layouts is None else _as_given_layouts(layouts, shape, mines)
+        self.layouts = None if layouts is None else given_layouts(layouts, shape, None).copy()
         if self.layouts is not None:
             if self.no_guess:
                 raise MinesweeperError("no_guess=True makes its own boards, so it takes no layouts")
+            shared_mines(self.layouts, mines)
             shape = self.layouts.shape[1:]
         elif self.shuffle:
             raise MinesweeperError("shuffle=True draws from given layouts, and none were given")

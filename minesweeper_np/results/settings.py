@@ -109,7 +109,8 @@ def layouts_digest(layouts: Bools) -> str:
     return f"sha256:{digest.hexdigest()[:16]}"
 
 
-def _given_layouts(layouts: object, shape: object, games: object) -> Bools:
+def given_layouts(layouts: object, shape: object, games: object) -> Bools:
+    """The first `games` of `layouts`, or all, as a stack. A `shape` must agree with them."""
     stack = as_layouts(layouts, "layouts", ndims=(2, 3))
     stack = stack.reshape(-1, *stack.shape[-2:])
     if not len(stack):
@@ -121,7 +122,8 @@ def _given_layouts(layouts: object, shape: object, games: object) -> Bools:
     return stack[: as_int(games, f"games on {len(stack)} layouts", 1, len(stack))]
 
 
-def _shared_mines(layouts: Bools, mines: object) -> int | None:
+def shared_mines(layouts: Bools, mines: object) -> int | None:
+    """The number of mines, if all the layouts have the same. `mines` must agree with them."""
     counts = layouts.sum(axis=(1, 2))
     if mines is not None and (wrong := counts != as_int(mines, "mines")).any():
         board = wrong.argmax()
@@ -144,12 +146,12 @@ def checked_settings(
     """The settings for the arguments of `simulate`, and the given layouts that it will play."""
     rule = as_choice(first_click, "first_click", FIRST_CLICKS)
     if layouts is not None:
-        stack = _given_layouts(layouts, shape, games)
+        stack = given_layouts(layouts, shape, games)
         if start is None:
             raise MinesweeperError("given layouts need a start: the (row, col) of the first click")
         size = as_shape(stack.shape[1:])
         count, first = _as_range(len(stack), index)
-        cell, total = as_cell(start, size, "start"), _shared_mines(stack, mines)
+        cell, total = as_cell(start, size, "start"), shared_mines(stack, mines)
         digest = layouts_digest(stack)
         return Settings(
             strategy, size, total, count, as_seed(seed), first, None, cell, digest
