@@ -4,16 +4,17 @@ import argparse
 import json
 from contextlib import suppress
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from minesweeper_np.cli.options import add_json_option, integer
 from minesweeper_np.cli.prose import wrapped
 from minesweeper_np.cli.sources import add_legend_option, read_source
+from minesweeper_np.engine.arrays import Bytes
 from minesweeper_np.engine.errors import MinesweeperError, TooComplex
 from minesweeper_np.engine.views import is_covered
-from minesweeper_np.formats import read_position
+from minesweeper_np.formats.reading import read_position_board
 from minesweeper_np.render.chance_grid import chance_grid
 from minesweeper_np.solver.percents import counted, percent
 
@@ -68,7 +69,8 @@ def run(args: argparse.Namespace) -> None:
         from minesweeper_np.render.figures import check_picture_path
 
         check_picture_path(args.plot)
-    view, mines = read_source(read_position, args.file, args)
+    board = read_source(read_position_board, args.file, args)
+    view, mines = cast(Bytes, board.view), board.mines
     if args.mines is not None and args.density is not None:
         raise MinesweeperError("give either --mines or --density, not both")
     if (args.mines, args.density, args.cut_edges) != (None, None, None):
@@ -76,7 +78,7 @@ def run(args: argparse.Namespace) -> None:
     given = as_positions(
         view,
         mines,
-        args.trust_flags,
+        args.trust_flags or board.flags_are_mines,
         args.max_states,
         density=0.5 if args.density is None else args.density,
         cut_edges=args.cut_edges == "all" or args.cut_edges or False,

@@ -25,6 +25,7 @@ class Board:
     view: Bytes | None = None  # uint8 (rows, cols)
     mines: int | None = None  # the total that goes with `view`
     click: tuple[int, int] | None = None  # the (row, col) that the source names
+    flags_are_mines: bool = False  # the flags of `view` were written as mines, so they are true
     notes: tuple[str, ...] = ()  # what was unusual or doubtful in the way that it was read
 
     @property

@@ -8,7 +8,7 @@ import zlib
 from pathlib import PurePath
 from typing import IO, Any, NamedTuple
 
-from minesweeper_np.engine.checks import quote
+from minesweeper_np.engine.checks import as_path, quote
 from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats import saved_game
 from minesweeper_np.formats.board import naming
@@ -47,7 +47,7 @@ def load(source: Source) -> Document:
     if isinstance(source, str) and _PASTED.match(source.strip()) and not os.path.exists(source):
         return Document(quote(source), "", source.encode(errors="replace"))
     if isinstance(source, str | os.PathLike):
-        with open(source, "rb") as file:
+        with open(as_path(source, "source"), "rb") as file:
             return _from_file(file, os.fsdecode(source))
     if not hasattr(source, "read"):
         raise FormatError(

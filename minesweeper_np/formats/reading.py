@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from itertools import groupby
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -242,9 +242,15 @@ def read_position(source: Source, *, legend: LegendLike = None) -> tuple[Bytes, 
     >>> read_position(io.StringIO("3x1x1\n1HF\n"))
     (array([[ 1,  9, 10]], dtype=uint8), 1)
     """
+    board = read_position_board(source, legend=legend)
+    return cast(Bytes, board.view), board.mines
+
+
+def read_position_board(source: Source, *, legend: LegendLike = None) -> Board:
+    """Read a position as `read_position` does, with all that its `Board` says about it."""
     with _boards_in(source, "position", None, legend) as (board, *others):
         if others:
             raise FormatError(f"it holds {len(others) + 1} boards, and one position is wanted")
         if board.view is None:
             raise FormatError("this is a layout, not a position: no cell is marked as covered")
-        return board.view, board.mines
+        return board

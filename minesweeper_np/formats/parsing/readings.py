@@ -239,7 +239,8 @@ def _stands(grid: Grid, usual: Reading, kind: Wanted, wanted: Wanted, legend: Le
     if wanted == "layout" or (is_odd and "zero" in usual.values()):
         return False
     strict = _with_true_flags(grid, usual)
-    rivals = (each for each in _other_readings(grid, kind, legend) if each != usual)
+    alike = {mark: "mine" if meaning == "flag" else meaning for mark, meaning in usual.items()}
+    rivals = (each for each in _other_readings(grid, kind, legend) if each not in (usual, alike))
     has_rival = any(_could_fit(grid, each) and _has_evidence(grid, each, legend) for each in rivals)
     return _could_fit(grid, strict) and (not has_rival or _fits_together(grid, strict))
 
@@ -301,7 +302,9 @@ def interpret(grid: Grid, wanted: Wanted, legend: Legend) -> Board:
             notes = _notes(fitting[0], kind, usual, legend) if len(fitting) == 1 else ()
             if usual_kind == wanted != kind:
                 notes = (f"as a {wanted}, {_fault(grid, usual)}. {_HOW_TO_SETTLE}",)
-            return replace(_board(grid, fitting[0], kind), notes=notes)
+            meanings = set(fitting[0].values())
+            are_mines = bool(notes or has_legend) and meanings & {"mine", "flag"} == {"mine"}
+            return replace(_board(grid, fitting[0], kind), notes=notes, flags_are_mines=are_mines)
         if is_rivalled:
             return _board(
                 grid, usual, kind

@@ -52,7 +52,7 @@ def _letters(grid: Grid, legend: Legend) -> Bytes:
     named = {mark: _LETTER_FOR[meant] for mark, meant in legend.meanings.items() if meant != "flag"}
     check_alphabet(grid, _LETTERS + bytes(named), "a board of M, E, B, X and 1 to 8")
     if not named and grid.marks == grid.marks.upper():
-        return np.require(only_board(grid), requirements="CW")
+        return np.require(only_board(grid), requirements=["C", "W"])
     table = bytes(ord(named.get(byte, chr(letter))) for byte, letter in enumerate(_UPPER_CASE))
     return translate(only_board(grid), table)
 

@@ -1,6 +1,7 @@
 """The marks of a board are read in the way that fits its numbers, or as a legend says."""
 
 import gzip
+import json
 import logging
 import tracemalloc
 
@@ -168,6 +169,13 @@ def test_the_commands_print_notes_and_take_a_legend(tmp_path, capsys):
     assert capsys.readouterr() == (".*\n**\n", "")
     assert main(["click", str(path), "1", "1", "--legend", "mine=#,safe=."]) == 0
     assert capsys.readouterr().out == "ME\nE1\n"
+
+
+def test_solve_trusts_a_mark_that_is_read_as_a_mine_but_not_a_flag(tmp_path, capsys):
+    for text, certain in (("# 1 ?\n? 1 ?\n", [[0, 0]]), ("* 1 x\nx 1 x\n", [])):
+        (path := tmp_path / "position.txt").write_text(text)
+        assert main(["solve", str(path), "--json"]) == 0
+        assert json.loads(capsys.readouterr().out)["certain_mines"] == certain
 
 
 def test_many_blank_and_comment_lines_are_skipped_and_still_counted():
