@@ -4,6 +4,7 @@ It plays seeded games on several boards, and keeps the evidence on every guess. 
 network of `minesweeper_np/simulation/luck.py` so that the adjusted values vary as little as they
 can, and writes it beside that module. Any weights leave the mean alone, so a poor fit costs only
 precision. One game in five is kept out of the fit, and the gains that are printed are on those.
+Four times the games and three times the steps gain next to nothing.
 """
 
 import json
@@ -22,29 +23,29 @@ from minesweeper_np.strategies.strategy import as_strategy
 SEED = 1606
 BEST = "best:revision=1"
 RUNS = [  # strategy, shape, mines, first click, start, games
-    (BEST, (16, 30), 99, "safe", (0, 0), 12_000),
-    (BEST, (16, 30), 99, "opening", (3, 3), 2_000),
-    ("greedy", (16, 30), 99, "safe", (0, 0), 40_000),
-    ("greedy", (16, 30), 99, "opening", (3, 3), 6_000),
-    ("greedy", (16, 30), 99, "any", (8, 15), 2_000),
-    ("greedy", (16, 30), 70, "safe", (0, 0), 2_000),
-    ("greedy", (16, 30), 120, "safe", (0, 0), 2_000),
-    ("greedy", (16, 30), 150, "safe", (0, 0), 2_000),
-    ("greedy", (16, 16), 40, "safe", (0, 0), 6_000),
-    ("greedy", (16, 16), 40, "opening", (2, 2), 3_000),
-    ("greedy", (9, 9), 10, "safe", (0, 0), 6_000),
-    ("greedy", (9, 9), 10, "opening", (2, 2), 3_000),
-    ("greedy", (9, 9), 18, "safe", (0, 0), 3_000),
-    ("greedy", (9, 9), 30, "safe", (0, 0), 2_000),
-    ("greedy", (5, 5), 5, "safe", (0, 0), 2_000),
-    ("greedy", (20, 30), 130, "safe", (0, 0), 2_000),
-    ("greedy", (50, 50), 500, "safe", (0, 0), 1_000),
-    ("greedy", (50, 50), 350, "opening", (3, 3), 1_000),
+    (BEST, (16, 30), 99, "safe", (0, 0), 3_000),
+    (BEST, (16, 30), 99, "opening", (3, 3), 500),
+    ("greedy", (16, 30), 99, "safe", (0, 0), 10_000),
+    ("greedy", (16, 30), 99, "opening", (3, 3), 1_500),
+    ("greedy", (16, 30), 99, "any", (8, 15), 500),
+    ("greedy", (16, 30), 70, "safe", (0, 0), 500),
+    ("greedy", (16, 30), 120, "safe", (0, 0), 500),
+    ("greedy", (16, 30), 150, "safe", (0, 0), 500),
+    ("greedy", (16, 16), 40, "safe", (0, 0), 1_500),
+    ("greedy", (16, 16), 40, "opening", (2, 2), 750),
+    ("greedy", (9, 9), 10, "safe", (0, 0), 1_500),
+    ("greedy", (9, 9), 10, "opening", (2, 2), 750),
+    ("greedy", (9, 9), 18, "safe", (0, 0), 750),
+    ("greedy", (9, 9), 30, "safe", (0, 0), 500),
+    ("greedy", (5, 5), 5, "safe", (0, 0), 500),
+    ("greedy", (20, 30), 130, "safe", (0, 0), 500),
+    ("greedy", (50, 50), 500, "safe", (0, 0), 250),
+    ("greedy", (50, 50), 350, "opening", (3, 3), 250),
 ]
 GAMES_AT_ONCE = 2000
 HIDDEN = 12
-STEPS = 300
-RIDGE = 1e-5
+STEPS = 100
+RIDGE = 3e-5
 
 
 class Witness(LuckMeter):

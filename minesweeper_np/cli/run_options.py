@@ -214,7 +214,7 @@ def guess_lines(result: Result) -> Iterator[str]:
     """How often a strategy guessed and, after a review, how its losses divide."""
     summary, lost = result.summary(), result.games - result.wins
     if summary["mean_guesses"] is not None:
-        line = f"guesses    {summary['mean_guesses']:.2f} a game"
+        line = f"guesses    {summary['mean_guesses']:.2f} per game"
         if summary["mean_needless"] is not None:
             line += f", {summary['mean_needless']:.2f} of them needless (a cell was certainly safe)"
         yield line

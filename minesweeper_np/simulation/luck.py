@@ -80,41 +80,43 @@ def _turned(plane: Array) -> Array:
     return turned
 
 
-def _chance(mined: int, free: int, mines: Ints, cells: Ints) -> Floats:
-    """That `mined` given cells are mines and `free` others not, with `mines` among `cells`."""
-    chance = np.ones(len(mines))
-    for taken in range(mined + free):
-        left = mines - taken if taken < mined else cells - mines - (taken - mined)
-        chance *= np.maximum(left, 0) / np.maximum(cells - taken, 1)
-    return chance
-
-
-def _places_by_witnesses(on_board: Array, cells: Offsets, witnesses: Offsets) -> list[Array]:
-    """Where `cells` fit on the board with none of their witnesses, with one, and so on."""
-    places = [_all_of(on_board, cells)]
+@functools.lru_cache(maxsize=32)
+def _places_by_witnesses(shape: Shape, kind: int) -> dict[int, Array]:
+    """Where a kind of 50/50 fits, by how many of its witnesses are then on the board."""
+    (one, other, witnesses), on_board = _FIFTY_FIFTIES[kind], _turned(Tiling(1, shape).on_board())
+    places = [_all_of(on_board, one + other)]
     for witness in witnesses:
         there = _all_of(on_board, [witness])
         without, with_it = [*places, there & 0], [there & 0, *places]
         places = [a & ~there | b & there for a, b in zip(without, with_it, strict=True)]
-    return places
+    return {count: plane for count, plane in enumerate(places) if plane.any()}
 
 
-def _extra_fifty_fifties(unseen: Array, layout: Array, on_board: Array) -> Floats:
+def _extra_fifty_fifties(shape: Shape, unseen: Array, layout: Array, off_board: Array) -> Floats:
     """How many more 50/50s lie wholly in the unseen cells than were to be expected."""
     mined, free = unseen & layout, unseen & ~layout
-    mines, room = _count(mined), _count(unseen)
-    chance = functools.cache(functools.partial(_chance, mines=mines, cells=room))
-    unseen_or_off, mined_or_off = unseen | ~on_board, mined | ~on_board
-    extra = np.zeros(len(mines))
-    for one, other, witnesses in _FIFTY_FIFTIES:
+    mines, room = _count(mined).astype(float), _count(unseen).astype(float)
+
+    @functools.cache
+    def chance(mined: int, free: int) -> Floats | float:
+        """That so many given cells are mines, and so many others are not."""
+        if not mined + free:
+            return 1.0
+        before = chance(mined - 1, free) if mined else chance(0, free - 1)
+        fitting = mines - (mined - 1) if mined else room - mines - (free - 1)
+        return before * fitting / np.maximum(room - (mined + free - 1), 1)
+
+    unseen_or_off, mined_or_off, extra = unseen | off_board, mined | off_board, np.zeros(len(mines))
+    for kind, (one, other, witnesses) in enumerate(_FIFTY_FIFTIES):
         split = _all_of(mined, one) & _all_of(free, other)
         split |= _all_of(free, one) & _all_of(mined, other)
         extra += _count(split & _all_of(mined_or_off, witnesses))
         possible = _all_of(unseen, one + other) & _all_of(unseen_or_off, witnesses)
-        for count, places in enumerate(_places_by_witnesses(on_board, one + other, witnesses)):
-            if len(rows := np.flatnonzero(places)):
-                ways = 2 * _count(possible[rows] & places[rows])
-                extra -= ways * chance(len(one) + count, len(other))
+        for count, places in _places_by_witnesses(shape, kind).items():
+            rows = np.flatnonzero(places)
+            extra -= (
+                2 * _count(possible[rows] & places[rows]) * chance(len(one) + count, len(other))
+            )
     return extra
 
 
@@ -146,12 +148,11 @@ def evidence(shape: Shape, guesses: Guesses) -> Evidence:
     expected = _chance_of_no_mine(near_unseen, _count(unseen & layout), room)
     near_mines = around & layout
     clear = survived * ((_count(near_mines & unseen) == 0) - expected)
-    surprises = [
-        swing,
-        exposure * _extra_fifty_fifties(unseen, layout, on_board),
-        clear,
-        clear * (_count(near_mines & ~unseen) == 0),
-    ]
+    extra, roomy = np.zeros(len(room)), np.flatnonzero(room > 1)
+    extra[roomy] = _extra_fifty_fifties(
+        shape, unseen.take(roomy, 1), layout.take(roomy, 1), ~on_board
+    )
+    surprises = [swing, exposure * extra, clear, clear * (_count(near_mines & ~unseen) == 0)]
 
     # The facts, in terms that suit boards of any size. A player knows how many mines are undecided.
     left = _count(undecided)

@@ -8,7 +8,7 @@ import pytest
 import minesweeper_np as ms
 from minesweeper_np.cli.main import main
 from minesweeper_np.simulation import workers
-from tests.strategies import own_strategies as own
+from tests.strategies import own_strategies as own, test_programs
 
 BOARDS = "--preset beginner --games 200 --seed 1"
 MODULE = """
@@ -48,6 +48,17 @@ def test_the_report(command):
     summary = json.loads(command(f"{BOARDS} --json"))
     found = [summary[name] for name in ("games", "wins", "win_rate", "interval", "seed")]
     assert found == [200, result.wins, result.win_rate, list(result.interval), 1]
+
+
+def test_the_review_the_luck_and_the_checkpoint_are_reported(command):
+    line = f"{BOARDS} --strategy simple --review --checkpoint run"
+    result = ms.simulate("simple", (9, 9), 10, games=200, seed=1, review=True)
+    text = command(line)
+    assert f"adjusted   {result.adjusted_rate:.2%} (95% interval" in text
+    assert f"{result.needless.mean():.2f} of them needless" in text
+    assert f"--replay {result.losses['needless_guess'][0]} or" in text
+    assert "resumed" not in text
+    assert "200 of 300 games came from the checkpoint" in command(f"{line} --games 300")
 
 
 def test_a_strategy_from_the_current_folder(command, tmp_path):
@@ -127,6 +138,10 @@ def test_a_dask_cluster_plays_the_same_games(command, tmp_path):
             command(f"{line} --scheduler {cluster.scheduler_address} -o there.csv")
             command(f"{line} -o here.csv")
             assert (tmp_path / "there.csv").read_text() == (tmp_path / "here.csv").read_text()
+        solver = test_programs.script()
+        there, twin = test_programs.small(solver, executor=client), test_programs.lines_twin
+        assert (there.opened == test_programs.small(twin).opened).all()
+        assert not any(map(test_programs.is_running, test_programs.started()))
         run = {"shape": (5, 5), "mines": 12, "games": 100, "seed": 1}
         with pytest.raises(ms.MinesweeperError, match="in game 17"):
             ms.simulate(own.fails_in_game_17, **run, executor=client.get_executor(pure=False))

@@ -97,6 +97,27 @@ def test_a_stopped_command_leaves_no_worker_and_goes_on(tmp_path, stop):
     check_that_it_goes_on(tmp_path)
 
 
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_ctrl_c_while_spawned_workers_start(tmp_path, moment):
+    prelude = f"""
+import multiprocessing, os, time
+from minesweeper_np.simulation import processes
+processes._start_method = lambda: "spawn"
+kind = multiprocessing.get_context("spawn").Process
+def start(worker, start=kind.start):
+    if {moment == "before"}: os.killpg(0, signal.SIGINT)
+    start(worker)
+    open(f"{{worker.pid}}.pid", "w").close()
+    time.sleep(0.1)
+    os.killpg(0, signal.SIGINT)
+kind.start = start
+"""
+    process = start(tmp_path, prelude)  # in a process group of its own
+    out, err = process.communicate(timeout=60)
+    assert (process.returncode, json.loads(out)["games"], err.count("\n")) == (130, 0, 1)
+    assert [is_running(path.stem) for path in tmp_path.glob("*.pid")] == [False]
+
+
 def test_a_full_disk(tmp_path):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
     process = start(tmp_path, f"sys.dont_write_bytecode = True; {limit}")

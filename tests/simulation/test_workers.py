@@ -3,13 +3,14 @@ import multiprocessing
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.simulation import processes, runs
+from minesweeper_np.simulation import processes, runs, workers
 from tests.strategies import own_strategies as own
 
 ROOT = Path(__file__).parents[2]
@@ -58,6 +59,25 @@ def test_only_a_few_chunks_are_in_flight(monkeypatch):
     monkeypatch.setattr(runs, "_CHUNK_CELLS", 25 * 3)
     assert small("random", executor=(executor := Counting()), workers=3) == small("random")
     assert executor.most == 6
+
+
+def test_an_executor_of_unknown_width_is_filled(monkeypatch):
+    playing, most = set(), 0
+
+    @ms.batched
+    def slow(views, mines, context):
+        nonlocal most
+        playing.add(threading.get_ident())
+        most = max(most, len(playing))
+        time.sleep(0.1)
+        playing.discard(threading.get_ident())
+        return views == 9
+
+    monkeypatch.setattr(workers, "core_count", lambda: 1)
+    monkeypatch.setattr(runs, "_CHUNK_CELLS", 25 * 3)
+    with ThreadPoolExecutor(8) as threads:
+        small(slow, mines=12, executor=threads)
+    assert most > 2
 
 
 def test_lambdas_travel_with_cloudpickle_and_say_so_without(monkeypatch):
