@@ -27,6 +27,7 @@ from minesweeper_np.simulation.workers import Workers
 from minesweeper_np.strategies.strategy import Strategy, as_strategy
 
 _CELLS_PER_TASK, _FEWEST_GAMES, _MOST_GAMES = 1 << 20, 16, 4096
+_LINES_COST = 8  # how many times as long a position takes when its proof is worded
 _WHOLE_GAME = 32  # about how many positions a game has
 _SPARE = 1.12  # for short games and for repeats
 _TASKS_PER_TRIAL = 2  # the yield is judged over the games of so many full tasks
@@ -47,19 +48,19 @@ class _Enough(Exception):
     """Stops the workers."""
 
 
-def _games_per_task(request: Request) -> int:
-    most = min(_CELLS_PER_TASK // request.cells, _MOST_GAMES)
+def _games_per_task(request: Request, wants_lines: bool) -> int:
+    most = min(_CELLS_PER_TASK // request.cells, _MOST_GAMES) // (_LINES_COST if wants_lines else 1)
     # A game offers many times as many positions when all are kept, and they must fit in memory.
     return max(most * USUAL_PER_GAME // max(request.per_game or _WHOLE_GAME, USUAL_PER_GAME), 1)
 
 
-def _ranges(request: Request) -> Iterator[range]:
+def _ranges(request: Request, most: int) -> Iterator[range]:
     """The games of each task. They depend on the request alone, and not on the workers.
 
     Equal tasks cover the games that are likely to be enough. Any later ones start small and grow,
     so that little is played in vain.
     """
-    most, first = _games_per_task(request), 0
+    first = 0
     likely = int(_SPARE * request.count / (request.per_game or _WHOLE_GAME)) + _FEWEST_GAMES
     size = math.ceil(likely / math.ceil(likely / most))
     while first != request.max_games:
@@ -116,7 +117,8 @@ def draw(
     """Hand the positions of `request` to `sink`."""
     strategy.check_boards(request.play)
     (parcel,) = workers.pack([strategy])
-    tasks = (Task(request, games, parcel, wants_lines) for games in _ranges(request))
+    ranges = _ranges(request, _games_per_task(request, wants_lines))
+    tasks = (Task(request, games, parcel, wants_lines) for games in ranges)
     with progress_bar(request.count, "positions", progress) as show, suppress(_Enough):
         workers.play(tasks, collector := _Collector(request, sink, show), draw_sample)
     if collector.found < request.count:
