@@ -7,6 +7,7 @@ A call starts from good arguments, and one of them at a time is spoilt. A new pu
 import inspect
 import os
 import pickle
+import sys
 from contextlib import suppress
 from functools import cache
 
@@ -113,6 +114,7 @@ CALLED = {
     "replay": lambda: {"shape": (3, 4), "mines": 2},
     "review": lambda: {"moves": [(0, 0)]},
     "save_picture": lambda: {"path": "board.png"},
+    "program": lambda: {"command": sys.executable},
     "simulate": lambda: RUN,
     "sweep": lambda: RUN | {"mines": [1, 2]},
     "updateBoard": letters,

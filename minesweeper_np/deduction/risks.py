@@ -46,12 +46,14 @@ class Risks:
         consistent, exact = np.ones((2, len(boards)), dtype=bool)
         return Analysis(chances, consistent, exact, self._chances.log_layouts[chosen])
 
-    def doubts(self, chosen: Bools) -> tuple[Floats, Ints]:
-        """The `log_layouts` of the chosen boards, and how many cells have an even chance."""
+    def doubts(self, chosen: Bools) -> tuple[Floats, Ints, Ints]:
+        """Of the chosen boards: `log_layouts`, the cells at even odds, and the safe cells left."""
         is_even = np.abs(self._chances.frontier - 0.5) < TIE
         halves = np.bincount(self._position[is_even], minlength=len(chosen))
         halves += self._stuck.interior * (np.abs(self._interior - 0.5) < TIE)
-        return self._chances.log_layouts[chosen], halves[chosen]
+        undecided = np.bincount(self._position, minlength=len(chosen)) + self._stuck.interior
+        safe_left = undecided - self._stuck.mines
+        return self._chances.log_layouts[chosen], halves[chosen], safe_left[chosen]
 
     def _leading_interior(self, boards: Ints) -> Ints:
         """Spots that include the interior cell which wins a tie on each board."""

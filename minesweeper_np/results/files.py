@@ -195,9 +195,10 @@ def _run_fields(values: Sequence[Any], is_csv: bool) -> dict[str, Any]:
 
 def _adjusted(value: Any) -> float:
     try:
-        if abs(number := float(value)) < 1e30:
+        # A spreadsheet may write a decimal comma. No value is large enough to group its digits.
+        if abs(number := float(str(value).replace(",", "."))) < 1e30:
             return number
-    except (ValueError, TypeError):
+    except ValueError:
         pass
     raise FormatError(f"adjusted must be a number, got {quote(value)}")
 

@@ -67,7 +67,7 @@ class LuckMeter:
         if tiling.is_cut:
             area = math.prod(tiling.shape)
             survived = ~tiling.read(self._layout, tiling.spots_of(places * area + cells))
-            safe_left = area - table.mines - table.opened(boards)
+            safe_left = doubts[2][known] if doubts else area - table.mines - table.opened(boards)
             self._luck[places] += luck.luck_on_large_boards(survived, risks, safe_left)
             return
         if analysis is not None:
@@ -76,7 +76,7 @@ class LuckMeter:
             halves = count_cells(np.abs(chances - 0.5) < TIE)
         elif doubts and table.knowledge:
             undecided = table.knowledge.undecided[boards]
-            logs, halves = (figures[known] for figures in doubts)
+            logs, halves = doubts[0][known], doubts[1][known]
         planes, is_first = (undecided, self._layout[places]), np.zeros(len(places), dtype=bool)
         self._waiting.append((places, *planes, cells, risks, logs, halves, is_first))
 

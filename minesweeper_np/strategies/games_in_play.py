@@ -37,7 +37,7 @@ class Guess(NamedTuple):
     move: Array  # a flat cell for each of `boards` (-1 to pass), or a mask
     analysis: "Analysis | None" = None  # of the positions, if the player has it
     risks: Floats | None = None  # the chance of a mine on each cell of `move`; NaN if estimated
-    doubts: tuple[Floats, Ints] | None = None  # `Risks.doubts`, in place of an analysis
+    doubts: tuple[Floats, Ints, Ints] | None = None  # `Risks.doubts`, in place of an analysis
 
 
 class Streams:

@@ -81,6 +81,12 @@ def test_bad_arguments(call):
         call(ms.Result.load(SAMPLES / "result-v1.csv"))
 
 
+def test_decimal_commas_are_read(tmp_path):
+    text = (SAMPLES / "result-v2.csv").read_text().replace(",", ";").replace(";0.", ";0,")
+    (path := tmp_path / "games.csv").write_text(text)
+    assert ms.Result.load(path).adjusted.tolist() == pytest.approx(ADJUSTED)
+
+
 def test_a_table_saved_by_a_spreadsheet_is_read(tmp_path):
     heading, *rows = (SAMPLES / "result-v1.csv").read_text().replace("True", "TRUE").splitlines()
     text = "\r\n".join([heading, *reversed(rows), ",,,", ""]).replace(",", ";")

@@ -11,6 +11,7 @@ from minesweeper_np.deduction.tiles import Tiling
 from minesweeper_np.results.settings import Settings
 from minesweeper_np.simulation import luck, runs
 from minesweeper_np.simulation.judge import Judge
+from minesweeper_np.solver.guesses.safest import safest_cells
 from minesweeper_np.strategies.games_in_play import Table
 from minesweeper_np.strategies.strategy import as_strategy
 from tests.strategies import own_strategies as own
@@ -69,6 +70,13 @@ def test_the_weight_of_a_large_board_keeps_the_mean_and_takes_out_a_final_coin_t
     assert 0 < won.mean() < 1 == layouts[0].sum()
     assert adjusted.mean() == pytest.approx(won.mean(), abs=5e-6)
     assert adjusted.var() < won.var() / 10
+
+
+def test_greedy_tells_the_meter_what_a_whole_analysis_would():
+    twin = ms.guessing(lambda views, _, analysis: safest_cells(views, analysis.probabilities))
+    for shape, mines in ((9, 9), 18), ((5, 70), 45):
+        ours, theirs = ms.compare(["greedy", twin], shape, mines, games=150, seed=1).results
+        assert ours.adjusted == pytest.approx(theirs.adjusted, abs=2e-5)
 
 
 def test_each_surprise_has_mean_zero():
