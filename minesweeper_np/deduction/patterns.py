@@ -99,7 +99,11 @@ class Patterns:
 
         They share three cells, and the rule for pairs holds for the two lines that each has alone.
         """
-        numbers, columns, rows = self._clues & ~self._safe, or_down(self._cells), or_across(self._cells)
+        numbers, columns, rows = (
+            self._clues & ~self._safe,
+            or_down(self._cells),
+            or_across(self._cells),
+        )
         columns |= columns >> 1
         mixed = columns << 1 | columns[::-1] >> 2
         speaking = ~(mixed[0] & mixed[1]) & numbers & numbers >> 2

@@ -5,7 +5,7 @@ import pytest
 
 import minesweeper_np as ms
 from minesweeper_np.deduction.knowledge import Knowledge
-from minesweeper_np.deduction.patterns import SINGLES, WITH_PAIRS, Patterns
+from minesweeper_np.deduction.patterns import BEFORE_SOLVER, SINGLES, WITH_PAIRS, Patterns
 from tests.deduction.plain_player import by_counting
 
 
@@ -28,6 +28,17 @@ def test_patterns_prove_just_what_counting_on_the_view_proves(boards, shape, min
     assert np.array_equal(np.sort(opened), np.flatnonzero((views < ms.Cell.COVERED) & ~shown))
 
 
+def test_numbers_two_apart_prove_what_neighbours_cannot():
+    layout = np.array([[1, 0, 0, 0, 0], [1, 1, 1, 0, 0]], dtype=bool)
+    covered = np.array([[1, 0, 1, 0, 1], [1, 1, 1, 1, 1]], dtype=bool)
+    for turned in (np.asarray, np.transpose):
+        known = Knowledge.of(turned(layout)[None], turned(covered)[None])
+        patterns = Patterns(known.undecided, known.layout, known.no_clues)
+        patterns.pairs_apart()
+        left = turned(known.tiling.unpack(patterns.undecided())[0])
+        assert np.argwhere(left).tolist() == [[0, 2], [1, 2]]
+
+
 def kinds(boards):
     return len(set(map(bytes, boards)))
 
@@ -42,7 +53,7 @@ def test_each_step_of_the_patterns_is_the_same_on_every_layout_that_fits_a_view(
     layout, choice = np.nonzero(~(layouts[:, None] & revealed).any(axis=(2, 3)))
     known = Knowledge.of(layouts[layout], ~revealed[choice])
     patterns = Patterns(known.undecided, known.layout, known.no_clues)
-    for rule in WITH_PAIRS[::-1] + WITH_PAIRS[2:]:
+    for rule in BEFORE_SOLVER[:1:-1] + BEFORE_SOLVER[2:]:
         views = known.views()
         rule(patterns)
         known.undecided = patterns.undecided()

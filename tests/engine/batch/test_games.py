@@ -323,3 +323,11 @@ def test_a_reset_puts_new_layouts_under_the_boards_that_it_names():
         batch.reset(layouts=[[[1, 0, 1]]])
     with pytest.raises(ms.MinesweeperError, match="takes no layouts"):
         ms.Batch(1, (1, 3), 1).reset(layouts=[[[1, 0, 0]]])
+
+
+def test_a_batch_reveals_any_cells_of_its_stack():
+    batch = ms.Batch.from_layouts([[[0, 0, 1, 0]], [[0, 1, 0, 0]]])
+    assert batch.reveal_many([6, 0, 6, 4]).tolist() == [2, 2]
+    assert batch.view().tolist() == [[[0, 1, 9, 9]], [[1, 9, 1, 9]]]
+    with pytest.raises(ms.MinesweeperError, match="spots must be from 0 to 7"):
+        batch.reveal_many([8])
