@@ -67,6 +67,11 @@ def comparison():
     return ms.compare(GOOD["strategies"], **RUN)
 
 
+@cache
+def data_set():
+    return ms.positions(4, (5, 5), 4, seed=1, workers=1)
+
+
 def game():
     return ms.Game.from_layout(LAYOUT, view=VIEW)
 
@@ -107,6 +112,8 @@ CALLED = {
     "Comparison": lambda: {"results": [result(), result()]},
     "Result": lambda: required_fields(result()),
     "compare": lambda: RUN,
+    "positions": lambda: {"shape": (5, 5), "mines": 4, "seed": 1, "workers": 1},
+    "program": lambda: {"command": [sys.executable]},  # nothing starts until a game is played
     "read_layout": lambda: written(ms.write_layout, LAYOUT),
     "read_layouts": lambda: written(ms.write_layout, LAYOUT),
     "read_position": lambda: written(ms.write_position, VIEW),
@@ -132,6 +139,7 @@ INSTANCES = {
     "Comparison": comparison,
     "Deduced": lambda: ms.deduce(LAYOUT, (0, 0)),
     "Game": game,
+    "Positions": data_set,
     "Proof": lambda: ms.explain(VIEW, 2),
     "Recording": lambda: ms.read_recording(recording_file()["source"]),
     "Result": result,
@@ -146,6 +154,8 @@ METHODS = {
     "Game.from_board": letters,
     "Game.from_state": lambda: dict(zip(("header", "arrays"), game().to_state(), strict=True)),
     "Game.load": lambda: saved(game(), "saved.game"),
+    "Positions.load": lambda: saved(data_set(), "data.npz"),
+    "Positions.save": lambda: {"path": "data.npz"},
     "Result.load": lambda: saved(result(), "result.json"),
     "Result.load_all": lambda: saved(result(), "result.json"),
     "Result.save": lambda: {"path": "result.json"},

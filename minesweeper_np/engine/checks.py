@@ -23,6 +23,7 @@ from minesweeper_np.engine.codes import (
 )
 from minesweeper_np.engine.errors import MinesweeperError
 
+_NOT_PAIRS = (set, dict, bytes)  # these unpack, but not into a row and a column
 _MOST_AXES = 64  # as in NumPy; a list that holds itself would have no end of them
 
 
@@ -79,10 +80,12 @@ def as_seed(seed: object) -> int:
 
 def _as_pair(value: Any, name: str, form: str) -> tuple[object, object]:
     try:
-        first, second = () if isinstance(value, (set, dict, bytes)) else value
+        first, second = value
+        if not isinstance(value, _NOT_PAIRS):
+            return first, second
     except (TypeError, ValueError):
-        raise MinesweeperError(f"{name} must be {form}, got {quote(value)}") from None
-    return first, second
+        pass
+    raise MinesweeperError(f"{name} must be {form}, got {quote(value)}")
 
 
 def as_shape(shape: object) -> Shape:

@@ -47,7 +47,7 @@ def _stored(name: str, array: Array, is_dense: bool) -> tuple[dict[str, Any], by
     kind = array.dtype.name
     data: bytes | memoryview = np.ascontiguousarray(array, _TYPES[kind]).view(np.uint8).data
     if deflated := is_dense and kind == "uint8":
-        packer = zlib.compressobj(strategy=zlib.Z_RLE)  # bitmaps repeat little but runs
+        packer = zlib.compressobj(strategy=zlib.Z_RLE)  # bitmaps repeat little but single bytes
         data = packer.compress(data) + packer.flush()
     entry = {"name": name, "type": kind, "length": len(array)}
     return entry | {"deflated": deflated, "bytes": len(data)}, data

@@ -1,8 +1,8 @@
 """A flood on a small board of letters, by arithmetic on Python's big integers.
 
-On a few thousand cells, the fixed cost of each NumPy or SciPy call outweighs its work. So the whole
-board becomes one integer, with a blank after each row: first with a byte per cell, to count the mines,
-and then with a bit per cell, to grow the opening a ring at a time.
+On a few thousand cells, the fixed cost of each NumPy or SciPy call outweighs its work. So the
+whole board becomes one integer, with a blank after each row: first with a byte per cell, to count
+the mines, and then with a bit per cell, to grow the opening a ring at a time.
 """
 
 _MOST_RINGS = 128  # by then, labelling would have been as quick

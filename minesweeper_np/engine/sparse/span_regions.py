@@ -27,7 +27,8 @@ class Regions:
         self._starts, self._stops, self._width, self._spaced = starts, stops, width, spaced
         self._trees = np.empty(len(starts), dtype=np.int64)  # numbered by their top spans
         self._tree_count = 0
-        parts, low = [], 0
+        parts: list[tuple[Ints, Ints, Ints]] = []
+        low = 0
         while low < len(starts) or not parts:
             above = bisect_left(stops, starts[low] - width) if low else 0
             high = low + max(_SPANS_AT_ONCE, low - above)  # a part outweighs the row above it

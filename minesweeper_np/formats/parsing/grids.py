@@ -83,7 +83,7 @@ def _stack_lines(text: bytes, first_line: int) -> _Rows:
 
 
 def _words_per_line(text: bytes) -> tuple[Ints, Ints]:
-    """How many runs of cells each line holds, and the column where the first begins."""
+    """How many spans of cells each line holds, and the column where the first begins."""
     data = np.frombuffer(text, np.uint8)
     starts = np.flatnonzero(word_starts((data != SPACE) & (data != NEWLINE)))
     ends, lengths = _line_ends(text)
@@ -95,9 +95,9 @@ def _without_empty_fields(text: bytes, first_line: int) -> bytes:
     """Squeezed rows without the empty fields around the grid. None may lie within it."""
     if b" " not in text:
         return text
-    runs, margins = _words_per_line(text)
-    if runs.any():
-        holed = (runs > 1) | ((runs == 1) & (margins > margins[runs > 0].min()))
+    spans, margins = _words_per_line(text)
+    if spans.any():
+        holed = (spans > 1) | ((spans == 1) & (margins > margins[spans > 0].min()))
         if holed.any():
             _check_marks(text, bytes_in(text), first_line)  # a stranger among them is the cause
             raise at_line(first_line + int(holed.argmax()), "a cell is empty")
@@ -105,7 +105,7 @@ def _without_empty_fields(text: bytes, first_line: int) -> bytes:
 
 
 def _is_spelled_column(text: bytes) -> bool:
-    """Whether the rows are single values such as `1.0` or `TRUE`, rather than runs of cells."""
+    """Whether the rows are single values such as `1.0` or `TRUE`, rather than spans of cells."""
     tokens = text[: text.find(b"\n", 4096) + 1 or None].split()
     if not tokens or not all(len(token) > 1 and cell_of(token) for token in tokens):
         return False

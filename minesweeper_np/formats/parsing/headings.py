@@ -154,7 +154,7 @@ def _is_corner_header(line: bytes, rows: list[bytes]) -> bool:
 
 
 def _check_column_names(line: bytes, rows: list[bytes], number: int) -> None:
-    """Refuse a run of names, `A,B,C` or `c0,c1,c2`, that is not as long as the rows."""
+    """Refuse a series of names, `A,B,C` or `c0,c1,c2`, that is not as long as the rows."""
     names = words(line)
     is_lettered = set(map(len, names)) == {1} and b"".join(names).lower() in _ALPHABET
     is_numbered = counts_up([name.lower().lstrip(_ALPHABET + b"_") for name in names])

@@ -1,7 +1,7 @@
 """Rows with separators, quotes and spelled-out values, squeezed to one byte per cell.
 
 The few lines that need judgement are split in Python, by `fields`. The grid itself goes through
-`squeeze`, which works on masks of its bytes, a run of lines at a time to stay in the cache.
+`squeeze`, which works on masks of its bytes, a stretch of lines at a time to stay in the cache.
 """
 
 import re
@@ -75,7 +75,7 @@ def counts_up(labels: list[bytes]) -> bool:
 
 
 def word_starts(ink: Bools) -> Bools:
-    """The first byte of each run of `ink`."""
+    """The first byte of each stretch of `ink`."""
     starts = ink.copy()
     starts[1:] &= ~ink[:-1]
     return starts
@@ -90,30 +90,32 @@ def squeeze(body: bytes, delimiter: bytes, first_line: int) -> bytes:
     pieces, start = [], 0
     while start < len(body):
         end = body.find(b"\n", start + _RUN_BYTES) + 1 or len(body)
-        run = body[start:end]
-        pieces.append(_squeeze_run(run, delimiter, first_line))
+        stretch = body[start:end]
+        pieces.append(_squeeze_stretch(stretch, delimiter, first_line))
         first_line += pieces[-1].count(b"\n")
         start = end
     return b"".join(pieces)
 
 
-def _alternates(run: bytes, delimiter: bytes) -> bool:
+def _alternates(stretch: bytes, delimiter: bytes) -> bool:
     """Whether every field is one byte, with nothing round it."""
-    data = np.frombuffer(run, np.uint8)
+    data = np.frombuffer(stretch, np.uint8)
     ends = (data == delimiter[0]) | (data == NEWLINE)
-    is_padded = any(byte in run for byte in SEPARATORS.replace(delimiter, b""))
+    is_padded = any(byte in stretch for byte in SEPARATORS.replace(delimiter, b""))
     return not (is_padded or ends[0] or (ends[1:] == ends[:-1]).any())
 
 
-def _squeeze_run(run: bytes, delimiter: bytes, first_line: int) -> bytes:
-    if _alternates(run, delimiter):
-        return run.translate(None, delimiter)
+def _squeeze_stretch(stretch: bytes, delimiter: bytes, first_line: int) -> bytes:
+    if _alternates(stretch, delimiter):
+        return stretch.translate(None, delimiter)
     if delimiter == b" ":
-        run = run.translate(_TO_SPACES)
+        stretch = stretch.translate(_TO_SPACES)
     else:  # every field, the last too, now ends in a space
         padding = (b" \t" + QUOTES).replace(delimiter, b"")
-        run = run.translate(bytes.maketrans(delimiter, b" "), padding).replace(b"\n", b" \n")
-    data = np.frombuffer(run, np.uint8).copy()
+        stretch = stretch.translate(bytes.maketrans(delimiter, b" "), padding).replace(
+            b"\n", b" \n"
+        )
+    data = np.frombuffer(stretch, np.uint8).copy()
     space, newline = data == SPACE, data == NEWLINE
     ink = ~(space | newline)
     starts = word_starts(ink)

@@ -165,6 +165,6 @@ def write(layout: Any, delimiter: bytes = b",") -> Iterator[bytes]:
     """The pieces of the file, for a layout from `as_sparse`."""
     yield b"# shape: %d %d\n" % layout.shape + b"row" + delimiter + b"col\n"
     for start in range(0, layout.nnz, _LINES_PER_WRITE):
-        run = slice(start, start + _LINES_PER_WRITE)
-        mines = np.column_stack((layout.row[run], layout.col[run]))
+        stretch = slice(start, start + _LINES_PER_WRITE)
+        mines = np.column_stack((layout.row[stretch], layout.col[stretch]))
         yield (b"%d" + delimiter + b"%d\n") * len(mines) % tuple(mines.ravel().tolist())

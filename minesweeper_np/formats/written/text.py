@@ -112,15 +112,15 @@ def _width(line: bytes) -> int:
 def _doubtful_line(text: bytes) -> int | None:
     """The first line that begins with `#`, holds only marks, and is as wide as the last row."""
     lines = b"\n" + text if b"#" in text else b""
-    runs = _HASH_ROWS.findall(lines)
-    if not runs:
+    stretches = _HASH_ROWS.findall(lines)
+    if not stretches:
         return None
     ending = text.rstrip(SEPARATORS + b"\n").rsplit(b"\n", 8)[-8:]
     last = next(
         (row for row in reversed(ending) if row and not row.translate(None, MARKS + SEPARATORS)),
         b"",
     )
-    for line in dict.fromkeys(b"".join(runs).split(b"\n")[1:]):
+    for line in dict.fromkeys(b"".join(stretches).split(b"\n")[1:]):
         if _width(line) == _width(last) or len(line) == len(last):
             return line_at(text, lines.find(b"\n%s\n" % line))
     return None
