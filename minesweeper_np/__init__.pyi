@@ -14,7 +14,7 @@ from minesweeper_np.datasets.drawing import (
     positions as positions,
 )
 from minesweeper_np.datasets.symmetry import Symmetry as Symmetry, symmetries as symmetries
-from minesweeper_np.deduction.layouts import Deduced as Deduced, deduce as deduce
+from minesweeper_np.deduction.from_start import Deduced as Deduced, deduce as deduce
 from minesweeper_np.engine.batch.games import Batch as Batch
 from minesweeper_np.engine.codes import PRESETS as PRESETS, Cell as Cell, Status as Status
 from minesweeper_np.engine.errors import (

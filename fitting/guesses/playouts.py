@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 import minesweeper_np as ms
-from minesweeper_np.deduction.knowledge import Knowledge
+from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import WITH_PAIRS
 from minesweeper_np.engine.codes import COVERED, FLAG
 from minesweeper_np.engine.stencils import box_sum

@@ -11,7 +11,7 @@ spoil an earlier deduction, so the board must then be played again.
 
 import numpy as np
 
-from minesweeper_np.deduction.knowledge import Knowledge
+from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import spread
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, Words, sorted_distinct
 from minesweeper_np.engine.streams import stream_words

@@ -10,7 +10,7 @@ neither on the exact solver nor on the other boards of its stack.
 import numpy as np
 
 from minesweeper_np.boards.mends import Draft, mend, open_walls
-from minesweeper_np.deduction.layouts import deduce
+from minesweeper_np.deduction.from_start import deduce
 from minesweeper_np.deduction.patterns import WITH_PAIRS
 from minesweeper_np.engine.arrays import Bools, Ints, Words
 from minesweeper_np.engine.codes import Shape

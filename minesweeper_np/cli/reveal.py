@@ -105,7 +105,7 @@ def run(args: argparse.Namespace) -> None:
     for module in ("scipy.ndimage", "scipy.sparse.csgraph"):  # loading is no part of the time
         import_module(module)
     if args.deduce:
-        import_module("minesweeper_np.deduction.games")
+        import_module("minesweeper_np.deduction.mid_game")
     start = time.perf_counter()
     for row, col in clicks:
         game.reveal(row, col)

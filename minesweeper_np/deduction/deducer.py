@@ -13,16 +13,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from minesweeper_np.deduction.exact import (
+from minesweeper_np.deduction.frontier_solving import (
     Chances,
     Stuck,
     prove_by_numbers,
     read_frontiers,
     weigh_boards,
 )
-from minesweeper_np.deduction.knowledge import Knowledge
+from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import SINGLES, WITH_PAIRS, spread
-from minesweeper_np.deduction.tiles import Tiling, any_bits
+from minesweeper_np.deduction.tiling import Tiling, any_bits
 from minesweeper_np.engine.arrays import Array, Bools, Ints, sorted_distinct
 from minesweeper_np.solver.exact.budget import default_max_states
 from minesweeper_np.solver.exact.frontiers import Frontiers

@@ -112,9 +112,9 @@ class Patterns:
 
         rows = rows[:, :-1] | rows[:, 1:]
         mixed = rows[:, :-3] | rows[::-1, 3:]
-        speaking = or_across(~(mixed[0] & mixed[1]) & numbers[1:-3] & numbers[3:-1])
+        lines = or_across(~(mixed[0] & mixed[1]) & numbers[1:-3] & numbers[3:-1])
         for row in (0, 1, 3, 4):
-            decided[row : row + len(speaking)] |= speaking
+            decided[row : row + len(lines)] |= lines
         self._decide(decided)
 
 

@@ -7,7 +7,7 @@ is found with no pass over the cells of a board. A full `Analysis` is written on
 import numpy as np
 
 from minesweeper_np.deduction.deducer import Deducer
-from minesweeper_np.deduction.exact import bits_around, weigh_boards
+from minesweeper_np.deduction.frontier_solving import bits_around, weigh_boards
 from minesweeper_np.deduction.patterns import or_across, or_down
 from minesweeper_np.engine.arrays import Bools, Floats, Ints
 from minesweeper_np.solver.analysis import Analysis

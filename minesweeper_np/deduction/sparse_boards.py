@@ -14,8 +14,8 @@ from functools import reduce
 import numpy as np
 
 from minesweeper_np.deduction.deducer import Deducer
-from minesweeper_np.deduction.layouts import Show
-from minesweeper_np.deduction.tiles import Tiling, bits_from, key_at
+from minesweeper_np.deduction.from_start import Show
+from minesweeper_np.deduction.tiling import Tiling, bits_from, key_at
 from minesweeper_np.engine.arrays import Array, Ints, rows_and_cols, sorted_distinct
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.engine.sparse import spans

@@ -175,8 +175,8 @@ class Game:
         >>> game.reveal(0, 0), game.deduce("numbers"), game.deduce(), game.status
         (2, 0, 2, <Status.WON: 2>)
         """
-        from minesweeper_np.deduction.games import deduced_board
-        from minesweeper_np.deduction.layouts import checked_options
+        from minesweeper_np.deduction.from_start import checked_options
+        from minesweeper_np.deduction.mid_game import deduced_board
 
         options = checked_options(level, max_states, progress)
         if self._board is None and level == "total" and not self.mines:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from minesweeper_np.deduction.tiles import Tiling
+from minesweeper_np.deduction.tiling import Tiling
 from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints
 from minesweeper_np.engine.batch.cells import count_cells
 from minesweeper_np.results.scoreboard import ADJUSTED_DECIMALS, LOSSES

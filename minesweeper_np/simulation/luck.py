@@ -9,7 +9,7 @@ The first surprise is surviving the guess. The others concern the *unseen* cells
 that touch no number, less the guess itself. Whatever lies elsewhere, their mines are spread evenly
 among them, so the chance of any pattern there is a product of a few fractions.
 
-Boards are planes of bits here, as in `deduction.tiles`, but turned to (rows, guesses).
+Boards are planes of bits here, as in `deduction.tiling`, but turned to (rows, guesses).
 """
 
 import functools
@@ -22,7 +22,7 @@ from typing import NamedTuple
 import numpy as np
 
 from minesweeper_np.deduction.patterns import spread
-from minesweeper_np.deduction.tiles import Tiling
+from minesweeper_np.deduction.tiling import Tiling
 from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints
 from minesweeper_np.engine.codes import Shape
 from minesweeper_np.solver.guesses.safest import TIE

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.deduction.knowledge import Knowledge
+from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import SINGLES
 from minesweeper_np.engine.arrays import Bools, Floats, Ints
 from minesweeper_np.engine.codes import COVERED

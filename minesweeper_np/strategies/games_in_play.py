@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 import numpy as np
 
 from minesweeper_np.boards.statistics import board_stats
-from minesweeper_np.deduction.knowledge import Knowledge
+from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints, Words
 from minesweeper_np.engine.batch.games import Batch
 from minesweeper_np.engine.codes import COVERED, WON

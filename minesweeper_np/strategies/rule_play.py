@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from minesweeper_np.deduction.knowledge import Knowledge
+from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import Rule
 from minesweeper_np.engine.arrays import Bools, Ints
 from minesweeper_np.engine.codes import COVERED

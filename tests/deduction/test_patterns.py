@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.deduction.knowledge import Knowledge
+from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import BEFORE_SOLVER, SINGLES, WITH_PAIRS, Patterns
 from tests.deduction.plain_player import by_counting
 

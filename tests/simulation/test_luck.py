@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.deduction.tiles import Tiling
+from minesweeper_np.deduction.tiling import Tiling
 from minesweeper_np.results.settings import Settings
 from minesweeper_np.simulation import luck, runs
 from minesweeper_np.simulation.judge import Judge

@@ -78,7 +78,7 @@ def test_games_do_not_depend_on_chunks_or_waiting(strategy, monkeypatch):
     run = functools.partial(ms.simulate, strategy, (8, 8), 12, seed=9)
     whole = run(games=90)
     monkeypatch.setattr(runs, "_CHUNK_CELLS", 64 * 23)
-    monkeypatch.setattr("minesweeper_np.deduction.knowledge._BYTES_AT_ONCE", 20 * 9)
+    monkeypatch.setattr("minesweeper_np.deduction.known_cells._BYTES_AT_ONCE", 20 * 9)
     monkeypatch.setattr(rule_play, "_MOVING_SHARE", 0.7)
     assert run(games=90) == whole
     assert (run(games=10, index=50).opened == whole.opened[50:60]).all()

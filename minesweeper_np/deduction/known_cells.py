@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from minesweeper_np.deduction.patterns import Patterns, Rule
-from minesweeper_np.deduction.tiles import Tiling, any_bits
+from minesweeper_np.deduction.tiling import Tiling, any_bits
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
 from minesweeper_np.engine.codes import COVERED, FLAG
 from minesweeper_np.engine.stencils import box_sum

@@ -5,7 +5,7 @@ safe is lifted. The work is done on a copy, so an interruption leaves the game a
 """
 
 from minesweeper_np.deduction.deducer import Deducer
-from minesweeper_np.deduction.layouts import Show, progress_bar, run_shown
+from minesweeper_np.deduction.from_start import Show, progress_bar, run_shown
 from minesweeper_np.deduction.sparse_boards import deduce_sparse
 from minesweeper_np.engine.codes import COVERED, FLAG
 from minesweeper_np.engine.sparse.board import SparseBoard

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from minesweeper_np.deduction.tiles import Tiling
+from minesweeper_np.deduction.tiling import Tiling
 from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints
 from minesweeper_np.solver.exact.budget import Budget, Crowded
 from minesweeper_np.solver.exact.counting import mine_chances
