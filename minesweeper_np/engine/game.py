@@ -34,10 +34,13 @@ _NO_CELLS = np.empty(0, np.int64)
 
 
 class Game:
-    """A game of Minesweeper. Its mines are placed at the first reveal, by `seed` and `index`.
+    """A game of Minesweeper. Its mines are placed at random, at the first reveal.
 
-    `first_click` keeps free the first cell ("safe"), its neighbours too ("opening") or nothing
-    ("any"). `storage` is "dense", "sparse" or "auto". `clock` gives the timer its seconds.
+    `shape` is `(rows, cols)`, and `mines` is the number of mines. `seed` names a series of games,
+    and `index` picks one of them; with no seed, a fresh one is drawn. `first_click` says what is
+    kept free of mines: the first cell ("safe"), that cell and its neighbours ("opening"), or
+    nothing ("any"). `storage` is "dense", "sparse" or "auto". `clock` is the function that the
+    timer calls for the time in seconds.
 
     >>> game = Game((9, 9), 10, seed=1)
     >>> game.reveal(4, 4) > 0, game.status
@@ -135,7 +138,10 @@ class Game:
         return self._open(rows.ravel(), cols.ravel())
 
     def chord(self, row: int, col: int) -> int:
-        """Reveal round a number that its flags satisfy; return how many safe cells opened."""
+        """Reveal the unflagged neighbours of a number that has that many flags around it.
+
+        Returns how many safe cells opened.
+        """
         row, col = as_cell((row, col), self.shape)
         if self._status != Status.PLAYING:
             return 0
@@ -272,7 +278,7 @@ class Game:
 
     @property
     def mines_left(self) -> int:
-        """The mines less the flags, and never below 0."""
+        """The number of mines minus the number of flags, but never less than 0."""
         return max(0, self.mines - self._flags)
 
     @property
@@ -292,7 +298,7 @@ class Game:
 
     @property
     def seed(self) -> int | None:
-        """The seed, also when it was drawn; None for a given layout."""
+        """The seed, whether it was given or drawn. It is None for a game on a given layout."""
         return self._settings.seed
 
     @property
@@ -312,7 +318,10 @@ class Game:
 
     @property
     def layout(self) -> Any:
-        """The mines, read-only: booleans, or a `coo_array` when sparse; None until placed."""
+        """The mines, as a read-only boolean array, or as a `coo_array` if the game is sparse.
+
+        It is None until the mines are placed.
+        """
         return None if self._board is None else self._board.layout()
 
     def __repr__(self) -> str:

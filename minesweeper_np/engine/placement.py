@@ -36,7 +36,7 @@ def as_start(start: object, shape: Shape, first_click: str) -> tuple[int, int]:
 
 
 def _protected_cells(shape: Shape, first_click: str, firsts: Ints) -> Ints:
-    """The flat cells kept free, a row a board. Places off the board hold `rows * cols`."""
+    """The flat cells kept free, one row per board. Places off the board hold `rows * cols`."""
     if first_click != "opening":
         return firsts[:, None][:, : first_click == "safe"]
     rows = (firsts // shape[1])[:, None, None] + _STEPS[:, None]

@@ -1,4 +1,4 @@
-"""Dense storage: one byte a cell.
+"""Dense storage: one byte per cell.
 
 The low four bits hold the mines in the cell's 3x3 box, counted once; the bits above say whether it
 is a mine, flagged or revealed. So 0 is a cell that a flood spreads through, and anything below

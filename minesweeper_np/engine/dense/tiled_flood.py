@@ -12,7 +12,7 @@ from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
 from minesweeper_np.engine.dense.quads import QuadRegions
 from minesweeper_np.engine.storage import Window
 
-SIDE = 500  # a tile must hold fewer than 2^16 quads
+SIDE = 504  # a tile must hold fewer than 2^16 quads
 _ALL = slice(None)
 # For each neighbour: the step to it, our edge that it shares, and that edge as it sees it.
 _EDGES = (
@@ -34,10 +34,15 @@ class _Tile:
 
 
 def _cuts(length: int, side: int, centre: int) -> list[int]:
-    """Where tiles begin, at even places, and then `length`. `centre` is in the middle of a tile."""
-    side -= side % 2
-    first = ((centre + side // 2) % side) // 2 * 2 if length > side else 0
-    return [0, *range(first or side, length - 2, side), length]
+    """Where tiles begin, at even places, and then `length`.
+
+    Most openings are small, so the three tiles nearest to `centre` have half of the full `side`.
+    """
+    quarter, centre = max(side // 8, 1) * 2, centre - centre % 2
+    before = range(centre - 3 * quarter, 0, -4 * quarter)[::-1]
+    after = range(centre + 3 * quarter, length, 4 * quarter)
+    inner = [*before, centre - quarter, centre + quarter, *after]
+    return [0, *(cut for cut in inner if 0 < cut < length - 2), length]
 
 
 class _Walk:

@@ -109,7 +109,7 @@ class SparseBoard:
     def _view_block(self, window: Window) -> Bytes:
         revealed = dense_copies.mask_of(self.revealed.levels(), window, self.shape[1])
         flagged = dense_copies.mask_of(self.flags.levels(), window, self.shape[1])
-        # Numbers < COVERED < FLAG < MINE, so minima and maxima choose with no branch a cell.
+        # Numbers < COVERED < FLAG < MINE, so minima and maxima choose with no branch per cell.
         view = np.full(shape_of(window), COVERED, dtype=np.uint8)
         if revealed is not False:
             np.minimum(view, self._solution_block(window), out=view)
