@@ -62,7 +62,7 @@ def train(steps):
     model = MaskablePPO(
         ConvolutionalPolicy,
         envs,
-        learning_rate=lambda remaining: 0.005 * remaining,
+        learning_rate=lambda remaining: 0.005 * max(remaining, 0),  # the last rollout overshoots
         n_steps=8,
         batch_size=256,
         n_epochs=2,
