@@ -49,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the moves made on the layout, one per line: ROW COL, flag ROW COL or chord ROW COL",
     )
     parser.add_argument("--strategy", help="review this strategy's game --index of --seed instead")
+    run_options.add_program_options(parser)
     options.add_board_options(parser)
     options.add_start_option(parser)
     options.add_shape_option(parser)
@@ -78,12 +79,12 @@ def _strategy_game(args: argparse.Namespace, layout: Any) -> tuple[Any, Any]:
 
     if args.seed is None:
         raise MinesweeperError("--strategy needs the --seed of the run")
-    run_options.search_current_folder([args.strategy])
+    strategy = run_options.chosen_strategy(args, args.strategy)
     game = {name: getattr(args, name) for name in ("seed", "index", "first_click", "start")}
     if layout is not None:
-        return layout, replay(args.strategy, layout=layout, **game)
+        return layout, replay(strategy, layout=layout, **game)
     board = options.chosen_board(args)
-    return generate(1, *board, **game)[0], replay(args.strategy, *board, **game)
+    return generate(1, *board, **game)[0], replay(strategy, *board, **game)
 
 
 def _reviewed(args: argparse.Namespace, name: str | None) -> "Review":

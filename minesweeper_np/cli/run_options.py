@@ -45,6 +45,23 @@ _LOSS_WORDS = {
 }
 
 
+def add_program_options(parser: argparse.ArgumentParser) -> None:
+    """The options that `chosen_strategy` reads."""
+    parser.add_argument(
+        "--protocol",
+        choices=PROTOCOLS,
+        default="lines",
+        help="how programs are spoken to (default: lines); codingame:./bot sets it for one",
+    )
+    parser.add_argument(
+        "--timeout",
+        type=float,
+        default=USUAL_TIMEOUT,
+        metavar="SECONDS",
+        help=f"how long a program may take over an answer (default: {USUAL_TIMEOUT})",
+    )
+
+
 def add_run_options(parser: argparse.ArgumentParser) -> None:
     """The options for the boards, the workers and the output."""
     add_board_options(parser)
@@ -65,19 +82,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
         help="check every move with the exact solver: count the guesses, say why games were lost, "
         "and adjust the win rate of any strategy for luck",
     )
-    parser.add_argument(
-        "--protocol",
-        choices=PROTOCOLS,
-        default="lines",
-        help="how programs are spoken to (default: lines); codingame:./bot sets it for one",
-    )
-    parser.add_argument(
-        "--timeout",
-        type=float,
-        default=USUAL_TIMEOUT,
-        metavar="SECONDS",
-        help=f"how long a program may take over an answer (default: {USUAL_TIMEOUT})",
-    )
+    add_program_options(parser)
     parser.add_argument(
         "--workers", type=integer, metavar="N", help="local processes (default: one per core)"
     )

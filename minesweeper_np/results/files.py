@@ -177,6 +177,8 @@ def _number(value: Any, name: str) -> int:
     if isinstance(value, str):
         text = value.removesuffix(".0")
         value = int(text) if text.isdecimal() and len(text) <= 20 else value
+    elif isinstance(value, float) and value.is_integer() and value < 2**53:
+        value = int(value)
     return as_int(value, name, 0, 2**64 - 1)
 
 
@@ -218,7 +220,7 @@ def _record(fields: dict[str, Any], listed: Sequence[int], scores: Sequence[floa
         if blank.all() and name not in ALWAYS_KNOWN:
             continue
         if blank.any():
-            raise FormatError(f"game {listed[blank.argmax()]} has no {name}")
+            raise FormatError(f"game {listed[int(blank.argmax())]} has no {name}")
         if name != "adjusted":
             most = len(LOSSES) if name == "loss" else math.prod(settings.shape)
             as_int(int(column.max()), name, 0, most)

@@ -104,7 +104,8 @@ def _extra_fifty_fifties(shape: Shape, unseen: Array, layout: Array, off_board: 
             return 1.0
         before = chance(mined - 1, free) if mined else chance(0, free - 1)
         fitting = mines - (mined - 1) if mined else room - mines - (free - 1)
-        return before * fitting / np.maximum(room - (mined + free - 1), 1)
+        after: Floats = before * fitting / np.maximum(room - (mined + free - 1), 1)
+        return after
 
     unseen_or_off, mined_or_off, extra = unseen | off_board, mined | off_board, np.zeros(len(mines))
     for kind, (one, other, witnesses) in enumerate(_FIFTY_FIFTIES):
