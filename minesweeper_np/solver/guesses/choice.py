@@ -24,12 +24,12 @@ from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints
 from minesweeper_np.engine.errors import TooComplex
 from minesweeper_np.solver.analysis import Analysis
 from minesweeper_np.solver.guesses import endgame
-from minesweeper_np.solver.guesses.chains import chain_boosts
 from minesweeper_np.solver.guesses.cluster_groups import Ways
 from minesweeper_np.solver.guesses.clusters import dead_and_sealed, list_clusters
 from minesweeper_np.solver.guesses.fifty_fifties import Allowance, allow_for_fifty_fifties
 from minesweeper_np.solver.guesses.learned.guess_features import Features, describe_guesses
 from minesweeper_np.solver.guesses.learned.network import learned_values, trained_network
+from minesweeper_np.solver.guesses.long_fifty_fifties import chain_boosts
 from minesweeper_np.solver.guesses.lookahead import mean_values, plausible_guesses
 from minesweeper_np.solver.guesses.safest import safest_cells
 from minesweeper_np.solver.layouts import join_solutions
