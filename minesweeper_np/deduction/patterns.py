@@ -99,20 +99,17 @@ class Patterns:
 
         They share three cells, and the rule for pairs holds for the two lines that each has alone.
         """
-        numbers, columns, rows = (
-            self._clues & ~self._safe,
-            or_down(self._cells),
-            or_across(self._cells),
-        )
+        numbers = self._clues & ~self._safe
+        columns, rows = or_down(self._cells), or_across(self._cells)
         columns |= columns >> 1
         mixed = columns << 1 | columns[::-1] >> 2
         speaking = ~(mixed[0] & mixed[1]) & numbers & numbers >> 2
         speaking |= speaking >> 1
         decided = or_down(speaking | speaking << 3)
 
-        rows = rows[:, :-1] | rows[:, 1:]
-        mixed = rows[:, :-3] | rows[::-1, 3:]
-        lines = or_across(~(mixed[0] & mixed[1]) & numbers[1:-3] & numbers[3:-1])
+        bands: Array = rows[:, :-1] | rows[:, 1:]
+        ends: Array = bands[:, :-3] | bands[::-1, 3:]
+        lines = or_across(~(ends[0] & ends[1]) & numbers[1:-3] & numbers[3:-1])
         for row in (0, 1, 3, 4):
             decided[row : row + len(lines)] |= lines
         self._decide(decided)
