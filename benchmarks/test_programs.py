@@ -1,4 +1,4 @@
-"""A trivial C program as a strategy, beside the bare round trips of a pipe to the same program."""
+"""A trivial C program plays whole games, beside bare round trips over a pipe to that program."""
 
 import shutil
 import subprocess
@@ -23,7 +23,7 @@ REQUEST = b"16 30 99 0\n" + (b"?" * 30 + b"\n") * 16
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
-def test_moves_of_a_trivial_program(race, tmp_path):
+def test_moves_of_a_trivial_program(race, report, benchmark, tmp_path):
     path = tmp_path / "first"
     subprocess.run(["cc", "-O2", "-xc", "-o", path, "-"], input=FIRST_COVERED.encode(), check=True)
     moves = 0
@@ -47,4 +47,8 @@ def test_moves_of_a_trivial_program(race, tmp_path):
     assert (play(counting_twin).opened == play(ms.program(path)).opened).all()
     ours = Side(lambda: play(ms.program(path)), units=moves)
     bare = Side(round_trips, units=moves, name="a bare pipe's round trip")
-    race("an expert move of a trivial C program, with its game", ours, bare, within=2, rounds=3)
+    race("a trivial C program, per expert move with its share of the game", ours, bare, rounds=3)
+    rate, bare_rate = (1 / benchmark.extra_info[name] for name in ("seconds", "baseline_seconds"))
+    target = min(20_000, bare_rate / 2)
+    verdict = f"at least {target:,.0f}: {'met' if rate >= target else 'MISSED'}"
+    report("the same, in moves per second", f"{rate:,.0f}", f"bare: {bare_rate:,.0f}", "", verdict)

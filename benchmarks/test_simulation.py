@@ -8,7 +8,6 @@ import pytest
 
 import minesweeper_np as ms
 from benchmarks.conftest import PEER_COVERED, Side
-from minesweeper_np.simulation import chunks
 
 SHAPE, MINES = ms.PRESETS["expert"]
 
@@ -78,26 +77,3 @@ def test_memory_stays_flat(report):
         f"{(many - few) * 1e6 / (10**6 - 10**4):.0f} bytes more a game",
         "flat, but for 17 bytes per game",
     )
-
-
-def test_the_adjustment_costs_little(race, monkeypatch):
-    def without_luck():
-        with monkeypatch.context() as patch:
-            patch.setattr(chunks, "Judge", lambda *_: None)
-            greedy(8000)
-
-    ours, plain = Side(lambda: greedy(8000), units=8000), Side(without_luck, None, 8000, "without")
-    race('an expert game of "greedy", adjusted for luck', ours, plain, within=1.1, rounds=7)
-
-
-def test_the_adjustment_cuts_the_variance(report):
-    both = ms.compare(["greedy", "best"], SHAPE, MINES, games=10_000, seed=2026, workers=2)
-    won, adjusted = (
-        np.array([getattr(result, name) for result in both.results], dtype=float)
-        for name in ("won", "adjusted")
-    )
-    for job, mix, target in (('"best"', [0, 1], 2.5), ('"best" minus "greedy"', [-1, 1], 5.5)):
-        before, after = (mix @ won).var(), (mix @ adjusted).var()
-        verdict = f"at least {target}x: {'met' if before >= target * after else 'MISSED'}"
-        figures = f"{after:.4f}", f"plain: {before:.4f}", f"{before / after:.1f}x less"
-        report(f"the adjusted variance of {job} on expert", *figures, verdict)

@@ -4,6 +4,7 @@ docs/programs.md gives the two protocols. This module turns views into their tex
 moves; `pipes` runs the processes.
 """
 
+import functools
 import hashlib
 import os
 import shlex
@@ -178,6 +179,9 @@ def _flat_cells(answer: bytes, shape: Shape, protocol: str) -> list[int]:
     )
 
 
+_remembered_cells = functools.lru_cache(1 << 12)(_flat_cells)  # for answers of one cell
+
+
 def _details(view: Bytes, mines: int, errors: bytes) -> str:
     """The position and the program's last words, with nothing that a terminal would obey."""
     shown = view[:_SHOWN_ROWS, :_SHOWN_COLS]
@@ -217,7 +221,8 @@ class ProgramPlayer:
                 self._pipes[key].ask(requests, len(boards), answers, solver.timeout, longest)
             finally:  # a line that is no move came before whatever else went wrong
                 for answer in answers[: len(boards)]:
-                    cells.append(_flat_cells(answer, shape, solver.protocol))
+                    read = _remembered_cells if len(answer) < 10 else _flat_cells
+                    cells.append(read(answer, shape, solver.protocol))
             if len(answers) > len(boards):
                 raise NoAnswer("wrote more lines than it was asked for: each answer is one line")
         except (NoAnswer, OSError) as error:
