@@ -107,16 +107,19 @@ def test_the_packed_flood_is_exact_on_any_mask(seed):
     labels, _ = ndimage.label(blocked == 0, np.ones((3, 3)))
     expected = np.isin(labels, labels[place]) & (blocked == 0)
     passable = packed_flood.pack_zeros(blocked)
-    region = packed_flood.flood(passable, shape[1], blocked[place] == 0, place, stride=2 + seed % 2)
+    region = packed_flood.flood(passable, shape[1], blocked[place] == 0, place)
     whole = slice(0, shape[0]), slice(0, shape[1])
+    assert np.array_equal(packed_flood.unpack(region, whole), expected)
+    rows, cols = (blocked[place] == 0).nonzero()
+    region = quads.flood(passable, rows + place[0].start, cols + place[1].start)
     assert np.array_equal(packed_flood.unpack(region, whole), expected)
 
 
-@pytest.mark.parametrize("walled", [True, False])
-def test_open_ground_on_a_board_of_several_windows(walled):
+@pytest.mark.parametrize(("walled", "density"), [(True, 0.01), (False, 0.01), (False, 0.07)])
+def test_open_ground_on_a_board_of_several_windows(walled, density):
     from scipy import ndimage
 
-    layout = np.random.default_rng(3).random((1100, 9000)) < 0.01
+    layout = np.random.default_rng(3).random((1100, 9000)) < density
     layout[480:520, 4480:4520] = False
     if walled:
         layout[[400, 600], 4400:4601] = layout[400:601, [4400, 4600]] = True

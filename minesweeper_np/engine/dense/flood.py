@@ -2,7 +2,7 @@
 
 A flood labels the covered, unflagged zeros and dilates the region that was clicked. It labels small
 windows first, which hold most openings. An opening that leaves them is followed through ever larger
-windows if it is wide open (`packed_flood`), and tile by tile if it winds (`tiled_flood`).
+windows if it fills much of them (`packed_flood`, `quads`), and otherwise by `tiled_flood`.
 """
 
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes, Ints, Words, sorted_distinct
 from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.dense import packed_flood, tiled_flood
+from minesweeper_np.engine.dense import packed_flood, quads, tiled_flood
 from minesweeper_np.engine.regions import connected
 from minesweeper_np.engine.stencils import dilate
 from minesweeper_np.engine.storage import Window
@@ -21,9 +21,10 @@ _MARGINS = 16, 64  # of the windows that are labelled cell by cell
 _SMALL_BOARD = 64 * 64  # labelled whole
 _SEEDS_PER_TILE = 16  # so many small floods cost as much as labelling one tile
 _GROWTH = 12
-# The share of a window that the region must fill for a lattice of every second, or third, cell to
-# hang together. About 6% and 3.5% of mines leave these.
-_OPEN, _VERY_OPEN = 0.55, 0.72
+# The share of a window that a region fills at about 9% mines, where it is likely to cross the whole
+# board, and at about 3.5%, where a lattice of every third cell hangs together.
+_OPEN, _VERY_OPEN = 0.3, 0.72
+_PROMISING = 0.22  # the first window is too small to tell, so less earns a look at a second one
 _NARROWEST = 64  # a board thinner than a word gains nothing from packing
 
 Patches = Iterator[tuple[Window, Bools]]
@@ -85,25 +86,27 @@ def _by_tiles(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
 
 
 def _by_windows(cells: Bytes, seeds: Bools, first: Window) -> Patches | None:
-    """The flood from the region `seeds` of the window `first`; None unless it stays wide open."""
+    """The flood from the region `seeds` of the window `first`; None unless it stays open."""
     shape, margin = (len(cells), cells.shape[1]), _MARGINS[0]
-    share = float(seeds.mean())
-    while share >= _OPEN and min(shape) >= _NARROWEST:
+    share, least = float(seeds.mean()), _PROMISING
+    while share >= least and min(shape) >= _NARROWEST:
         margin *= _GROWTH
         window = grown(first, margin, shape)
         if 4 * cells[window].size > cells.size:  # rather than do most of the board twice
             window = slice(0, shape[0]), slice(0, shape[1])
         height, width = shape_of(window)
         passable = packed_flood.pack_zeros(cells[window])
-        stride = 3 if share >= _VERY_OPEN else 2
-        region = packed_flood.flood(passable, width, seeds, within(first, window), stride)
+        place, region = within(first, window), None
+        if share >= _VERY_OPEN:
+            region = packed_flood.flood(passable, width, seeds, place)
         if region is None:
-            return None
+            rows, cols = seeds.nonzero()
+            region = quads.flood(passable, rows + place[0].start, cols + place[1].start)
         if not any(
             packed_flood.touches(region, width, edge) for edge in _inner_edges(window, shape)
         ):
             return _unpacked(packed_flood.dilate(region), window)
-        share = packed_flood.count(region) / (height * width)
+        share, least = packed_flood.count(region) / (height * width), _OPEN
     return None
 
 

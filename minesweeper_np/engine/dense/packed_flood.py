@@ -1,7 +1,7 @@
 """Floods of wide-open ground, on masks packed 64 cells to a word.
 
 Where few mines lie, labelling every cell is wasted work. Two zeros up to three apart in a line
-have only zeros between them, so labelling a lattice of every second or third cell finds the body
+have only zeros between them, so labelling a lattice of every third cell finds the body
 of the region; a few dilations of the packed mask then fill in the rest.
 
 A bitmap is (rows, words) of uint64, column c at bit c % 64 of word c // 64. Each row ends in a
@@ -15,6 +15,7 @@ from minesweeper_np.engine.regions import connected
 from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import blocks, shape_of
 
+_STRIDE = 3
 _MOST_ROUNDS = 128  # by then, labelling every cell would have been as quick
 _WORD = np.dtype("<u8")
 
@@ -53,7 +54,7 @@ def touches(bitmap: Words, width: int, edge: tuple[slice | int, slice | int]) ->
     return bool((bitmap[:, word] >> bit & 1).any())
 
 
-def _from_right(bitmap: Words, distance: int) -> Words:
+def from_right(bitmap: Words, distance: int) -> Words:
     """Each cell takes the value of the one `distance` to its right."""
     moved = bitmap >> np.uint64(distance)
     moved.reshape(-1)[:-1] |= bitmap.reshape(-1)[1:] << (64 - distance)
@@ -65,7 +66,7 @@ def dilate(bitmap: Words) -> Words:
     tall = bitmap.copy()
     tall[1:] |= bitmap[:-1]
     tall[:-1] |= bitmap[1:]
-    wide = _from_right(tall, 1)
+    wide = from_right(tall, 1)
     wide |= tall
     wide.reshape(-1)[1:] |= tall.reshape(-1)[:-1] >> 63
     tall <<= 1
@@ -73,32 +74,32 @@ def dilate(bitmap: Words) -> Words:
     return wide
 
 
-def _lattice(passable: Words, width: int, stride: int) -> Bools:
-    """Every `stride`-th cell each way, less those that a flag or an open cell cuts off the next."""
-    lines = passable[::stride].copy()
-    next_right, cut = _from_right(lines, stride), np.zeros_like(lines)
-    for between in range(1, stride):
-        cut |= next_right & ~_from_right(lines, between)
-        cut[:-1] |= lines[1:] & ~passable[between::stride][: len(lines) - 1]
-    return unpack(lines & ~cut, (slice(0, len(lines)), slice(0, width)))[:, ::stride]
+def _lattice(passable: Words, width: int) -> Bools:
+    """Every third cell each way, less those that a flag or an open cell cuts off the next."""
+    lines = passable[::_STRIDE].copy()
+    next_right, cut = from_right(lines, _STRIDE), np.zeros_like(lines)
+    for between in range(1, _STRIDE):
+        cut |= next_right & ~from_right(lines, between)
+        cut[:-1] |= lines[1:] & ~passable[between::_STRIDE][: len(lines) - 1]
+    return unpack(lines & ~cut, (slice(0, len(lines)), slice(0, width)))[:, ::_STRIDE]
 
 
-def _body(passable: Words, width: int, seeds: Bools, place: Window, stride: int) -> Words:
+def _body(passable: Words, width: int, seeds: Bools, place: Window) -> Words:
     """The lattice cells that are joined to `seeds`, a mask that lies at `place`."""
     top, left = place[0].start, place[1].start
-    rows, cols = seeds[-top % stride :: stride, -left % stride :: stride].nonzero()
-    on_lattice = (rows - -top // stride, cols - -left // stride)
-    joined = connected(_lattice(passable, width, stride), on_lattice, diagonals=False)
+    rows, cols = seeds[-top % _STRIDE :: _STRIDE, -left % _STRIDE :: _STRIDE].nonzero()
+    on_lattice = (rows - -top // _STRIDE, cols - -left // _STRIDE)
+    joined = connected(_lattice(passable, width), on_lattice, diagonals=False)
     lines = np.zeros((len(joined), passable.shape[1] * 64), dtype=bool)
-    lines[:, :width:stride] = joined
+    lines[:, :width:_STRIDE] = joined
     body = np.zeros_like(passable)
-    body[::stride] = _packed(lines).view(_WORD)
+    body[::_STRIDE] = _packed(lines).view(_WORD)
     return body
 
 
-def flood(passable: Words, width: int, seeds: Bools, place: Window, stride: int) -> Words | None:
+def flood(passable: Words, width: int, seeds: Bools, place: Window) -> Words | None:
     """The regions of `passable` that hold `seeds`, or None if they wind too much."""
-    region = _body(passable, width, seeds, place, stride)
+    region = _body(passable, width, seeds, place)
     padded = np.zeros((len(seeds), passable.shape[1] * 64), dtype=bool)
     padded[:, place[1]] = seeds
     region[place[0]] |= _packed(padded).view(_WORD)

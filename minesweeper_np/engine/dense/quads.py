@@ -1,84 +1,105 @@
-"""The 8-connected regions of a mask, from labelling an image a quarter of its size.
+"""The 8-connected regions of a bitmap, from labelling an image a quarter of its size.
 
 The four cells of a 2x2 square, a *quad*, all touch, so a quad can stand as one pixel. Two quads
 side by side nearly always touch if both hold a zero, because zeros that are up to three apart in a
 line have only zeros between them. So `scipy.ndimage.label` with 4-connectivity does almost all the
 work. The few quads that would be joined wrongly are left out of its image. A small graph then adds
-their true links, and the links that cross a corner. The result is exact for any mask.
+their true links, and the links that cross a corner. The result is exact for any bitmap, in the
+form that `packed_flood` describes.
 """
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, rows_and_cols
-from minesweeper_np.engine.regions import cells_of, label, lowest_linked
+from minesweeper_np.engine.arrays import Array, Bools, Ints, Words, rows_and_cols
+from minesweeper_np.engine.dense.packed_flood import from_right
+from minesweeper_np.engine.regions import label, lowest_linked
+from minesweeper_np.engine.windows import blocks
 
-_PAIR = np.dtype("<u2")  # two cells of a row, the left one in the low byte
-_RIGHT, _BOTH = np.uint16(0x0100), np.uint16(0x0101)
+# What is true of a quad is kept in a bitmap, at the bit of the quad's left column.
+_LEFT_COLUMNS = np.uint64(0x5555555555555555)
+_QUADS_PER_WORD = 32
+_ONE = np.uint64(1)
 
 
-def _image_and_links(uppers: Array, lowers: Array, width: int) -> tuple[Bools, Ints, Ints, Ints]:
-    """The quads to label, those left out, and both ends of each link that labelling would miss.
+def _marked_quads(bitmaps: list[Words]) -> list[Ints]:
+    """The flat quads that each bitmap marks, in no order. Each round takes one from every word."""
+    words = np.concatenate(bitmaps, axis=None)
+    places = (words != 0).nonzero()[0]
+    words, found = words.take(places), [places[:0]]
+    while len(words):
+        less = words - _ONE
+        found.append(places * _QUADS_PER_WORD + (np.bitwise_count(words ^ less) >> 1))
+        words &= less
+        rest = (words != 0).nonzero()[0]
+        words, places = words.take(rest), places.take(rest)
+    kinds, quads = rows_and_cols(np.concatenate(found), bitmaps[0].size * _QUADS_PER_WORD)
+    return [quads.compress(kinds == kind) for kind in range(len(bitmaps))]
 
-    `uppers` and `lowers` are the two rows of each quad, flat, with a blank quad after each `width`
-    and a blank row of quads at the end.
-    """
-    count = len(uppers) - width
-    here, right, below = slice(count), slice(1, count + 1), slice(width, None)
-    has_upper, has_lower = uppers != 0, lowers != 0
-    filled = has_upper | has_lower
-    upper_left, upper_right = uppers.astype(np.uint8).view(bool), uppers >= _RIGHT
-    lower_left, lower_right = lowers.astype(np.uint8).view(bool), lowers >= _RIGHT
 
-    links = np.zeros((4, count), dtype=bool)
-    across, down, falling, rising = links
-    np.logical_and((upper_right | lower_right)[here], (upper_left | lower_left)[right], out=across)
-    np.logical_and(has_lower[here], has_upper[below], out=down)
-    left_out = filled.copy()
-    left_out[here] &= (filled[right] > across) | (filled[below] > down)
-    across &= left_out[here] | left_out[right]
-    down &= left_out[here] | left_out[below]
+def _from_below(bitmap: Words) -> Words:
+    return np.concatenate([bitmap[1:], np.zeros_like(bitmap[:1])])
 
-    # Four quads meet at a corner. Their cells there add a link only if a diagonal is set alone.
-    north_west, north_east = lower_right[: count - 1], lower_left[1:count]
-    south_west, south_east = upper_right[width:-1], upper_left[width + 1 :]
-    np.greater(north_west & south_east, north_east | south_west, out=falling[:-1])
-    np.greater(north_east & south_west, north_west | south_east, out=rising[1:])
 
-    kinds, starts = rows_and_cols(links.reshape(-1).nonzero()[0], count)
-    ends = starts + np.array([1, width, width + 1, width - 1]).take(kinds)
-    return filled > left_out, left_out.nonzero()[0], starts, ends
+def _image_and_links(uppers: Words, lowers: Words) -> tuple[Words, Ints, Ints, Ints]:
+    """The quads to label, those left out, and both ends of each link that labelling would miss."""
+    columns = uppers | lowers
+    filled = (columns | columns >> _ONE) & _LEFT_COLUMNS
+    across = columns >> _ONE & from_right(columns, 2) & _LEFT_COLUMNS
+    below = _from_below(uppers)
+    down = (lowers | lowers >> _ONE) & (below | below >> _ONE) & _LEFT_COLUMNS
+    left_out = filled & (from_right(filled, 2) ^ across | _from_below(filled) ^ down)
+    across &= left_out | from_right(left_out, 2)
+    down &= left_out | _from_below(left_out)
+
+    # Four quads meet at a corner. Their cells there add a link only if one diagonal is set alone.
+    north_west, south_west = lowers >> _ONE, below >> _ONE
+    diagonal = (north_west ^ from_right(lowers, 2)) & (south_west ^ from_right(below, 2))
+    diagonal &= (north_west ^ south_west) & _LEFT_COLUMNS
+
+    marks = [left_out, across, down, diagonal & north_west, diagonal & south_west]
+    omitted, right, under, falling, rising = _marked_quads(marks)
+    width = uppers.shape[1] * _QUADS_PER_WORD
+    starts = np.concatenate([right, under, falling, rising + 1])
+    ends = np.concatenate([right + 1, under + width, falling + width + 1, rising + width])
+    return filled ^ left_out, omitted, starts, ends
 
 
 class QuadRegions:
-    """The regions of `cells == 0`, in fewer than 2^16 quads.
+    """The regions of a bitmap. The cell `(row, col)` lies in the quad `(row // 2, col // 2)`."""
 
-    Cell `(row, col)` lies in quad `(row // 2, col // 2)`.
-    """
-
-    def __init__(self, cells: Bytes) -> None:
-        rows, cols = self._shape = cells.shape
-        height, width = (rows + 1) // 2, (cols + 1) // 2
-        halves = np.zeros((2, height + 1, width + 1), _PAIR)
-        for parity, half in enumerate(halves.view(bool)):
-            np.equal(cells[parity::2], 0, out=half[: (rows + 1 - parity) // 2, :cols])
-        uppers, lowers = halves.reshape(2, -1)
-        image, left_out, starts, ends = _image_and_links(uppers, lowers, width + 1)
-        labels, count = label(image.reshape(height + 1, -1), np.uint16, diagonals=False)
+    def __init__(self, bitmap: Words) -> None:
+        uppers = bitmap[::2].copy()
+        lowers = np.zeros_like(uppers)
+        lowers[: len(bitmap) // 2] = bitmap[1::2]
+        image, left_out, starts, ends = _image_and_links(uppers, lowers)
+        pixels = np.unpackbits(image.view(np.uint8), axis=1, bitorder="little").view(bool)[:, ::2]
+        labels, count = label(
+            pixels, np.uint16 if pixels.size < 1 << 16 else np.int32, diagonals=False
+        )
         self.count = count + len(left_out)
         labels.reshape(-1)[left_out] = np.arange(count + 1, self.count + 1)
-        self._regions = lowest_linked(
-            self.count + 1, *(labels.take(quads).astype(np.int64) for quads in (starts, ends))
-        )
-        self._halves, self._labels = halves, labels
+        starts, ends = labels.take(starts).astype(np.int64), labels.take(ends).astype(np.int64)
+        self._regions = lowest_linked(self.count + 1, starts, ends)
+        self._bitmap, self._labels = bitmap, labels
 
-    def at(self, quads: tuple[Array | int | slice, Array | int | slice]) -> Ints:
-        """The region of each of the indexed quads: from 1 to `count`, or 0 where it has no zero."""
-        return self._regions.take(self._labels[:-1, :-1][quads])
+    def at(self, rows: Array | int | slice, cols: Array | int | slice) -> Ints:
+        """The region of each of the indexed quads: from 1 to `count`, or 0 where it is empty."""
+        return self._regions.take(self._labels[rows, cols])
 
-    def cells(self, chosen: Bools) -> Bools:
+    def bitmap(self, chosen: Bools) -> Words:
         """The cells of the regions that are marked in the table `chosen`."""
-        kept = cells_of(self._labels, chosen.take(self._regions)).astype(_PAIR)
-        kept *= _BOTH
-        pairs = np.empty((len(kept), 2, kept.shape[1]), _PAIR)
-        np.bitwise_and(self._halves, kept, out=pairs.swapaxes(0, 1))
-        return pairs.reshape(2 * len(kept), -1).view(bool)[: self._shape[0], : self._shape[1]]
+        both_cells = chosen.take(self._regions) * np.uint16(0x0101)
+        kept = np.empty_like(self._bitmap[::2])
+        for rows, cols in blocks((len(kept), self._labels.shape[1])):
+            cells = both_cells.take(self._labels[rows, cols], mode="wrap").view(bool)
+            packed = np.packbits(cells, axis=1, bitorder="little")
+            kept.view(np.uint8)[rows, cols.start // 4 : cols.stop // 4] = packed
+        return kept.repeat(2, axis=0)[: len(self._bitmap)] & self._bitmap
+
+
+def flood(passable: Words, rows: Ints, cols: Ints) -> Words:
+    """The regions of `passable` that hold these cells of it."""
+    regions = QuadRegions(passable)
+    chosen = np.zeros(regions.count + 1, dtype=bool)
+    chosen[regions.at(rows // 2, cols // 2)] = True
+    return regions.bitmap(chosen)

@@ -9,18 +9,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.engine.dense.packed_flood import pack_zeros, unpack
 from minesweeper_np.engine.dense.quads import QuadRegions
 from minesweeper_np.engine.storage import Window
+from minesweeper_np.engine.windows import shape_of, within
 
-SIDE = 504  # a tile must hold fewer than 2^16 quads
-_ALL = slice(None)
-# For each neighbour: the step to it, our edge that it shares, and that edge as it sees it.
-_EDGES = (
-    (-1, 0, (0, _ALL), (-1, _ALL)),
-    (1, 0, (-1, _ALL), (0, _ALL)),
-    (0, -1, (_ALL, 0), (_ALL, -1)),
-    (0, 1, (_ALL, -1), (_ALL, 0)),
-)
+SIDE = 504  # just small enough for labels of 16 bits
+_STEPS = (-1, 0), (1, 0), (0, -1), (0, 1)
 
 _Place = tuple[int, int]
 
@@ -28,9 +23,16 @@ _Place = tuple[int, int]
 class _Tile:
     def __init__(self, cells: Bytes, window: Window) -> None:
         self.window = window
-        self.regions = QuadRegions(cells[window])
+        self.regions = QuadRegions(pack_zeros(cells[window]))
         self.reached = np.zeros(self.regions.count + 1, dtype=bool)  # by region
         self.fresh = self.reached.copy()  # reached, and not yet passed on to the neighbours
+
+    def edge(self, down: int, across: int) -> Ints:
+        """The regions along the line of quads that it shares with the tile one step away."""
+        rows, cols = ((side + 1) // 2 for side in shape_of(self.window))
+        if down:
+            return self.regions.at((rows - 1) * (down > 0), slice(cols))
+        return self.regions.at(slice(rows), (cols - 1) * (across > 0))
 
 
 def _cuts(length: int, side: int, centre: int) -> list[int]:
@@ -81,22 +83,21 @@ class _Walk:
             place = divmod(int(homes[seeds[0]]), self.across)
             tile = self._tile_at(place)
             top, left = tile.window[0].start, tile.window[1].start
-            self._reach(
-                place, tile, tile.regions.at(((rows[seeds] - top) // 2, (cols[seeds] - left) // 2))
-            )
+            regions = tile.regions.at((rows[seeds] - top) // 2, (cols[seeds] - left) // 2)
+            self._reach(place, tile, regions)
 
     def spread(self) -> None:
         """Pass what was reached from tile to tile until nothing is new."""
         while self.waiting:
             row, col = next(iter(self.waiting))
             tile = self.waiting.pop((row, col))
-            for down, across, ours, theirs in _EDGES:
+            for down, across in _STEPS:
                 place = (row + down, col + across)
                 if 0 <= place[0] < self.down and 0 <= place[1] < self.across:
-                    crossings = tile.fresh.take(tile.regions.at(ours)).nonzero()[0]
+                    crossings = tile.fresh.take(tile.edge(down, across)).nonzero()[0]
                     if len(crossings):
                         neighbour = self._tile_at(place)
-                        self._reach(place, neighbour, neighbour.regions.at(theirs)[crossings])
+                        self._reach(place, neighbour, neighbour.edge(-down, -across)[crossings])
             tile.fresh[:] = False
 
 
@@ -105,8 +106,14 @@ def walk(cells: Bytes, rows: Ints, cols: Ints) -> Iterator[tuple[Window, Bools]]
 
     `cells` is read in full before the first share is given, so the caller may then change it.
     """
+    if cells.shape[1] < min(len(cells), 64):  # such short rows would leave most of a word empty
+        yield from ((window[::-1], region.T) for window, region in walk(cells.T, cols, rows))
+        return
     search = _Walk(cells, (int(rows[0]), int(cols[0])))
     search.sow(rows, cols)
     search.spread()
     for tile in search.tiles.values():
-        yield tile.window, tile.regions.cells(tile.reached)
+        yield (
+            tile.window,
+            unpack(tile.regions.bitmap(tile.reached), within(tile.window, tile.window)),
+        )
