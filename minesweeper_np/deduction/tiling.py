@@ -61,8 +61,8 @@ def bits_from(low: Ints) -> Array:
 
 def any_bits(words: Array) -> Bools:
     """Which rows of words have a bit set. `any` along so short an axis is several times slower."""
-    if not words.size:
-        return np.zeros(len(words), dtype=bool)
+    if not words.size or words.shape[1] == 1:
+        return words[:, 0].astype(bool)
     starts = np.arange(0, words.size, words.shape[1])
     filled: Bools = np.bitwise_or.reduceat(words.reshape(-1), starts) != 0
     return filled

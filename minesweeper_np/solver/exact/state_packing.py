@@ -62,10 +62,11 @@ def key_words(frontiers: Frontiers, spans: Spans) -> Ints:
     return words
 
 
-def _assign_slots(spans: Spans, slots: int) -> Ints:
+def _assign_slots(spans: Spans, slots: int, swept: Bools) -> Ints:
     """A slot for each span. Once all are taken, the next to open gets the next that was freed."""
     index = np.arange(len(spans.first))
     rank = index - segment_starts(np.bincount(spans.frontier))[spans.frontier]
+    rank *= swept[spans.frontier]  # the others may need more slots than there are
     heirs = (rank >= slots).nonzero()[0]
     if not len(heirs):
         return rank
@@ -77,10 +78,12 @@ def _assign_slots(spans: Spans, slots: int) -> Ints:
     return rank[holder]
 
 
-def plan_moves(frontiers: Frontiers, spans: Spans, words: int, counts_mines: Bools) -> Moves:
-    """The tables for frontiers that fit `words`. `counts_mines` has one bool a frontier."""
+def plan_moves(
+    frontiers: Frontiers, spans: Spans, words: int, counts_mines: Bools, swept: Bools
+) -> Moves:
+    """The tables of the `swept` frontiers, which fit `words`. The masks are over frontiers."""
     head = _SHORT_HEAD if words == 1 else _LONG_HEAD
-    slot = _assign_slots(spans, words * _SLOTS_A_WORD - head) + head
+    slot = _assign_slots(spans, words * _SLOTS_A_WORD - head, swept) + head
     word = slot >> 4
     unit = np.uint64(1 << 60) >> (4 * (slot & 15)).view(np.uint64)
 

@@ -30,6 +30,7 @@ from minesweeper_np.solver.ragged import fold, segment_starts
 
 # Up to here a count is below 2**400, and no weight divided by it underflows.
 _MOST_PLAIN_CELLS = 400
+_USUAL_KIND = 2  # of frontier: its keys take one word, and its counts are plain
 
 
 class Arithmetic(NamedTuple):
@@ -100,21 +101,23 @@ def sweep_frontiers(
     sweeps = []
     for kind in np.bincount(kinds)[1:].nonzero()[0] + 1:
         chosen = kinds == kind
-        part = frontiers.select(chosen)
+        # Tables for a few frontiers too many cost less than picking out all the others.
+        planned = chosen | (kind == _USUAL_KIND)
+        part, swept = frontiers.select(planned), chosen[planned]
         part_spans = spans if part is frontiers else number_spans(part)
-        moves = plan_moves(part, part_spans, int(kind) // 2, counts_mines[part.position])
+        moves = plan_moves(part, part_spans, int(kind) // 2, counts_mines[part.position], swept)
         arithmetic = _LOGS if kind % 2 else _PLAIN
-        names, cells = chosen.nonzero()[0], order[chosen[frontiers.frontier]]
-        for group in _longest_first(part.size):
+        names, cells = planned.nonzero()[0], order[planned[frontiers.frontier]]
+        for group in _longest_first(part.size, swept.nonzero()[0]):
             layers, ends = _forward(part, group, moves, arithmetic, budget)
             endings = ends._replace(frontier=names[ends.frontier])
             sweeps.append(Sweep(layers, endings, cells, arithmetic))
     return sweeps
 
 
-def _longest_first(sizes: Ints) -> Iterator[Ints]:
+def _longest_first(sizes: Ints, frontiers: Ints) -> Iterator[Ints]:
     """Groups of frontiers, in an order that puts the states which end first at the back."""
-    order = (-sizes).argsort()
+    order = frontiers[(-sizes[frontiers]).argsort()]
     for low in range(0, len(order), 1 << FRONTIER_BITS):
         yield order[low : low + (1 << FRONTIER_BITS)]
 
