@@ -1,4 +1,4 @@
-"""The vector environment beside Jumanji's, on 4,096 expert boards and one core each.
+"""The vector environments are raced against their peers, on expert boards and one core each.
 
 The policy's time is left out by playing each run once beforehand and timing a replay of its
 actions. Ours restarts a board in the step that ends it, as Jumanji does, so every step is a click.
@@ -23,6 +23,7 @@ BOARDS, SHAPE, MINES = 4096, (16, 30), 99
 CELLS = SHAPE[0] * SHAPE[1]
 COVERED_IN_JUMANJI = -1
 DEALT_AT_ONCE = 32
+RANDOM_JOB = "vector environment, random legal clicks, per board and step"
 
 
 @pytest.fixture(scope="module")
@@ -142,7 +143,13 @@ def random_clicks():
 )
 def test_safe_clicks(race, jax, safe_clicks, route, steps, target):
     theirs = jumanji_side(jax, safe_only=True, steps=steps, route=route)
-    race("vector env step, safe clicks", safe_clicks, theirs, faster=target, rounds=3)
+    race(
+        "vector environment, safe clicks, per board and step",
+        safe_clicks,
+        theirs,
+        faster=target,
+        rounds=3,
+    )
 
 
 @pytest.mark.parametrize(
@@ -151,7 +158,7 @@ def test_safe_clicks(race, jax, safe_clicks, route, steps, target):
 )
 def test_random_legal_clicks(race, jax, random_clicks, route, steps, target):
     theirs = jumanji_side(jax, safe_only=False, steps=steps, route=route)
-    race("vector env step, random legal clicks", random_clicks, theirs, faster=target, rounds=3)
+    race(RANDOM_JOB, random_clicks, theirs, faster=target, rounds=3)
 
 
 @pytest.mark.filterwarnings("ignore:.*Overriding environment")
@@ -159,7 +166,7 @@ def test_random_legal_clicks_beside_the_release(race, released, random_clicks):
     theirs = our_side(safe_only=False, steps=60, package=released.__name__)
     results = [side.run(*side.arguments())[:4] for side in (random_clicks, theirs)]
     assert all(map(np.array_equal, *results))
-    race("vector env step, random legal clicks", random_clicks, theirs, faster=1.5)
+    race(RANDOM_JOB, random_clicks, theirs, faster=1.5)
 
 
 def test_sb3_vec_env(race):
@@ -190,7 +197,7 @@ def test_sb3_vec_env(race):
 
     assert all(map(np.array_equal, replay(restart(ours)), replay(restart(theirs))))
     race(
-        "Stable-Baselines3 step with masks, 1,024 expert boards",
+        "Stable-Baselines3 VecEnv of 1,024 expert boards, with masks, per board and step",
         Side(replay, lambda: restart(ours), units=steps * boards),
         Side(replay, lambda: restart(theirs), units=steps * boards, name="DummyVecEnv"),
         faster=10,
