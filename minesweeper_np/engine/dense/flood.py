@@ -24,7 +24,7 @@ _GROWTH = 12
 # The share of a window that a region fills at about 9% mines, where it is likely to cross the whole
 # board, and at about 3.5%, where a lattice of every third cell hangs together.
 _OPEN, _VERY_OPEN = 0.3, 0.72
-_PROMISING = 0.22  # the first window is too small to tell, so less earns a look at a second one
+_PROMISING = 0.26  # the first window is too small to tell, so less earns a look at a second one
 _NARROWEST = 64  # a board thinner than a word gains nothing from packing
 
 Patches = Iterator[tuple[Window, Bools]]

@@ -53,7 +53,7 @@ def _image_and_links(uppers: Words, lowers: Words) -> tuple[Words, Ints, Ints, I
 
     # Four quads meet at a corner. Their cells there add a link only if one diagonal is set alone.
     north_west, south_west = lowers >> _ONE, below >> _ONE
-    diagonal = (north_west ^ from_right(lowers, 2)) & (south_west ^ from_right(below, 2))
+    diagonal: Array = (north_west ^ from_right(lowers, 2)) & (south_west ^ from_right(below, 2))
     diagonal &= (north_west ^ south_west) & _LEFT_COLUMNS
 
     marks = [left_out, across, down, diagonal & north_west, diagonal & south_west]
