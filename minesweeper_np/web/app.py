@@ -120,7 +120,12 @@ class _Api:
 
     async def map(self, request: Request) -> Response:
         table, sight, _ = await self._open(request)
-        return await sight.after(table, lambda: {"map": unfinished.board_map(table.game)})
+
+        def timed_map() -> Fields:
+            start = time.thread_time()
+            return {"map": unfinished.board_map(table.game), "cost": time.thread_time() - start}
+
+        return await sight.after(table, timed_map)
 
 
 async def _refusal(request: Request, error: Exception) -> Response:

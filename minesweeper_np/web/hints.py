@@ -10,10 +10,10 @@ from minesweeper_np.engine.placement import as_start
 from minesweeper_np.engine.views import is_covered
 from minesweeper_np.engine.windows import grown
 from minesweeper_np.solver.percents import percent
-from minesweeper_np.solver.proofs.steps import Proof
+from minesweeper_np.solver.proofs.steps import Place, Proof
 from minesweeper_np.web.fields import Fields
 from minesweeper_np.web.hosted_game import Table
-from minesweeper_np.web.neighbourhood import MARGIN, MAX_SOLVED_CELLS, Cell, Neighbourhood
+from minesweeper_np.web.neighbourhood import MARGIN, MAX_SOLVED_CELLS, Neighbourhood
 from minesweeper_np.web.setups import Setup
 from minesweeper_np.web.unfinished import cells_left, next_cell
 from minesweeper_np.web.viewport import Window
@@ -31,7 +31,7 @@ def _first_click_is_safe(table: Table) -> bool:
     return is_protected and table.game.status == Status.READY
 
 
-def _first_cell(setup: Setup, visible: Window) -> Cell:
+def _first_cell(setup: Setup, visible: Window) -> Place:
     """The usual start of what is in view, or a corner if a full 3x3 opening may not fit."""
     if setup.cells - setup.mines < 9:
         return 0, 0
@@ -40,11 +40,11 @@ def _first_cell(setup: Setup, visible: Window) -> Cell:
     return as_start(None, setup.shape, setup.first_click)
 
 
-def _hint(cell: Cell | None, risk: float | None, message: str, *steps: Fields) -> Fields:
-    return {"cell": cell, "risk": risk, "message": message, "steps": steps, "note": None}
+def _hint(cell: Place | None, risk: float | None, message: str, *steps: Fields) -> Fields:
+    return {"cell": cell, "risk": risk, "message": message, "steps": steps, "note": ""}
 
 
-def _safe_hint(cell: Cell, proof: Proof | None) -> Fields:
+def _safe_hint(cell: Place, proof: Proof | None) -> Fields:
     steps = (
         {"clues": step.clues, "safe": step.safe, "mines": step.mines, "text": str(step)}
         for step in (proof.steps if proof else ())
@@ -108,14 +108,16 @@ def hint(table: Table, visible: Window) -> Fields:
         return _hint(None, None, "The game is over.")
     if setup.cells == setup.mines:
         return _hint(None, None, "Every cell is a mine.")
+    notes = []
     if _first_click_is_safe(table):
         found = _hint(_first_cell(setup, visible), 0.0, _SAFE_START)
     else:
         found = _solver_hint(game, _worth_seeing(game, visible))
-        found["note"] = _NO_TOTAL if setup.cells > MAX_SOLVED_CELLS else None
+        if setup.cells > MAX_SOLVED_CELLS:
+            notes.append(_NO_TOTAL)
     if found["cell"] in table.flags:
-        found["message"] += " Take your flag off it first."
-    return found
+        notes.insert(0, "Take your flag off it first.")
+    return found | {"message": " ".join([found["message"], *notes]), "note": " ".join(notes)}
 
 
 def as_percents(probabilities: Array) -> Array:

@@ -20,12 +20,10 @@ from minesweeper_np.engine.views import is_covered
 from minesweeper_np.engine.windows import grown, within
 from minesweeper_np.solver.analysis import Analysis, analyze
 from minesweeper_np.solver.proofs.proof import explain
-from minesweeper_np.solver.proofs.steps import Proof
+from minesweeper_np.solver.proofs.steps import Place, Proof
 
 MAX_SOLVED_CELLS = 250_000
 MARGIN = 24
-
-Cell = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +51,7 @@ class Neighbourhood:
         return cls(window, game.view(*window), game.shape, None, float(density))
 
     @property
-    def corner(self) -> Cell:
+    def corner(self) -> Place:
         return self.window[0].start, self.window[1].start
 
     @property
@@ -78,7 +76,7 @@ class Neighbourhood:
         """What `grid`, which is shaped like `view`, holds in `window`."""
         return grid[within(window, self.window)]
 
-    def nearest(self, mask: Bools, to: Cell) -> Cell | None:
+    def nearest(self, mask: Bools, to: Place) -> Place | None:
         """The cell of `mask`, which is shaped like `view`, that is nearest to another."""
         cells = np.argwhere(mask) + self.corner
         if not len(cells):
@@ -86,7 +84,7 @@ class Neighbourhood:
         row, col = cells[np.hypot(*(cells - to).T).argmin()].tolist()
         return row, col
 
-    def proof(self, cell: Cell | None = None) -> Proof | None:
+    def proof(self, cell: Place | None = None) -> Proof | None:
         """The proof of `cell`, or of the easiest safe cell; `None` if none can be found."""
         top, left = self.corner
         place = None if cell is None else (cell[0] - top, cell[1] - left)

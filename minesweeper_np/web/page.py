@@ -12,6 +12,7 @@ _MEDIA_TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
+_FOLDER = Path(__file__).with_name("static")
 
 
 def _route(file: Path) -> Route:
@@ -20,10 +21,10 @@ def _route(file: Path) -> Route:
     async def send(request: object) -> Response:
         return Response(content, media_type=_MEDIA_TYPES[file.suffix])
 
-    return Route("/" if file.name == "index.html" else f"/static/{file.name}", send)
+    name = file.relative_to(_FOLDER).as_posix()
+    return Route("/" if name == "index.html" else f"/static/{name}", send)
 
 
 def page_routes() -> list[Route]:
     """A route for each file."""
-    files = Path(__file__).with_name("static").iterdir()
-    return [_route(file) for file in files if file.suffix in _MEDIA_TYPES]
+    return [_route(file) for file in _FOLDER.rglob("*") if file.suffix in _MEDIA_TYPES]

@@ -1,19 +1,19 @@
 // Joins the parts: input goes to the server, and each answer is drawn. No rule of the game is here.
 
-import { NoAnswer, ask } from "./api.js";
-import { closeCustom, drawChooser, listenToChooser } from "./chooser.js";
+import { Grid, cellOf, isNumber } from "./board/grid.js";
+import { ShownHint, asCell } from "./board/proof.js";
+import { Viewport, clamp } from "./board/viewport.js";
+import { NoAnswer, ask } from "./connection/api.js";
+import { RemoteGame } from "./connection/remote.js";
 import { byId, setPressed } from "./dom.js";
-import { Grid, cellOf, isNumber } from "./grid.js";
-import { listenToKeyboard } from "./keyboard.js";
-import { newsOf, showBusy, showMessage, showProblem, speak } from "./messages.js";
-import { listenToMouse } from "./mouse.js";
-import { drawNavigator, listenToNavigator } from "./navigator.js";
+import { listenToKeyboard } from "./input/keyboard.js";
+import { listenToMouse } from "./input/mouse.js";
+import { listenToTouch } from "./input/touch.js";
+import { closeCustom, drawChooser, listenToChooser } from "./panels/chooser.js";
+import { newsOf, showBusy, showMessage, showProblem, speak } from "./panels/messages.js";
+import { drawNavigator, listenToNavigator } from "./panels/navigator.js";
+import { drawScores, stopTimer } from "./panels/scores.js";
 import { clickChords, listenToPreferences } from "./preferences.js";
-import { ShownHint, asCell } from "./proof.js";
-import { RemoteGame } from "./remote.js";
-import { drawScores, stopTimer } from "./scores.js";
-import { listenToTouch } from "./touch.js";
-import { Viewport, clamp } from "./viewport.js";
 
 const HINT_MARGIN = 2; // cells between a hint and the edge of the window
 
@@ -79,6 +79,7 @@ function drawHelp() {
   const shown = hint && (!hint.cell || grid.elementAt(hint.cell)) ? hint : null;
   grid.mark(shown?.marks ?? { flagged: state.flags ?? [], missed: state.loss?.safe ? [state.loss.safe] : [] });
   showMessage(state, shown?.words ?? news);
+  byId("words").classList.toggle("of-hint", Boolean(shown));
   byId("steps").hidden = !shown?.hasSteps;
   byId("back").hidden = !game.shelved || Boolean(shown);
   for (const cell of shown?.subjects ?? []) grid.scrollTo(cell);

@@ -1,10 +1,10 @@
 // The map of a huge board: what is open, what is left, and where the window is.
 
-import { ask } from "./api.js";
-import { byId } from "./dom.js";
+import { ask } from "../connection/api.js";
+import { byId } from "../dom.js";
 
 const SHORTEST_PAUSE_MS = 250;
-const PAUSE_PER_WAIT = 4; // so the server spends at most a fifth of its time on maps
+const PAUSE_MS_PER_SECOND_SPENT = 4000; // so the server spends at most a fifth of its time on maps
 const FULL = 9;
 
 const map = byId("map");
@@ -13,11 +13,10 @@ const canvas = map.querySelector("canvas");
 let wanted = null; // the state that the map should show
 let drawn = "";
 let isFetching = false;
-let pause = SHORTEST_PAUSE_MS;
 
 const versionOf = ({ id, status, opened }) => [id, status, opened].join();
 
-/** Only opacity is drawn from the digits. One cell that is left must show, however large its block. */
+/** Blue is untouched, and orange is unfinished. One cell that is left must show, however large its block. */
 function paint(digits) {
   Object.assign(canvas, { height: digits.length, width: digits[0].length });
   const image = new ImageData(canvas.width, canvas.height);
@@ -32,14 +31,11 @@ function paint(digits) {
 async function catchUp() {
   isFetching = true;
   while (versionOf(wanted) !== drawn) {
-    const start = performance.now();
     drawn = versionOf(wanted);
-    try {
-      paint((await ask(`games/${wanted.id}/map`, { window: { rows: 1, cols: 1 } })).map);
-    } catch {
-      // The next move reports the problem.
-    }
-    pause = Math.max(SHORTEST_PAUSE_MS, PAUSE_PER_WAIT * (performance.now() - start));
+    // If this fails, the next move reports the problem.
+    const answer = await ask(`games/${wanted.id}/map`, { window: { rows: 1, cols: 1 } }).catch(() => null);
+    if (answer) paint(answer.map);
+    const pause = Math.max(SHORTEST_PAUSE_MS, PAUSE_MS_PER_SECOND_SPENT * (answer?.cost ?? 0));
     await new Promise((resolve) => setTimeout(resolve, pause));
   }
   isFetching = false;

@@ -48,7 +48,7 @@ export class RemoteGame {
     this.#enqueue(async () => {
       const { problem } = board ? await ask("boards/check", { board }) : {};
       if (problem) throw new Error(problem);
-      return this.#create(board, { shelves: this.state.status === "playing" });
+      return this.#create(board, { shelves: this.state?.status === "playing" });
     }, onProblem);
   }
 
@@ -64,7 +64,7 @@ export class RemoteGame {
 
   /** Send a request about the game, once those before it are answered. */
   request(route, fields) {
-    this.#enqueue(() => this.#send(this.state, route, fields));
+    this.#enqueue(async () => this.state && this.#send(this.state, route, fields));
   }
 
   /** Fetch the window afresh. A request that is still waiting will do that anyway. */

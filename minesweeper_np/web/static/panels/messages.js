@@ -1,6 +1,6 @@
 // What the page says: the line under the board, problems, and news for screen readers.
 
-import { byId, counted, grouped, setText } from "./dom.js";
+import { byId, counted, grouped, setText } from "../dom.js";
 
 const SLOW_MS = 600;
 const WORKING = "Working…";

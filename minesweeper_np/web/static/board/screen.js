@@ -1,8 +1,10 @@
 // Fitting the game to the screen. The style sheet places the controls, and the board gets what is left.
 
-import { byId } from "./dom.js";
+import { byId } from "../dom.js";
 
 const WIDE = 1.3; // a screen of this shape has room for the controls beside the board
+const NARROWEST_CARD = 380;
+const HINT_WIDTH = 300; // with its margins
 
 const screen = byId("screen");
 const frame = byId("frame");
@@ -14,6 +16,11 @@ export const isWide = () => innerWidth >= WIDE * innerHeight;
 export function arrange({ isWindowed, isBeside }) {
   screen.classList.toggle("windowed", isWindowed);
   screen.classList.toggle("beside", isBeside);
+}
+
+/** Let a hint's words stand outside the card, if a board of this width leaves room for them there. */
+export function placeHints(boardWidth) {
+  screen.classList.toggle("roomy", innerWidth - Math.max(boardWidth, NARROWEST_CARD) >= 2 * HINT_WIDTH);
 }
 
 /** The pixels that an arrangement leaves to the board. */

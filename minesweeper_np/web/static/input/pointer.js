@@ -1,6 +1,6 @@
 // What the mouse and fingers share: finding cells, and dragging the window of a huge board.
 
-import { cellOf, isNumber } from "./grid.js";
+import { cellOf, isNumber } from "../board/grid.js";
 
 /** A press that drifts no further than this is still a click or a tap on the cell where it began. */
 const SLOP_PX = 15;

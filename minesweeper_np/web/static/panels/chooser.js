@@ -1,6 +1,6 @@
 // Choosing a board: the presets, the given one, a custom size, and no guessing.
 
-import { byId, setPressed, setText } from "./dom.js";
+import { byId, setPressed, setText } from "../dom.js";
 
 const SIZES = ["rows", "cols", "mines"];
 const SETTINGS = [...SIZES, "first_click"];

@@ -2,7 +2,7 @@
 //
 // Mouse events are used, because pointer events tell only of the first button down and the last up.
 
-import { cellOf, isNumber } from "./grid.js";
+import { cellOf, isNumber } from "../board/grid.js";
 import { Press, elementOf } from "./pointer.js";
 
 const [LEFT, MIDDLE, RIGHT] = [0, 1, 2];

@@ -1,6 +1,6 @@
 // The controls of the window on a huge board: the map, the arrows, the wheel and the jump.
 
-import { byId, grouped, setText } from "./dom.js";
+import { byId, grouped, setText } from "../dom.js";
 import { drawMap, listenToMap } from "./map.js";
 
 const arrows = [...document.querySelectorAll(".arrows button")];

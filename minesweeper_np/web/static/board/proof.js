@@ -40,8 +40,8 @@ export class ShownHint {
 
   get words() {
     const { message, steps, note } = this.#hint;
+    if (!steps.length) return message;
     const count = this.hasSteps && `Step ${this.#step + 1} of ${steps.length}.`;
-    const isLast = this.#step >= steps.length - 1;
-    return [count, steps[this.#step]?.text, isLast && message, isLast && note].filter(Boolean).join(" ");
+    return [count, steps[this.#step].text, this.#step === steps.length - 1 && note].filter(Boolean).join(" ");
   }
 }

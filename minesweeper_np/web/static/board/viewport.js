@@ -1,7 +1,7 @@
 // How large the cells are, and which of them the page asks for.
 
-import { byId } from "./dom.js";
-import { arrange, isWide, room, scrolledPart } from "./layout.js";
+import { byId } from "../dom.js";
+import { arrange, isWide, placeHints, room, scrolledPart } from "./screen.js";
 
 const MAX_WINDOW_SIDE = 128; // the server's limit
 const SMALLEST_CELL = 20;
@@ -56,6 +56,7 @@ export class Viewport {
     const space = room(arrangement);
     arrange(arrangement);
     this.cellSize = this.isWindowed ? windowCell() : wholeBoardCell(board, space);
+    placeHints(window.cols * this.cellSize);
     byId("frame").style.setProperty("--cell", `${this.cellSize}px`);
     byId("frame").style.maxHeight = `${space.height}px`;
     this.moveBy(0, 0);

@@ -1,6 +1,6 @@
 // The counter, the timer, the status and the facts under the board.
 
-import { byId, counted, grouped, setText } from "./dom.js";
+import { byId, counted, grouped, setText } from "../dom.js";
 
 const STATUS_WORDS = { ready: "Ready", playing: "Playing", won: "You won!", lost: "You lost" };
 
