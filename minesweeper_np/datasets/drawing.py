@@ -61,11 +61,13 @@ def _ranges(request: Request, most: int) -> Iterator[range]:
     so that little is played in vain.
     """
     first = 0
-    likely = int(_SPARE * request.count / (request.per_game or _WHOLE_GAME)) + _FEWEST_GAMES
+    is_rare = request.easiest > 1 or request.hardest == 0  # most positions have difficulty 1
+    per_game = 1 if is_rare else request.per_game or _WHOLE_GAME
+    likely = int(_SPARE * request.count / per_game) + _FEWEST_GAMES
     size = math.ceil(likely / math.ceil(likely / most))
     while first != request.max_games:
         if first >= likely:
-            size = min(max(first - likely, likely // 16, _FEWEST_GAMES), most)
+            size = min(max(2 * (first - likely), likely // 16, _FEWEST_GAMES), most)
         yield range(first, first := min(first + size, request.max_games or first + size))
 
 

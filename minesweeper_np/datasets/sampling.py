@@ -20,7 +20,7 @@ from minesweeper_np.engine.errors import TooComplex
 from minesweeper_np.engine.streams import SAMPLING, game_keys, stream_words
 from minesweeper_np.simulation.chunks import tables
 from minesweeper_np.simulation.shipping import Parcel
-from minesweeper_np.solver.analysis import analyze_stack
+from minesweeper_np.solver.analysis import analyze_stack, certain_cells
 from minesweeper_np.solver.proofs.grades import difficulty
 from minesweeper_np.strategies.best import Guesser
 from minesweeper_np.strategies.custom import StrategyError
@@ -53,14 +53,17 @@ def _blocks(positions: Ints, cells: int) -> Iterator[Ints]:
     return (positions[low : low + step] for low in range(0, len(positions), step))
 
 
-def _grades(views: Bytes, mines: int) -> Ints:
+def _grades(views: Bytes, request: Request) -> Ints:
     """The difficulty of each position. Halving finds the few that are too tangled to have one."""
+    mines = request.play.mines
     try:
+        if request.hardest == 0:  # a position with a safe cell is dropped, so it needs no proof
+            return np.asarray(certain_cells(views, mines)[0].any(axis=(1, 2)), dtype=np.int64)
         return np.asarray(difficulty(views, mines))
     except TooComplex:
         if len(views) == 1:
             return np.array([_TOO_TANGLED])
-        return np.concatenate([_grades(half, mines) for half in np.array_split(views, 2)])
+        return np.concatenate([_grades(half, request) for half in np.array_split(views, 2)])
 
 
 def _some_of_each_game(history: History, positions: Ints, request: Request) -> Ints:
@@ -83,7 +86,7 @@ def _choose(history: History, request: Request) -> tuple[Ints, Ints]:
         positions = _some_of_each_game(history, positions, request)
     grades = np.full(len(history.game), _TOO_TANGLED)
     for block in _blocks(positions, request.cells):
-        grades[block] = _grades(history.views(block), request.play.mines or 0)
+        grades[block] = _grades(history.views(block), request)
     hardest = grades.max(initial=0) if request.hardest is None else request.hardest
     fitting = np.flatnonzero((grades >= request.easiest) & (grades <= hardest))
     return _some_of_each_game(history, fitting, request), grades
