@@ -68,5 +68,5 @@ def test_ten_moves_a_second(report, released):
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
         ours, theirs = (lags(browser, package, layout) for package in (ms, released))
-    job = "the page: from a click to its picture, at ten moves a second on expert"
+    job = "the page: lag per move at ten moves a second on expert, in a browser slowed fourfold"
     report(job, ours, f"version 0.1.0: {theirs}")

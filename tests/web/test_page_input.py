@@ -76,7 +76,7 @@ def touch(player, cell, *, milliseconds, slide=0):
     player.page.wait_for_selector(".pressing", state="attached")
     if slide:
         send("touchMove", {"x": x + slide, "y": y})
-    if slide > 15:
+    if abs(slide) > 15:
         player.page.wait_for_selector(".pressing", state="detached")
     player.page.clock.run_for(milliseconds)
     send("touchEnd")
@@ -121,3 +121,14 @@ def test_in_flag_mode_a_tap_flags_even_after_a_reload(phone):
     phone.push("flag-mode")
     tap(phone.reload(), MINE)
     assert phone.state(MINE) == "flag"
+
+
+@pytest.mark.parametrize("side", [30, 1000], ids=["scrolling", "windowed"])
+def test_on_a_board_that_moves_a_drift_is_a_tap_and_a_slide_is_not(play, setup, side):
+    phone = play(setup((side, side), side * side // 2, seed=1), frozen_time=True, **PHONE)
+    touch(phone, (3, 3), milliseconds=50, slide=-12)
+    assert phone.state((3, 3)).isdigit()
+    opened = phone.text("opened")
+    touch(phone, (5, 7), milliseconds=50, slide=-64)
+    assert (phone.text("opened"), phone.text("status")) == (opened, "Playing")
+    assert phone.corner() == (0, 2 if side == 1000 else 0)
