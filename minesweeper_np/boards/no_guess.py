@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from minesweeper_np.deduction.deducer import Deducer
+from minesweeper_np.deduction.patterns import or_across, or_down
 from minesweeper_np.engine.arrays import Bools, Ints, Words
 from minesweeper_np.engine.checks import as_cell, as_layouts
 from minesweeper_np.engine.codes import Shape
@@ -107,36 +108,34 @@ def _play_out(layouts: Bools, start: tuple[int, int], group: Ints) -> Ints:
     """
     first_cleared = np.full(group[-1] + 1, len(layouts))
     outcomes = np.full(len(layouts), _STUCK)
-    boards = (~layouts[:, start[0], start[1]] & ~_has_hidden_swap(layouts, start)).nonzero()[0]
-    deducer = Deducer.of(layouts if len(boards) == len(layouts) else layouts[boards])
-    deducer.decide(
-        np.arange(len(boards)) * layouts[0].size + start[0] * layouts.shape[2] + start[1]
-    )
-    going = np.arange(len(boards))
-    for _ in deducer.rounds("total"):
-        is_cleared = deducer.undecided_counts(going)[0] == 0
-        cleared = boards[going[is_cleared]]
+    deducer, (row, col) = Deducer.of(layouts), start
+    deducer.decide(np.arange(len(layouts)) * layouts[0].size + row * layouts.shape[2] + col)
+    is_hopeless = layouts[:, row, col] | _has_hidden_swap(deducer)
+    deducer.give_up(is_hopeless.nonzero()[0])
+    going = (~is_hopeless).nonzero()[0]
+    for _ in deducer.rounds("total") if len(going) else ():
+        cleared = going[deducer.undecided_counts(going)[0] == 0]
         outcomes[cleared] = _CLEARED
         np.minimum.at(first_cleared, group[cleared], cleared)
-        is_wanted = boards[going] < first_cleared[group[boards[going]]]
+        is_wanted = going < first_cleared[group[going]]
         deducer.give_up(going[~is_wanted])
-        going = going[is_wanted]
-    outcomes[boards[going[~deducer.exact()[going]]]] = _TANGLED
+        if not len(going := going[is_wanted]):
+            break
+    outcomes[going[~deducer.exact()[going]]] = _TANGLED
     return outcomes
 
 
-def _has_hidden_swap(layouts: Bools, start: tuple[int, int]) -> Bools:
+def _has_hidden_swap(known: Deducer) -> Bools:
     """Which layouts have a mine and a safe cell side by side that no number can tell apart.
 
     That is so when the three cells beyond each end of the pair are mines or off the board. It shows
     up many of the layouts that need a guess for far less than it costs to play them.
     """
-    blind = np.pad(layouts, ((0, 0), (1, 1), (1, 1)), constant_values=True)
-    unknown = ~layouts
-    unknown[:, start[0], start[1]] = False
-    found = np.zeros(len(layouts), dtype=bool)
-    for walls, mines, safe in ((blind, layouts, unknown), (blind.mT, layouts.mT, unknown.mT)):
-        ends = walls[:, :-2] & walls[:, 1:-1] & walls[:, 2:]
-        differ = (mines[..., :-1] & safe[..., 1:]) | (safe[..., :-1] & mines[..., 1:])
-        found |= (differ & ends[..., :-3] & ends[..., 3:]).any(axis=(1, 2))
-    return found
+    planes = known.undecided, known.layout, ~(known.layout | known.no_clues)
+    undecided, mines, witnesses = (plane.reshape(-1) for plane in planes)
+    seen = or_down(witnesses)
+    swaps = undecided & undecided >> 1 & (mines ^ mines >> 1) & ~(seen << 1 | seen >> 2)
+    seen, upper, lower = or_across(witnesses), slice(1, -2), slice(2, -1)
+    differ = undecided[upper] & undecided[lower] & (mines[upper] ^ mines[lower])
+    swaps[upper] |= differ & ~(seen[:-3] | seen[3:])
+    return known.tiling.count(swaps.reshape(known.layout.shape)) > 0

@@ -21,7 +21,7 @@ from minesweeper_np.deduction.frontier_solving import (
     weigh_boards,
 )
 from minesweeper_np.deduction.known_cells import Knowledge
-from minesweeper_np.deduction.patterns import SINGLES, WITH_PAIRS, spread
+from minesweeper_np.deduction.patterns import BEFORE_SOLVER, SINGLES, spread
 from minesweeper_np.deduction.tiling import Tiling, any_bits
 from minesweeper_np.engine.arrays import Array, Bools, Ints, sorted_distinct
 from minesweeper_np.solver.exact.budget import default_max_states
@@ -101,10 +101,10 @@ class Deducer(Knowledge):
     def solve_changes(self) -> None:
         """Decide what the numbers prove together, on the boards where the patterns are stuck."""
         is_stuck = ~self.moving()[self.tiling.board]
-        self._spread_changes((self._changed & is_stuck).nonzero()[0])
-        tiles = (self._changed & is_stuck).nonzero()[0]
-        if not len(tiles):
+        if not len(tiles := (self._changed & is_stuck).nonzero()[0]):
             return
+        self._spread_changes(tiles)
+        tiles = (self._changed & is_stuck).nonzero()[0]
         read, tangles = self.tiling.read, self._tangles
         self._tangles = tangles[read(self._seen, tangles) & read(self.undecided, tangles)]
         undecided = self.undecided[tiles]
@@ -118,13 +118,16 @@ class Deducer(Knowledge):
             self.take_verdicts(frontiers, decided)
 
     def take_verdicts(self, frontiers: Frontiers, decided: Bools) -> None:
-        """Decide some cells of solved frontiers. Only a safe one gives the solver more to do."""
-        if not len(spots := frontiers.place[decided]):
-            return
-        self.decide_spots(spots)
-        tiles, mines = self.tiling.words_at(spots[self.tiling.read(self.layout, spots)])
-        self._seen[tiles] &= ~mines
-        list(self._clear(self._seen, tiles, mines))
+        """Decide all the certain cells of some frontiers."""
+        spots = frontiers.place[decided]
+        are_mines = self.tiling.read(self.layout, spots)
+        if are_mines.any():  # the solver has drawn all that follows from them, so nothing wakes
+            tiles, words = self.tiling.words_at(spots[are_mines])
+            for plane in (self.undecided, self._seen):
+                plane[tiles] &= ~words
+                list(self._clear(plane, tiles, words))
+        if not are_mines.all():
+            self.decide_spots(spots[~are_mines])
 
     def interior_counts(self, boards: Ints) -> tuple[Ints, Ints]:
         """How many safe cells, and how many mines, are undecided and touch no number."""
@@ -161,26 +164,43 @@ class Deducer(Knowledge):
         is_certain &= usable[stuck.frontiers.position].repeat(stuck.frontiers.size)
         self.take_verdicts(stuck.frontiers, is_certain)
 
+    def _weigh(self, stuck: Stuck) -> Bools:
+        """Decide all that the numbers and the total prove. Returns which boards were in budget."""
+        cells = len(stuck.frontiers.place) if self.tiling.is_cut else 0
+        budget = self.max_states or default_max_states(cells)
+        chances = weigh_boards(stuck, budget, certainty_only=True)
+        solved = stuck.boards[chances.counted]
+        tiles = self.tiling.tiles_of(solved)
+        self._seen[tiles], self._changed[tiles] = self.undecided[tiles], False
+        self._unweighed[solved] = self._overweight[solved] = False
+        self.take_chances(stuck, chances, chances.counted)
+        return chances.counted
+
+    def solve_wholes(self) -> None:
+        """The last two stages in one call, which is quicker on small boards."""
+        boards = (self._unweighed & ~self.moving() & self.exact()).nonzero()[0]
+        if len(boards):
+            self._weigh(self.stuck_positions(boards))
+
     def use_total(self) -> None:
         """Decide what the total of mines proves, on the boards where all else is stuck."""
         self._overweight &= ~self._unweighed
-        stuck = self.stuck_positions((self._unweighed & self.exact()).nonzero()[0])
+        boards = (self._unweighed & self.exact()).nonzero()[0]
         self._unweighed[:] = False
-        if stuck.total_matters.any():
+        if len(boards) and (stuck := self.stuck_positions(boards)).total_matters.any():
             stuck = stuck.select(stuck.total_matters)
-            cells = len(stuck.frontiers.place) if self.tiling.is_cut else 0
-            chances = weigh_boards(stuck, self.max_states or default_max_states(cells))
-            self._overweight[stuck.boards] = ~chances.counted
-            self.take_chances(stuck, chances, chances.counted)
+            self._overweight[stuck.boards] = ~self._weigh(stuck)
 
     # All the stages
 
     def rounds(self, level: str) -> Iterator[None]:
         """Deduce all that `level` proves. It pauses where the patterns are mostly stuck."""
+        rules = SINGLES if level == "single" else BEFORE_SOLVER
         while True:
-            rules = SINGLES if level == "single" else WITH_PAIRS
             self.apply_patterns(rules, _MOVING_SHARE * np.count_nonzero(self.moving()))
             yield
+            if level == "total" and not self.tiling.is_cut:
+                self.solve_wholes()
             if level != "single":
                 self.solve_changes()
             if level == "total" and not self._awake.any():

@@ -119,14 +119,22 @@ def prove_by_numbers(frontiers: Frontiers, max_states: int) -> tuple[Bools, Bool
     return np.concatenate(decided), np.concatenate(tangled)
 
 
-def weigh_boards(stuck: Stuck, max_states: int, *, thrifty: bool = True) -> Chances:
-    """The exact chances, under the total of mines. Each board has `max_states` to use."""
-    _, frontiers, mines, interior, _ = stuck
+def weigh_boards(
+    stuck: Stuck, max_states: int, *, thrifty: bool = True, certainty_only: bool = False
+) -> Chances:
+    """The exact chances, under the total of mines. Each board has `max_states` to use.
+
+    With `certainty_only`, a chance means no more than 0, 1, or neither.
+    """
+    _, frontiers, mines, interior, total_matters = stuck
+    counts_mines = total_matters | (not certainty_only)
+    # Where they are not counted, the frontiers hold no mines, and any uncertain interior will do.
+    mines, interior = np.where(counts_mines, mines, 1), np.where(counts_mines, interior, 2)
 
     def solve(part: Frontiers, positions: slice) -> Chances:
         count = positions.stop - positions.start
         budget = Budget(count, max_states)
-        sweeps = sweep_frontiers(part, np.ones(count, dtype=bool), budget, thrifty=thrifty)
+        sweeps = sweep_frontiers(part, counts_mines[positions], budget, thrifty=thrifty)
         totals = weigh_totals(part, all_endings(sweeps), mines[positions], interior[positions])
         return Chances(
             mine_chances(cell_shares(sweeps, totals.log_chances, len(part.place))),

@@ -34,6 +34,12 @@ class Risks:
         np.minimum.at(self.least, self._position, chances.frontier)
         deducer.take_chances(stuck, chances, self.exact)
 
+    def found_mines(self) -> Bools:
+        """Of each board: whether a mine was proved."""
+        found: Bools = self._interior == 1
+        found[self._position[self._chances.frontier == 1]] = True
+        return found
+
     def analysis(self, chosen: Bools) -> Analysis:
         """What `analyze` says of the chosen boards, which are exact and have no safe cell."""
         boards, cells = self._stuck.boards[chosen], chosen[self._position]

@@ -52,7 +52,7 @@ def _solve(choose: Chooser | None, table: Table, deducer: Deducer, stuck: Ints) 
     if choose and deducer.tiling.is_cut:
         # A run and a replay prove mines in different orders here. Solving again with all of them
         # known gives both the same rounding, which a chooser's ties may hang on.
-        unsure &= ~deducer.moving()[stuck]
+        unsure &= ~risks.found_mines()
     if choose and unsure.any():
         guesses.append(_chosen(choose, table, stuck[unsure], risks.analysis(unsure)))
     elif unsure.any():

@@ -80,8 +80,8 @@ def test_strided_input_is_read_rightly_and_left_alone():
 
 
 def test_a_frontier_past_the_budget_is_marked_and_the_rest_is_done():
-    layout = ms.generate(1, (150, 150), 4700, seed=3, first_click="opening", start=(75, 75))[0]
-    whole, cut = (ms.deduce(layout, (75, 75), max_states=states) for states in (None, 12))
+    layout = ms.generate(1, (150, 150), 5200, seed=3, first_click="opening", start=(75, 75))[0]
+    whole, cut = (ms.deduce(layout, (75, 75), max_states=states) for states in (None, 40))
     patterns_only = ms.deduce(layout, (75, 75), max_states=1)
     assert (whole.exact, cut.exact, patterns_only.exact) == (True, False, False)
     assert patterns_only.opened < cut.opened < whole.opened
