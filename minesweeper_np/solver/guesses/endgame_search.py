@@ -6,8 +6,8 @@ dead, and never needs a click. Safe cells are clicked at once, so only the sets 
 are nodes, and each is kept with the best bound on its wins that is known so far.
 
 Two layouts are twins if every cell that is safe in both shows the same number in both: no play wins
-both. The layouts are sorted into families of mutual twins, each a span of bits, and a set can win at
-most one layout for each family that it meets. That bound prunes most of the tree.
+both. The layouts are sorted into families of mutual twins, each a span of bits, and a set can win
+at most one layout for each family that it meets. That bound prunes most of the tree.
 
 A pocket is a set of cells that touches no other. When only one mine is left, the order in which the
 pockets are opened makes no difference, so the search takes them in one fixed order.

@@ -52,10 +52,10 @@ def test_one_mine_among_pockets_agrees_with_exhaustive_play():
 
 
 def test_one_mine_among_dozens_of_pockets_takes_few_steps(monkeypatch):
-    monkeypatch.setattr(endgame, "MAX_STEPS", 100_000)
-    view = np.tile([COVERED, COVERED, COVERED, ms.Cell.MINE], (1, 60))
-    monkeypatch.setattr(choice, "_STEPS", 100_000)
-    assert ms.win_chance(view, 61) == ms.advise(view, 61).candidates[0].score == 2 / 3
+    # With the pockets taken in every order, this would need more than 2,000,000 steps.
+    monkeypatch.setattr(endgame, "MAX_STEPS", 200_000)
+    view = np.tile([COVERED] * 4 + [ms.Cell.MINE], (1, 40))
+    assert ms.win_chance(view, 41) == ms.advise(view, 41).candidates[0].score == 3 / 4
 
 
 @pytest.mark.parametrize(("shape", "mines"), [((4, 5), 6), ((3, 7), 7), ((5, 5), 7), ((2, 9), 5)])
