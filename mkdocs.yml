@@ -8,6 +8,7 @@ theme:
   highlightjs: false # Pygments colours the code, so the pages load nothing from other sites
 
 validation:
+  omitted_files: warn
   absolute_links: warn
   unrecognized_links: warn
   anchors: warn
@@ -36,3 +37,20 @@ plugins:
             separate_signature: true
             merge_init_into_class: true
             members_order: source
+
+nav:
+  - Home: index.md
+  - tutorial.md
+  - Guides:
+      - guides/benchmark-a-solver.md
+      - guides/train-an-agent.md
+      - guides/make-a-data-set.md
+      - guides/large-boards.md
+      - guides/review-a-game.md
+  - The game: [rules.md, seeds.md, page.md]
+  - Boards: [dense.md, sparse.md, batches.md, no-guess.md]
+  - Solving: [solver.md, proofs.md, deduction.md, strategies.md]
+  - Many games: [simulation.md, programs.md, gymnasium.md, datasets.md]
+  - Files: [formats.md, recordings.md, saving.md, pictures.md]
+  - Look-up: [api.md, docstrings.md, limits.md, performance.md]
+  - For contributors: [architecture.md]

@@ -10,7 +10,6 @@ import io
 import itertools
 import json
 import math
-import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -31,6 +30,7 @@ from minesweeper_np.results.scoreboard import (
     records_of,
 )
 from minesweeper_np.results.settings import Settings
+from minesweeper_np.spreadsheets import kept_as_text, kept_from_running
 
 FORMAT_VERSION = 2
 _OF_GAME = ("index", *COLUMNS)
@@ -41,11 +41,6 @@ _OF_RUN = (
 )
 _SINCE_FORMAT_2 = ("needless", "loss", "adjusted", "revision")
 _TEXTS = ("strategy", "first_click", "layouts", "version")
-_ESCAPED = ("=", "+", "-", "@", "\t", "\r", "'")  # a spreadsheet runs text that starts so
-# Names that a spreadsheet or pandas would take for a number, a date, a truth or a blank.
-_NO_TEXT = re.compile(
-    r"[\d\s.,:/%$()+-]+(e[+-]?\d+)?|true|false|none|null|n/?a|nan|inf|#.*", re.IGNORECASE
-)
 _TRUTHS = {"true": 1, "false": 0, "1": 1, "0": 0}
 _ROWS_AT_ONCE = 1 << 14
 
@@ -81,8 +76,7 @@ def _csv_cell(name: str, value: Any) -> Any:
     """A value, behind an apostrophe where it is text that would not stay so."""
     if not isinstance(value, str):
         return value
-    is_misread = value.startswith(_ESCAPED) or (name == "strategy" and _NO_TEXT.fullmatch(value))
-    return f"'{value}" if is_misread else value
+    return kept_as_text(value) if name == "strategy" else kept_from_running(value)
 
 
 def _csv_line(cells: Iterable[Any]) -> str:
