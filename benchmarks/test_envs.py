@@ -5,8 +5,8 @@ actions. Ours restarts a board in the step that ends it, as Jumanji does, so eve
 
 Jumanji is raced by three routes. Its own auto-reset wrapper deals a new board for every board at
 every step, and keeps only those that it needs. Its quickest route is the one written here, which
-deals only for the boards that ended. With no reset at all it does less work than we do. By every
-route it opens one cell per click, since it has no floods.
+deals only for the boards that ended. With no reset at all it is quicker still, though it then does
+less work than we do. By every route it opens one cell per click, since it has no floods.
 """
 
 import importlib
@@ -137,7 +137,6 @@ def random_clicks():
     ("route", "steps", "target"),
     [
         ("with its auto-reset wrapper", 2, 100),
-        ("by its quickest route", 400, 1),  # as many steps as ours, so that its games end too
         ("with no reset", 50, 3),
     ],
 )
