@@ -61,10 +61,11 @@ class _Boards:
         """Reveal distinct covered safe cells, and the openings of the zeros among them."""
         kinds = self.kinds.take(spots)
         np.subtract.at(self.premiums, (spots.compress(kinds == _LONE) + self._box).ravel(), _ONE)
-        openings = sorted_distinct(self._opening_of.take(spots.compress(kinds == _ZERO)))
-        members = self._members.take(ranges(self._ends[openings - 1], self._ends[openings]))
-        np.subtract.at(self.premiums, members, _ONE)
-        spots = np.append(spots, members.compress(self.kinds.take(members) != _DONE))
+        if len(zeros := spots.compress(kinds == _ZERO)):
+            openings = sorted_distinct(self._opening_of.take(zeros))
+            members = self._members.take(ranges(self._ends[openings - 1], self._ends[openings]))
+            np.subtract.at(self.premiums, members, _ONE)
+            spots = np.append(spots, members.compress(self.kinds.take(members) != _DONE))
         self.premiums[spots] += self._covered_cost  # once, even where a spot is listed twice
         self.kinds[spots], self.targets[spots] = _DONE, False
 
