@@ -85,12 +85,8 @@ class Deducer(Knowledge):
     def _spread_changes(self, tiles: Ints) -> None:
         """Take out of `_seen` every cell of each frontier that has changed."""
         while len(tiles):
-            undecided, numbers, before = (
-                self.undecided[tiles],
-                self._numbers(tiles),
-                self._seen[tiles],
-            )
-            seen = before
+            undecided, numbers = self.undecided[tiles], self._numbers(tiles)
+            seen = before = self._seen[tiles]
             for _ in range(_SPREADS_PER_VISIT):
                 last, seen = seen, seen & ~(spread(spread(seen ^ undecided) & numbers) & undecided)
             self._seen[tiles] = seen
@@ -112,9 +108,8 @@ class Deducer(Knowledge):
         self._seen[tiles], self._changed[tiles] = undecided, False
         if len(frontiers.size):
             decided, tangled = prove_by_numbers(frontiers, self.max_states or default_max_states(0))
-            self._tangles = np.append(
-                self._tangles, frontiers.place[(frontiers.size.cumsum() - 1)[tangled]]
-            )
+            last_cells = frontiers.place[frontiers.size.cumsum() - 1]
+            self._tangles = np.append(self._tangles, last_cells[tangled])
             self.take_verdicts(frontiers, decided)
 
     def take_verdicts(self, frontiers: Frontiers, decided: Bools) -> None:
