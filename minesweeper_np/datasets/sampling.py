@@ -14,7 +14,7 @@ from minesweeper_np.datasets.columns import Columns, joined, taken
 from minesweeper_np.datasets.history import History, record
 from minesweeper_np.datasets.repeats import fingerprints
 from minesweeper_np.datasets.request import Request
-from minesweeper_np.engine.arrays import Bytes, Ints, Words
+from minesweeper_np.engine.arrays import Bools, Bytes, Ints, Words
 from minesweeper_np.engine.codes import COVERED
 from minesweeper_np.engine.errors import TooComplex
 from minesweeper_np.engine.streams import SAMPLING, game_keys, stream_words
@@ -94,8 +94,8 @@ def _choose(history: History, request: Request) -> tuple[Ints, Ints]:
 
 def _label(
     history: History, positions: Ints, grades: Ints, mines: int, guesser: Guesser
-) -> Columns:
-    """The columns of those of `positions` whose probabilities are exact."""
+) -> tuple[Columns, Bools]:
+    """The columns of those of `positions` whose probabilities are exact, and which those are."""
     views, games = history.views(positions), history.game[positions]
     analysis = analyze_stack(views, mines)
     cells = ((analysis.probabilities == 0) & (views == COVERED)).reshape(len(views), -1).argmax(1)
@@ -109,7 +109,7 @@ def _label(
         "difficulty": grades,
         "index": history.indices[games],
     }
-    return columns if analysis.exact.all() else taken(columns, analysis.exact)
+    return columns if analysis.exact.all() else taken(columns, analysis.exact), analysis.exact
 
 
 def draw_sample(task: Task) -> Sample:
@@ -122,16 +122,17 @@ def draw_sample(task: Task) -> Sample:
         except StrategyError as error:
             raise error.in_run(play) from error.__cause__
     positions, grades = _choose(history, request)
-    marks = [fingerprints(history.views(block)) for block in _blocks(positions, request.cells)]
-    firsts = np.unique(np.concatenate([np.empty(0, np.uint64), *marks]), return_index=True)[1]
+    marks = np.zeros(len(grades), dtype=np.uint64)
+    for block in _blocks(positions, request.cells):
+        marks[block] = fingerprints(history.views(block))
+    firsts = np.unique(marks[positions], return_index=True)[1]
     # With as many distinct positions as the whole request, no later one can be needed.
     positions = positions[np.sort(firsts)[: request.count]]
     guesser = Guesser(revision=request.revision, effort=request.effort)
-    parts = [
-        _label(history, block, grades[block], table.mines, guesser)
-        for block in _blocks(positions, request.cells)
-    ]
+    parts, is_kept = [], np.zeros(len(grades), dtype=bool)
+    for block in _blocks(positions, request.cells):
+        part, is_kept[block] = _label(history, block, grades[block], table.mines, guesser)
+        parts.append(part)
     columns = joined(parts, play.shape)
     lines = lines_file.lines(columns, request.settings()) if task.wants_lines else []
-    marks_kept = fingerprints(columns["views"])
-    return Sample(task.games, columns, marks_kept, lines, time.perf_counter() - began)
+    return Sample(task.games, columns, marks[is_kept], lines, time.perf_counter() - began)
