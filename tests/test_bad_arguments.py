@@ -121,7 +121,6 @@ CALLED = {
     "replay": lambda: {"shape": (3, 4), "mines": 2},
     "review": lambda: {"moves": [(0, 0)]},
     "save_picture": lambda: {"path": "board.png"},
-    "program": lambda: {"command": sys.executable},
     "simulate": lambda: RUN,
     "sweep": lambda: RUN | {"mines": [1, 2]},
     "updateBoard": letters,
