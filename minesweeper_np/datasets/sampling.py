@@ -21,6 +21,7 @@ from minesweeper_np.engine.streams import SAMPLING, game_keys, stream_words
 from minesweeper_np.simulation.chunks import tables
 from minesweeper_np.simulation.shipping import Parcel
 from minesweeper_np.solver.analysis import analyze_stack, certain_cells
+from minesweeper_np.solver.exact.single_numbers import deduce
 from minesweeper_np.solver.proofs.grades import difficulty
 from minesweeper_np.strategies.best import Guesser
 from minesweeper_np.strategies.custom import StrategyError
@@ -54,7 +55,16 @@ def _blocks(positions: Ints, cells: int) -> Iterator[Ints]:
 
 
 def _grades(views: Bytes, request: Request) -> Ints:
-    """The difficulty of each position. Halving finds the few that are too tangled to have one."""
+    """The difficulty of each position. Single numbers settle most, with no need of the solver."""
+    deduction = deduce(views)
+    is_easy = ((deduction.grid.unpad(deduction.cells) == 0) & (views == COVERED)).any(axis=(1, 2))
+    grades: Ints = is_easy.astype(np.int64)
+    grades[~is_easy] = _solved_grades(views[~is_easy], request)
+    return grades
+
+
+def _solved_grades(views: Bytes, request: Request) -> Ints:
+    """The same by the solver. Halving finds the few positions that are too tangled for it."""
     mines = request.play.mines
     try:
         if request.hardest == 0:  # a position with a safe cell is dropped, so it needs no proof
@@ -63,7 +73,7 @@ def _grades(views: Bytes, request: Request) -> Ints:
     except TooComplex:
         if len(views) == 1:
             return np.array([_TOO_TANGLED])
-        return np.concatenate([_grades(half, request) for half in np.array_split(views, 2)])
+        return np.concatenate([_solved_grades(half, request) for half in np.array_split(views, 2)])
 
 
 def _some_of_each_game(history: History, positions: Ints, request: Request) -> Ints:

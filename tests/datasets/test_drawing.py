@@ -101,12 +101,12 @@ def test_a_request_that_cannot_be_filled_says_how_many_there_were(monkeypatch):
 
 def test_a_position_that_is_too_tangled_is_left_out(monkeypatch):
     def difficulty(views, mines):
-        if (views[:, 0, 0] == 1).any():
+        if ((grades := ms.difficulty(views, mines)) == 2).any():
             raise ms.TooComplex("too tangled")
-        return ms.difficulty(views, mines)
+        return grades
 
     every = ms.positions(80, *BOARD, seed=1, per_game=None)
-    kept = every[every.views[:, 0, 0] != 1]
+    kept = every[every.difficulty != 2]
     monkeypatch.setattr(sampling, "difficulty", difficulty)
     assert 0 < len(kept) < 80
     assert plain(ms.positions(len(kept), *BOARD, seed=1, per_game=None)) == plain(kept)
