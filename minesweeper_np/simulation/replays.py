@@ -1,7 +1,6 @@
 """One game of a run again, a move at a time."""
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from minesweeper_np.engine.codes import COVERED, MAX_SEED, Shape, Status
 from minesweeper_np.results.settings import Settings, checked_settings
 from minesweeper_np.simulation.chunks import tables
 from minesweeper_np.strategies.custom import StrategyError
-from minesweeper_np.strategies.games_in_play import Table
+from minesweeper_np.strategies.games_in_play import Player, Table, Turn
 from minesweeper_np.strategies.strategy import Strategy, as_strategy
 
 
@@ -26,11 +25,17 @@ class Move(NamedTuple):
     status: Status
 
 
+def _turns(player: Player, table: Table, start: tuple[int, int]) -> Iterator[Turn]:
+    """The player is called only after the first turn, since it may drop a finished game at once."""
+    yield table.start(start)
+    yield from player(table)
+
+
 def _moves(strategy: Strategy, settings: Settings, table: Table) -> Iterator[Move]:
     before, table.is_watched = table.batch.view()[0], True
     try:
         with strategy.playing() as player:
-            for move, guessed in chain([table.start(settings.start)], player(table)):
+            for move, guessed in _turns(player, table, settings.start):
                 flat = np.flatnonzero(move) if move.ndim == 3 else move[move >= 0]
                 flat = flat[before.reshape(-1)[flat] == COVERED]
                 if len(flat):

@@ -113,3 +113,10 @@ def test_a_tangled_position_is_estimated_and_counted(monkeypatch):
     assert result.complete
     assert result.estimated > 0
     assert result.wins > 0
+
+
+@pytest.mark.parametrize("strategy", ["random", "simple", "greedy", "best"])
+@pytest.mark.parametrize(("start", "status"), [((0, 0), ms.Status.WON), ((0, 3), ms.Status.LOST)])
+def test_a_replay_of_a_game_that_the_first_click_ends(strategy, start, status):
+    (move,) = ms.replay(strategy, layout=[[0, 0, 0, 1]], start=start, seed=1)
+    assert (move.cells, move.status) == ([start], status)
