@@ -18,6 +18,7 @@ from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.placement import place_dense
 from minesweeper_np.engine.streams import REPAIRS, game_keys, stream_words
 from minesweeper_np.engine.windows import around
+from minesweeper_np.solver.percents import counted
 from minesweeper_np.solver.ragged import segment_members, segment_starts
 
 MAX_PASSES = 200
@@ -33,16 +34,11 @@ class _Repair:
     def __init__(self, layouts: Bools, start: tuple[int, int], kept_free: int, keys: Words) -> None:
         """`kept_free` is the distance from `start` within which there may be no mine."""
         count, rows, cols = layouts.shape
-        self.draft, self._area, self._first = (
-            Draft.of(layouts),
-            rows * cols,
-            start[0] * cols + start[1],
-        )
+        self.draft = Draft.of(layouts)
+        self._area, self._first = rows * cols, start[0] * cols + start[1]
         self._free_window = around(*start, kept_free, (rows, cols))
-        self._board_keys, self._keys = (
-            keys,
-            stream_words(keys, 0),
-        )  # and those of the current passes
+        self._board_keys = keys
+        self._keys = stream_words(keys, 0)  # those of each board's current pass
         self._passes, self._missing = np.zeros((2, count), dtype=np.int64)
         self._rounds_left = np.full(count, _SPARE_ROUNDS)
         self.is_done, self._has_gate = np.zeros((2, count), dtype=bool)
@@ -122,8 +118,9 @@ def _repaired(shape: Shape, mines: int, rule: str, start: tuple[int, int], keys:
     while not repair.is_done.all():
         if repair.is_hopeless():
             raise MinesweeperError(
-                f"repair cannot fit {mines:,} mines on a {shape[0]} x {shape[1]} board, because "
-                "each change leads to another guess: use fewer mines, or a wider board"
+                f"repair cannot fit {counted(mines, 'mine')} on a {shape[0]} x {shape[1]} board, "
+                "because each change leads to another guess: use fewer mines, a wider board or "
+                "another start"
             )
         repair.advance()
     layouts = repair.draft.layouts()
