@@ -94,8 +94,11 @@ def _reviewed(args: argparse.Namespace, name: str | None) -> "Review":
         return review(*_strategy_game(args, None))
     document = load(source(name))
     if args.moves is None and args.strategy is None:
-        if document.ending in ("", ".txt", ".csv", ".json") and not is_recording(document):
-            raise FormatError(f"{document.name} is no recording: give a layout its --moves FILE")
+        if not is_recording(document):
+            raise FormatError(
+                f"{document.name} is not a recording, or it is a damaged one; if it is a layout, "
+                "give its moves with --moves FILE"
+            )
         return review(read_recording(document))
     layout = read_source(read_layout, document, args, shape=args.shape)
     if args.strategy is not None:
@@ -110,8 +113,12 @@ def _check(args: argparse.Namespace) -> None:
         raise MinesweeperError("give a recording, a layout with --moves, or a --strategy")
     if args.files and options.has_board_options(args):
         raise MinesweeperError("give either a file or the size of a random board, not both")
+    if args.moves == "-" and args.files == ["-"]:
+        raise MinesweeperError("the layout and --moves cannot both come from standard input")
     if len(args.files) > 1 and (args.moves or args.strategy or args.draw or args.all):
         raise MinesweeperError("--moves, --strategy, --draw and --all are for one game at a time")
+    for path in filter(None, (args.draw, args.output)):
+        run_options.check_writable(path)
     if args.draw is not None:
         check_picture_path(args.draw)
     if args.output is not None:
@@ -152,8 +159,10 @@ def _games(args: argparse.Namespace) -> Iterator[tuple[str, "Review"]]:
     for name in tqdm(args.files, unit=" games", leave=False, disable=None):
         try:
             yield name, _reviewed(args, name)
-        except (MinesweeperError, OSError) as error:
+        except MinesweeperError as error:
             tqdm.write(f"skipped: {error}", file=sys.stderr)
+        except OSError as error:
+            tqdm.write(f"skipped: {name}: {error.strerror}", file=sys.stderr)
 
 
 def run(args: argparse.Namespace) -> None:

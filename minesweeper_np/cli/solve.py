@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from minesweeper_np.solver.proofs.steps import Proof
 
 _MOST_LISTED = 18
+_WINDOW_NOTE = (
+    ". The cells just past a cut edge are taken as covered, and a proof may name them, as in row -1"
+)
 _NO_MOVE = "No safe cell is left."
 
 
@@ -73,6 +76,8 @@ def run(args: argparse.Namespace) -> None:
     view, mines = cast(Bytes, board.view), board.mines
     if args.mines is not None and args.density is not None:
         raise MinesweeperError("give either --mines or --density, not both")
+    if args.mines is not None and args.cut_edges is not None:
+        raise MinesweeperError("a window has no total of its own, so --cut-edges takes no --mines")
     if (args.mines, args.density, args.cut_edges) != (None, None, None):
         mines = args.mines
     given = as_positions(
@@ -110,7 +115,7 @@ def run(args: argparse.Namespace) -> None:
         _move(advice),
         _easier_cell(given, proof),
         chance_grid(view, chances, advice.move if advice else None),
-        _summary(result),
+        _summary(result, is_window=args.cut_edges is not None),
     ]
     print("\n\n".join("\n".join(lines) for lines in paragraphs if lines))
 
@@ -162,14 +167,14 @@ def _listed(name: str, cells: list[list[int]]) -> list[str]:
     return wrapped(" ".join(words) or "none", f"{name}: ")
 
 
-def _summary(result: dict[str, Any]) -> list[str]:
+def _summary(result: dict[str, Any], is_window: bool) -> list[str]:
     quality = "exact" if result["exact"] else "ESTIMATED, as it is too tangled for the budget"
     total = "no total of mines" if result["mines"] is None else counted(result["mines"], "mine")
     lines = [f"{result['rows']} x {result['cols']} with {total}: {quality}"]
     if result["mines"] is None:
         lines += wrapped(
-            f"each covered cell is a mine by itself with chance {result['density']:g}; "
-            "change that with --density, or give a total with --mines",
+            f"each covered cell is a mine by itself with chance {result['density']:g}; change that "
+            f"with --density{_WINDOW_NOTE if is_window else ', or give a total with --mines'}",
             "assumed: ",
         )
     lines += _listed("safe cells", result["safe"])

@@ -103,7 +103,10 @@ def review(layout: object, moves: object = None) -> Review:
     """
     recording = layout if isinstance(layout, Recording) else None
     if (recording is None) == (moves is None):
-        raise MinesweeperError("review takes a layout and its moves, or a recording alone")
+        raise MinesweeperError(
+            "review takes a layout and its moves, or a recording alone, as in "
+            "review(read_recording(path))"
+        )
     if recording:
         layout, moves = recording.layout, recording.moves
     mined = np.array(as_layouts(layout))

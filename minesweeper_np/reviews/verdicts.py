@@ -12,7 +12,7 @@ from minesweeper_np.engine.codes import MINE
 from minesweeper_np.engine.errors import TooComplex
 from minesweeper_np.engine.views import is_covered
 from minesweeper_np.reviews.actions import Cell, Turn
-from minesweeper_np.solver.advice import best_move
+from minesweeper_np.solver.advice import best_cells
 from minesweeper_np.solver.analysis import Analysis, analyze_stack
 from minesweeper_np.solver.guesses.endgame import MAX_LAYOUTS, has_few_layouts, move_chances
 from minesweeper_np.solver.proofs.proof import explain
@@ -152,8 +152,10 @@ def _judged(turn: Turn, mines: int, analysis: Analysis, best: Cell) -> ReviewedM
 def judge(turns: list[Turn], mines: int) -> list[ReviewedMove]:
     """The review of each of `turns`, whose positions are solved as one stack."""
     views = np.stack([turn.view for turn in turns])
-    analysis, best = analyze_stack(views, mines), np.asarray(best_move(views, mines)).tolist()
+    analysis = analyze_stack(views, mines)
+    # A board that is all mines has no best move, and then any cell will do.
+    best = best_cells(views, np.full(len(views), mines), analysis).clip(0).tolist()
     return [
-        _judged(turn, mines, analysis.take(place), (best[place][0], best[place][1]))
+        _judged(turn, mines, analysis.take(place), divmod(best[place], views.shape[2]))
         for place, turn in enumerate(turns)
     ]

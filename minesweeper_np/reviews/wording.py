@@ -40,13 +40,13 @@ def name_move(move: ReviewedMove) -> str:
 def describe_move(move: ReviewedMove) -> str:
     """A paragraph on one move: its risk, what it cost, and what would have been better."""
     sentences = [name_move(move)]
-    if move.hit and move.verdict != CERTAIN_MINE:
-        sentences.append("It hit a mine." if move.is_mistake else "It hit a mine by bad luck.")
     if move.chance_before is not None and move.chance_lost:
         before, after = move.chance_before, move.chance_before - move.chance_lost
         sentences.append(
             f"It cut the chance of winning from {percent(before)} to {percent(after)}."
         )
+    if move.hit and move.verdict != CERTAIN_MINE:
+        sentences.append("It hit a mine." if move.is_mistake else "It hit a mine by bad luck.")
     if move.proof:
         return f"{' '.join(sentences)} There was a safe cell to take:\n{move.proof}"
     if move.verdict not in (FIRST, SAFE):

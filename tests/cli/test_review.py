@@ -54,7 +54,7 @@ def test_a_game_of_a_strategy(review):
 def test_many_recordings_give_a_row_each_and_a_bad_one_costs_only_its_own(review):
     status, out, err = review("lost.rawvf layout.txt short.rawvf -o games.csv")
     assert status == 2
-    assert "layout.txt is no recording" in err
+    assert "layout.txt is not a recording" in err
     assert [line.split()[0] for line in out.splitlines()] == ["file", "lost.rawvf", "short.rawvf"]
     lost, short = csv.DictReader(Path("games.csv").read_text().splitlines())
     assert (lost["player"], lost["lost_by"]) == ("'=1+1", "certain mine")
@@ -82,3 +82,17 @@ def test_refusals(review, words, message):
     status, out, err = review(words)
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_a_binary_layout_is_told_to_bring_its_moves(review):
+    ms.write_layout("layout.mbf", [[0, 1]])
+    status, _, err = review("layout.mbf")
+    assert status == 2
+    assert "--moves FILE" in err
+
+
+@pytest.mark.parametrize("option", ["-o missing/games.csv", "--draw missing/moves.png"])
+def test_a_file_that_cannot_be_written_is_refused_before_the_work(review, option):
+    status, out, err = review(f"lost.rawvf {option}")
+    assert (status, out) == (2, "")
+    assert "cannot be written" in err

@@ -124,6 +124,7 @@ def test_plot(solve, tmp_path):
         ("1xx\n", ["--density", "1"], "density must be above 0"),
         ("1xx\n", ["--density", "0.2", "--mines", "1"], "not both"),
         ("1xx\n", ["--cut-edges", "up"], "got 'up'"),
+        ("1xx\n", ["--cut-edges", "all", "--mines", "1"], "--cut-edges takes no --mines"),
         ("3xx\n", ["--mines", "1"], "the 3 at (0, 0)"),
         (GUESS, ["--mines", "50"], "the total of mines is 50"),
         (GUESS, ["--mines", "-1"], "got -1"),
@@ -134,3 +135,10 @@ def test_bad_input_is_one_line(solve, text, options, cause):
     status, out, err = solve(text, *options)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err
+
+
+def test_a_window_explains_the_cells_past_its_edge_and_offers_no_total(solve):
+    out = " ".join(solve("11?\n???\n", "--cut-edges", "top")[1].split())
+    assert "(-1, 0)" in out
+    assert "past a cut edge" in out
+    assert "--mines" not in out

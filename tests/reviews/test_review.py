@@ -111,3 +111,8 @@ def test_bad_moves_are_named(moves, message):
 def test_too_many_moves_are_refused_before_any_is_solved():
     with pytest.raises(ms.MinesweeperError, match="at most 1,000 moves"):
         ms.review(np.zeros((1000, 1000), dtype=bool), [(0, 0)] * 1001)
+
+
+def test_a_board_that_is_all_mines():
+    found = ms.review([[1, 1]], [(0, 1)])
+    assert (found.result, found.moves[0].risk) == ("lost", 1)
