@@ -20,7 +20,7 @@ from minesweeper_np.solver.percents import counted, percent
 
 if TYPE_CHECKING:
     from minesweeper_np.solver.advice import Advice
-    from minesweeper_np.solver.positions import Positions
+    from minesweeper_np.solver.arguments import GivenPositions
     from minesweeper_np.solver.proofs.steps import Proof
 
 _MOST_LISTED = 18
@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> None:
     # Imported here so that --help does not load SciPy.
     from minesweeper_np.solver.advice import advice_from
     from minesweeper_np.solver.analysis import analyze_consistent
-    from minesweeper_np.solver.positions import as_positions
+    from minesweeper_np.solver.arguments import as_positions
 
     if args.plot is not None:
         from minesweeper_np.render.figures import check_picture_path
@@ -148,7 +148,7 @@ def _move(advice: "Advice | None") -> list[str]:
     return lines
 
 
-def _easier_cell(given: "Positions", proof: "Proof | None") -> list[str]:
+def _easier_cell(given: "GivenPositions", proof: "Proof | None") -> list[str]:
     """The move is the first safe cell, and another may be easier to see."""
     from minesweeper_np.solver.proofs.proof import prove
 

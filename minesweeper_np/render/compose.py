@@ -12,7 +12,7 @@ from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import shape_of
 from minesweeper_np.render import look
-from minesweeper_np.render.cells import draw_cells, mark_cells, mark_move
+from minesweeper_np.render.detail import draw_cells, mark_cells, mark_move
 from minesweeper_np.render.figures import DPI, new_figure, set_title
 from minesweeper_np.render.frame import (
     SCALE_INCHES,

@@ -12,9 +12,9 @@ from minesweeper_np.engine.codes import FLAG, MINE
 from minesweeper_np.engine.errors import MinesweeperError, TooComplex
 from minesweeper_np.engine.views import is_covered
 from minesweeper_np.solver.analysis import Analysis, analyze_consistent, analyze_given
+from minesweeper_np.solver.arguments import GivenPositions, as_positions
 from minesweeper_np.solver.guesses.choice import MAX_EFFORT, Guesses, Plan, Rule, choose_guesses
 from minesweeper_np.solver.guesses.safest import safest_cells
-from minesweeper_np.solver.positions import Positions, as_positions
 from minesweeper_np.solver.proofs.proof import prove
 from minesweeper_np.solver.proofs.steps import Place, Proof
 from minesweeper_np.solver.reasons import guess_reason
@@ -52,7 +52,7 @@ def _first_safe_cells(views: Bytes, safe: Bools) -> Ints:
     return cells
 
 
-def _safe_advice(given: Positions, move: Place, exact: bool) -> Advice:
+def _safe_advice(given: GivenPositions, move: Place, exact: bool) -> Advice:
     proof = None
     with suppress(TooComplex):  # only where the analysis is an estimate too
         proof = prove(given, move)
@@ -82,7 +82,7 @@ def _guess_advice(
     return Advice(first.cell, first.risk, bool(analysis.exact), reason, candidates)
 
 
-def advice_from(given: Positions, analysis: Analysis, effort: int = 1) -> Advice | None:
+def advice_from(given: GivenPositions, analysis: Analysis, effort: int = 1) -> Advice | None:
     """The advice for one consistent position with this `analysis`; None if no move is left."""
     view = given.inside(given.views[0])
     if given.trust_flags:
@@ -134,7 +134,7 @@ def best_cells(views: Bytes, mines: Ints | None, analysis: Analysis, effort: int
     return cells
 
 
-def _best_moves(given: Positions, effort: int) -> Ints:
+def _best_moves(given: GivenPositions, effort: int) -> Ints:
     views = given.inside(given.views)
     cells = np.empty(len(views), dtype=np.int64)
     step = max(_CELLS_AT_ONCE // (views.shape[1] * views.shape[2]), 1)
@@ -151,7 +151,7 @@ def _best_moves(given: Positions, effort: int) -> Ints:
     return np.stack(np.divmod(cells, views.shape[2]), axis=1)
 
 
-def _inconsistency(given: Positions, index: int) -> MinesweeperError:
+def _inconsistency(given: GivenPositions, index: int) -> MinesweeperError:
     """The error that says why no layout fits position `index`."""
     _, solution = next(given.take([index]).solve())
     return given.failure(solution, index, 0)

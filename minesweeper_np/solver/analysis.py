@@ -15,11 +15,11 @@ from minesweeper_np.engine.checks import as_array, quote
 from minesweeper_np.engine.codes import MINE
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.views import is_covered
+from minesweeper_np.solver.arguments import GivenPositions, as_positions
 from minesweeper_np.solver.exact.budget import default_max_states
 from minesweeper_np.solver.exact.counting import Solution
 from minesweeper_np.solver.exact.estimate import estimate_position
 from minesweeper_np.solver.exact.single_numbers import UNDECIDED
-from minesweeper_np.solver.positions import Positions, as_positions
 
 _UNKNOWN = 0.5
 
@@ -173,7 +173,7 @@ def certain_cells(
     return given.as_given(safe), given.as_given(mined)
 
 
-def analyze_consistent(given: Positions) -> Analysis:
+def analyze_consistent(given: GivenPositions) -> Analysis:
     """`analyze` for one checked position, which raises with the cause if no layout fits it."""
     found = analyze_given(given).take(0)
     if not found.consistent:
@@ -187,10 +187,10 @@ def analyze_stack(
     """`analyze` without its checks, for uint8 views of (positions, rows, cols)."""
     totals = None if mines is None else np.broadcast_to(mines, len(views))
     budget = max_states or default_max_states(views.shape[1] * views.shape[2])
-    return analyze_given(Positions(views, totals, trust_flags, budget, is_single=False))
+    return analyze_given(GivenPositions(views, totals, trust_flags, budget, is_single=False))
 
 
-def analyze_given(given: Positions) -> Analysis:
+def analyze_given(given: GivenPositions) -> Analysis:
     """`analyze` for a checked stack."""
     if alone := given.solve_alone():
         consistent, exact = np.ones((2, 1), dtype=bool)

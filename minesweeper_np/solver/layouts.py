@@ -13,11 +13,11 @@ import numpy as np
 from minesweeper_np.engine.arrays import Bools, Floats, Ints
 from minesweeper_np.engine.checks import as_int, as_seed, check_dense_size
 from minesweeper_np.engine.errors import TooComplex
+from minesweeper_np.solver.arguments import as_positions
 from minesweeper_np.solver.exact.counting import Solution
 from minesweeper_np.solver.exact.products import Level
 from minesweeper_np.solver.exact.single_numbers import KNOWN_MINE, UNDECIDED
 from minesweeper_np.solver.exact.sweep import split_by_sweep
-from minesweeper_np.solver.positions import as_positions
 from minesweeper_np.solver.ragged import segment_members, segment_starts, sums
 
 _CELLS_AT_ONCE = 1 << 21

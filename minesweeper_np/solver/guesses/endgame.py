@@ -10,9 +10,9 @@ from minesweeper_np.engine.codes import COVERED, EXPLODED
 from minesweeper_np.engine.errors import MinesweeperError, TooComplex
 from minesweeper_np.engine.stencils import dilate
 from minesweeper_np.engine.views import is_covered
+from minesweeper_np.solver.arguments import as_positions
 from minesweeper_np.solver.guesses.endgame_search import Search
 from minesweeper_np.solver.layouts import list_layouts
-from minesweeper_np.solver.positions import as_positions
 
 MAX_LAYOUTS = 1_500
 MAX_CELLS = 4_000  # that are still in question

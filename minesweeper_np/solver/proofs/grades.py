@@ -13,8 +13,8 @@ from minesweeper_np.engine.arrays import Bools, Ints
 from minesweeper_np.engine.codes import FLAG, MINE
 from minesweeper_np.engine.errors import TooComplex
 from minesweeper_np.engine.views import is_covered
+from minesweeper_np.solver.arguments import GivenPositions, as_positions
 from minesweeper_np.solver.exact.single_numbers import UNDECIDED, Deduction, deduce
-from minesweeper_np.solver.positions import Positions, as_positions
 from minesweeper_np.solver.proofs.proof import provers
 
 _UNGRADED = -1
@@ -73,7 +73,7 @@ def difficulty(
     return int(grades[0]) if given.is_single else grades
 
 
-def _grade_by_pairs(given: Positions, undecided_mines: Ints) -> Ints:
+def _grade_by_pairs(given: GivenPositions, undecided_mines: Ints) -> Ints:
     """Grade positions that may have a safe cell, but none by single numbers, as far as 2."""
     grades = np.full(len(given.views), _UNGRADED)
     views, left = given.views.copy(), np.arange(len(grades))

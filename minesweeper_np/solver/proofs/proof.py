@@ -17,9 +17,9 @@ from minesweeper_np.engine.codes import COVERED, MINE
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import around, shape_of
+from minesweeper_np.solver.arguments import GivenPositions, as_positions
 from minesweeper_np.solver.exact.counting import Solution
 from minesweeper_np.solver.exact.single_numbers import NO_NUMBER, Grid
-from minesweeper_np.solver.positions import Positions, as_positions
 from minesweeper_np.solver.proofs.knowledge import know_each
 from minesweeper_np.solver.proofs.prover import Certain, Prover
 from minesweeper_np.solver.proofs.search import EXHAUSTIVE
@@ -70,7 +70,7 @@ def explain(
     return prove(given, place)
 
 
-def prove(given: Positions, cell: Place | None) -> Proof | None:
+def prove(given: GivenPositions, cell: Place | None) -> Proof | None:
     """`explain` for one checked position."""
     top, _, left, _ = given.margins
     goal = None if cell is None else (cell[0] + top, cell[1] + left)
@@ -90,7 +90,7 @@ def explain_stack(
     return [prover.proof() if prover else None for prover in provers(given, goals)]
 
 
-def provers(given: Positions, goals: Sequence[Place | None]) -> Iterator[Prover | None]:
+def provers(given: GivenPositions, goals: Sequence[Place | None]) -> Iterator[Prover | None]:
     """For each whole position, a prover that has found its proof, or None if there is none."""
     wanted = _wanted(given)
     if alone := given.solve_alone():
@@ -114,7 +114,7 @@ def provers(given: Positions, goals: Sequence[Place | None]) -> Iterator[Prover 
                 raise given.failure(solution, part.start, index)
 
 
-def _wanted(given: Positions) -> Bools:
+def _wanted(given: GivenPositions) -> Bools:
     """The places of the caller's own cells."""
     grid = Grid(1, *given.views.shape[1:])
     wanted = np.zeros(grid.stride, dtype=bool)
@@ -122,7 +122,7 @@ def _wanted(given: Positions) -> Bools:
     return wanted
 
 
-def _prove_nearby(given: Positions, goal: Place | None) -> tuple[bool, Proof | None]:
+def _prove_nearby(given: GivenPositions, goal: Place | None) -> tuple[bool, Proof | None]:
     """Whether some window settles the matter by its numbers alone, and the proof if it has one."""
     shape, radius = (given.views.shape[1], given.views.shape[2]), _FIRST_RADIUS
     while True:
@@ -156,7 +156,7 @@ def _prove_nearby(given: Positions, goal: Place | None) -> tuple[bool, Proof | N
         radius *= _GROWTH
 
 
-def _cut_out(given: Positions, window: Window) -> tuple[Positions, Ints]:
+def _cut_out(given: GivenPositions, window: Window) -> tuple[GivenPositions, Ints]:
     """The window as a position, and how far each of its cells is from a cut edge, up to 2.
 
     The numbers on a cut edge count cells beyond it, so they are blanked.

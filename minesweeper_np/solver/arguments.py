@@ -18,7 +18,7 @@ _MOST_COUNT = 2**62
 _EDGES = ("top", "bottom", "left", "right")
 
 
-class Positions(NamedTuple):
+class GivenPositions(NamedTuple):
     """Checked positions as a stack, with how they are to be solved.
 
     A window gains a line of covered cells beyond each cut edge, because the numbers on that edge
@@ -38,7 +38,7 @@ class Positions(NamedTuple):
         """The total of mines of the first position."""
         return None if self.mines is None else int(self.mines[0])
 
-    def take(self, which: slice | Ints | list[int]) -> "Positions":
+    def take(self, which: slice | Ints | list[int]) -> "GivenPositions":
         """Some positions of the stack."""
         return self._replace(
             views=self.views[which], mines=None if self.mines is None else self.mines[which]
@@ -103,7 +103,7 @@ def as_positions(
     *,
     density: object = EVEN,
     cut_edges: object = False,
-) -> Positions:
+) -> GivenPositions:
     """Check the arguments that all of the solver's functions share."""
     checked = as_views(views, "views" if 3 in ndims else "view", ndims)
     stack = checked[None] if checked.ndim == 2 else checked
@@ -114,7 +114,7 @@ def as_positions(
         stack = np.pad(stack, [(0, 0), margins[:2], margins[2:]], constant_values=COVERED)
     if max_states is None:
         max_states = default_max_states(stack.shape[1] * stack.shape[2])
-    return Positions(
+    return GivenPositions(
         stack,
         totals,
         as_switch(trust_flags, "trust_flags"),
