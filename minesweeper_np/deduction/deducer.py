@@ -21,7 +21,7 @@ from minesweeper_np.deduction.frontier_solving import (
     weigh_boards,
 )
 from minesweeper_np.deduction.known_cells import Knowledge
-from minesweeper_np.deduction.patterns import BEFORE_SOLVER, SINGLES, spread
+from minesweeper_np.deduction.patterns import BEFORE_SOLVER, QUICK_PAIRS, SINGLES, spread
 from minesweeper_np.deduction.tiling import Tiling, any_bits
 from minesweeper_np.engine.arrays import Array, Bools, Ints, sorted_distinct
 from minesweeper_np.solver.exact.budget import default_max_states
@@ -37,6 +37,7 @@ class Deducer(Knowledge):
 
     def __init__(self, tiling: Tiling, layout: Array, undecided: Array) -> None:
         super().__init__(tiling, layout, undecided)
+        self.quickest_rules = QUICK_PAIRS if tiling.is_cut else BEFORE_SOLVER
         self.max_states: int | None = None  # of a frontier, and of a board for its total
         # The undecided cells as the solver last saw them. Where the two differ, it must look again.
         self._seen = tiling.on_board()
@@ -190,7 +191,7 @@ class Deducer(Knowledge):
 
     def rounds(self, level: str) -> Iterator[None]:
         """Deduce all that `level` proves. It pauses where the patterns are mostly stuck."""
-        rules = SINGLES if level == "single" else BEFORE_SOLVER
+        rules = SINGLES if level == "single" else self.quickest_rules
         while True:
             self.apply_patterns(rules, _MOVING_SHARE * np.count_nonzero(self.moving()))
             yield

@@ -15,10 +15,10 @@ from minesweeper_np.deduction.tiling import Tiling, any_bits
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
 from minesweeper_np.engine.codes import COVERED, FLAG
 from minesweeper_np.engine.stencils import box_sum
-from minesweeper_np.engine.windows import blocks, grown, within
 
-_BYTES_AT_ONCE = 1 << 16  # of a plane; keeps the patterns in the cache
-_CYCLES_PER_VISIT = 4  # of the rules, on a tile whose overlaps must then be shared
+_BYTES_AT_ONCE = 1 << 17  # of a plane; keeps the patterns in the cache
+_CELLS_AT_ONCE = 1 << 20  # of a large view
+_CYCLES_PER_VISIT = 3  # of the rules, on a tile whose overlaps must then be shared
 
 
 class Knowledge:
@@ -60,16 +60,19 @@ class Knowledge:
 
     def views(self, boards: Ints | None = None, out: Bytes | None = None) -> Bytes:
         """What a player knows, as (boards, rows, cols). A proved mine shows as FLAG."""
-        layouts, undecided = self.layouts(boards), self.undecided_masks(boards)
-        views = np.empty(layouts.shape, dtype=np.uint8) if out is None else out
-        shape = self.tiling.shape
-        for block in blocks(shape):  # keeps a large board's work in the cache
-            area = grown(block, 1, shape)
-            inner, part = (..., *within(block, area)), (..., *block)
-            known = np.maximum(box_sum(layouts[..., *area])[inner], layouts[part] * np.uint8(FLAG))
-            known *= ~undecided[part]
-            np.add(known, undecided[part] * np.uint8(COVERED), out=views[part])
-        return views
+        tiling, (rows, cols) = self.tiling, self.tiling.shape
+        layout, undecided = self.layout[self._tiles(boards)], self.undecided[self._tiles(boards)]
+        if out is None:
+            out = np.empty((len(layout) // tiling.per_board, rows, cols), dtype=np.uint8)
+        height = tiling.down.step * max(_CELLS_AT_ONCE // (tiling.down.step * cols), 4)
+        for top in range(0, rows, height):  # a band at a time bounds the memory
+            band, above = slice(top, top + height), min(top, 1)
+            mines = tiling.unpack(layout, slice(top - above, top + height + 1))
+            known = np.maximum(box_sum(mines), mines * np.uint8(FLAG))[:, above : above + height]
+            covered = tiling.unpack(undecided, band)
+            known *= ~covered
+            np.add(known, covered * np.uint8(COVERED), out=out[:, band])
+        return out
 
     def undecided_counts(self, boards: Ints | None = None) -> tuple[Ints, Ints]:
         """How many safe cells, and how many mines, are undecided on each board."""

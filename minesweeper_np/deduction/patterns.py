@@ -14,6 +14,7 @@ The rules only ever add knowledge, so where they end does not depend on their or
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -21,22 +22,26 @@ from minesweeper_np.engine.arrays import Array
 from minesweeper_np.engine.stencils import threes
 
 
-def or_down(words: Array) -> Array:
-    """Each bit ORed with those above and below it, the first and last word included."""
+def _down(combine: np.ufunc, words: Array) -> Array:
+    """Each bit combined with those above and below it, in tiles that lie end to end."""
     folded = np.empty_like(words)
     line, out = words.reshape(-1), folded.reshape(-1)
     if len(line):
-        out[0], out[-1] = line[0] | line[1], line[-1] | line[-2]
-    threes(np.bitwise_or, line, 1, out=out[1:-1])
+        out[0], out[-1] = line[0] | line[1], line[-1] | line[-2]  # rings, which no AND needs
+    threes(combine, line, 1, out=out[1:-1])
     return folded
 
 
-def or_across(words: Array) -> Array:
-    """Each bit ORed with those to its left and right."""
+def _across(combine: np.ufunc, words: Array) -> Array:
+    """Each bit combined with those to its left and right."""
     folded: Array = words + words  # a shift by one, and quicker
-    folded |= words
-    folded |= words >> 1
+    combine(folded, words, out=folded)
+    combine(folded, words >> 1, out=folded)
     return folded
+
+
+or_down, or_across = partial(_down, np.bitwise_or), partial(_across, np.bitwise_or)
+_and_down, _and_across = partial(_down, np.bitwise_and), partial(_across, np.bitwise_and)
 
 
 def spread(words: Array) -> Array:
@@ -45,80 +50,80 @@ def spread(words: Array) -> Array:
 
 
 class Patterns:
-    """Some tiles end to end. Each rule opens what it proves safe, and marks the mines it proves."""
+    """Some tiles end to end. Each rule opens what it proves safe, and marks the mines it proves.
+
+    The cells are held as two lines: all but the undecided safe cells, and all but the undecided
+    mines. An AND over some cells then says that they are *free* of the one kind, or of the other.
+    """
 
     def __init__(self, undecided: Array, layout: Array, no_clues: Array) -> None:
         """All are (tiles, height) words. `no_clues` holds the rings and what is off the board."""
-        self._shape = undecided.shape
-        self._cells = np.empty((2, undecided.size), dtype=undecided.dtype)
-        self._safe, self._mines = self._cells
-        np.bitwise_and(undecided.reshape(-1), layout.reshape(-1), out=self._mines)
-        np.bitwise_xor(undecided.reshape(-1), self._mines, out=self._safe)
-        self._clues = ~(layout | no_clues).reshape(-1)
+        self._shape, decided, mines = undecided.shape, ~undecided.reshape(-1), layout.reshape(-1)
+        self._free = np.empty((2, undecided.size), dtype=undecided.dtype)
+        self._not_safe, self._not_mines = self._free
+        np.bitwise_or(decided, mines, out=self._not_safe)
+        np.bitwise_or(decided, ~mines, out=self._not_mines)
+        self._clues = ~(mines | no_clues.reshape(-1))
 
     def undecided(self) -> Array:
         """The cells that are still to be proved."""
-        words: Array = (self._safe | self._mines).reshape(self._shape)
+        words: Array = ~(self._not_safe & self._not_mines).reshape(self._shape)
         return words
 
-    def _numbers_but(self, silent: Array) -> Array:
-        """The revealed cells that are not `silent`, in the memory of `silent`."""
-        silent |= self._safe
-        np.invert(silent, out=silent)
-        silent &= self._clues
-        return silent
-
-    def _decide(self, cells: Array) -> None:
-        self._cells &= np.invert(cells, out=cells)
+    def _numbers(self) -> Array:
+        numbers: Array = self._clues & self._not_safe
+        return numbers
 
     def singles(self) -> None:
         """One number at a time."""
-        near = spread(self._cells)
-        self._decide(spread(self._numbers_but(near[0] & near[1])))
+        free = _and_down(_and_across(self._free))
+        speaking = self._numbers()
+        speaking &= free[0] | free[1]
+        self._free |= spread(speaking)
 
     def pairs_across(self) -> None:
         """Each number with the one on its right."""
-        columns = or_down(self._cells)
-        mixed = columns + columns
-        mixed |= columns[::-1] >> 2
-        speaking = self._numbers_but(mixed[0] & mixed[1])
-        speaking &= (self._clues & ~self._safe) >> 1
-        self._decide(or_down(speaking >> 1 | speaking << 2))
+        columns, speaking = _and_down(self._free), self._numbers()
+        opposed = columns + columns
+        opposed &= columns[::-1] >> 2
+        speaking &= speaking >> 1
+        speaking &= opposed[0] | opposed[1]
+        self._free |= or_down(speaking >> 1 | speaking << 2)
 
     def pairs_down(self) -> None:
         """Each number with the one below it."""
-        rows = or_across(self._cells)
-        mixed = rows[:, :-3] | rows[::-1, 3:]
-        numbers = self._clues & ~self._safe
-        kept = ~or_across(~(mixed[0] & mixed[1]) & numbers[1:-2] & numbers[2:-1])
-        self._cells[:, :-3] &= kept
-        self._cells[:, 3:] &= kept
+        rows, numbers = _and_across(self._free), self._numbers()
+        opposed = rows[:, :-3] & rows[::-1, 3:]
+        speaking = numbers[1:-2] & numbers[2:-1]
+        speaking &= opposed[0] | opposed[1]
+        decided = or_across(speaking)
+        self._free[:, :-3] |= decided
+        self._free[:, 3:] |= decided
 
     def pairs_apart(self) -> None:
         """Each number with the ones two cells to its right and two cells below it.
 
         They share three cells, and the rule for pairs holds for the two lines that each has alone.
         """
-        numbers = self._clues & ~self._safe
-        columns, rows = or_down(self._cells), or_across(self._cells)
-        columns |= columns >> 1
-        mixed = columns << 1 | columns[::-1] >> 2
-        speaking = ~(mixed[0] & mixed[1]) & numbers & numbers >> 2
+        numbers, columns, rows = self._numbers(), _and_down(self._free), _and_across(self._free)
+        columns &= columns >> 1
+        opposed = columns << 1 & columns[::-1] >> 2
+        speaking = (opposed[0] | opposed[1]) & numbers & numbers >> 2
         speaking |= speaking >> 1
-        decided = or_down(speaking | speaking << 3)
+        self._free |= or_down(speaking | speaking << 3)
 
-        bands: Array = rows[:, :-1] | rows[:, 1:]
-        ends: Array = bands[:, :-3] | bands[::-1, 3:]
-        lines = or_across(~(ends[0] & ends[1]) & numbers[1:-3] & numbers[3:-1])
+        bands: Array = rows[:, :-1] & rows[:, 1:]
+        ends: Array = bands[:, :-3] & bands[::-1, 3:]
+        decided = or_across((ends[0] | ends[1]) & numbers[1:-3] & numbers[3:-1])
         for row in (0, 1, 3, 4):
-            decided[row : row + len(lines)] |= lines
-        self._decide(decided)
+            self._free[:, row : row + len(decided)] |= decided
 
 
 Rule = Callable[[Patterns], None]
 
 SINGLES: tuple[Rule, ...] = (Patterns.singles,) * 3
-# The pairs cost more and find less. A replay shows the moves of the rules in this order.
-WITH_PAIRS = (*SINGLES, Patterns.pairs_across, Patterns.pairs_down)
-# Those further apart save the exact solver a tenth of its work, where it is to follow.
-BEFORE_SOLVER = (*WITH_PAIRS, Patterns.pairs_apart)
+WITH_PAIRS = (*SINGLES, Patterns.pairs_across, Patterns.pairs_down)  # in the order of a replay
+# This order ends in the same place for less work.
+QUICK_PAIRS: tuple[Rule, ...] = (Patterns.singles, Patterns.pairs_across, Patterns.pairs_down) * 2
+# The last rule saves the exact solver a tenth of its work on small boards.
+BEFORE_SOLVER = (*QUICK_PAIRS, Patterns.pairs_apart)

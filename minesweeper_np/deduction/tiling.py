@@ -154,19 +154,18 @@ class Tiling:
         )
         return tiles.view(self.word).copy().reshape(-1, self.height)
 
-    def unpack(self, words: Array) -> Bools:
+    def unpack(self, words: Array, rows: slice = slice(None)) -> Bools:
         """The (boards, rows, cols) masks, given the words of all the tiles of those boards."""
         down, across = self.down, self.across
-        owned = words[:, down.margin : down.margin + down.step] >> across.margin
-        owned = owned.reshape(-1, down.tiles, across.tiles, down.step).swapaxes(2, 3)
-        packed = np.ascontiguousarray(owned)[..., None].view(np.uint8)
-        if across.tiles > 1:
-            packed = packed[..., : _STEP // 8]
-        bits = np.unpackbits(packed.reshape(-1), bitorder="little").view(bool)
-        lines = bits.reshape(
-            len(owned), down.tiles * down.step, across.tiles * 8 * packed.shape[-1]
-        )
-        return np.ascontiguousarray(lines[:, : down.side, : across.side])
+        top, bottom, _ = rows.indices(down.side)
+        first, last = top // down.step, (bottom - 1) // down.step
+        tiles = words.reshape(-1, down.tiles, across.tiles, self.height)[:, first : last + 1]
+        owned = (tiles[..., down.margin : down.margin + down.step] >> across.margin).swapaxes(2, 3)
+        bits = np.unpackbits(np.ascontiguousarray(owned).view(np.uint8), bitorder="little")
+        cells = bits.view(bool).reshape(*owned.shape, self.width)[..., : across.step]
+        lines = cells.reshape(len(owned), owned.shape[1] * down.step, across.tiles * across.step)
+        lines = lines[:, top - first * down.step : bottom - first * down.step, : across.side]
+        return np.ascontiguousarray(lines)
 
     def spots_in(self, tiles: Ints, words: Array) -> Ints:
         """The spots of the set bits in the `words` of `tiles`."""

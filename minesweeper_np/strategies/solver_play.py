@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from minesweeper_np.deduction.deducer import Deducer
-from minesweeper_np.deduction.patterns import BEFORE_SOLVER, WITH_PAIRS
+from minesweeper_np.deduction.patterns import QUICK_PAIRS, WITH_PAIRS
 from minesweeper_np.deduction.risks import Risks
 from minesweeper_np.engine.arrays import Bytes, Ints
 from minesweeper_np.engine.codes import COVERED
@@ -68,6 +68,6 @@ def play_solved(choose: Chooser | None, table: Table) -> Iterator[Turn]:
     deducer = table.start_deducing(Deducer)
     # On a small board it is quicker to solve the whole position once than its changes first.
     short_cut = deducer.solve_changes if deducer.tiling.is_cut else None
-    # More patterns would change the moves of a replay, and the last bits of a chooser's chances.
-    rules = WITH_PAIRS if choose or table.is_watched else BEFORE_SOLVER
+    # More patterns would change the last bits of a chooser's chances.
+    rules = WITH_PAIRS if table.is_watched else QUICK_PAIRS if choose else deducer.quickest_rules
     return play_rules(table, deducer, rules, partial(_solve, choose, table, deducer), short_cut)

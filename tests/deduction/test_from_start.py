@@ -79,6 +79,12 @@ def test_strided_input_is_read_rightly_and_left_alone():
     assert np.array_equal(ms.deduce(layout.T, (0, 0)).views, ms.deduce(layout, (0, 0)).views.T)
 
 
+def test_a_view_that_is_written_in_bands(monkeypatch):
+    monkeypatch.setattr("minesweeper_np.deduction.known_cells._CELLS_AT_ONCE", 1)
+    layouts = ms.generate(2, (450, 7), 150, seed=2, first_click="opening", start=(224, 3))
+    assert assert_plain(layouts, (224, 3), "single").opened.min() > 1000
+
+
 def test_a_frontier_past_the_budget_is_marked_and_the_rest_is_done():
     layout = ms.generate(1, (150, 150), 5200, seed=3, first_click="opening", start=(75, 75))[0]
     whole, cut = (ms.deduce(layout, (75, 75), max_states=states) for states in (None, 40))

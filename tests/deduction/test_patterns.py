@@ -53,7 +53,7 @@ def test_each_step_of_the_patterns_is_the_same_on_every_layout_that_fits_a_view(
     layout, choice = np.nonzero(~(layouts[:, None] & revealed).any(axis=(2, 3)))
     known = Knowledge.of(layouts[layout], ~revealed[choice])
     patterns = Patterns(known.undecided, known.layout, known.no_clues)
-    for rule in BEFORE_SOLVER[:1:-1] + BEFORE_SOLVER[2:]:
+    for rule in BEFORE_SOLVER[:2:-1] + BEFORE_SOLVER[3:]:
         views = known.views()
         rule(patterns)
         known.undecided = patterns.undecided()
