@@ -138,6 +138,15 @@ def _fits_together(grid: Grid, reading: Reading) -> bool:
     return bool(analyze(_codes(grid, reading)[0], None, max_states=_SOLVER_STATES).consistent)
 
 
+def _as_window(grid: Grid, usual: Reading) -> Board | None:
+    """The position, if its usual reading fails only for want of the cells beyond its edges."""
+    codes = np.pad(_codes(grid, usual), ((0, 0), (1, 1), (1, 1)), constant_values=COVERED)
+    is_ours = usual.items() <= _MINESWEEPR.items() and SPACE not in usual
+    if not is_ours or _could_fit(grid, usual) or _wrong_numbers(codes).any():
+        return None
+    return _board(grid, usual, "position")
+
+
 def _has_evidence(grid: Grid, reading: Reading, legend: Legend) -> bool:
     """Whether marks that could be covered cells are shown to be mines: most must touch a number."""
     guessed = _marks_meaning(reading, "mine").translate(None, bytes(legend.meanings))
@@ -283,6 +292,9 @@ def interpret(grid: Grid, wanted: Wanted, legend: Legend) -> Board:
     usual, usual_kind = ({}, None) if has_legend else _usual_reading(grid, wanted)
     if usual_kind and _stands(grid, usual, usual_kind, wanted, legend):
         return _board(grid, usual, usual_kind)
+    window = _as_window(grid, usual) if usual_kind == wanted == "position" else None
+    if window and _uses(grid, b"x"):  # these are the very marks that `write_position` uses
+        return window
     if usual_kind == wanted == "layout":
         _check_edges(grid, cells_with(grid, _marks_meaning(usual, "mine")))
     kinds: list[Wanted] = ["position", "layout"] if wanted == "position" else ["layout", "position"]
@@ -305,9 +317,9 @@ def interpret(grid: Grid, wanted: Wanted, legend: Legend) -> Board:
             meanings = set(fitting[0].values())
             are_mines = bool(notes or has_legend) and meanings & {"mine", "flag"} == {"mine"}
             return replace(_board(grid, fitting[0], kind), notes=notes, flags_are_mines=are_mines)
-        if is_rivalled:
-            return _board(
-                grid, usual, kind
-            )  # it has wrong flags, or a fault for the solver to name
+        if is_rivalled:  # it has wrong flags, or a fault for the solver to name
+            return _board(grid, usual, kind)
+        if window:
+            return window
         tried += [] if usual_kind == wanted else readings
     raise _no_reading(grid, tried)

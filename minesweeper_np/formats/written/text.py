@@ -179,7 +179,7 @@ def layout_characters(layouts: Bools) -> Bytes:
 def position_characters(view: Bytes) -> Bytes:
     """minesweepr's characters, or `H` and `F` for a view that those would not give back.
 
-    That is so for a window whose numbers count mines outside it, and for some with wrong flags.
+    That is so for some windows on a larger board, and for some views with wrong flags.
     """
     looks_like_layout = view.max() == FLAG and not ((view > 0) & (view <= COVERED)).any()
     cells = characters_of(view, (b"0" if looks_like_layout else b".") + b"12345678x*", "text")

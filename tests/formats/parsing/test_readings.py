@@ -134,7 +134,7 @@ def test_an_unusual_reading_is_noted(text, picture, note, caplog):
     ("text", "cause", "legend", "picture"),
     [
         ("F1_\n11_\n", "2 readings.*'flag=F,covered=_'", "covered=_", "F1x 11x"),
-        ("4x\nxx\n", r"the 4 at \(0, 0\), on line 1", {"x": "covered"}, "4x xx"),
+        ("81\nxx\n", r"the 8 at \(0, 0\), on line 1", {"x": "covered"}, "81 xx"),
         (":fog::one:\n:one::one:\n", "unknown emoji ':fog:'", "covered=:fog:", "x1 11"),
         ("U1\nUU\n", "unknown character 'U'", "covered=U", "x1 xx"),
         ("10 1 9\n1 1 9\n", "'10' is not a cell", {9: "covered", 10: "flag"}, "F1x 11x"),
@@ -209,3 +209,9 @@ def test_the_quick_path_agrees_with_the_general_one():
         text = list("\n".join(map(lines, rows)))
         text[rng.integers(len(text))] = rng.choice(["*", "\n", "", ".\n", "q"])
         assert outcome("".join(text)) == outcome("".join(text) + "\n\n\n") or not "".join(text)
+
+
+@pytest.mark.parametrize("text", ["11111xx\n1...2xx\n221.2x*\n", "111\n1..\n1..\n211\n"])
+def test_a_window_as_version_0_1_wrote_it_reads_back(text):
+    found = ms.read_position(file(text))[0]
+    assert found.tolist() == [[".12345678x*".index(mark) for mark in row] for row in text.split()]
