@@ -16,7 +16,7 @@ def game_indices(index: object, count: int) -> Words:
 def as_words(values: object, name: str, count: int) -> Words:
     """A new array of `count` seeds or indices, from one integer or one per board."""
     # As objects: NumPy makes floats of a list with integers on both sides of 2**63.
-    array = values if isinstance(values, np.ndarray) else np.array(values, dtype=object)
+    array = as_array(values, name) if isinstance(values, np.ndarray) else np.array(values, object)
     if array.shape not in ((), (count,)):
         raise MinesweeperError(
             f"{name} must be one integer, or one for each of {count} boards, got {quote(values)}"

@@ -331,3 +331,10 @@ def test_a_batch_reveals_any_cells_of_its_stack():
     assert batch.view().tolist() == [[[0, 1, 9, 9]], [[1, 9, 1, 9]]]
     with pytest.raises(ms.MinesweeperError, match="spots must be from 0 to 7"):
         batch.reveal_many([8])
+
+
+@pytest.mark.parametrize("dtype", [np.int64, np.uint64])
+def test_a_masked_seed_is_refused(dtype):
+    seeds = np.ma.array([1, 2], mask=[False, True], dtype=dtype)
+    with pytest.raises(ms.MinesweeperError, match="seed has masked entries"):
+        ms.Batch(2, (3, 4), 2, seed=seeds)
