@@ -12,7 +12,9 @@ from minesweeper_np.formats.written.letter_boards import read_letter_board
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a JSON or text board; - is standard input")
+    parser.add_argument(
+        "file", metavar="FILE", help="the board, as JSON or text; - reads standard input"
+    )
     parser.add_argument(
         "clicks",
         metavar="ROW COL",

@@ -13,10 +13,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "strategies",
         nargs="*",
         metavar="STRATEGY",
-        help=f"two or more of {run_options.STRATEGY_HELP}; the first is the baseline",
+        help="two or more strategies, of which the first is the baseline; each is "
+        f"{run_options.STRATEGY_HELP}",
     )
     parser.add_argument(
-        "--strategy", action="append", default=[], help="one more, as simulate takes it"
+        "--strategy", action="append", default=[], help="add one more strategy to the comparison"
     )
     run_options.add_run_options(parser)
 

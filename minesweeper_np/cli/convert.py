@@ -20,18 +20,28 @@ from minesweeper_np.formats.writing import (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="IN", help="a file, a link, a game ID, or - for stdin")
-    parser.add_argument("target", metavar="OUT", help="a file, or - for stdout")
     parser.add_argument(
-        "--to", choices=FORMATS, help="the format (default: by the ending of OUT; txt for -)"
+        "source", metavar="IN", help="a file, a link or a game ID to read; - reads standard input"
+    )
+    parser.add_argument(
+        "target", metavar="OUT", help="the file to write; - writes to standard output"
+    )
+    parser.add_argument(
+        "--to",
+        choices=FORMATS,
+        help="the format to write (default: chosen by the ending of OUT, or txt for standard "
+        "output)",
     )
     parser.add_argument(
         "--position",
         action="store_true",
-        help="write what the player sees, where IN holds the mines too",
+        help="write what the player sees, if IN holds the mines as well",
     )
     parser.add_argument(
-        "--mines", type=integer, metavar="M", help="the total of a position that gives none"
+        "--mines",
+        type=integer,
+        metavar="M",
+        help="the total number of mines, for a position that does not state it",
     )
     add_shape_option(parser)
     add_legend_option(parser)

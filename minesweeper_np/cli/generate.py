@@ -34,24 +34,40 @@ def add_deal_options(parser: argparse.ArgumentParser, count: int, first_click: s
     options.add_board_options(parser, first_click=first_click)
     options.add_start_option(parser)
     parser.add_argument(
-        "-n", "--count", type=options.integer, metavar="N", help=f"layouts (default: {count:,})"
+        "-n",
+        "--count",
+        type=options.integer,
+        metavar="N",
+        help=f"how many layouts to make (default: {count:,})",
     )
     parser.add_argument(
-        "--no-guess", action="store_true", help="only layouts that deduction clears from --start"
+        "--no-guess",
+        action="store_true",
+        help="make only layouts that can be cleared from --start without a guess",
     )
     parser.add_argument(
         "--method",
         choices=METHODS,
         default="uniform",
-        help="how --no-guess makes them; repair reaches dense and huge boards (default: uniform)",
+        help="how --no-guess makes its layouts; repair also reaches dense and huge boards "
+        "(default: uniform)",
     )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_deal_options(parser, 1, "safe")
-    parser.add_argument("-o", "--output", default="-", metavar="FILE", help="default: stdout")
     parser.add_argument(
-        "--to", choices=LAYOUT_FORMATS, help="the format (default: by the ending; txt for stdout)"
+        "-o",
+        "--output",
+        default="-",
+        metavar="FILE",
+        help="the file to write (default: standard output)",
+    )
+    parser.add_argument(
+        "--to",
+        choices=LAYOUT_FORMATS,
+        help="the format to write (default: chosen by the ending of FILE, or txt for standard "
+        "output)",
     )
     options.add_json_option(parser)
 

@@ -25,17 +25,22 @@ def integer(text: str) -> int:
 def add_board_options(parser: argparse.ArgumentParser, *, first_click: str = "safe") -> None:
     """The options that choose random boards; `chosen_board` reads the size back."""
     board = parser.add_argument_group("random boards")
-    board.add_argument("--preset", choices=PRESETS, help="a standard size")
-    board.add_argument("--rows", type=integer, metavar="R", help="a size of your own: its rows,")
-    board.add_argument("--cols", type=integer, metavar="C", help="its columns")
-    board.add_argument("--mines", type=integer, metavar="M", help="and its mines")
-    board.add_argument("--seed", type=integer, help="from 0 to 2**64 - 1 (default: a fresh one)")
-    board.add_argument("--index", type=integer, default=0, help="the first game (default: 0)")
+    board.add_argument("--preset", choices=PRESETS, help="use a standard size and number of mines")
+    board.add_argument("--rows", type=integer, metavar="R", help="the number of rows")
+    board.add_argument("--cols", type=integer, metavar="C", help="the number of columns")
+    board.add_argument("--mines", type=integer, metavar="M", help="the number of mines")
+    board.add_argument(
+        "--seed", type=integer, help="the seed, from 0 to 2**64 - 1 (default: a fresh one)"
+    )
+    board.add_argument(
+        "--index", type=integer, default=0, help="which game of the seed to start with (default: 0)"
+    )
     board.add_argument(
         "--first-click",
         choices=FIRST_CLICKS,
         default=first_click,
-        help=f"keep the first cell free, its neighbours too, or nothing (default: {first_click})",
+        help="what is kept free of mines: the first cell (safe), that cell and its neighbours "
+        f"(opening), or nothing (any) (default: {first_click})",
     )
 
 
@@ -65,13 +70,13 @@ def _add_pair_option(
 
 def add_start_option(parser: argparse.ArgumentParser) -> None:
     """`--start ROW COL`."""
-    help = "the first cell (default: 0 0, or 3 3 under --first-click opening)"
+    help = "the cell of the first click (default: 0 0, or 3 3 with --first-click opening)"
     _add_pair_option(parser, "--start", ("ROW", "COL"), help)
 
 
 def add_shape_option(parser: argparse.ArgumentParser) -> None:
     """`--shape ROWS COLS`, for the readers."""
-    help = "the shape of coordinates that give none"
+    help = "the size of the board, for a list of coordinates that does not state it"
     _add_pair_option(parser, "--shape", ("ROWS", "COLS"), help)
 
 

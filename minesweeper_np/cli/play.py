@@ -31,7 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=METHODS,
         help="how no-guess boards are made (default: uniform where it is quick, else repair)",
     )
-    parser.add_argument("--layout", metavar="FILE", help="play this board; - is standard input")
+    parser.add_argument(
+        "--layout", metavar="FILE", help="play the layout in this file; - reads standard input"
+    )
     add_legend_option(parser)
     server = parser.add_argument_group("the server")
     server.add_argument(
@@ -41,9 +43,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--port",
         type=integer,
         default=DEFAULT_PORT,
-        help=f"0 takes any free one (default: {DEFAULT_PORT})",
+        help=f"the port to listen on; 0 takes any free one (default: {DEFAULT_PORT})",
     )
-    server.add_argument("--no-browser", action="store_true", help="only print the address")
+    server.add_argument(
+        "--no-browser", action="store_true", help="print the address, but do not open a browser"
+    )
 
 
 def _chosen_setup(args: argparse.Namespace) -> "Setup":

@@ -33,36 +33,61 @@ def _grades(text: str) -> tuple[int, int | None]:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--count", type=integer, default=1000, metavar="N", help="positions (default: 1,000)")
+    add(
+        "--count",
+        type=integer,
+        default=1000,
+        metavar="N",
+        help="how many positions to write (default: 1,000)",
+    )
     add("-o", "--output", required=True, metavar="FILE", help="the .npz or .jsonl file to write")
     add(
         "--kind",
         choices=KINDS,
         default="any",
-        help="positions with a certainly safe cell, with none, or both (default: any)",
+        help="keep the positions that have a certainly safe cell (safe), those that have none "
+        "(guess), or both (default: any)",
     )
     add(
         "--difficulty",
         type=_grades,
         metavar="RANGE",
-        help="the clues that the easiest safe cell needs at once: 2, 2-4, or 3- for 3 and up",
+        help="keep the positions whose easiest safe cell needs this many clues at once, such as "
+        "2, 2-4, or 3- for 3 or more",
     )
     add(
         "--per-game",
         type=lambda text: None if text == "all" else integer(text),
         default=USUAL_PER_GAME,
         metavar="N",
-        help=f"the most positions from one game, or 'all' (default: {USUAL_PER_GAME})",
-    )
-    add("--strategy", default="greedy", help=f"who plays: {STRATEGY_HELP} (default: greedy)")
-    add(
-        "--revision", type=integer, metavar="N", help="of best, for the moves (default: the latest)"
+        help="take at most this many positions from one game, or 'all' (default: "
+        f"{USUAL_PER_GAME})",
     )
     add(
-        "--effort", type=integer, default=1, metavar="N", help="of best, for the moves (default: 1)"
+        "--strategy",
+        default="greedy",
+        help=f"the strategy that plays the games: {STRATEGY_HELP} (default: greedy)",
+    )
+    add(
+        "--revision",
+        type=integer,
+        metavar="N",
+        help="the revision of the strategy best that labels the moves (default: the latest)",
+    )
+    add(
+        "--effort",
+        type=integer,
+        default=1,
+        metavar="N",
+        help="the effort of the strategy best that labels the moves (default: 1)",
     )
     add("--max-games", type=integer, metavar="N", help="search this many games before giving up")
-    add("--workers", type=integer, metavar="N", help="local processes (default: one per core)")
+    add(
+        "--workers",
+        type=integer,
+        metavar="N",
+        help="how many local processes to use (default: one per core)",
+    )
     add_board_options(parser)
     add_start_option(parser)
     add_json_option(parser)

@@ -19,23 +19,33 @@ from minesweeper_np.render.scene import size_caption
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="FILE", help="a file, a link, a game ID, or - for stdin")
     parser.add_argument(
-        "-o", "--output", required=True, metavar="OUT", help="the picture: .png, .svg or .pdf"
+        "source", metavar="FILE", help="a file, a link or a game ID to read; - reads standard input"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        metavar="OUT",
+        help="the picture to write, as .png, .svg or .pdf",
     )
     add_window_option(parser, "the part to draw")
     parser.add_argument(
         "--overview",
         action=argparse.BooleanOptionalAction,
-        help=f"zoom out to show the openings (default: past {OVERVIEW_ABOVE_SIDE} cells a side)",
+        help="zoom out to show the openings (default: only if a side has more than "
+        f"{OVERVIEW_ABOVE_SIDE} cells)",
     )
     parser.add_argument(
         "--show",
         choices=("position", "layout"),
-        help="what the player sees, or all the mines, where FILE holds both (default: position)",
+        help="draw what the player sees or all the mines, if FILE holds both (default: position)",
     )
     parser.add_argument(
-        "--board", type=integer, metavar="N", help="which of several layouts in FILE, from 0"
+        "--board",
+        type=integer,
+        metavar="N",
+        help="which layout to draw if FILE holds several, counted from 0",
     )
     add_shape_option(parser)
     add_legend_option(parser)

@@ -26,19 +26,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "clicks", metavar="ROW COL", type=options.integer, nargs="+", help="the cells to reveal"
     )
     options.add_board_options(parser)
-    parser.add_argument("--layout", metavar="FILE", help="play on these mines; - is standard input")
+    parser.add_argument(
+        "--layout", metavar="FILE", help="play on the layout in this file; - reads standard input"
+    )
     options.add_shape_option(parser)
     add_legend_option(parser)
-    parser.add_argument("--storage", choices=STORAGES, default="auto", help="(default: auto)")
-    parser.add_argument("--deduce", action="store_true", help="then open every certainly safe cell")
+    parser.add_argument(
+        "--storage",
+        choices=STORAGES,
+        default="auto",
+        help="keep the board as a dense array or as a list of its mines (default: auto, which "
+        "chooses by the size and the mines)",
+    )
+    parser.add_argument(
+        "--deduce", action="store_true", help="after the clicks, open every certainly safe cell"
+    )
     parser.add_argument(
         "--level",
         choices=DEDUCTION_LEVELS,
         help="what --deduce may use: one number at a time, all the numbers together, or the total "
         "of mines too (default: total)",
     )
-    options.add_window_option(parser, "the part to print (default: round the last click)")
-    parser.add_argument("--save", metavar="FILE", help="save the game, for Game.load or render")
+    options.add_window_option(parser, "the part to print (default: the area around the last click)")
+    parser.add_argument(
+        "--save",
+        metavar="FILE",
+        help="save the game to a file that Game.load and the render command can read",
+    )
     options.add_json_option(parser)
 
 
@@ -98,7 +112,7 @@ def _print_summary(summary: dict[str, Any]) -> None:
 def run(args: argparse.Namespace) -> None:
     pairs = options.paired(args.clicks)
     if args.level and not args.deduce:
-        raise MinesweeperError("--level is for --deduce: give both, or neither")
+        raise MinesweeperError("--level sets what --deduce may use, so it needs --deduce too")
     game = _new_game(args)
     clicks = [as_cell(pair, game.shape) for pair in pairs]
     window = _window(args.window, game, clicks[-1])

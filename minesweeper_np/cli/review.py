@@ -41,22 +41,31 @@ _COLUMNS = {  # of the table of many games: the heading and the format of each
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="*", metavar="FILE", help="recordings, or one layout; - is standard input"
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="one or more recordings, or one layout; - reads standard input",
     )
     parser.add_argument(
         "--moves",
         metavar="FILE",
         help="the moves made on the layout, one per line: ROW COL, flag ROW COL or chord ROW COL",
     )
-    parser.add_argument("--strategy", help="review this strategy's game --index of --seed instead")
+    parser.add_argument(
+        "--strategy", help="review the game that this strategy plays for --seed and --index"
+    )
     run_options.add_program_options(parser)
     options.add_board_options(parser)
     options.add_start_option(parser)
     options.add_shape_option(parser)
     add_legend_option(parser)
     parser.add_argument("--all", action="store_true", help="print every move that had a risk")
-    parser.add_argument("--draw", metavar="PICTURE", help="draw the moves that mattered")
-    parser.add_argument("-o", "--output", metavar="FILE", help="write to .csv or .json")
+    parser.add_argument(
+        "--draw", metavar="PICTURE", help="draw the moves that mattered, as .png, .svg or .pdf"
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="write the review to a .csv or .json file"
+    )
     options.add_json_option(parser)
 
 

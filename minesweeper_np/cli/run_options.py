@@ -51,7 +51,8 @@ def add_program_options(parser: argparse.ArgumentParser) -> None:
         "--protocol",
         choices=PROTOCOLS,
         default="lines",
-        help="how programs are spoken to (default: lines); codingame:./bot sets it for one",
+        help="the protocol that programs speak (default: lines); to set it for one program only, "
+        "write codingame:./bot",
     )
     parser.add_argument(
         "--timeout",
@@ -69,11 +70,13 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
         "--games",
         type=integer,
         metavar="N",
-        help=f"how many games (default: {USUAL_GAMES:,}, or all of --layouts)",
+        help=f"how many games to play (default: {USUAL_GAMES:,}, or one per board of --layouts)",
     )
     add_start_option(parser)
     parser.add_argument(
-        "--layouts", metavar="FILE", help="play the boards in this file as they are; needs --start"
+        "--layouts",
+        metavar="FILE",
+        help="play the boards in this file as they are, with the first click at --start",
     )
     add_legend_option(parser)
     parser.add_argument(
@@ -84,15 +87,25 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     )
     add_program_options(parser)
     parser.add_argument(
-        "--workers", type=integer, metavar="N", help="local processes (default: one per core)"
+        "--workers",
+        type=integer,
+        metavar="N",
+        help="how many local processes to use (default: one per core)",
     )
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="play on this Dask cluster instead")
+    parser.add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="play on the Dask cluster at this address, not in local processes",
+    )
     parser.add_argument(
         "--checkpoint",
         metavar="PATH",
-        help="save the finished games here; the same command, or one with more --games, goes on",
+        help="save the finished games in this file; the same command then resumes the run, and a "
+        "larger --games extends it",
     )
-    parser.add_argument("-o", "--output", metavar="FILE", help="write every game to .csv or .json")
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="write every game to a .csv or .json file"
+    )
     add_json_option(parser)
 
 

@@ -21,7 +21,9 @@ from minesweeper_np.simulation.simulate import simulate, sweep
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--strategy", default="greedy", help=f"{run_options.STRATEGY_HELP} (default: greedy)"
+        "--strategy",
+        default="greedy",
+        help=f"the strategy to play: {run_options.STRATEGY_HELP} (default: greedy)",
     )
     run_options.add_run_options(parser)
     parser.add_argument(
@@ -35,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--plot", metavar="FILE", help="draw win rate against density (needs the plot extra)"
     )
     parser.add_argument(
-        "--replay", type=integer, metavar="INDEX", help="print one game of --seed, move by move"
+        "--replay", type=integer, metavar="INDEX", help="print this game of --seed, move by move"
     )
 
 

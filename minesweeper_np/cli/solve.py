@@ -31,16 +31,21 @@ _NO_MOVE = "No safe cell is left."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a position: .mine, text or .npy; - is stdin")
     parser.add_argument(
-        "--mines", type=integer, metavar="M", help="the total of mines (default: the file's)"
+        "file", metavar="FILE", help="the position, as .mine, text or .npy; - reads standard input"
+    )
+    parser.add_argument(
+        "--mines",
+        type=integer,
+        metavar="M",
+        help="the total number of mines (default: the total that the file states)",
     )
     parser.add_argument(
         "--density",
         type=float,
         metavar="D",
-        help="use no total, and take each covered cell for a mine with this chance "
-        "(default where there is no total: 0.5, which counts all layouts alike)",
+        help="use no total, and give each covered cell this chance of being a mine (default if "
+        "there is no total: 0.5, which makes all layouts equally likely)",
     )
     parser.add_argument(
         "--cut-edges",
@@ -55,9 +60,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--max-states",
         type=integer,
         metavar="N",
-        help="the budget past which the probabilities are estimated",
+        help="the most states that the exact solver may use; past that, the probabilities are "
+        "estimated",
     )
-    parser.add_argument("--plot", metavar="FILE", help="also draw them, as .png, .svg or .pdf")
+    parser.add_argument(
+        "--plot",
+        metavar="FILE",
+        help="also draw the probabilities and the move, as .png, .svg or .pdf",
+    )
     add_legend_option(parser)
     add_json_option(parser)
 

@@ -26,7 +26,10 @@ Totals = dict[str, Distribution]
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "sources", nargs="*", metavar="FILE", help="files, links, game IDs, or - for stdin"
+        "sources",
+        nargs="*",
+        metavar="FILE",
+        help="the files, links or game IDs to read; - reads standard input",
     )
     options.add_shape_option(parser)
     add_legend_option(parser)

@@ -198,7 +198,7 @@ class Game:
         return opened
 
     def reset(self) -> None:
-        """Start again: on the same layout if it was given, else on the next `index`."""
+        """Start again. A given layout is kept, and a random game goes on to the next `index`."""
         settings, board = self._settings, self._board
         if settings.seed is not None:
             settings, board = replace(settings, index=(settings.index + 1) & MAX_SEED), None
@@ -273,7 +273,7 @@ class Game:
 
     @property
     def opened(self) -> int:
-        """The safe cells that play has opened."""
+        """How many safe cells play has opened."""
         return self._opened
 
     @property
@@ -283,12 +283,12 @@ class Game:
 
     @property
     def elapsed(self) -> float:
-        """Seconds from the first safe reveal to now, or to the end of the game."""
+        """The seconds from the first safe reveal to now, or to the end of the game."""
         return self._timer.seconds
 
     @property
     def shape(self) -> Shape:
-        """`(rows, cols)`."""
+        """The size of the board, as `(rows, cols)`."""
         return self._settings.shape
 
     @property
@@ -308,7 +308,7 @@ class Game:
 
     @property
     def first_click(self) -> str:
-        """The first-click rule; "any" for a given layout."""
+        """The first-click rule. It is "any" for a game on a given layout."""
         return self._settings.first_click
 
     @property
@@ -370,7 +370,7 @@ class Game:
         *,
         clock: Clock = time.monotonic,
     ) -> Self:
-        """The inverse of `to_state`."""
+        """Rebuild a game from the two values that `to_state` gave."""
         state, game = decode_state(header, arrays, clock), cls.__new__(cls)
         game._begin(state.settings, state.board, clock)
         game._timer, game._early_flags = state.timer, set(state.early_flags.tolist())

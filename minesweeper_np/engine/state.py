@@ -64,7 +64,10 @@ def decode_state(header: Mapping[str, Any], arrays: Mapping[str, Array], clock: 
         if len(board.open_cells(*np.divmod(exploded, settings.shape[1]))[1]) != len(exploded):
             raise MinesweeperError("an exploded cell is not an unflagged mine")
     elif settings.seed is None or len(exploded):
-        raise MinesweeperError("the game has no mines placed, yet needs them")
+        raise MinesweeperError(
+            "the game has no mines placed, but it has an exploded cell or no seed to place "
+            "them from"
+        )
     state = State(settings, board, timer, early_flags, exploded)
     if timer.running and not state.tally()[0]:
         raise MinesweeperError("the timer runs, but no cell is open")

@@ -78,7 +78,7 @@ def dilate(masks: Bools) -> Bools:
 
 
 def count_mines(layouts: object) -> Bytes:
-    """The mines among each cell's eight neighbours, as uint8, over the last two axes.
+    """Count the mines among each cell's eight neighbours, as uint8, for a layout or a stack.
 
     >>> count_mines([[1, 0, 0], [0, 0, 1]])
     array([[0, 2, 1],

@@ -34,8 +34,8 @@ def _wants_overview(overview: object, shape: Shape) -> bool:
         raise MinesweeperError(f"overview must be True, False or None, got {quote(overview)}")
     if not overview and max(shape) > MAX_DETAILED_SIDE:
         raise MinesweeperError(
-            f"{shape[0]} x {shape[1]} cells are too many to draw one by one: take a window of at "
-            f"most {MAX_DETAILED_SIDE} a side, or an overview"
+            f"{shape[0]} x {shape[1]} cells are too many to draw one by one: draw an "
+            f"overview, or a window of at most {MAX_DETAILED_SIDE} cells per side"
         )
     return bool(overview)
 

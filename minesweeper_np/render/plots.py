@@ -49,7 +49,7 @@ def histogram(counts: object, *, title: str) -> "Figure":
     """The chart that `save_histogram` writes."""
     boards = _as_numbers(counts, "counts")
     if boards.ndim != 1 or not boards.any():
-        raise MinesweeperError(f"counts must be 1-D and count some board, got {quote(counts)}")
+        raise MinesweeperError(f"counts must be 1-D and not all zero, got {quote(counts)}")
     values = np.flatnonzero(boards)
     low, high, mean = values[0], values[-1], np.average(values, weights=boards[values])
     width = (high - low) // _MOST_BARS + 1
@@ -87,8 +87,8 @@ def win_rate_chart(
     points = across.size
     if not points or (across.shape, rates.shape, ends.shape) != ((points,), (points,), (points, 2)):
         raise MinesweeperError(
-            "each of one or more densities needs a win rate and a (low, high) interval, got shapes "
-            f"{across.shape}, {rates.shape} and {ends.shape}"
+            "there must be at least one density, and each needs a win rate and a (low, high) "
+            f"interval, got shapes {across.shape}, {rates.shape} and {ends.shape}"
         )
     order = across.argsort()
     across, rates, ends = 100 * across[order], 100 * rates[order], 100 * ends[order]
@@ -129,7 +129,7 @@ def save_win_rates(
     title: str,
     adjusted: object = None,
 ) -> None:
-    """Draw win rates against densities, with a `(low, high)` error bar each. All are fractions.
+    """Draw win rates against densities, as fractions, each with a `(low, high)` error bar.
 
     `adjusted` holds the intervals of the luck-adjusted rates, which are drawn over the others.
     """

@@ -10,7 +10,7 @@ MOST_ROWS, MOST_COLS = 40, 100  # what `print(game)` shows
 
 
 def view_text(view: Bytes) -> str:
-    """A view with a row a line and a character a cell.
+    """A view as text, with one line per row and one character per cell.
 
     >>> print(view_text(np.array([[0, 1, 9], [0, 1, 10]], dtype=np.uint8)))
     .1#
@@ -22,7 +22,7 @@ def view_text(view: Bytes) -> str:
 
 
 def game_text(game: Game) -> str:
-    """The game's view; of a large board, the top left corner and a line that says so."""
+    """The game's view as text. A large board gives its top left corner, and a line saying so."""
     view = game.view(slice(MOST_ROWS), slice(MOST_COLS))
     if view.shape == game.shape:
         return view_text(view)

@@ -79,7 +79,8 @@ def _pixel_rows(size: int) -> Bytes:
 def rgb_array(view: object, *, cell_pixels: int | None = None) -> Bytes:
     """A new (height, width, 3) uint8 image of a view, or a stack of images of a stack of views.
 
-    A cell is 24 pixels wide, or less where a side would pass 2048, unless `cell_pixels` says.
+    `cell_pixels` is the width of a cell. By default that is 24 pixels, or less if a side of the
+    image would otherwise pass 2048 pixels.
 
     >>> rgb_array([[1, 9, 10]]).shape
     (24, 72, 3)

@@ -30,7 +30,11 @@ class _NoSuchPosition(MinesweeperError, IndexError):
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """What `analyze` found. The last three are arrays for a stack, and scalars for one view."""
+    """What `analyze` found.
+
+    `consistent`, `exact` and `log_layouts` are scalars for one view. For a stack they are arrays
+    with one entry per position.
+    """
 
     probabilities: Floats  # shaped like the views; 0.5 on the covered cells of an inconsistent one
     consistent: Any  # false where it is proved that no layout fits
@@ -67,7 +71,7 @@ def analyze(
     trust_flags: bool = False,
     max_states: int | None = None,
 ) -> Analysis:
-    """Solve each position, and mark those that are inconsistent or estimated instead of raising.
+    """Solve each position. One that is inconsistent or only estimated is marked, and is no error.
 
     >>> analysis = analyze([[[1, 9, 9]], [[2, 9, 9]]], 1)
     >>> analysis.consistent, analysis.probabilities[0]
@@ -129,7 +133,7 @@ def log_layouts(
     trust_flags: bool = False,
     max_states: int | None = None,
 ) -> Any:
-    """The natural logarithm of how many layouts fit: a float, or float64 (positions,).
+    """The natural logarithm of how many layouts fit: a float, or an array with one per position.
 
     Every layout counts once, whatever the `density`. The layouts of a window include the line of
     cells beyond each cut edge. Raises `InconsistentPosition` or `TooComplex`.
@@ -155,9 +159,9 @@ def certain_cells(
     trust_flags: bool = False,
     max_states: int | None = None,
 ) -> tuple[Bools, Bools]:
-    """The covered or flagged cells that are (safe, mines) in every layout, as masks like `views`.
+    """Two masks shaped like `views`: the cells that are certainly safe, and the certain mines.
 
-    Raises `InconsistentPosition` or `TooComplex`.
+    They mark only covered or flagged cells. Raises `InconsistentPosition` or `TooComplex`.
 
     >>> certain_cells([[1, 9, 9]], 1)
     (array([[False, False,  True]]), array([[False,  True, False]]))

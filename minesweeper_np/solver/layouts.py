@@ -34,10 +34,11 @@ def list_layouts(
     trust_flags: bool = False,
     max_states: int | None = None,
 ) -> Bools:
-    """Every layout that fits one position, as bool (layouts, rows, cols), in no stated order.
+    """Every layout that fits one position, as a bool array of shape (layouts, rows, cols).
 
-    Raises `TooComplex` if there are more than `limit`. The other arguments and errors are those of
-    `probabilities`. Which layouts fit does not depend on `density`.
+    They come in no particular order. Raises `TooComplex` if there are more than `limit`. The other
+    arguments and errors are those of `probabilities`. Which layouts fit does not depend on
+    `density`.
 
     >>> list_layouts([[9, 1, 9, 9]], 1).sum(axis=0)
     array([[1, 0, 1, 0]])
@@ -64,10 +65,10 @@ def sample_layouts(
     trust_flags: bool = False,
     max_states: int | None = None,
 ) -> Bools:
-    """Independent, uniform draws of the layouts that fit one position: bool (count, rows, cols).
+    """Draw `count` of the layouts that fit one position, independently and uniformly.
 
-    With `mines=None`, the draws follow `density` instead. The other arguments and the errors are
-    those of `probabilities`.
+    The result is a bool array of shape (count, rows, cols). With `mines=None`, the draws follow
+    `density` instead. The other arguments and the errors are those of `probabilities`.
 
     >>> sample_layouts([[1, 9, 9, 9]], 2, 100, seed=0)[:, 0, :2].mean(axis=0)
     array([0., 1.])

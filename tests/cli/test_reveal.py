@@ -76,7 +76,7 @@ def test_deduce_goes_on_from_the_clicks(capsys, storage):
         assert (summary["deduced"], summary["exact"]) == (summary["opened"] - clicked, True)
     assert summary["deduced"] > 3000
     assert main(["reveal", *board.split(), "--level", "single"]) != 0
-    assert "--level is for --deduce" in capsys.readouterr().err
+    assert "it needs --deduce too" in capsys.readouterr().err
 
 
 def test_deduce_shows_a_bar_and_says_when_it_was_not_exact(capsys, monkeypatch):

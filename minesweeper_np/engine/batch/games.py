@@ -48,10 +48,11 @@ def _check_shape(stack: Bools, name: str, shape: tuple[int, ...]) -> None:
 
 
 class Batch:
-    """`size` random games. Board i is `Game(shape, mines, seed=seed, index=index + i)`.
+    """A stack of `size` random games that are played together.
 
-    `seed` is one integer, or a list with one per board. A cell is named by its flat index,
-    `row * cols + col`. Every array that a batch hands out is a new one.
+    Board i is `Game(shape, mines, seed=seed, index=index + i)`. `seed` is one integer, or a list
+    with one per board. A cell is named by its flat index, `row * cols + col`. Every array that a
+    batch hands out is a new one.
 
     >>> batch = Batch(3, (9, 9), 10, seed=1)
     >>> batch.reveal([0, 40, -1]) > 0
@@ -90,7 +91,7 @@ class Batch:
 
     @classmethod
     def from_layouts(cls, layouts: Any, *, views: Any = None) -> Self:
-        """Games on `layouts`, (size, rows, cols) with any numbers of mines.
+        """Games on `layouts`, of shape (size, rows, cols). Their numbers of mines may differ.
 
         `views`, of the same shape, starts them in mid-game, and must agree with the layouts.
         """
@@ -125,56 +126,56 @@ class Batch:
 
     @property
     def shape(self) -> Shape:
-        """`(rows, cols)` of each board."""
+        """The size of each board, as `(rows, cols)`."""
         return self._cells.shown.shape[1:]
 
     @property
     def mines(self) -> Ints:
-        """The mines of each board: (size,) int64."""
+        """The number of mines on each board, as an int64 array."""
         return self._mines.copy()
 
     @property
     def status(self) -> Bytes:
-        """The `Status` of each board: (size,) uint8."""
+        """The `Status` of each board, as a uint8 array."""
         return self._status.copy()
 
     @property
     def opened(self) -> Ints:
-        """The safe cells that play has opened: (size,) int64."""
+        """How many safe cells play has opened on each board, as an int64 array."""
         return self._opened.copy()
 
     @property
     def mines_left(self) -> Ints:
-        """Mines less flags, and never below 0: (size,) int64."""
+        """Each board's mines minus its flags, but never less than 0, as an int64 array."""
         left: Ints = np.maximum(self._mines - self._flags, 0)
         return left
 
     @property
     def seeds(self) -> Words | None:
-        """Each game's seed: (size,) uint64, or None when the layouts were given."""
+        """Each game's seed, as a uint64 array. It is None if the layouts were given."""
         return None if self._seeds is None else self._seeds.copy()
 
     @property
     def indices(self) -> Words | None:
-        """Each game's index: (size,) uint64, or None when the layouts were given."""
+        """Each game's index, as a uint64 array. It is None if the layouts were given."""
         return None if self._indices is None else self._indices.copy()
 
     @property
     def layouts(self) -> Bools:
-        """The mines: (size, rows, cols) bool, all False where they are not yet placed."""
+        """The mines, as a (size, rows, cols) bool array. A board has none until they are placed."""
         layouts: Bools = self._cells.solutions() == MINE
         if self._seeds is not None:
             layouts[self._status == READY] = False  # the last game's mines may still lie there
         return layouts
 
     def view(self, which: Any = None) -> Bytes:
-        """What the players see: (size, rows, cols) uint8, or only the boards `which`."""
+        """What the players see, as a (size, rows, cols) uint8 array. `which` picks some boards."""
         if which is None:
             return self._cells.shown.copy()
         return self._cells.shown.take(as_boards(which, "which", len(self)), axis=0)
 
     def reveal(self, cells: Any) -> Ints:
-        """Reveal one cell per board, or -1 to pass. Returns the safe cells each board opened."""
+        """Reveal one cell per board (-1 passes). Returns how many safe cells each board opened."""
         return self._open(self._cells.covered_among(self._spots(cells)))
 
     def reveal_mask(self, mask: Any) -> Ints:
@@ -186,12 +187,12 @@ class Batch:
         return self._open(np.flatnonzero(chosen))
 
     def reveal_many(self, spots: Any) -> Ints:
-        """Reveal any flat indices into the whole stack, as one move on each board."""
+        """Reveal cells given as flat indices into the whole stack, as one move on each board."""
         spots = as_ints(spots, "spots", 0, len(self) * self._cells.area - 1).reshape(-1)
         return self._open(self._cells.covered_among(sorted_distinct(spots.copy())))
 
     def chord(self, cells: Any) -> Ints:
-        """Chord on one cell per board, or -1 to pass. Returns the safe cells each one opened."""
+        """Chord on one cell per board (-1 passes). Returns how many safe cells each one opened."""
         spots, shown = self._spots(cells), self._cells.shown
         spots = spots[shown.take(spots) < COVERED]
         around = self._cells.neighbours(spots)
@@ -199,7 +200,7 @@ class Batch:
         return self._open(self._cells.covered_among(around[satisfied].reshape(-1)))
 
     def flag(self, cells: Any) -> Bools:
-        """Toggle the flag on one cell per board, or -1 to pass. Returns which now have a flag."""
+        """Toggle the flag on one cell per board (-1 passes). Returns which cells now have one."""
         spots, shown = self._spots(cells), self._cells.shown.reshape(-1)
         planted, lifted = spots[shown[spots] == COVERED], spots[shown[spots] == FLAG]
         shown[planted], shown[lifted] = FLAG, COVERED
@@ -239,9 +240,10 @@ class Batch:
         self._opened[boards] = self._flags[boards] = 0
 
     def take(self, indices: Any) -> Self:
-        """A new batch of the boards `indices` (repeats allowed, or a mask), as they stand.
+        """Copy some boards, as they stand, into a new batch.
 
-        Each goes on as it would have here, so its resets still step by this batch's size.
+        `indices` is a mask, or a list that may name a board more than once. Each board goes on as
+        it would have here, so a reset still raises its index by the size of this batch.
         """
         boards = as_boards(indices, "indices", len(self))
         check_dense_size((len(boards), *self.shape))
@@ -252,7 +254,7 @@ class Batch:
         return taken
 
     def copy(self) -> Self:
-        """A batch that later moves on this one leave alone."""
+        """An independent batch in the same state."""
         return self.take(np.arange(len(self)))
 
     __copy__ = copy

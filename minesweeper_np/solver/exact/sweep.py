@@ -1,4 +1,4 @@
-"""Counting the solutions of many frontiers at once, one cell of each a step.
+"""Counting the solutions of many frontiers at once. Each step takes one cell of each.
 
 A state stands for all the partial solutions that agree on the mines used and on what each
 half-counted number still misses (see `keys`). A step branches every state on safe or mine, drops
