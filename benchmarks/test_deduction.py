@@ -1,4 +1,4 @@
-"""Large boards: `deduce` beside one labelling of the zeros, and how costs grow with the cells."""
+"""Logic and whole games are timed on large boards, to see how their cost grows with the cells."""
 
 import numpy as np
 import pytest
@@ -32,13 +32,16 @@ def deduce(package, layout, start):
     assert package.deduce(layout, start).opened > 0.99 * (~layout).sum()
 
 
+JOBS = {deduce: "`deduce`", greedy: 'a game of "greedy"'}
+
+
 @pytest.mark.parametrize(("percent", "within"), [(15, 10), (20, 10), (23, None), (26, None)])
 def test_a_hundred_million_cells(race, report, percent, within):
     layout, start = board((10_000, 10_000), percent / 100)
     zeros, found = (ms.count_mines(layout) == 0) & ~layout, []
     ours = Side(lambda: found.append(ms.deduce(layout, start).opened))
     label = Side(lambda: ndimage.label(zeros, np.ones((3, 3))), name="one `ndimage.label`")
-    job = f"`deduce`, 10000x10000 at {percent}%"
+    job = f"`deduce`, 10000x10000 at {percent}% mines"
     peak = race(job, ours, label, within=within, rounds=2 if within else 1)
     share, per_cell = found[0] / (~layout).sum(), peak / layout.size
     assert share > 0.99 or not within
@@ -54,7 +57,7 @@ def test_ten_times_the_cells(race, play, shapes, density):
     small, large = (board(shape, density) for shape in shapes)
     names = ["{}x{}".format(*shape) for shape in shapes]
     ours, tenth = Side(lambda: play(ms, *large)), Side(lambda: play(ms, *small), name=names[0])
-    race(f"`{play.__name__}`, {names[1]} at {density:.0%}", ours, tenth, within=13, rounds=3)
+    race(f"{JOBS[play]}, {names[1]} at {density:.0%} mines", ours, tenth, within=13, rounds=3)
 
 
 def test_a_large_game_beside_the_first_release(race, released):
@@ -80,3 +83,16 @@ def test_expert_games_beside_the_first_release(race, released, strategy):
         within=1,
         rounds=3,
     )
+
+
+def test_sparse_deduction_follows_the_mines(race):
+    def side(length, mines, name=""):
+        def clicked():
+            game = ms.Game((length, length), mines, seed=1, first_click="opening", storage="sparse")
+            game.reveal(length // 2, length // 2)
+            return game
+
+        return Side(ms.Game.deduce, clicked, name=name)
+
+    ours, tenth = side(10_000, 10**6), side(3162, 10**5, "3162x3162 with 10^5 mines")
+    race("`game.deduce()` after a click, sparse 10000x10000 with 10^6 mines", ours, tenth, rounds=2)
