@@ -88,7 +88,7 @@ def test_what_repair_cannot_make_is_refused(shape, mines, message):
 def test_passes_that_get_no_cheaper_are_given_up(monkeypatch):
     monkeypatch.setattr(repair, "_SPARE_ROUNDS", 0)
     monkeypatch.setattr(repair, "_ROUNDS_PER_FIRST_ROUND", 0)
-    with pytest.raises(ms.MinesweeperError, match="use fewer mines, or a wider board"):
+    with pytest.raises(ms.MinesweeperError, match="use fewer mines, a wider board or another"):
         repaired(5, EXPERT, 200)
 
 
