@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from itertools import islice
 
-import numpy as np
-
 from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.checks import as_int, as_layouts
 from minesweeper_np.engine.codes import Status
@@ -109,11 +107,11 @@ def review(layout: object, moves: object = None) -> Review:
         )
     if recording:
         layout, moves = recording.layout, recording.moves
-    mined = np.array(as_layouts(layout))
-    game = Game.from_layout(mined, storage="dense")
+    mined = as_layouts(layout)
     most = min(MAX_CELLS_IN_ALL_POSITIONS // mined.size, MAX_MOVES)
-    actions = as_actions(moves, game.shape, most)
+    actions = as_actions(moves, (mined.shape[0], mined.shape[1]), most)
+    game = Game.from_layout(mined, storage="dense")
     played, reviewed = turns(game, actions), []
     while part := list(islice(played, max(_CELLS_AT_ONCE // mined.size, 1))):
         reviewed += judge(part, game.mines)
-    return Review(mined, tuple(reviewed), game.status, recording, actions)
+    return Review(mined.copy(), tuple(reviewed), game.status, recording, actions)

@@ -1,5 +1,6 @@
 """Reviews, checked against a list of every layout that fits."""
 
+import tracemalloc
 from itertools import combinations
 
 import numpy as np
@@ -116,3 +117,13 @@ def test_too_many_moves_are_refused_before_any_is_solved():
 def test_a_board_that_is_all_mines():
     found = ms.review([[1, 1]], [(0, 1)])
     assert (found.result, found.moves[0].risk) == ("lost", 1)
+
+
+def test_too_many_moves_are_refused_before_the_board_is_copied():
+    layout = np.broadcast_to(False, (10_000, 10_000))
+    tracemalloc.start()
+    with pytest.raises(ms.MinesweeperError, match="at most 10 moves"):
+        ms.review(layout, [(0, 0)] * 11)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < layout.size // 2
