@@ -60,7 +60,7 @@ def main():
     print("| mines | method | density, nearest to farthest quarter | buried mines | 3BV |")
     print("|---|---|---|---|---|")
     print(table_row("uniform", *ours(130, "uniform")))
-    for mines in (130, 200):
+    for mines in (130, 170):
         found = {
             "repair": ours(mines, "repair"),
             "Tatham's Mines": tatham(mines),
@@ -68,6 +68,9 @@ def main():
         }
         for name, boards in found.items():
             print(table_row(name, *boards), flush=True)
+    # Tatham's Mines takes seconds per board at this density.
+    print(table_row("repair", *ours(200, "repair")))
+    print(table_row("ms-toollib", toollib_layouts(BOARDS, SHAPE, 200), [START] * BOARDS))
     if sys.argv[1:]:
         save_first_boards(sys.argv[1], found)
 
