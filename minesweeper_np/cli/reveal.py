@@ -96,10 +96,10 @@ def _print_summary(summary: dict[str, Any]) -> None:
     print(f"board   {rows:,} x {cols:,}, {summary['mines']:,} mines, {summary['storage']}{seed}")
     print(f"opened  {summary['opened']:,} cells")
     if "deduced" in summary:
-        left = rows * cols - summary["mines"] - summary["opened"]
+        covered = rows * cols - summary["mines"] - summary["opened"]
         print(
             f"logic   opened {summary['deduced']:,} of them at level {summary['level']}, "
-            f"and leaves {left:,} safe cells covered"
+            f"and leaves {covered:,} safe cells covered"
         )
         if not summary["exact"]:
             print("        part of the board was too tangled to solve, so more may be certain")

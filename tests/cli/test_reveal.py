@@ -79,6 +79,12 @@ def test_deduce_goes_on_from_the_clicks(capsys, storage):
     assert "it needs --deduce too" in capsys.readouterr().err
 
 
+def test_deduce_names_the_window_that_it_prints(capsys):
+    command = "reveal 8 8 --preset expert --seed 1 --first-click opening --deduce --window 1:3 5:9"
+    assert main(command.split()) == 0
+    assert "window  1:3 5:9\n" in capsys.readouterr().out
+
+
 def test_deduce_shows_a_bar_and_says_when_it_was_not_exact(capsys, monkeypatch):
     monkeypatch.setattr("minesweeper_np.deduction.deducer.default_max_states", lambda cells: 1)
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
