@@ -114,6 +114,8 @@ class Pipe:
                 return
             if len(answers) > answered:
                 deadline = time.monotonic() + timeout
+            elif left <= 0 and self._process.poll() is not None:  # a child holds its output open
+                raise NoAnswer(self._ending())
             elif left <= 0:
                 raise NoAnswer(
                     f"gave no answer within the timeout of {timeout:g} s (each answer must end "

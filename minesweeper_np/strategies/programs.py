@@ -4,6 +4,7 @@ docs/programs.md gives the two protocols. This module turns views into their tex
 moves; `pipes` runs the processes.
 """
 
+import errno
 import functools
 import hashlib
 import os
@@ -83,6 +84,8 @@ def _executable(word: str) -> str:
         problem = "is not executable: run chmod +x on it, or put its interpreter first"
     elif os.path.isfile(word):
         problem = f"is not on the PATH: write ./{word} for the one in this folder"
+    elif os.path.isdir(word):
+        problem = "is a folder: name the executable in it"
     elif " " in word:
         problem = "was not found: give a program and its arguments as a list"
     else:
@@ -182,6 +185,16 @@ def _flat_cells(answer: bytes, shape: Shape, protocol: str) -> list[int]:
 _remembered_cells = functools.lru_cache(1 << 12)(_flat_cells)  # for answers of one cell
 
 
+def _not_run(error: OSError) -> str:
+    """Why a program did not start. The system blames a script for its missing interpreter."""
+    if error.errno in (errno.ENOEXEC, errno.ENOENT) and os.path.isfile(error.filename or ""):
+        return (
+            "could not be run: it is neither built for this machine nor a script whose first line "
+            "names an installed interpreter, as `#!/bin/sh` does"
+        )
+    return f"could not be run: {error}"
+
+
 def _details(view: Bytes, mines: int, errors: bytes) -> str:
     """The position and the program's last words, with nothing that a terminal would obey."""
     shown = view[:_SHOWN_ROWS, :_SHOWN_COLS]
@@ -226,7 +239,7 @@ class ProgramPlayer:
             if len(answers) > len(boards):
                 raise NoAnswer("wrote more lines than it was asked for: each answer is one line")
         except (NoAnswer, OSError) as error:
-            problem = f"could not be run: {error}" if isinstance(error, OSError) else str(error)
+            problem = _not_run(error) if isinstance(error, OSError) else str(error)
             board = boards[min(len(cells), len(boards) - 1)]
             raise StrategyError(problem, int(table.indices[board])) from None
         return cells

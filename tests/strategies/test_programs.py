@@ -168,6 +168,20 @@ def test_a_failure_gives_the_game_the_position_and_the_last_words(fault, message
     assert f"\n{position}\nIts standard error ended with:\nthinking about" in str(caught.value)
 
 
+def test_a_crash_is_named_although_a_child_keeps_the_output_open():
+    crash = ms.program(["sh", "-c", "sleep 600 & echo $! > $!.pid; exit 7"], timeout=1)
+    with pytest.raises(ms.StrategyError, match="exited with status 7"):
+        small(crash)
+
+
+@pytest.mark.parametrize("source", ["echo 0 0\n", "#!/no/such/interpreter\n"])
+def test_a_script_without_its_interpreter(source):
+    Path("solver").write_text(source)
+    Path("solver").chmod(0o755)
+    with pytest.raises(ms.StrategyError, match="names an installed interpreter"):
+        small(ms.program("./solver"))
+
+
 def test_a_program_that_makes_no_progress():
     solver = script((LINES % "pass").replace("covered[draw % len(covered)]", "0"))
     with pytest.raises(ms.StrategyError, match=r"(?s)opened nothing.*The position"):
@@ -222,6 +236,7 @@ def test_the_command_line_takes_a_path_with_arguments_and_no_shell(capsys):
         ([], {}, "must name a program"),
         (3, {}, "must be the path"),
         ("./missing", {}, "was not found"),
+        ("./", {}, "is a folder"),
         ("python solver.py", {}, "as a list"),
         ("./solver.py", {}, "not executable"),
         (sys.executable, {"protocol": "json"}, "protocol must be"),
