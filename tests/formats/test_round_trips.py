@@ -45,7 +45,7 @@ def some_positions():
 def test_layouts_read_back_by_content_alone(format):
     for mines in some_layouts():
         if (format == "tatham" and mines.size < 9) or (format == "link" and max(mines.shape) > 100):
-            with pytest.raises(ms.FormatError, match=r"at least 9 cells|at most 100 cells a side"):
+            with pytest.raises(ms.FormatError, match=r"at least 9 cells|at most 100 cells"):
                 written(ms.write_layout, mines, format=format)
             continue
         assert_same(ms.read_layout(file(written(ms.write_layout, mines, format=format))), mines)
@@ -94,7 +94,7 @@ def test_a_huge_sparse_layout_stays_sparse(tmp_path, ending):
 @pytest.mark.parametrize(
     ("name", "board", "cause"),
     [
-        ("a.mbf", np.zeros((256, 2), bool), "at most 255 a side"),
+        ("a.mbf", np.zeros((256, 2), bool), "at most 255 cells per side"),
         ("a.mbf", np.zeros((2, 2, 2), bool), "cannot hold 2 layouts"),
         ("a.npz", np.zeros((2, 2, 2), bool), "cannot hold 2 layouts"),
         ("a.txt", np.zeros((0, 2, 2), bool), "cannot hold a stack of no layouts"),

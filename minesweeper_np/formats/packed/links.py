@@ -57,7 +57,8 @@ def check_shape(shape: tuple[int, ...]) -> None:
     """Refuse a board that the sites would not open."""
     if max(shape) > MAX_SIDE:
         raise FormatError(
-            f"llamasweeper and PTTACG take at most {MAX_SIDE} cells a side, got {size_words(shape)}"
+            f"llamasweeper and PTTACG take at most {MAX_SIDE} cells per side, "
+            f"got {size_words(shape)}"
         )
 
 

@@ -40,6 +40,8 @@ def from_hex(text: bytes, ending: str) -> bytes | None:
     is_certain = ending == ".mbf" or _SPACED_BYTES.match(text)
     if not is_certain and (not bare.translate(None, b"01") or b"0" not in bare):
         return None
+    if not is_certain and b"#" in text and len(set(map(len, text.split()))) == 1:
+        return None  # the lines are the rows of a position, and `#` is a cell
     groups = spaced.replace(b",", b" ").split()
     if any(len(group) % 2 for group in groups[:-1]):
         return None
@@ -64,7 +66,7 @@ def read(data: bytes) -> Board:
 def check_shape(shape: tuple[int, ...]) -> None:
     """Refuse a board whose sides do not fit a byte."""
     if max(shape) > MAX_SIDE:
-        raise FormatError(f"MBF holds at most {MAX_SIDE} a side, got {size_words(shape)}")
+        raise FormatError(f"MBF holds at most {MAX_SIDE} cells per side, got {size_words(shape)}")
 
 
 def write(layout: Bools) -> bytes:

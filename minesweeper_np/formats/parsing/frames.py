@@ -1,4 +1,4 @@
-"""Frames drawn with `|`, `+` and `-`, which include Markdown tables.
+"""Frames drawn with `|`, `+` and `-`, which include Markdown tables, and cells in brackets.
 
 The bars either part every cell, or only enclose the rows and perhaps their labels. A line of dashes
 is a part of the frame, unless it is laid out like the rows and `-` is a mark in those too.
@@ -20,6 +20,8 @@ _RULE = re.compile(rb"[ \t|+:]*[-=_][-=_ \t|+:]*")
 _BARRED_ROW = re.compile(
     rb"(?im)^(?=.*\|)(?: *\w *\|)?(?:[%s \t|]|true|false)*+$" % re.escape(MARKS)
 )
+_BRACKETED_ROW = re.compile(rb"(?m)^(?: *\[[^\[\],\n]{1,3}\]){2,}+ *$")  # such as [1][ ][#]
+_BRACKETS = re.compile(rb"\] *\[|[\[\]]")
 _CORNER = re.compile(rb"^ *\+[-=]+[-=+]*\+ *$", re.MULTILINE)
 _OUTLINE = bytes(byte if byte in b" |" else ord("?") for byte in range(256))
 
@@ -79,6 +81,8 @@ def without_frame(text: bytes) -> Unframed:
     """
     if not text.isascii():
         text = text.decode().translate(_BOX_DRAWING).encode()
+    if b"[" in text:
+        text = _BRACKETED_ROW.sub(lambda row: _BRACKETS.sub(b"|", row[0]), text)
     if not (b"|" in text and _BARRED_ROW.search(text)) and not (
         b"+" in text and _CORNER.search(text)
     ):

@@ -160,10 +160,13 @@ def _has_evidence(grid: Grid, reading: Reading, legend: Legend) -> bool:
 
 
 def _with_true_flags(grid: Grid, reading: Reading) -> Reading:
-    """A player's flags may be wrong. But if `*` is most of what is not open, they are no flags."""
-    if reading.get(ord("*")) != "flag":
+    """The reading with `*` as a mine, where it is so common that it may be no flag at all.
+
+    A player's flags may be wrong, so beside the `x` that `write_position` writes they stay flags.
+    """
+    if reading.get(ord("*")) != "flag" or _uses(grid, b"x"):
         return reading
-    stars, covered = (cells_with(grid, marks).sum() for marks in (b"*", b"Xx"))
+    stars, covered = (cells_with(grid, marks).sum() for marks in (b"*", b"X"))
     return reading | {ord("*"): "mine"} if stars > covered else reading
 
 
@@ -292,7 +295,7 @@ def interpret(grid: Grid, wanted: Wanted, legend: Legend) -> Board:
     usual, usual_kind = ({}, None) if has_legend else _usual_reading(grid, wanted)
     if usual_kind and _stands(grid, usual, usual_kind, wanted, legend):
         return _board(grid, usual, usual_kind)
-    window = _as_window(grid, usual) if usual_kind == wanted == "position" else None
+    window = _as_window(grid, usual) if usual_kind == "position" and wanted != "layout" else None
     if window and _uses(grid, b"x"):  # these are the very marks that `write_position` uses
         return window
     if usual_kind == wanted == "layout":

@@ -31,6 +31,7 @@ _OPENING = re.compile(
     rb"""\s*(?:Input:\ *)?
     (?P<value>(?:\w+\ *=\ *)?(?:(?:np\.)?array\()?
         (?:\{ | \[(?!(?!True|False)[A-Za-z][^"',]*\]\s*$))  # but not a title such as [expert]
+        (?![^][,{"]*\]\ *\[)                                # nor cells such as [1][#]
     )""",
     re.VERBOSE,
 )

@@ -82,7 +82,7 @@ def _read_body(body: Body, is_enclosed: bool, wanted: Wanted, legend: Legend) ->
         may_be_padded = not (is_told or is_table)
         return board_in(read_grid_with_spaces(body, may_be_padded=may_be_padded))
 
-    def with_a_word() -> Board:
+    def without_spaces_noted() -> Board:
         board = without_spaces()
         try:
             is_same = with_spaces().shape == board.shape
@@ -95,13 +95,14 @@ def _read_body(body: Body, is_enclosed: bool, wanted: Wanted, legend: Legend) ->
     if cells == b"*" or is_told or is_table:
         return with_spaces()
     if not cells.strip(DIGITS) and cells.strip(b"0" if wanted == "position" else b"01"):
-        return _first_that_fits([with_spaces, without_spaces], wanted)  # numbers need covered cells
-    if re.search(rb"[0.EeBbHh]", cells):  # there is a mark for zero cells
-        return _first_that_fits(([without_spaces, with_spaces]), wanted)
-    is_shown = is_enclosed or (body.labelled and body.delimiter != b" ") or _has_blank_row(body)
-    if is_shown:
-        return _first_that_fits(([with_spaces, without_spaces]), wanted)
-    return _first_that_fits(([with_a_word, with_spaces]), wanted)
+        attempts = [with_spaces, without_spaces]  # the numbers need covered cells
+    elif re.search(rb"[0.EeBbHh]", cells):  # there is a mark for zero cells
+        attempts = [without_spaces, with_spaces]
+    elif is_enclosed or (body.labelled and body.delimiter != b" ") or _has_blank_row(body):
+        attempts = [with_spaces, without_spaces]
+    else:
+        attempts = [without_spaces_noted, with_spaces]
+    return _first_that_fits(attempts, wanted)
 
 
 def _width(line: bytes) -> int:

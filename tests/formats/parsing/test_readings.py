@@ -42,6 +42,7 @@ FORMS = {
     "labelled": lambda rows: (
         "    012345678901\n" + lines([[f"{n} | ", *r] for n, r in enumerate(rows)])
     ),
+    "brackets": lambda rows: lines(rows, "][", "[", "]"),
     "Markdown": table,
     "lists": str,
 }
@@ -67,7 +68,7 @@ def test_layouts_in_many_conventions(form, marks):
     assert_same(ms.read_layout(file(FORMS[form](spelled(SOLVED, *marks)))), GAME.layout)
 
 
-@pytest.mark.parametrize("form", ["compact", "commas", "box", "lattice", "lists"])
+@pytest.mark.parametrize("form", ["compact", "commas", "box", "lattice", "brackets", "lists"])
 def test_blanks_as_zeros_or_as_covered_cells(form):
     for marks in (" #F", "0 F"):
         text = FORMS[form](spelled(GAME.view(), *marks))
@@ -104,6 +105,8 @@ def test_negative_numbers_spoilers_and_emoji():
         ("[1, x]\n[x, x]\n", "1x xx", None),
         ('{"grid": ["1x", "xx"], "mines": "1"}', "1x xx", 1),
         ("*1*\nxxx\n", "F1F xxx", None),  # a player's flags may be wrong
+        ("*21\n2*x\n1**\n", "F21 2Fx 1FF", None),  # even when they outnumber the covered cells
+        ("####\n1221\n0000\n", "xxxx 1221 ....", None),  # no comment above MBF in hex
     ],
 )
 def test_doubtful_positions(text, picture, mines):
@@ -215,3 +218,8 @@ def test_the_quick_path_agrees_with_the_general_one():
 def test_a_window_as_version_0_1_wrote_it_reads_back(text):
     found = ms.read_position(file(text))[0]
     assert found.tolist() == [[".12345678x*".index(mark) for mark in row] for row in text.split()]
+
+
+@pytest.mark.parametrize("text", ["x3\n3*\n**\nxx\n", "x1....\n21....\n1.....\n......\n"])
+def test_a_window_is_a_position_also_when_a_layout_is_preferred(text):
+    assert_same(read_board(file(text)).view, view(text.replace("*", "F")))
