@@ -181,7 +181,7 @@ def test_files_are_valid_and_repeatable(tmp_path):
         ({"probabilities": [[0.5, 50]]}, "50"),
         ({"move": (0, -1)}, "-1"),
         ({"overview": "yes"}, "yes"),
-        ({"board": np.zeros((1, 300), bool), "overview": False}, "take a window"),
+        ({"board": np.zeros((1, 300), bool), "overview": False}, "or a window"),
         ({"title": 3}, "title"),
         ({"ax": 3}, "axes"),
     ],
