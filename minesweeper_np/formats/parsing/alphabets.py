@@ -1,21 +1,27 @@
-"""Grids whose characters have fixed meanings: `.mine` positions, and boards of M, E and B."""
-
-from collections.abc import Mapping
+"""Readings, which give each mark of a grid one meaning, and the codes that a grid has under one."""
 
 import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Bytes
 from minesweeper_np.engine.checks import quote
-from minesweeper_np.engine.codes import COVERED, EXPLODED, FLAG
+from minesweeper_np.engine.codes import COVERED, EXPLODED, FLAG, MINE
 from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.parsing.grids import Grid
 from minesweeper_np.formats.parsing.marks import DIGITS, POSSIBLE_MEANINGS, spelling
 
-Alphabet = Mapping[bytes, int]  # from the characters of one meaning to their code in a view
+Reading = dict[int, str]  # the meaning of each mark; a digit that is left out is a number
 
-_NUMBERS = {bytes([digit]): count for count, digit in enumerate(DIGITS)}
-JSMINESWEEPER: Alphabet = {**_NUMBERS, b"Hh?Iim": COVERED, b"FfOoM": FLAG}
-LETTERS: Alphabet = {**_NUMBERS, b"Bb": 0, b"MmEe": COVERED, b"Xx": EXPLODED}
+_CODES = {"zero": 0, "covered": COVERED, "flag": FLAG, "mine": MINE, "exploded": EXPLODED}
+_CODES["safe"] = 255  # a safe cell that shows no number
+
+
+def convention(**marks: bytes) -> Reading:
+    """The reading that gives these meanings to these marks."""
+    return {mark: meaning for meaning, spelt in marks.items() for mark in spelt}
+
+
+JSMINESWEEPER = convention(covered=b"Hh?Iim", flag=b"FfOoM")
+LETTERS = convention(zero=b"Bb", covered=b"MmEe", exploded=b"Xx")
 
 
 def cells_with(grid: Grid, marks: bytes) -> Bools:
@@ -52,12 +58,17 @@ def translate(cells: Bytes, table: bytes) -> Bytes:
     return np.frombuffer(bytearray(cells.data).translate(table), np.uint8).reshape(cells.shape)
 
 
-def view_of(grid: Grid, alphabet: Alphabet, kind: str) -> Bytes:
+def codes_of(grid: Grid, reading: Reading) -> Bytes:
+    """The cells as the codes of a view, `(count, rows, cols)`."""
+    codes = bytes([*range(len(DIGITS)), *(_CODES[meaning] for meaning in reading.values())])
+    return translate(grid.cells, bytes.maketrans(DIGITS + bytes(reading), codes))
+
+
+def view_of(grid: Grid, reading: Reading) -> Bytes:
     """The one board of `grid` as a view."""
-    known = b"".join(alphabet)
-    check_alphabet(grid, known, kind)
-    codes = b"".join(bytes([code]) * len(marks) for marks, code in alphabet.items())
-    return translate(only_board(grid), bytes.maketrans(known, codes))
+    only_board(grid)
+    view: Bytes = codes_of(grid, reading)[0]
+    return view
 
 
 def characters_of(view: Bytes, characters: bytes, kind: str) -> Bytes:

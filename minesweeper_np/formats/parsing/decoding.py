@@ -6,7 +6,6 @@ No step adds or removes a line, so messages can count lines in the result.
 import codecs
 import re
 import unicodedata
-from collections.abc import Iterator
 
 from minesweeper_np.engine.errors import FormatError
 
@@ -75,13 +74,6 @@ def decode(data: bytes, errors: str = "strict") -> bytes:
     if b"`" in data:
         data = _FENCE.sub(b"", data)
     return data if data.endswith(b"\n") else data + b"\n"
-
-
-def lines_of(text: bytes, start: int = 0) -> Iterator[tuple[int, bytes]]:
-    """The offset and content of each line from `start` on, for a look at the first few."""
-    while (end := text.find(b"\n", start)) >= 0:
-        yield start, text[start:end]
-        start = end + 1
 
 
 def line_at(text: bytes, offset: int) -> int:

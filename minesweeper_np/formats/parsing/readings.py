@@ -17,21 +17,19 @@ from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.engine.stencils import count_neighbours, dilate
 from minesweeper_np.formats.board import Board, Wanted, shown
 from minesweeper_np.formats.parsing.alphabets import (
+    JSMINESWEEPER,
     LETTERS,
+    Reading,
     cells_with,
     check_alphabet,
-    only_board,
-    translate,
+    codes_of,
+    convention,
     view_of,
 )
 from minesweeper_np.formats.parsing.grids import Grid
 from minesweeper_np.formats.parsing.marks import DIGITS, POSSIBLE_MEANINGS, Legend, spelling
 from minesweeper_np.formats.parsing.tokens import SPACE
 
-Reading = dict[int, str]  # the meaning of each mark; a digit that is left out is a number
-
-_SAFE = 255  # the code of a safe cell that shows no number
-_CODES = {"zero": 0, "covered": COVERED, "flag": FLAG, "mine": MINE, "safe": _SAFE}
 _WORDS = {"mine": "a mine", "flag": "a flag"}
 _SOLVER_STATES = 100_000
 _HOW_TO_SETTLE = "Say what the marks mean, with --legend in a command or legend= in Python"
@@ -41,16 +39,11 @@ class SeveralReadings(FormatError):
     """A grid whose numbers can be true in more than one way."""
 
 
-def _convention(**marks: bytes) -> Reading:
-    return {mark: meaning for meaning, spelt in marks.items() for mark in spelt}
-
-
-_ZEROS_AND_ONES = _convention(safe=b"0", mine=b"1")
-_STARS = _convention(mine=b"*", safe=b". EeBb")
-_STARS_AS_M = _convention(mine=b"Mm", safe=b". EeBb")
-_JSMINESWEEPER = _convention(covered=b"Hh?Iim", flag=b"FfOoM")
-_MINESWEEPR = _convention(zero=b". ", covered=b"Xx", flag=b"*")
-_PRINTED_GAME = _convention(zero=b".", covered=b"#", flag=b"F")
+_ZEROS_AND_ONES = convention(safe=b"0", mine=b"1")
+_STARS = convention(mine=b"*", safe=b". EeBb")
+_STARS_AS_M = convention(mine=b"Mm", safe=b". EeBb")
+_MINESWEEPR = convention(zero=b". ", covered=b"Xx", flag=b"*")
+_PRINTED_GAME = convention(zero=b".", covered=b"#", flag=b"F")
 
 
 def _uses(grid: Grid, marks: bytes) -> bool:
@@ -72,13 +65,13 @@ def _usual_reading(grid: Grid, wanted: Wanted) -> tuple[Reading, Wanted | None]:
         (wanted == "position" and not is_bare, _MINESWEEPR, "position"),
         (True, _STARS, "layout"),
         (True, _STARS_AS_M, "layout"),
-        (_uses(grid, b"HhFf?"), _JSMINESWEEPER, "position"),
+        (_uses(grid, b"HhFf?"), JSMINESWEEPER, "position"),
         (True, _MINESWEEPR, "position"),
         (True, _PRINTED_GAME, "position"),
     ]
-    for applies, convention, kind in conventions:
-        if applies and convention.keys() >= set(marks):
-            return {mark: convention[mark] for mark in marks}, kind
+    for applies, known, kind in conventions:
+        if applies and known.keys() >= set(marks):
+            return {mark: known[mark] for mark in marks}, kind
     return {}, None
 
 
@@ -105,13 +98,6 @@ def _other_readings(grid: Grid, kind: Wanted, legend: Legend) -> list[Reading]:
     return readings
 
 
-def _codes(grid: Grid, reading: Reading) -> Bytes:
-    table = bytearray(bytes.maketrans(DIGITS, bytes(range(len(DIGITS)))))
-    for mark, meaning in reading.items():
-        table[mark] = _CODES[meaning]
-    return translate(grid.cells, bytes(table))
-
-
 def _wrong_numbers(codes: Bytes) -> Bools:
     """The numbers that have too many mines beside them, or too few cells that could be mines."""
     mines = count_neighbours(codes == MINE)
@@ -126,7 +112,7 @@ def _has_numbers(grid: Grid, reading: Reading) -> bool:
 
 def _could_fit(grid: Grid, reading: Reading) -> bool:
     """The quick check: whether each number can be true on its own."""
-    return not _has_numbers(grid, reading) or not _wrong_numbers(_codes(grid, reading)).any()
+    return not _has_numbers(grid, reading) or not _wrong_numbers(codes_of(grid, reading)).any()
 
 
 def _fits_together(grid: Grid, reading: Reading) -> bool:
@@ -135,12 +121,12 @@ def _fits_together(grid: Grid, reading: Reading) -> bool:
 
     if "covered" not in reading.values() and "flag" not in reading.values():
         return True
-    return bool(analyze(_codes(grid, reading)[0], None, max_states=_SOLVER_STATES).consistent)
+    return bool(analyze(codes_of(grid, reading)[0], None, max_states=_SOLVER_STATES).consistent)
 
 
 def _as_window(grid: Grid, usual: Reading) -> Board | None:
     """The position, if its usual reading fails only for want of the cells beyond its edges."""
-    codes = np.pad(_codes(grid, usual), ((0, 0), (1, 1), (1, 1)), constant_values=COVERED)
+    codes = np.pad(codes_of(grid, usual), ((0, 0), (1, 1), (1, 1)), constant_values=COVERED)
     is_ours = usual.items() <= _MINESWEEPR.items() and SPACE not in usual
     if not is_ours or _could_fit(grid, usual) or _wrong_numbers(codes).any():
         return None
@@ -174,8 +160,7 @@ def _board(grid: Grid, reading: Reading, kind: Wanted) -> Board:
     if kind == "layout":
         layouts = cells_with(grid, _marks_meaning(reading, "mine"))
         return Board(layouts[0] if len(layouts) == 1 else layouts)
-    only_board(grid)
-    return Board(view=np.minimum(_codes(grid, reading)[0], np.uint8(FLAG)))
+    return Board(view=np.minimum(view_of(grid, reading), np.uint8(FLAG)))
 
 
 def _described(reading: Reading) -> str:
@@ -207,7 +192,7 @@ def _check_edges(grid: Grid, layouts: Bools) -> None:
 
 def _fault(grid: Grid, reading: Reading) -> str:
     """Why a reading does not fit."""
-    codes = _codes(grid, reading)
+    codes = codes_of(grid, reading)
     wrong = _wrong_numbers(codes)
     if not wrong.any():
         return f"with {_described(reading)}, the numbers contradict each other"
@@ -227,7 +212,7 @@ def _no_reading(grid: Grid, readings: list[Reading]) -> FormatError:
         others = ", ".join(quote(spelling(mark)) for mark in grid.marks if mark != rarest)
         cause = f"{quote(spelling(rarest))} has no meaning that goes with {others or 'itself'}"
         return FormatError(f"{grid.place(row)}: {cause}. {_HOW_TO_SETTLE}")
-    nearest = min(readings, key=lambda each: np.count_nonzero(_wrong_numbers(_codes(grid, each))))
+    nearest = min(readings, key=lambda each: np.count_nonzero(_wrong_numbers(codes_of(grid, each))))
     return FormatError(
         f"no layout fits the numbers: {_fault(grid, nearest)}, and no other reading fits. "
         f"{_HOW_TO_SETTLE}, to read it all the same"
@@ -259,20 +244,19 @@ def _stands(grid: Grid, usual: Reading, kind: Wanted, wanted: Wanted, legend: Le
 
 def _is_letter_board(grid: Grid) -> bool:
     """Whether it is a board for `update_board`. Those may hold wrong digits."""
-    if grid.marks.translate(None, b"".join(LETTERS)):
+    if grid.marks.translate(None, DIGITS + bytes(LETTERS)):
         return _uses(grid, b"Mm") and _uses(grid, b"Ee") and not _uses(grid, b". ")
-    as_letters = _convention(zero=b"Bb", mine=b"Xx")
+    as_letters = convention(zero=b"Bb", mine=b"Xx")
     return _uses(grid, b"MmEe") or (_uses(grid, b"Bb") and _could_fit(grid, as_letters))
 
 
 def _letter_board(grid: Grid, wanted: Wanted) -> Board:
-    kind = "a board of M, E, B and digits"
-    check_alphabet(grid, b"".join(LETTERS), kind)
+    check_alphabet(grid, DIGITS + bytes(LETTERS), "a board of M, E, B and digits")
     layouts = cells_with(grid, b"MmXx")
     _check_edges(grid, layouts)
     if wanted != "position" and len(layouts) > 1:
         return Board(layouts)
-    return Board(layouts[0], view_of(grid, LETTERS, kind), int(np.count_nonzero(layouts)))
+    return Board(layouts[0], view_of(grid, LETTERS), int(np.count_nonzero(layouts)))
 
 
 def _notes(reading: Reading, kind: Wanted, usual: Reading, legend: Legend) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from minesweeper_np.engine.checks import as_shape, check_sparse_size, quote
 from minesweeper_np.engine.codes import MAX_SPARSE_MINES, Shape
 from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.board import Board, at_line, shown, size_words
-from minesweeper_np.formats.parsing.decoding import line_at, lines_of
+from minesweeper_np.formats.parsing.decoding import line_at
 from minesweeper_np.formats.parsing.headings import INDEX_NAME, is_comment, opening_lines
 from minesweeper_np.formats.parsing.tokens import SEPARATORS, delimiter_of, fields
 from minesweeper_np.formats.sparse_layouts import from_mines
@@ -129,7 +129,8 @@ def _line_fault(line: bytes, header: _Header, shape: Shape) -> str | None:
 
 
 def _first_fault(body: bytes, header: _Header, shape: Shape, first_line: int) -> FormatError:
-    for number, (_, line) in enumerate(lines_of(body), first_line):
+    for number, ended in enumerate(io.BytesIO(body), first_line):
+        line = ended.removesuffix(b"\n")
         if line.strip(SEPARATORS) and (fault := _line_fault(line, header, shape)):
             return at_line(number, fault)
     return FormatError("the lines below the header are not pairs of whole numbers")

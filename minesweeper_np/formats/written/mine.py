@@ -6,12 +6,17 @@ from minesweeper_np.engine.arrays import Bytes
 from minesweeper_np.engine.checks import check_dense_size
 from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.board import Board, at_line, with_total
-from minesweeper_np.formats.parsing.alphabets import JSMINESWEEPER, characters_of, view_of
+from minesweeper_np.formats.parsing.alphabets import (
+    JSMINESWEEPER,
+    characters_of,
+    check_alphabet,
+    view_of,
+)
 from minesweeper_np.formats.parsing.body import find_body
 from minesweeper_np.formats.parsing.decoding import line_at
 from minesweeper_np.formats.parsing.grids import read_grid
 from minesweeper_np.formats.parsing.headings import opening_lines
-from minesweeper_np.formats.parsing.marks import Legend
+from minesweeper_np.formats.parsing.marks import DIGITS, Legend
 from minesweeper_np.formats.parsing.readings import interpret
 from minesweeper_np.formats.parsing.tokens import SEPARATORS, is_blank
 from minesweeper_np.formats.written.text import join_rows
@@ -64,7 +69,8 @@ def read(text: bytes, legend: Legend) -> Board:
     grid = read_grid(find_body(legend.respell(rest), first_line=line + 1, size=(rows, cols)))
     if legend.meanings:
         return with_total(interpret(grid, "position", legend), mines)
-    return Board(view=view_of(grid, JSMINESWEEPER, "a .mine position"), mines=mines)
+    check_alphabet(grid, DIGITS + bytes(JSMINESWEEPER), "a .mine position")
+    return Board(view=view_of(grid, JSMINESWEEPER), mines=mines)
 
 
 def write(view: Bytes, mines: int | None) -> bytes:
