@@ -19,7 +19,7 @@ Wanted = Literal["layout", "position", "either"]
 
 @dataclass(frozen=True, eq=False)
 class Board:
-    """What a source holds: a layout, a position, or both. What it lacks is `None`."""
+    """The layout, the position or both that a source holds. Any field that it lacks is `None`."""
 
     layout: Any = None  # bool (rows, cols) or (count, rows, cols), or a coo_array
     view: Bytes | None = None  # uint8 (rows, cols)

@@ -127,7 +127,10 @@ def write_layout(path: Target, layout: Any, *, format: str | None = None) -> Non
 def write_position(
     path: Target, view: Any, mines: int | None = None, *, format: str | None = None
 ) -> None:
-    """Write a view, `(rows, cols)`. Only `.mine`, which needs it, and `.json` keep the total.
+    """Write a view of shape `(rows, cols)` to a path or an open file.
+
+    `mines` is the total number of mines. A `.mine` file needs it, a `.json` file keeps it, and the
+    other formats leave it out. `format` overrides the ending of the path.
 
     >>> import sys
     >>> write_position(sys.stdout, [[1, 9, 10]], 1, format="mine")

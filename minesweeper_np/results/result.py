@@ -25,8 +25,8 @@ _GAMES_TO_REPLAY = 3  # that a summary names for each kind of loss
 class Result:
     """The games of one strategy, in order of index.
 
-    Each array has one value per game, and is None where it is not known. Two results are equal
-    when their settings and games are, however long they took.
+    Each array has one value per game, and is `None` if its values are not known. Two results are
+    equal if they have the same settings and the same games, however long they took.
     """
 
     settings: Settings
@@ -62,7 +62,7 @@ class Result:
 
     @property
     def index(self) -> Words:
-        """Each game's index, which replays it."""
+        """The index of each game. Give one to `replay` to see that game again."""
         if self._indices is not None:
             return self._indices
         return np.arange(self.games, dtype=np.uint64) + np.uint64(self.settings.index)
@@ -84,7 +84,7 @@ class Result:
 
     @property
     def win_rate(self) -> float:
-        """`wins / games`; NaN for a run that was stopped before its first game ended."""
+        """The share of the games that were won. It is NaN if no game was finished."""
         return self.wins / self.games if self.games else math.nan
 
     @property
@@ -104,9 +104,10 @@ class Result:
 
     @property
     def losses(self) -> dict[str, Words] | None:
-        """The indices of the lost games of a reviewed run, by the move that lost each.
+        """The indices of the lost games of a reviewed run, grouped by the move that lost them.
 
-        The keys are "certain_mine", "needless_guess", "riskier_guess" and "bad_luck".
+        The keys are "certain_mine", "needless_guess", "riskier_guess" and "bad_luck". A run that
+        was not reviewed gives `None`.
         """
         if self.loss is None:
             return None
@@ -120,7 +121,7 @@ class Result:
 
     @property
     def games_per_second(self) -> float | None:
-        """The speed of all workers together, where the time is known."""
+        """The speed of all the workers together, or `None` if the time is not known."""
         return self.games / self.seconds if self.seconds else None
 
     def _scores(self) -> dict[str, Array]:
@@ -131,11 +132,11 @@ class Result:
         return None if column is None or not self.games else float(column.mean(dtype=np.float64))
 
     def columns(self) -> dict[str, Array]:
-        """The known arrays by name, as `pandas.DataFrame` takes them."""
+        """A dict of the arrays that are known, which `pandas.DataFrame` takes as it is."""
         return {"index": self.index, **self._scores()}
 
     def summary(self) -> dict[str, Any]:
-        """The totals and the settings as plain values: what `simulate --json` prints."""
+        """The totals and the settings as a dict of plain values, as `simulate --json` prints it."""
         adjusted_interval = self.adjusted_interval
         losses = {
             name: {"games": len(games), "replay": games[:_GAMES_TO_REPLAY].tolist()}

@@ -40,10 +40,12 @@ def _points(difference: float, interval: tuple[float, float]) -> str:
 
 
 class Difference(_PlainDifference):
-    """A strategy's win rate less a baseline's, over the games that both played.
+    """A strategy's win rate minus a baseline's, over the games that both played.
 
     It is a named tuple of `strategy`, `baseline`, `games`, `gained`, `lost`, `difference` and
-    `interval`. Where both results are adjusted for luck, it has two more attributes.
+    `interval`. `gained` counts the games that only the strategy won, and `lost` those that only the
+    baseline won. `adjusted_difference` and `adjusted_interval` have the luck taken out. They are
+    `None` unless both results are adjusted.
     """
 
     adjusted_difference: float | None = None
@@ -78,9 +80,10 @@ def _distinct(names: Iterable[str]) -> list[str]:
 
 
 class Comparison(Mapping[str, Result]):
-    """Results on the same boards, by the strategy's name or by its place.
+    """The results of several strategies on the same boards.
 
-    Besides coming from `compare`, one can be made of results that were played apart.
+    Look up a result by its strategy's name, or by its place counted from 0. `compare` returns a
+    comparison, and you can also make one from a list of results that were played separately.
     """
 
     def __init__(self, results: Iterable[Result]) -> None:
@@ -135,7 +138,10 @@ class Comparison(Mapping[str, Result]):
         return self[strategy if is_name else as_int(strategy, "a place", 0, len(self) - 1)]
 
     def difference(self, strategy: str | int = 1, baseline: str | int = 0) -> Difference:
-        """The paired difference; by default of the second strategy from the first."""
+        """The win rate of `strategy` minus that of `baseline`, each given by name or by place.
+
+        By default it is the second strategy's minus the first's.
+        """
         ours, theirs = self._chosen(strategy), self._chosen(baseline)
         here: Any = slice(None)
         there: Any = slice(None)
@@ -161,11 +167,11 @@ class Comparison(Mapping[str, Result]):
 
     @property
     def differences(self) -> list[Difference]:
-        """The difference of each later strategy from the first."""
+        """The `difference` of each later strategy, with the first as the baseline."""
         return [self.difference(place) for place in range(1, len(self))]
 
     def summary(self) -> dict[str, Any]:
-        """Plain values: what `compare --json` prints."""
+        """The results and differences as a dict of plain values, as `compare --json` prints it."""
         differences = [
             d._asdict()
             | {"difference": d.difference if d.games else None, "interval": [*d.interval]}
@@ -215,9 +221,10 @@ def compare(
     progress: bool | None = None,
     review: bool = False,
 ) -> Comparison:
-    """Play each strategy on the same boards. The first is the baseline; a dictionary names them.
+    """Play several strategies on the same boards, and compare each with the first.
 
-    The other arguments are those of `simulate`.
+    `strategies` is a list, or a dict whose keys are the names that the results should have. The
+    other arguments are those of `simulate`.
 
     >>> comparison = compare(["simple", "greedy"], (9, 9), 10, games=500, seed=1)
     >>> comparison["greedy"].games, comparison.difference("greedy", "simple").interval[0] > 0
@@ -235,7 +242,9 @@ def compare(
     players = [as_strategy(strategy) for strategy in listed]
     names = _distinct(map(str, strategies) if is_named else (player.name for player in players))
     if not all(name and name == name.strip() for name in names):
-        raise MinesweeperError(f"a name cannot be empty, or start or end blank: {quote(names)}")
+        raise MinesweeperError(
+            f"a strategy's name cannot be empty, or start or end with a space, got {quote(names)}"
+        )
     settings, stack = checked_settings(
         names[0],
         shape,

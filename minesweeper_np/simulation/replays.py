@@ -16,7 +16,7 @@ from minesweeper_np.strategies.strategy import Strategy, as_strategy
 
 
 class Move(NamedTuple):
-    """A move of a replayed game, and the game after it."""
+    """One move of a replayed game, with the state of the game after it."""
 
     cells: list[tuple[int, int]]  # revealed together, as by `Game.reveal_many`
     guess: bool | None  # None for a strategy that does not say what it has proved
@@ -62,10 +62,10 @@ def replay(
     start: tuple[int, int] | None = None,
     layout: Any = None,
 ) -> Iterator[Move]:
-    """The moves that `simulate` makes in game `index` of `seed`, from the first click on.
+    """Yield the moves that `simulate` makes in game `index` of `seed`, from the first click on.
 
-    For a game on a given layout, pass that `layout` and its `start`. The moves are made as they are
-    asked for, so a strategy that fails does so after the moves that led there.
+    For a game on a given layout, pass that `layout` and its `start`. Each move is made only when it
+    is asked for, so if the strategy fails, you have already seen the moves that led to the failure.
 
     >>> first, *_, last = replay("greedy", (9, 9), 10, seed=1, index=7)
     >>> first.cells, last.status.name in ("WON", "LOST")

@@ -56,7 +56,7 @@ def _difference(run: Run, wanted: Entry, saved: Entry) -> str | None:
     """The first thing that keeps the saved run from being the start of the wanted one."""
     games = Settings.from_fields(saved).games
     if games > run.settings.games:
-        return f"it was made for {games:,} games, and can go on to more but not to fewer"
+        return f"it was made for {games:,} games, and can be extended but not shortened"
     wanted = {**wanted, "planned_games": games, "version": saved["version"]}
     if run.layouts is not None and saved["layouts"] is not None:
         wanted |= {"layouts": layouts_digest(run.layouts[:games]), "mines": saved["mines"]}

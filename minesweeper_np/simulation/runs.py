@@ -29,11 +29,14 @@ _CHUNK_CELLS = 1 << 22
 
 
 class _OutOfMemory(MinesweeperError, MemoryError):
-    """It can be caught as either."""
+    """The memory ran out during a run. Callers can catch it as either of its base classes."""
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a run. `results` has the whole chunks that were done, one `Result` per run."""
+    """A run was stopped by Ctrl-C.
+
+    `results` has one `Result` per strategy or mine count, with the games that were finished.
+    """
 
     def __init__(self, results: list[Result]) -> None:
         super().__init__(results)
@@ -99,7 +102,9 @@ def play_runs(
     review: object,
 ) -> list[Result]:
     """The result of each run. They advance together, so a stopped comparison is still paired."""
-    planned = as_int(sum(run.settings.games for run in runs), "the games of all runs", 1, MAX_GAMES)
+    planned = as_int(
+        sum(run.settings.games for run in runs), "the total number of games", 1, MAX_GAMES
+    )
     review = as_switch(review, "review")
     progress = None if progress is None else as_switch(progress, "progress")
     for run in runs:

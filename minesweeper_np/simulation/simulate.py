@@ -34,17 +34,17 @@ def simulate(
     progress: bool | None = None,
     review: bool = False,
 ) -> Result:
-    """Play games `index` to `index + games - 1` of `seed`, each first clicked at `start`.
+    """Play games `index` to `index + games - 1` of `seed`, with the first click at `start`.
 
     `strategy` is a name ("random", "simple", "greedy", "best", "best:effort=2" or
     "module:function"), a function `(view, mines, rng) -> (row, col)`, a function marked with
-    `batched` or `guessing`, or a `program`. `layouts`, of shape (games, rows, cols), are played as
-    they are in place of random boards, and need a `start`.
+    `batched` or `guessing`, or a `program`. Give `layouts`, of shape `(games, rows, cols)`, to
+    play those boards in place of random ones. They need a `start`.
 
-    The games run in this process, in `workers` local processes, or on `executor`, and the result
-    is the same. Each finished chunk of games is saved to `checkpoint`, and the same call goes on
-    from there, also with more `games`. `progress=None` shows a bar when standard error is a
-    terminal.
+    The games are played in this process, in `workers` local processes, or on an `executor`, and
+    the result is the same in each case. If `checkpoint` is a path, each finished chunk of games is
+    saved there. Repeating the call then plays only the games that are missing, even if it asks for
+    more `games`. By default a progress bar is shown when standard error is a terminal.
 
     `review=True` checks every move against the exact solver. The result then counts the guesses
     and the needless guesses of any strategy, says why each game was lost, and is adjusted for luck.
@@ -92,7 +92,10 @@ def sweep(
     progress: bool | None = None,
     review: bool = False,
 ) -> list[Result]:
-    """What `simulate` gives for each number of `mines`, with one seed, pool and checkpoint.
+    """Call `simulate` for each number in `mines`, and return the results in that order.
+
+    The runs share one seed, one set of workers and one checkpoint. The other arguments are those of
+    `simulate`.
 
     >>> [r.settings.mines for r in sweep("simple", (9, 9), range(5, 16, 5), games=50, seed=1)]
     [5, 10, 15]

@@ -22,9 +22,10 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 
 
 class StrategyError(MinesweeperError):
-    """A strategy raised, returned nonsense or stopped making progress, in game `index`.
+    """A strategy raised an error, gave an answer that is no move, or stopped making progress.
 
-    For a program, `details` has the position and the end of the program's standard error.
+    `index` is the index of the game in which that happened. For a program, `details` has the
+    position and the end of the program's standard error.
     """
 
     def __init__(
@@ -57,7 +58,7 @@ class Context:
         self._streams = streams
 
     def random(self) -> Floats:
-        """One float64 in [0, 1) for each game, from that game's own stream."""
+        """Draw one float64 in [0, 1) per game, from that game's own random stream."""
         return self._streams.random()
 
 

@@ -66,9 +66,10 @@ def _travels_by_value(module: str) -> bool:
 def batched(function: Callable[..., Any]) -> Callable[..., Any]:
     """Mark `function(views, mines, context)` as a strategy that moves on many boards at once.
 
-    `views` is (games, rows, cols) uint8, of the unfinished games. It returns a flat cell for each,
-    or a boolean mask shaped like `views`. `context.index` names the games, and `context.random()`
-    draws a number in [0, 1) for each from its own stream.
+    `views` holds the unfinished games, as a uint8 array of shape `(games, rows, cols)`. The
+    function returns one flat cell, `row * cols + col`, per game, or a boolean mask with the shape
+    of `views`. `context.index` has the index of each game, and `context.random()` draws one number
+    in [0, 1) per game from that game's own random stream.
 
     >>> @batched
     ... def first_covered(views, mines, context):
@@ -78,10 +79,11 @@ def batched(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def guessing(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Mark `function(views, mines, analysis)` as the guesses of a strategy.
+    """Mark `function(views, mines, analysis)` as a strategy that only chooses the guesses.
 
-    The simulation plays every certain cell, as "greedy" does, and calls the function with the
-    positions that have none, and with what `analyze` says of them. It returns a flat cell for each.
+    The simulation plays every certainly safe cell, as "greedy" does. It calls the function with
+    the positions that have no such cell, and with what `analyze` says of them. The function returns
+    one flat cell, `row * cols + col`, per position.
 
     >>> @guessing
     ... def first_safest(views, mines, analysis):
@@ -185,7 +187,7 @@ def _options(text: str) -> dict[str, Any]:
             options[name] = ast.literal_eval(value)
         except (ValueError, SyntaxError, TypeError):
             raise MinesweeperError(
-                f"an option of best is NAME=NUMBER, such as effort=2, got {quote(option)}"
+                f"write an option of best as NAME=NUMBER, as in effort=2, got {quote(option)}"
             ) from None
     return options
 

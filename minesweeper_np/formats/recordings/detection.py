@@ -69,5 +69,8 @@ def read_recording(source: Source) -> Recording:
         format = recording_format(document)
         if format is None:
             endings = ", ".join(f".{name}" for name in _READERS)
-            raise FormatError(f"this is no recorded game, or a damaged one not named {endings}")
+            raise FormatError(
+                f"this is no recorded game. If it is a damaged one, give its name the right ending "
+                f"({endings}) to see what is wrong with it"
+            )
         return recording_in(document.data, format)
