@@ -122,6 +122,8 @@ def _check(args: argparse.Namespace) -> None:
         raise MinesweeperError("give a recording, a layout with --moves, or a --strategy")
     if args.files and options.has_board_options(args):
         raise MinesweeperError("give either a file or the size of a random board, not both")
+    if args.strategy is None and (args.seed is not None or args.start is not None):
+        raise MinesweeperError("--seed and --start choose the game of a --strategy: leave them out")
     if args.moves == "-" and args.files == ["-"]:
         raise MinesweeperError("the layout and --moves cannot both come from standard input")
     if len(args.files) > 1 and (args.moves or args.strategy or args.draw or args.all):

@@ -65,13 +65,15 @@ class Program:
             )
 
     def digest(self) -> str:
-        """A digest of the arguments, and of the scripts among them or else the executable."""
+        """A digest of the arguments, the scripts among them, and the executable."""
         arguments = self.command[1:]
         paths = (Path(self.folder, word) for word in arguments)
         scripts = [p for p in paths if p.suffix.lower() in _SCRIPTS and os.path.isfile(p)]
-        is_own = not scripts or Path(self.command[0]).suffix.lower() in _SCRIPTS
+        executable = Path(self.command[0])
+        is_installed = shutil.which(executable.name) and executable.suffix.lower() not in _SCRIPTS
+        is_own = not (scripts and is_installed)
         digest = hashlib.sha256(ascii((self.protocol, arguments)).encode())
-        for path in [Path(self.command[0])] * is_own + scripts:  # a newer interpreter is no change
+        for path in [executable] * is_own + scripts:  # a newer interpreter is no change
             with open(path, "rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return f"sha256:{digest.hexdigest()[:32]}"

@@ -75,6 +75,7 @@ def test_the_picture(review, name):
         ("layout.txt --moves layout.txt", "line 1: a move is ROW COL"),
         ("lost.rawvf short.rawvf --all", "one game at a time"),
         ("lost.rawvf -o games.txt", "must end in .csv or .json"),
+        ("lost.rawvf --seed 1", "the game of a --strategy"),
         ("--strategy greedy --preset expert", "needs the --seed"),
     ],
 )

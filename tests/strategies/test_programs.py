@@ -248,3 +248,14 @@ def test_bad_arguments(command, options, message):
     script()
     with pytest.raises(ms.MinesweeperError, match=message):
         ms.program(command, **options)
+
+
+def test_an_executable_that_is_given_a_script_still_counts_in_the_digest(tmp_path):
+    solver, script = tmp_path / "own-solver", tmp_path / "settings.lua"
+    script.write_text("depth = 2")
+    digests = set()
+    for build in ("first", "second"):
+        solver.write_text(f"#!/bin/sh\n# {build}\n")
+        solver.chmod(0o755)
+        digests.add(ms.program([solver, script]).digest())
+    assert len(digests) == 2
