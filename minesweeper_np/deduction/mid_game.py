@@ -24,12 +24,14 @@ def deduced_board(
 
 
 def _deduce_dense(board: Storage, level: str, max_states: int | None, show: Show) -> bool:
-    view, layout = board.view((slice(0, board.shape[0]), slice(0, board.shape[1]))), board.layout()
-    deducer, flags = Deducer.of(layout[None], view[None] >= COVERED), view == FLAG
-    del view
+    whole = (slice(0, board.shape[0]), slice(0, board.shape[1]))
+    # The view is made twice and never kept, since it would add a byte per cell to the peak.
+    deducer = Deducer.of(board.layout()[None], board.view(whole)[None] >= COVERED)
     run_shown(deducer, level, max_states, show)
-    covered = deducer.covered_masks()[0]
+    covered, exact = deducer.covered_masks()[0], bool(deducer.exact()[0])
+    del deducer
+    flags = board.view(whole) == FLAG
     flags &= covered
     board.clear()
     board.resume(~covered, flags)
-    return bool(deducer.exact()[0])
+    return exact

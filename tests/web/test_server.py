@@ -257,7 +257,10 @@ def test_boards_that_cannot_be_played_are_explained_in_plain_words(connect):
 )
 def test_a_game_stays_within_the_bytes_that_it_is_counted_as(side, mines, storage):
     setup = Setup((side, side), mines, "opening", seed=1)
-    ms.Game((300, 300), 900, seed=1, storage=storage).reveal(0, 0)  # imports are not the game's
+    small = ms.Game((300, 300), 7200, seed=1, first_click="opening", storage=storage)
+    small.reveal(150, 150)  # what these three calls import is no part of a game
+    small.deduce()
+    board_map(small)
     tracemalloc.start()
     try:
         game = setup.new_game()
