@@ -2,7 +2,7 @@
 
 It plays games in rounds, describes their rival guesses, and trains on them all. Each step is kept
 in FOLDER, so the command can be stopped and started again. The whole takes about half an hour of
-processor time, 5 GB of memory and 3 GB of disk.
+processor time, 4 GB of memory and 1.5 GB of disk.
 
 The weights are written to FOLDER/weights.npz. The games are the same everywhere, but the rounding
 of the training depends on the processor, so another machine gives slightly different weights.
