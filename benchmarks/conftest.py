@@ -68,6 +68,8 @@ def _verdict(cost, faster, within):
     if faster is not None:
         met = "met" if 1 / cost >= faster else "MISSED"
         return f"{_times(1 / cost)} as fast", f"at least {faster}x: {met}"
+    if within is None and cost < 0.5:
+        return f"{_times(1 / cost)} as fast", ""
     met = "met" if within is None or cost <= within else "MISSED"
     return f"{_times(cost)} the time", "" if within is None else f"at most {within}x: {met}"
 

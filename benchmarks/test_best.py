@@ -27,7 +27,7 @@ def test_expert_games(benchmark, report, first_click):
     greedy_rate = greedy.units / min(greedy.seconds() for _ in range(2))
     report(
         f'"best" on expert, first_click="{first_click}"',
-        f"{rate:,.0f} games a second",
+        f"{rate:,.0f} games per second",
         f'"greedy": {greedy_rate:,.0f}',
         f"{greedy_rate / rate:.3g}x the time",
         f"at least {GAMES_A_SECOND}: {'met' if rate >= GAMES_A_SECOND else 'MISSED'}",
@@ -42,7 +42,7 @@ def test_revisions(race, first_click):
 
 def test_large_games(race):
     sides = [games(name, (100, 100), 1800, 16, "opening") for name in ("best", "greedy")]
-    race('"best" on 100x100 with 1,800 mines, a game', *sides, rounds=2)
+    race('"best" on 100x100 with 1,800 mines, per game', *sides, rounds=2)
 
 
 def test_one_guess(race):

@@ -82,6 +82,18 @@ def test_first_click_beside_opencv(race, percent):
     )
 
 
+def test_two_threads(race):
+    layout, cell = board(8192, 8)
+
+    def with_threads(count):
+        before = ms.set_threads(count)
+        first_click(layout, cell)
+        ms.set_threads(before)
+
+    two, one = Side(lambda: with_threads(2)), Side(lambda: with_threads(1), name="one thread")
+    race("from a layout to its first click, 8192x8192 at 8%, on two threads", two, one, faster=1.4)
+
+
 def test_first_click_beside_python(race):
     layout, cell = board(1024, 1)
     python = Side(lambda lists: search(lists, *cell), letters(layout), name="Python")

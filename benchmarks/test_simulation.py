@@ -74,6 +74,6 @@ def test_memory_stays_flat(report):
         '"greedy" on 10^6 beginner games, the whole process',
         f"{many:.0f} MB",
         f"10^4 games: {few:.0f} MB",
-        f"{(many - few) * 1e6 / (10**6 - 10**4):.0f} bytes more a game",
+        f"{(many - few) * 1e6 / (10**6 - 10**4):.0f} bytes more per game",
         "flat, but for 17 bytes per game",
     )

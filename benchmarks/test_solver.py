@@ -43,7 +43,7 @@ def test_the_peer_gives_the_same_probabilities(expert, report):
 
 def test_a_stack(race, expert):
     ours = Side(lambda: ms.probabilities(expert, MINES), units=len(expert))
-    job = "probabilities, a position in a stack of 2,000 expert"
+    job = "probabilities, per position in a stack of 2,000 expert"
     race(job, ours, peer_solver(expert, MINES), faster=10, rounds=2)
 
 
@@ -57,7 +57,7 @@ def test_single_positions(race, expert, kind):
 def test_certain_cells(race, expert):
     ours = Side(lambda: ms.certain_cells(expert, MINES), units=len(expert))
     full = Side(lambda: ms.probabilities(expert, MINES), units=len(expert), name="probabilities")
-    race("certain cells, a position in a stack of 2,000 expert", ours, full)
+    race("certain cells, per position in a stack of 2,000 expert", ours, full)
 
 
 def test_100_by_100(race):
@@ -78,7 +78,7 @@ def test_growth(report, side):
     report(
         f"probabilities, {side}x{side} with {frontiers:,} frontiers",
         duration(seconds),
-        ratio=f"{duration(seconds / view.size)} a cell",
+        ratio=f"{duration(seconds / view.size)} per cell",
         peak=f"{ours.peak_bytes() / 1e6:,.1f} MB",
     )
 
@@ -94,6 +94,6 @@ def test_no_guess_layouts(race, count, faster):
     def peer():
         return [toollib.laymine_solvable(*EXPERT, MINES, 3, 3) for _ in range(100)]
 
-    job = f"a no-guess expert board with an opening, {count:,} a call"
+    job = f"a no-guess expert board with an opening, {count:,} per call"
     ours = Side(generate, units=count * len(seeds))
     race(job, ours, Side(peer, units=100, name="ms-toollib"), faster=faster, rounds=3)

@@ -27,6 +27,7 @@ from minesweeper_np.engine.errors import (
 from minesweeper_np.engine.game import Game as Game
 from minesweeper_np.engine.letters import update_board as update_board, updateBoard as updateBoard
 from minesweeper_np.engine.stencils import count_mines as count_mines
+from minesweeper_np.engine.threads import set_threads as set_threads
 from minesweeper_np.formats import (
     Recording as Recording,
     read_layout as read_layout,

@@ -106,7 +106,8 @@ CALLED = {
     **dict.fromkeys(
         """Batch Game advise analyze batched best_move board_stats certain_cells count_mines deduce
         difficulty draw explain generate guessing label_openings list_layouts log_layouts
-        needs_guess one_hot probabilities sample_layouts symmetries win_chance""".split(),  # noqa: SIM905
+        needs_guess one_hot probabilities sample_layouts set_threads symmetries
+        win_chance""".split(),  # noqa: SIM905
         dict,
     ),
     "Comparison": lambda: {"results": [result(), result()]},

@@ -13,11 +13,13 @@ import numpy as np
 from minesweeper_np.engine.arrays import Array, Bools, Ints, Words, rows_and_cols
 from minesweeper_np.engine.dense.packed_flood import from_right
 from minesweeper_np.engine.regions import label, lowest_linked
+from minesweeper_np.engine.threads import in_threads, thread_count
 from minesweeper_np.engine.windows import blocks
 
 # What is true of a quad is kept in a bitmap, at the bit of the quad's left column.
 _LEFT_COLUMNS = np.uint64(0x5555555555555555)
 _QUADS_PER_WORD = 32
+_LEAST_BAND_WORDS = 1 << 15  # a smaller band does not repay its thread
 _ONE = np.uint64(1)
 
 
@@ -98,8 +100,26 @@ class QuadRegions:
 
 
 def flood(passable: Words, rows: Ints, cols: Ints) -> Words:
-    """The regions of `passable` that hold these cells of it."""
-    regions = QuadRegions(passable)
-    chosen = np.zeros(regions.count + 1, dtype=bool)
-    chosen[regions.at(rows // 2, cols // 2)] = True
-    return regions.bitmap(chosen)
+    """The regions of `passable` that hold these cells of it.
+
+    Each thread labels a band of rows. Bands share a line of quads, which joins their regions.
+    """
+    count = max(min(thread_count(), passable.size // _LEAST_BAND_WORDS), 1)
+    height = -(-len(passable) // (2 * count))  # in quads
+    tops = range(0, len(passable), 2 * height)
+    bands = in_threads(lambda top: QuadRegions(passable[top : top + 2 * height + 2]), tops)
+    firsts = np.cumsum([0, *(band.count + 1 for band in bands)])  # numbers all regions as one
+    chosen = np.zeros(firsts[-1], dtype=bool)
+    homes, rows = np.divmod(rows // 2, height)
+    for number, band in enumerate(bands):
+        here = homes == number
+        chosen[firsts[number] + band.at(rows[here], cols[here] // 2)] = True
+    if len(bands) == 1:
+        return bands[0].bitmap(chosen)
+    uppers = np.array([band.at(height, slice(None)) for band in bands[:-1]])
+    lowers = np.array([band.at(0, slice(None)) for band in bands[1:]])
+    links = (uppers + firsts[:-2, None])[uppers > 0], (lowers + firsts[1:-1, None])[uppers > 0]
+    roots = lowest_linked(len(chosen), *links)
+    shares = np.split(np.isin(roots, roots[chosen]), firsts[1:-1])
+    parts = in_threads(lambda number: bands[number].bitmap(shares[number]), range(len(bands)))
+    return np.concatenate([part[: 2 * height] for part in parts])
