@@ -10,7 +10,8 @@ from typing import TypeVar
 from minesweeper_np.engine.checks import as_int
 
 MAX_THREADS = 256
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 _threads = 1
 
 
