@@ -105,6 +105,8 @@ def launch():
     @cache
     def start(name):
         if name == "firefox":  # this channel drives an ordinary Firefox, over WebDriver BiDi
+            if os.environ.get("CI") != "true" and not os.environ.get(PROGRAMS[name][0]):
+                pytest.skip(f"the tests in Firefox are slow: set {PROGRAMS[name][0]} to run them")
             if Version(version("playwright")) >= Version("1.64"):
                 _unavailable('Firefox needs an older Playwright: run pip install ".[test]"')
             options = {"channel": "moz-firefox", "firefox_user_prefs": FIREFOX_SETTINGS}
