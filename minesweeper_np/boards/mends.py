@@ -15,6 +15,7 @@ from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import spread
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, Words, sorted_distinct
 from minesweeper_np.engine.streams import stream_words
+from minesweeper_np.solver.ragged import fold
 
 _BLOCK_SIDE = 32  # each block of a board gets one change per round
 _STEPS = np.array([-1, 0, 1])
@@ -92,8 +93,8 @@ class Candidates:
         """The index of the cheapest cell in each block. Each board's key breaks its ties."""
         noise = stream_words(keys[self.board], self._cell) >> np.uint64(64 - _NOISE_BITS)
         scores = (np.int64(costs) << _NOISE_BITS | noise.view(np.int64)) << _CELL_BITS | self._place
-        least = np.full(np.prod(self._blocks), np.iinfo(np.int64).max)
-        np.minimum.at(least, self._block, scores)
+        blocks = self._blocks[0] * self._blocks[1]
+        least = fold(np.minimum, self._block, scores, blocks, np.iinfo(np.int64).max)
         return np.flatnonzero(scores == least[self._block])
 
 
