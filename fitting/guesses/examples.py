@@ -9,6 +9,7 @@ from minesweeper_np.engine.codes import COVERED, FLAG
 from minesweeper_np.engine.stencils import box_sum
 from minesweeper_np.solver.analysis import analyze_stack
 from minesweeper_np.solver.guesses.choice import Chooser, Plan
+from minesweeper_np.solver.guesses.stack import stack_of_views
 
 
 class Examples(NamedTuple):
@@ -27,10 +28,10 @@ class Examples(NamedTuple):
 def _describe(views, mines, wanted):
     """The position and cell of each `wanted` guess, its parts of `Examples`, and what it shows."""
     chances = analyze_stack(views, mines, trust_flags=True).probabilities
-    chooser = Chooser(np.minimum(views, COVERED), mines, chances, Plan(revision=1), 1)
+    chooser = Chooser(stack_of_views(np.minimum(views, COVERED), mines, chances), Plan(revision=1))
     table = chooser.plausible(allowed := chooser.safeties())
     features, places = chooser.describe(table), table[table >= 0]
-    positions, cells = np.nonzero(table >= 0)[0], chooser.cells(places)
+    positions, cells = np.nonzero(table >= 0)[0], chooser.stack.places.cells(places)
     counts = np.bincount(features.guess, minlength=len(places))
     kept, rows = wanted[positions, cells] & (counts > 0), features.guess.argsort(kind="stable")
     rows, places = rows[kept[features.guess[rows]]], places[kept]

@@ -18,6 +18,7 @@ from minesweeper_np.solver.analysis import analyze_stack
 from minesweeper_np.solver.guesses.choice import Chooser, Plan, Rule
 from minesweeper_np.solver.guesses.endgame import has_few_layouts
 from minesweeper_np.solver.guesses.safest import safest_cells
+from minesweeper_np.solver.guesses.stack import stack_of_views
 
 WON, LOST = -1, -2  # in place of the position that a guess leads to
 RIVALS = 5  # the guesses that are played from one position, with revision 1's own
@@ -46,7 +47,8 @@ class _QuickChooser(Chooser):
     """Revision 1 with a smaller exact search. It notes the cells of each sealed region."""
 
     def choose(self, log_layouts):
-        self.regions = np.zeros((len(self.views), self.views[0].size), dtype=bool)
+        positions, rows, cols = self.stack.places.grid
+        self.regions = np.zeros((positions, rows * cols), dtype=bool)
         return super().choose(log_layouts)
 
     def _search(self, rule, position, cells, mined):
@@ -74,8 +76,8 @@ def _decide(views, mines, analysis):
     cells, scores = np.full((count, _LEADERS), -1), np.zeros((count, _LEADERS))
     exact = np.flatnonzero(analysis.exact)
     for block in np.split(exact, range(BLOCK, len(exact), BLOCK)) if len(exact) else []:
-        plan = Plan(revision=1)
-        chooser = _QuickChooser(views[block], mines, analysis.probabilities[block], plan, _LEADERS)
+        stack = stack_of_views(views[block], mines, analysis.probabilities[block])
+        chooser = _QuickChooser(stack, Plan(revision=1), _LEADERS)
         rules[block], cells[block], scores[block] = chooser.choose(analysis.log_layouts[block])
         regions[block] = chooser.regions
     if (rest := rules == Rule.SAFEST).any():

@@ -68,6 +68,8 @@ class Deducer(Knowledge):
         if near is not None:
             numbers &= spread(near)
         spots = self.tiling.spots_in(tiles, numbers)
+        if near is None and self.tiling.is_cut:  # in the order of a view, which ties can hang on
+            spots = spots[self.tiling.cells_at(spots).argsort()]
         return read_frontiers(self.tiling, self.undecided, self.layout, spots)
 
     # Changes

@@ -60,7 +60,7 @@ def bits_around(plane: Array, spots: Ints, width: int) -> Array:
 
 
 def read_frontiers(tiling: Tiling, undecided: Array, layout: Array, numbers: Ints) -> Frontiers:
-    """The frontiers of the numbers at some spots, ascending. A frontier's position is its board."""
+    """The frontiers of the numbers at some spots. A frontier's position is its board."""
     if not len(numbers):
         return Frontiers(*[numbers] * len(Frontiers._fields))
     around = bits_around(undecided, numbers, tiling.width)

@@ -54,6 +54,11 @@ class Knowledge:
         tiles = self._tiles(boards)
         return self.tiling.unpack(self.undecided[tiles] | self.layout[tiles])
 
+    def are_covered(self, cells: Ints) -> Bools:
+        """Which of some cells are not revealed."""
+        spots, read = self.tiling.spots_of(cells), self.tiling.read
+        return read(self.undecided, spots) | read(self.layout, spots)
+
     def layouts(self, boards: Ints | None = None) -> Bools:
         """The mines, as (boards, rows, cols)."""
         return self.tiling.unpack(self.layout[self._tiles(boards)])

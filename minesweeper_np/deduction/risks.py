@@ -4,10 +4,12 @@ They are kept as a list for the frontier cells and one figure for each interior,
 is found with no pass over the cells of a board. A full `Analysis` is written only on request.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from minesweeper_np.deduction.deducer import Deducer
-from minesweeper_np.deduction.frontier_solving import bits_around, weigh_boards
+from minesweeper_np.deduction.frontier_solving import Chances, Stuck, bits_around, weigh_boards
 from minesweeper_np.deduction.patterns import or_across, or_down
 from minesweeper_np.engine.arrays import Bools, Floats, Ints
 from minesweeper_np.solver.analysis import Analysis
@@ -21,7 +23,7 @@ class Risks:
 
     def __init__(self, deducer: Deducer, boards: Ints, *, thrifty: bool) -> None:
         """Unless `thrifty`, the chances on a small board are those of `analyze` to the last bit."""
-        self._deducer, self._tiling = deducer, deducer.tiling
+        self.deducer, self._tiling = deducer, deducer.tiling
         self._area = self._tiling.shape[0] * self._tiling.shape[1]
         self._stuck = stuck = deducer.stuck_positions(boards)
         self._chances = chances = weigh_boards(
@@ -43,14 +45,30 @@ class Risks:
     def analysis(self, chosen: Bools) -> Analysis:
         """What `analyze` says of the chosen boards, which are exact and have no safe cell."""
         boards, cells = self._stuck.boards[chosen], chosen[self._position]
-        undecided = self._deducer.undecided_masks(boards)
-        chances = undecided * self._chances.interior[chosen, None, None]
-        chances += self._deducer.layouts(boards) > undecided
+        chances, inner = self.deducer.layouts(boards).astype(np.float64), self._chances.interior
+        np.copyto(chances, inner[chosen, None, None], where=self.deducer.undecided_masks(boards))
         flat = self._tiling.cells_at(self._stuck.frontiers.place[cells])
         flat += ((chosen.cumsum() - 1 - self._stuck.boards) * self._area)[self._position[cells]]
         chances.reshape(-1)[flat] = self._chances.frontier[cells]
         consistent, exact = np.ones((2, len(boards)), dtype=bool)
         return Analysis(chances, consistent, exact, self._chances.log_layouts[chosen])
+
+    def each(self, chosen: Bools) -> Iterator[tuple[Stuck, Chances]]:
+        """Each chosen board alone."""
+        frontier, *of_boards = self._chances
+        for alone in np.identity(len(chosen), dtype=bool)[chosen]:
+            chances = Chances(frontier[alone[self._position]], *(each[alone] for each in of_boards))
+            yield self._stuck.select(alone), chances
+
+    def at(self, chosen: Bools, cells: Ints) -> Floats:
+        """The chance of a mine on one covered, flat cell of each chosen board."""
+        named, tiling = np.full(len(chosen), -1), self._tiling
+        named[chosen] = self._stuck.boards[chosen] * self._area + cells
+        is_undecided = tiling.read(self.deducer.undecided, tiling.spots_of(named[chosen]))
+        risks = self._interior.copy()
+        is_named = tiling.cells_at(self._stuck.frontiers.place) == named[self._position]
+        risks[self._position[is_named]] = self._chances.frontier[is_named]
+        return np.where(is_undecided, risks[chosen], 1)
 
     def doubts(self, chosen: Bools) -> tuple[Floats, Ints, Ints]:
         """Of the chosen boards: `log_layouts`, the cells at even odds, and the safe cells left."""
@@ -64,7 +82,7 @@ class Risks:
     def _leading_interior(self, boards: Ints) -> Ints:
         """Spots that include the interior cell which wins a tie on each board."""
         tiles = self._tiling.tiles_of(boards)
-        interior, off_board = self._deducer.interior(tiles), self._deducer.no_clues[tiles]
+        interior, off_board = self.deducer.interior(tiles), self.deducer.no_clues[tiles]
         by_a_side, by_an_end = interior & or_across(off_board), interior & or_down(off_board)
         corners, edges = by_a_side & by_an_end, by_a_side | by_an_end
         has_corner, has_edge = (
@@ -74,16 +92,15 @@ class Risks:
         best = np.where(has_corner, corners, np.where(has_edge, edges, interior))
         return self._tiling.spots_in(tiles, best & -best)  # the lowest bit of each word
 
-    def safest(self, chosen: Bools) -> tuple[Ints, Floats]:
-        """The cell that `safest_cells` picks on each chosen board, and its risk."""
-        deducer, tiling, boards = self._deducer, self._tiling, self._stuck.boards
+    def safest(self, chosen: Bools) -> Ints:
+        """The cell that `safest_cells` picks on each chosen board."""
+        deducer, tiling, boards = self.deducer, self._tiling, self._stuck.boards
         limit = np.where(chosen, self.least * (1 + TIE), -1)
         is_tied = self._chances.frontier <= limit[self._position]
         inner = self._leading_interior(boards[self._interior <= limit])
         inner_position = boards.searchsorted(tiling.boards_at(inner))
         spots = np.concatenate([self._stuck.frontiers.place[is_tied], inner])
         position = np.concatenate([self._position[is_tied], inner_position])
-        risks = np.concatenate([self._chances.frontier[is_tied], self._interior[inner_position]])
         on_board, covered = (
             np.bitwise_count(bits).astype(np.int64)
             for bits in (
@@ -94,6 +111,4 @@ class Risks:
         )
         ranks = (10 * on_board + covered) * self._area + tiling.cells_at(spots) % self._area
         best = fold(np.minimum, position, ranks, len(boards), 100 * self._area)
-        is_best, risk = ranks == best[position], np.empty(len(boards))
-        risk[position[is_best]] = risks[is_best]
-        return best[chosen] % self._area, risk[chosen]
+        return best[chosen] % self._area

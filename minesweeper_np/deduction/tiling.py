@@ -161,11 +161,13 @@ class Tiling:
         first, last = top // down.step, (bottom - 1) // down.step
         tiles = words.reshape(-1, down.tiles, across.tiles, self.height)[:, first : last + 1]
         owned = (tiles[..., down.margin : down.margin + down.step] >> across.margin).swapaxes(2, 3)
-        bits = np.unpackbits(np.ascontiguousarray(owned).view(np.uint8), bitorder="little")
-        cells = bits.view(bool).reshape(*owned.shape, self.width)[..., : across.step]
-        lines = cells.reshape(len(owned), owned.shape[1] * down.step, across.tiles * across.step)
-        lines = lines[:, top - first * down.step : bottom - first * down.step, : across.side]
-        return np.ascontiguousarray(lines)
+        lines = np.ascontiguousarray(owned).reshape(
+            len(owned), owned.shape[1] * down.step, across.tiles
+        )
+        packed = lines[:, top - first * down.step : bottom - first * down.step].view(np.uint8)
+        if across.tiles > 1:  # a tile owns 7 bytes of each word
+            packed = np.ascontiguousarray(packed.view("V8").getfield("V7")).view(np.uint8)
+        return np.unpackbits(packed, axis=2, count=across.side, bitorder="little").view(bool)
 
     def spots_in(self, tiles: Ints, words: Array) -> Ints:
         """The spots of the set bits in the `words` of `tiles`."""

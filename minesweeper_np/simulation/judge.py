@@ -59,7 +59,11 @@ class LuckMeter:
 
     def add(self, guess: Guess) -> None:
         """Take a guess of one cell per board, with its risks."""
-        table, tiling, (boards, cells, analysis, risks, doubts) = self._table, self._tiling, guess
+        table, tiling, (boards, cells, analysis, risks, doubts, _) = (
+            self._table,
+            self._tiling,
+            guess,
+        )
         if risks is None or not (known := ~np.isnan(risks)).any():  # an estimate adds no luck
             return
         boards, cells, risks = boards[known], cells[known], risks[known]
@@ -120,8 +124,8 @@ class Reviewer:
     def add(self, guess: Guess) -> Guess | None:
         """Count the moves that have a risk, and return them, each as its riskiest cell."""
         table, boards, analysis = self._table, guess.boards, guess.analysis
-        if analysis is None and guess.risks is not None:  # only "greedy" shows no more than that
-            self._count(boards, guess.risks, guess.risks, False)
+        if guess.risks is not None and guess.least is not None:
+            self._count(boards, guess.risks, guess.least, False)
             return guess
         covered = table.covered(boards)
         chosen = _as_mask(guess.move, covered.shape) & covered

@@ -4,10 +4,19 @@ import hashlib
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bytes, Ints
+from minesweeper_np.deduction.excerpts import excerpt
+from minesweeper_np.deduction.risks import Risks
+from minesweeper_np.engine.arrays import Bools, Bytes, Ints
 from minesweeper_np.engine.checks import as_int, as_switch
 from minesweeper_np.solver.analysis import Analysis
-from minesweeper_np.solver.guesses.choice import LATEST_REVISION, MAX_EFFORT, Plan, choose_guesses
+from minesweeper_np.solver.guesses.choice import (
+    LATEST_REVISION,
+    MAX_EFFORT,
+    Chooser,
+    Plan,
+    Rule,
+    choose_guesses,
+)
 
 _REMEMBERED = 1 << 17  # positions, at about 130 bytes each
 
@@ -51,3 +60,14 @@ class Guesser:
         if len(self._cells) > _REMEMBERED:
             self._cells = dict(list(self._cells.items())[-_REMEMBERED // 2 :])
         return chosen
+
+    def from_excerpts(self, risks: Risks, unsure: Bools, mines: int) -> Ints:
+        """The same cells for the `unsure` boards, from only the part of each that bears on them."""
+        found = [
+            Chooser(excerpt(risks.deducer, *board, mines), self.plan).choose(board[1].log_layouts)
+            for board in risks.each(unsure)
+        ]
+        rules, cells, _ = map(np.concatenate, zip(*found, strict=True))
+        if (rules == Rule.SAFEST).any():
+            return np.where(rules == Rule.SAFEST, risks.safest(unsure), cells[:, 0])
+        return cells[:, 0]

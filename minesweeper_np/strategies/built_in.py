@@ -45,11 +45,13 @@ def play_simple(table: Table) -> Iterator[Turn]:
     return play_rules(table, knowledge, SINGLES, guess)
 
 
-def play_certain(choose: Callable[..., Any] | None, table: Table) -> Iterator[Turn]:
+def play_certain(
+    choose: Callable[..., Any] | None, table: Table, listed: Callable[..., Ints] | None = None
+) -> Iterator[Turn]:
     """Every certainly safe cell, and then the guess of `choose`, or the safest cell without one."""
     from minesweeper_np.strategies.solver_play import play_solved  # loads SciPy
 
-    return play_solved(choose, table)
+    return play_solved(table, choose, listed)
 
 
 PLAYERS: dict[str, Player] = {

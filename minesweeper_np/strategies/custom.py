@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints, Words
+from minesweeper_np.deduction.known_cells import Knowledge
+from minesweeper_np.engine.arrays import Array, Bytes, Floats, Ints, Words
 from minesweeper_np.engine.batch.games import PASS
 from minesweeper_np.engine.checks import as_array, as_cell, as_ints, as_layouts, quote
 from minesweeper_np.engine.codes import COVERED, Shape
@@ -209,12 +210,15 @@ def play_moves(next_moves: Callable[[Table], Array], table: Table) -> Iterator[T
         yield Turn(moves, None)
 
 
-def checked_guesses(guess: Callable[[Ints], Any], covered: Bools, indices: Words) -> Ints:
-    """`guess(games)` for all the games: a covered flat cell each."""
+def checked_guesses(
+    guess: Callable[[Ints], Any], knowledge: Knowledge, boards: Ints, indices: Words
+) -> Ints:
+    """`guess(games)`, where `games` index `boards`, for all of them: a covered flat cell each."""
+    rows, cols = knowledge.tiling.shape
 
     def check(answer: Any, games: Ints) -> Array:
-        cells = _as_moves(answer, (len(games), *covered.shape[1:]), masks=False)
-        if not (is_covered := covered.reshape(len(covered), -1)[games, cells]).all():
+        cells = _as_moves(answer, (len(games), rows, cols), masks=False)
+        if not (is_covered := knowledge.are_covered(boards[games] * rows * cols + cells)).all():
             raise MinesweeperError(f"flat cell {cells[is_covered.argmin()]} is already revealed")
         return cells
 

@@ -14,6 +14,7 @@ from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints, Words
 from minesweeper_np.engine.batch.games import Batch
 from minesweeper_np.engine.codes import COVERED, WON
+from minesweeper_np.engine.stencils import box_sum
 from minesweeper_np.engine.streams import STRATEGY, game_keys, stream_words
 from minesweeper_np.results.scoreboard import SCORE
 
@@ -38,6 +39,7 @@ class Guess(NamedTuple):
     analysis: "Analysis | None" = None  # of the positions, if the player has it
     risks: Floats | None = None  # the chance of a mine on each cell of `move`; NaN if estimated
     doubts: tuple[Floats, Ints, Ints] | None = None  # `Risks.doubts`, in place of an analysis
+    least: Floats | None = None  # the least risk on each board, which goes with `doubts`
 
 
 class Streams:
@@ -69,6 +71,7 @@ class Table:
         self.scores = np.zeros(len(batch), SCORE)
         self.estimated = 0
         self.knowledge: Knowledge | None = None
+        self._numbers: Bytes | None = None  # of the boards of `knowledge`, once a view is wanted
         self.is_watched = False  # by a replay, which wants a chain of deductions link by link
         self.judge: Callable[[Guess], None] | None = None  # of luck and of mistakes
         self.places = np.arange(len(batch))  # of each board's game in `scores`
@@ -99,7 +102,11 @@ class Table:
         """What the player sees on some unfinished boards."""
         if self.knowledge is None:
             return self.batch.view(boards)
-        return np.minimum(self.knowledge.views(boards), COVERED)
+        if self._numbers is None:
+            self._numbers = box_sum(self.knowledge.layouts())
+        views = self.knowledge.covered_masks(boards).view(np.uint8)
+        views *= np.uint8(COVERED)
+        return np.maximum(views, self._numbers.take(boards, axis=0), out=views)
 
     def covered(self, boards: Ints) -> Bools:
         """The covered cells of some unfinished boards."""

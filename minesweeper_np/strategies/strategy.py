@@ -156,7 +156,8 @@ class Strategy:
     def player(self) -> Player:
         """A new player of a strategy that is no program."""
         if self.kind == "best":
-            return functools.partial(built_in.play_certain, _guesser(self.function))
+            guesser = _guesser(self.function)
+            return functools.partial(built_in.play_certain, guesser, listed=guesser.from_excerpts)
         if self.kind in BUILT_IN:
             return built_in.PLAYERS[self.kind]
         return functools.partial(_OWN_PLAYERS[self.kind], self.function)

@@ -30,11 +30,11 @@ def test_chances_and_the_safest_cell_are_those_of_the_whole_view(boards, shape, 
     views = deducer.views(stuck)
     expected = ms.analyze(views, mines, trust_flags=True)
     risks, every = Risks(deducer, stuck, thrifty=False), np.ones(len(stuck), dtype=bool)
-    found, (cells, least) = risks.analysis(every), risks.safest(every)
+    found, cells = risks.analysis(every), risks.safest(every)
     assert len(stuck) > boards // 2
-    assert np.allclose(found.probabilities, expected.probabilities, rtol=1e-9, atol=0)
+    assert np.array_equal(found.probabilities, expected.probabilities)
     assert np.allclose(found.log_layouts, expected.log_layouts)
     assert np.array_equal(cells, safest_cells(views, expected.probabilities))
-    assert np.array_equal(
-        least, found.probabilities.reshape(len(cells), -1)[every.nonzero()[0], cells]
-    )
+    chances = found.probabilities.reshape(len(cells), -1)
+    for covered in (cells, *((chances > 0) * rng.random((9, *chances.shape))).argmax(axis=2)):
+        assert np.array_equal(risks.at(every, covered), chances[every.nonzero()[0], covered])

@@ -32,6 +32,7 @@ from minesweeper_np.solver.guesses.learned.network import learned_values, traine
 from minesweeper_np.solver.guesses.long_fifty_fifties import chain_boosts
 from minesweeper_np.solver.guesses.lookahead import mean_values, plausible_guesses
 from minesweeper_np.solver.guesses.safest import safest_cells
+from minesweeper_np.solver.guesses.stack import Stack, stack_of_views
 from minesweeper_np.solver.layouts import join_solutions
 
 MAX_EFFORT = 3
@@ -76,12 +77,11 @@ class Guesses(NamedTuple):
 class Chooser:
     """The rules, on exactly solved positions. Each fills in `found` where none has before it."""
 
-    def __init__(self, views: Bytes, mines: int, chances: Floats, plan: Plan, leaders: int) -> None:
-        self.views, self.mines, self.chances, self.plan = views, mines, chances, plan
-        self.found = _no_guesses(len(views), leaders)
-        self.stack, self.clusters = list_clusters(views, mines, chances, _SOLUTIONS * plan.effort)
-        self.dead, self.sealed = dead_and_sealed(self.stack, self.clusters)
-        self.live = self.stack.undecided & ~self.dead
+    def __init__(self, stack: Stack, plan: Plan, leaders: int = 1) -> None:
+        self.stack, self.plan, self.found = stack, plan, _no_guesses(len(stack.mines), leaders)
+        self.clusters = list_clusters(stack, _SOLUTIONS * plan.effort)
+        self.dead, self.sealed = dead_and_sealed(stack, self.clusters)
+        self.live = stack.eligible & ~self.dead
         self.ways = Ways(self.stack, self.clusters)
         self.allowance = _allowance(self.ways, plan)
 
@@ -114,7 +114,7 @@ class Chooser:
         is_listed = stack.interior | (self.clusters.bit_at > 0)
         safest = stack.rows(safety * self.live).argmax(axis=1)
         pending = self._pending() & stack.rows(is_listed)[np.arange(len(safest)), safest]
-        is_wanted = self.live & is_listed & pending.repeat(stack.grid.stride)
+        is_wanted = self.live & is_listed & pending.repeat(stack.places.stride)
         return plausible_guesses(stack, safety * is_wanted, self.plan.effort)
 
     def describe(self, places: Ints) -> Features | None:
@@ -126,16 +126,12 @@ class Chooser:
         pending: Bools = self.found.rules == Rule.SAFEST
         return pending
 
-    def cells(self, places: Ints) -> Ints:
-        """The flat cell of each place, within its own position."""
-        cells: Ints = self.stack.grid.stack_index(places) % self.views[0].size
-        return cells
-
     def _search(self, rule: Rule, position: int, cells: Ints, mined: Bools) -> None:
         is_first = self.plan.revision == 1
         steps = endgame.MAX_STEPS if is_first else _STEPS * self.plan.effort**2
         with suppress(TooComplex):
-            search = endgame.search_cells(cells, self.views.shape[2], mined, steps, not is_first)
+            cols = self.stack.places.grid.cols
+            search = endgame.search_cells(cells, cols, mined, steps, not is_first)
             # Where every cell is dead, any one layout is all that can be won.
             leaders = search.best_guesses(self.found.cells.shape[1])
             columns, wins = np.array(leaders or [(mined.sum(axis=0).argmin(), 1)]).T
@@ -150,27 +146,27 @@ class Chooser:
         ):
             if self.found.rules[position := clusters.position[cluster]] == Rule.SAFEST:
                 places, mined = clusters.listing(cluster)
-                self._search(Rule.SEALED, position, self.cells(places), mined)
+                self._search(Rule.SEALED, position, self.stack.places.cells(places), mined)
 
     def _take_fifty_fifties(self, places: Ints) -> None:
-        places = np.sort(places[self._pending()[places // self.stack.grid.stride]])
-        positions, first = np.unique(places // self.stack.grid.stride, return_index=True)
+        places = np.sort(places[self._pending()[places // self.stack.places.stride]])
+        positions, first = np.unique(places // self.stack.places.stride, return_index=True)
         self.found.rules[positions] = Rule.FIFTY_FIFTY
-        self.found.cells[positions, 0] = self.cells(places[first])
+        self.found.cells[positions, 0] = self.stack.places.cells(places[first])
         self.found.scores[positions, 0] = 1 - self.stack.risks[places[first]]
 
     def _search_endgames(self, log_layouts: Floats) -> None:
         stack, clusters = self.stack, self.clusters
-        undecided = np.count_nonzero(stack.rows(stack.undecided), axis=1)
+        undecided = stack.undecided_cells
         limit = endgame.MAX_LAYOUTS << (self.plan.effort - 1)
         is_few = endgame.has_few_layouts(log_layouts, limit) & (undecided <= endgame.MAX_CELLS)
         is_listed = clusters.size[clusters.slots].sum(axis=1) + stack.interior_cells == undecided
-        for position in (is_few & self._pending()).nonzero()[0]:
+        for position in (is_few & self._pending()).nonzero()[0].tolist():
             if is_listed[position]:
                 self._search(Rule.ENDGAME, position, *self._layouts(position))
                 continue
             with suppress(TooComplex):
-                listed = endgame.list_endgame(self.views[position], self.mines, limit)
+                listed = endgame.list_endgame(stack.view(position), stack.total, limit)
                 self._search(Rule.ENDGAME, position, *listed[:2])
 
     def _layouts(self, position: int) -> tuple[Ints, Bools]:
@@ -178,7 +174,7 @@ class Chooser:
         stack, clusters = self.stack, self.clusters
         parts = [clusters.listing(c) for c in clusters.slots[position] if c != clusters.blank]
         interior = stack.rows(stack.interior)[position].nonzero()[0]
-        cells = self.cells(np.concatenate([*(places for places, _ in parts), interior]))
+        cells = stack.places.cells(np.concatenate([*(places for places, _ in parts), interior]))
         solutions = [mined for _, mined in parts]
         return cells, join_solutions(solutions, len(interior), int(stack.mines[position]))
 
@@ -205,7 +201,7 @@ class Chooser:
         rows = np.flatnonzero(is_guess.any(axis=1))[:, None]
         order = (-scores).argsort(axis=1, kind="stable")[rows[:, 0], : self.found.cells.shape[1]]
         self.found.rules[rows] = Rule.LOOKAHEAD
-        cells = np.where(is_guess[rows, order], self.cells(places[rows, order]), -1)
+        cells = np.where(is_guess[rows, order], self.stack.places.cells(places[rows, order]), -1)
         self.found.cells[rows[:, 0]], self.found.scores[rows[:, 0]] = cells, scores[rows, order]
 
 
@@ -235,7 +231,7 @@ def choose_guesses(
     """
     chances, found = analysis.probabilities, _no_guesses(len(views), leaders)
     for block in _blocks(analysis.exact.nonzero()[0], views.shape[1] * views.shape[2]):
-        chooser = Chooser(views[block], mines, chances[block], plan, leaders)
+        chooser = Chooser(stack_of_views(views[block], mines, chances[block]), plan, leaders)
         for whole, part in zip(found, chooser.choose(analysis.log_layouts[block]), strict=True):
             whole[block] = part
     if len(rest := (found.rules == Rule.SAFEST).nonzero()[0]):

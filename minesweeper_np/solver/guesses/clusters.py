@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints, Words
-from minesweeper_np.engine.codes import MINE
-from minesweeper_np.solver.exact.frontiers import Frontiers, find_frontiers
-from minesweeper_np.solver.exact.single_numbers import UNDECIDED, Grid, deduce
+from minesweeper_np.solver.exact.frontiers import Frontiers
+from minesweeper_np.solver.guesses.stack import Stack
 from minesweeper_np.solver.ragged import fold, segment_members, segment_starts, sums
 
 MAX_CLUSTERS = 12  # listed in one position: those with the safest cells
@@ -27,23 +26,6 @@ _SUBSETS = np.array(
     [np.resize([byte for byte in range(256) if byte.bit_count() == k], 70) for k in range(9)],
     dtype=np.uint64,
 )
-
-
-class Stack(NamedTuple):
-    """Positions with no safe cell. Arrays by place are flat and bordered, as `grid` says."""
-
-    grid: Grid
-    risks: Floats  # by place; 1 on the border
-    undecided: Bools  # by place
-    interior: Bools  # by place: undecided, and beside no number
-    undecided_beside: Bytes  # by place: how many of its neighbours are undecided
-    interior_beside: Bytes
-    mines: Ints  # of each position: those on its undecided cells
-    interior_cells: Ints  # of each position
-
-    def rows(self, by_place: Array) -> Array:
-        """The same memory, with a row for each position."""
-        return by_place.reshape(self.grid.positions, -1)
 
 
 class Clusters(NamedTuple):
@@ -157,7 +139,9 @@ def _list_solutions(numbers: _Numbers, limit: int) -> tuple[Ints, Words]:
     return np.bincount(owner, minlength=frontiers), np.concatenate(solutions)[by_owner]
 
 
-def _clusters(grid: Grid, frontiers: Frontiers, limit: int) -> Clusters:
+def list_clusters(stack: Stack, limit: int) -> Clusters:
+    """The safest clusters of each position, less those with more than `limit` solutions."""
+    frontiers = stack.frontiers.select(_safest_frontiers(stack.frontiers, stack.risks))
     numbers, place = _order_numbers(frontiers)
     count, bits = _list_solutions(numbers, limit)
     listed = count > 0
@@ -165,36 +149,17 @@ def _clusters(grid: Grid, frontiers: Frontiers, limit: int) -> Clusters:
     size, count = np.append(frontiers.size[listed], 0), np.append(count[listed], 1)
     bits = np.append(bits, np.uint64(0))
     ranks = _ranks(position)
-    slots = np.full((grid.positions, ranks.max(initial=0) + 1), len(position))
+    slots = np.full((len(stack.mines), ranks.max(initial=0) + 1), len(position))
     slots[position, ranks] = np.arange(len(position))
     mines, first_solution = count_bits(bits), segment_starts(count)
     fewest = np.minimum.reduceat(mines, first_solution)
     spread = np.maximum.reduceat(mines, first_solution) - fewest
-    cluster_at = np.full(grid.positions * grid.stride, len(position), dtype=np.int32)
+    cluster_at = np.full(len(stack.risks), len(position), dtype=np.int32)
     bit_at = np.zeros(len(cluster_at), dtype=np.uint64)
     cluster_at[place], bit = segment_members(size)
     bit_at[place] = ONE << bit.astype(np.uint64)
     extents = size, segment_starts(size), count, first_solution, fewest, spread
     return Clusters(slots, position, *extents, place, bits, cluster_at, bit_at)
-
-
-def list_clusters(
-    views: Bytes, mines: int, probabilities: Floats, limit: int
-) -> tuple[Stack, Clusters]:
-    """Exactly solved positions with no safe cell, and their clusters of up to `limit` solutions."""
-    mined = probabilities == 1
-    deduction = deduce(np.where(mined, np.uint8(MINE), views))
-    grid, frontiers = deduction.grid, find_frontiers(deduction)
-    risks = np.ones(len(deduction.cells))
-    grid.unpad(risks)[...] = probabilities.astype(np.float32)  # so that rounding breaks no tie
-    undecided = deduction.cells == UNDECIDED
-    interior = undecided.copy()
-    interior[frontiers.place] = False
-    beside = [grid.box(np.add, mask.view(np.uint8)) - mask for mask in (undecided, interior)]
-    left = mines - np.count_nonzero(mined, axis=(1, 2))
-    interior_cells = np.count_nonzero(interior.reshape(len(views), -1), axis=1)
-    stack = Stack(grid, risks, undecided, interior, beside[0], beside[1], left, interior_cells)
-    return stack, _clusters(grid, frontiers.select(_safest_frontiers(frontiers, risks)), limit)
 
 
 def dead_and_sealed(stack: Stack, clusters: Clusters) -> tuple[Bools, Bools]:
@@ -203,7 +168,7 @@ def dead_and_sealed(stack: Stack, clusters: Clusters) -> tuple[Bools, Bools]:
     A cluster is sealed if it holds a fixed number of mines and touches no other undecided cell.
     """
     place, owner = clusters.place, clusters.cluster_at[clusters.place]
-    around = stack.grid.offsets[:, None] + place
+    around = stack.places.around(place)
     beside = (clusters.bit_at[around] * (clusters.cluster_at[around] == owner)).sum(axis=0)
     enclosed = np.bitwise_count(beside) == stack.undecided_beside[place]
     sealed = clusters.spread == 0

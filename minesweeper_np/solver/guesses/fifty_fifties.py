@@ -12,7 +12,8 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints, Words
-from minesweeper_np.solver.guesses.clusters import Clusters, Stack, unpack
+from minesweeper_np.solver.guesses.clusters import Clusters, unpack
+from minesweeper_np.solver.guesses.stack import Stack
 from minesweeper_np.solver.ragged import fold, segment_members, sums
 
 _NEGLIGIBLE = 0.002  # the chance of an arrangement, were all its cells independent
@@ -47,16 +48,17 @@ class Allowance(NamedTuple):
 
 def _likely_patterns(stack: Stack) -> tuple[Ints, Ints]:
     """The shape of each 50/50 that is likely enough to matter, and its places: (patterns, 8)."""
-    down = stack.grid.cols + 1
-    offsets, margin = _STEPS @ (down, 1), 2 * down + 2
-    mined = np.pad(stack.risks.astype(np.float32), margin, constant_values=1)
+    corners = stack.undecided.nonzero()[0]
+    lines = np.array([stack.places.below(corners, rows) for rows in range(-1, 3)])
+    mined = stack.risks.astype(np.float32)
     either = np.sqrt(mined * (1 - mined))  # gives the geometric mean of the two arrangements
-    chances = np.ones((len(offsets), len(stack.risks)), dtype=np.float32)
-    for chance, roles, starts in zip(chances, _ROLES, offsets + margin, strict=True):
-        for role, start in zip(roles, starts, strict=True):
-            chance *= (mined if role == _WALL else either)[start : start + len(chance)]
-    shape, corner = np.divmod(np.flatnonzero(chances > _NEGLIGIBLE), len(stack.risks))
-    return shape, corner[:, None] + offsets[shape]
+    chances = np.ones((len(_CELLS), len(corners)), dtype=np.float32)
+    for chance, cells in zip(chances, _CELLS, strict=True):
+        for role, down, right in cells:
+            factors = mined if role == _WALL else either
+            chance *= factors.take(lines[down + 1] + right, mode="clip")
+    shape, corner = (chances > _NEGLIGIBLE).nonzero()
+    return shape, lines[_STEPS[shape, :, 0] + 1, corner[:, None]] + _STEPS[shape, :, 1]
 
 
 def _arrangement(mines: Bools, bits: Words, risks: Floats) -> tuple[Words, Floats]:

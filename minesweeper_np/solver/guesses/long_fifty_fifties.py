@@ -10,7 +10,8 @@ tell rules them out, so both guesses gain on all others.
 import numpy as np
 
 from minesweeper_np.engine.arrays import Floats, Ints
-from minesweeper_np.solver.guesses.clusters import Clusters, Stack
+from minesweeper_np.solver.guesses.clusters import Clusters
+from minesweeper_np.solver.guesses.stack import Stack
 from minesweeper_np.solver.ragged import fold, sums
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -33,9 +34,9 @@ def _linked_cells(stack: Stack, clusters: Clusters) -> tuple[Ints, Ints, Ints]:
 
 def _are_chains(stack: Stack, places: Ints, sets: Ints, sides: Ints) -> Ints:
     """The members of the sets that have as many cells on each side, but for pairs and 2x2 boxes."""
-    count, down = sets.max(initial=0) + 1, stack.grid.cols + 1
-    first = fold(np.minimum, sets, places, count, len(stack.risks))
-    extent, size = fold(np.maximum, sets, places, count, 0) - first, np.bincount(sets, None, count)
+    count, down, flat = sets.max(initial=0) + 1, stack.places.width, stack.places.flat(places)
+    first = fold(np.minimum, sets, flat, count, flat.max(initial=0))
+    extent, size = fold(np.maximum, sets, flat, count, 0) - first, np.bincount(sets, None, count)
     is_pair = (size == 2) & ((extent == 1) | (extent == down))
     is_box = (size == 4) & (extent == down + 1)
     return np.flatnonzero(((sums(sets, sides, count) == 0) & ~is_pair & ~is_box)[sets])
@@ -46,7 +47,8 @@ def chain_boosts(stack: Stack, clusters: Clusters) -> Floats:
     linked, length = _linked_cells(stack, clusters), len(stack.risks)
     places, chains, sides = (each[_are_chains(stack, *linked)] for each in linked)
     own = chains * length + places
-    pairs, pair = np.unique((own[:, None] + stack.grid.offsets).ravel(), return_inverse=True)
+    beside = chains * length + stack.places.around(places)
+    pairs, pair = np.unique(beside.T.ravel(), return_inverse=True)
     telling = pairs[(sums(pair, sides.repeat(8), len(pairs)) != 0) & ~np.isin(pairs, own)]
     count = chains.max(initial=0) + 1
     hidden = fold(np.multiply, telling // length, stack.risks[telling % length], count, 1)

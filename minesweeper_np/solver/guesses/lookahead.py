@@ -12,8 +12,9 @@ import numpy as np
 
 from minesweeper_np.engine.arrays import Bools, Floats, Ints
 from minesweeper_np.solver.guesses.cluster_groups import Ways
-from minesweeper_np.solver.guesses.clusters import ONE, Stack
+from minesweeper_np.solver.guesses.clusters import ONE
 from minesweeper_np.solver.guesses.outcomes import Outcomes, group_bits, list_outcomes
+from minesweeper_np.solver.guesses.stack import Stack
 from minesweeper_np.solver.ragged import fold, segment_members, sums
 
 CERTAIN = 1e-6
@@ -95,7 +96,7 @@ def risks_around(
     Each place has its own row of `outcomes`. The interior has the risk of its far part throughout.
     """
     stack = ways.stack
-    around = stack.grid.offsets[:, None] + places
+    around = stack.places.around(places)
     bits = group_bits(ways.clusters, outcomes.groups, outcomes.group[rows], around)
     risks = np.where(stack.interior[around], outcomes.far[1][rows], stack.risks[around])
     members = bits.nonzero()
@@ -132,11 +133,11 @@ def outcome_values(
 
 def handicaps(stack: Stack, guesses: Ints) -> Floats:
     """What a guess loses by where it lies."""
-    _, rows, cols = stack.grid
-    row, col = np.divmod(stack.grid.stack_index(guesses) % (rows * cols), cols)
+    _, rows, cols = stack.places.grid
+    row, col = np.divmod(stack.places.cells(guesses), cols)
     is_corner = ((row == 0) | (row == rows - 1)) & ((col == 0) | (col == cols - 1))
-    density = stack.mines / np.maximum(np.count_nonzero(stack.rows(stack.undecided), axis=1), 1)
-    excess = density[guesses // stack.grid.stride] - _USUAL_DENSITY
+    density = stack.mines / np.maximum(stack.undecided_cells, 1)
+    excess = density[guesses // stack.places.stride] - _USUAL_DENSITY
     handicaps: Floats = _CORNER * is_corner + _DENSITY * excess * stack.interior[guesses]
     return handicaps
 

@@ -16,14 +16,8 @@ from scipy.sparse import csc_array
 
 from minesweeper_np.engine.arrays import Array, Floats, Ints, Words
 from minesweeper_np.solver.guesses.cluster_groups import Groups, Ways
-from minesweeper_np.solver.guesses.clusters import (
-    CHOICES,
-    WORD,
-    Clusters,
-    Stack,
-    count_bits,
-    unpack,
-)
+from minesweeper_np.solver.guesses.clusters import CHOICES, WORD, Clusters, count_bits, unpack
+from minesweeper_np.solver.guesses.stack import Stack
 from minesweeper_np.solver.ragged import segment_members, segment_starts, sums
 
 _SMALL_INTERIOR = 30
@@ -70,8 +64,8 @@ def _choose_groups(
     stack: Stack, clusters: Clusters, places: Ints, limit: int
 ) -> tuple[Groups, Ints, Ints]:
     """The groups, narrowest first, then the guesses that fit in one and their groups, sorted."""
-    position, slots = places // stack.grid.stride, clusters.slots.shape[1]
-    box = np.append(stack.grid.offsets, 0)[:, None] + places
+    position, slots = places // stack.places.stride, clusters.slots.shape[1]
+    box = stack.places.boxes(places)
     touched = (clusters.bit_at[box] > 0) * (1 << _slots(clusters, position, box))
     solutions, cells = _extent(clusters, clusters.slots)
     is_tied = (stack.interior_cells <= _SMALL_INTERIOR) & (solutions <= limit) & (cells <= WORD)
@@ -80,7 +74,7 @@ def _choose_groups(
     members = np.where(is_member, clusters.slots[position], clusters.blank)
     solutions, cells = _extent(clusters, members)
     fitting = ((solutions <= limit) & (cells <= WORD)).nonzero()[0]
-    keys = ((cells * stack.grid.positions + position) << slots | masks)[fitting]
+    keys = ((cells * len(stack.mines) + position) << slots | masks)[fitting]
     order = keys.argsort(kind="stable")
     guess, is_first = fitting[order], np.diff(keys[order], prepend=-1) > 0
     return Groups(position[guess[is_first]], members[guess[is_first]]), guess, is_first.cumsum() - 1
@@ -98,7 +92,7 @@ def _column_places(clusters: Clusters, groups: Groups) -> Ints:
 def _boxes(stack: Stack, clusters: Clusters, groups: Groups, places: Ints) -> Words:
     """The group's bits in the 3x3 box of each of its columns."""
     boxes, (group, column) = np.zeros(places.shape, dtype=np.uint64), places.nonzero()
-    around = np.append(stack.grid.offsets, 0)[:, None] + places[group, column]
+    around = stack.places.boxes(places[group, column])
     boxes[group, column] = group_bits(clusters, groups, group, around).sum(axis=0)
     return boxes
 
@@ -139,7 +133,7 @@ def _outcomes(
     columns = _column_places(clusters, groups)
     boxes = _boxes(stack, clusters, groups, columns if with_variances else columns[:, :0])
     own = group_bits(clusters, groups, group, places)
-    beside = group_bits(clusters, groups, group, stack.grid.offsets[:, None] + places).sum(axis=0)
+    beside = group_bits(clusters, groups, group, stack.places.around(places)).sum(axis=0)
     of_bucket, mines_beside, extra, totals = _buckets(clusters, groups, group, own, beside, boxes)
     near = stack.interior_beside[places].astype(np.int64)
     taken, position = near + stack.interior[places], groups.position[group]

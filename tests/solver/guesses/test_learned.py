@@ -12,6 +12,7 @@ from minesweeper_np.solver.guesses.choice import Chooser, Plan, choose_guesses
 from minesweeper_np.solver.guesses.endgame import move_chances
 from minesweeper_np.solver.guesses.learned import network
 from minesweeper_np.solver.guesses.outcomes import list_outcomes
+from minesweeper_np.solver.guesses.stack import stack_of_views
 from tests.solver.plain_play import guess_positions
 
 SHAPE, MINES, LIMIT = (8, 9), 14, 1200
@@ -47,7 +48,7 @@ def test_the_network_loses_less_than_its_rivals_by_the_exact_search(monkeypatch)
 
 
 def chooser_of(views, mines):
-    return Chooser(views, mines, ms.probabilities(views, mines), Plan(), 1)
+    return Chooser(stack_of_views(views, mines, ms.probabilities(views, mines)), Plan())
 
 
 def test_the_layers_are_as_exact_as_whole_numbers():
@@ -68,7 +69,8 @@ def test_the_value_of_a_guess_is_the_same_on_a_turned_board(turn):
         chooser = chooser_of(view[None], 14)
         places = np.flatnonzero(chooser.live)
         values = network.learned_values(network.trained_network(), chooser.describe(places[None]))
-        return np.bincount(chooser.cells(places), values, view.size).reshape(view.shape)
+        cells = chooser.stack.places.cells(places)
+        return np.bincount(cells, values, view.size).reshape(view.shape)
 
     views = guess_positions((8, 8), 14, 30)
     views = views[ms.log_layouts(views, 14) > 5][::6]
@@ -86,8 +88,8 @@ def test_the_variances_agree_with_the_layouts():
     for outcomes in list_outcomes(chooser.ways, places, 6000, with_variances=True):
         for row, guess in enumerate(places[outcomes.guess]):
             columns = outcomes.places[outcomes.group[row]]
-            cells, cell = chooser.cells(columns[columns > 0]), chooser.cells(guess)
-            layouts = ms.list_layouts(views[guess // chooser.stack.grid.stride], 9)
+            cells, cell = map(chooser.stack.places.cells, (columns[columns > 0], guess))
+            layouts = ms.list_layouts(views[guess // chooser.stack.places.stride], 9)
             doubtful = layouts & ~layouts.all(axis=0)
             shown = ms.count_mines(doubtful).reshape(-1, 36)[:, cell]
             mined = doubtful.reshape(-1, 36)

@@ -5,13 +5,15 @@ import numpy as np
 import minesweeper_np as ms
 from minesweeper_np.solver.guesses.clusters import list_clusters
 from minesweeper_np.solver.guesses.long_fifty_fifties import chain_boosts
+from minesweeper_np.solver.guesses.stack import stack_of_views
 from tests.solver.brute import picture
 from tests.solver.plain_play import guess_positions
 
 
 def boosts(views, mines):
-    stack, clusters = list_clusters(views, mines, ms.probabilities(views, mines), 6000)
-    return stack.grid.unpad(np.where(stack.undecided, chain_boosts(stack, clusters), 1))
+    stack = stack_of_views(views, mines, ms.probabilities(views, mines))
+    clusters = list_clusters(stack, 6000)
+    return stack.places.grid.unpad(np.where(stack.undecided, chain_boosts(stack, clusters), 1))
 
 
 def test_a_chain_that_nothing_can_settle_costs_nothing_extra():

@@ -8,6 +8,7 @@ from minesweeper_np.solver.guesses.cluster_groups import Ways
 from minesweeper_np.solver.guesses.clusters import dead_and_sealed, list_clusters
 from minesweeper_np.solver.guesses.fifty_fifties import allow_for_fifty_fifties
 from minesweeper_np.solver.guesses.outcomes import group_bits, list_outcomes
+from minesweeper_np.solver.guesses.stack import stack_of_views
 from tests.solver.brute import picture
 from tests.solver.plain_play import guess_positions
 
@@ -15,7 +16,8 @@ LIMIT = 100_000
 
 
 def listed(views, mines, limit=LIMIT):
-    return list_clusters(views, mines, ms.probabilities(views, mines), limit)
+    stack = stack_of_views(views, mines, ms.probabilities(views, mines))
+    return stack, list_clusters(stack, limit)
 
 
 def test_the_solutions_give_the_exact_probabilities():
@@ -43,7 +45,7 @@ def test_outcomes_agree_with_the_solver(shape, mines, games):
         for guess in np.unique(outcomes.guess):
             seen.add(guess)
             rows = (outcomes.guess == guess).nonzero()[0]
-            position, cell = divmod(stack.grid.stack_index(places[guess]), views[0].size)
+            position, cell = divmod(stack.places.grid.stack_index(places[guess]), views[0].size)
             children = views[[position] * 9]
             children.reshape(9, -1)[:, cell] = range(9)
             after = ms.analyze(children, mines)
@@ -52,12 +54,12 @@ def test_outcomes_agree_with_the_solver(shape, mines, games):
 
             undecided = stack.rows(stack.undecided)[position].nonzero()[0]
             risks = after.probabilities[after.consistent].reshape(len(rows), -1)
-            risks = risks[:, stack.grid.stack_index(undecided)]
-            undecided += position * stack.grid.stride
+            risks = risks[:, stack.places.grid.stack_index(undecided)]
+            undecided += position * stack.places.grid.stride
             bits = group_bits(clusters, outcomes.groups, outcomes.group[rows[0]], undecided)
             columns = np.bitwise_count(bits[bits > 0] - np.uint64(1))
             np.testing.assert_allclose(outcomes.risks[rows][:, columns], risks[:, bits > 0])
-            is_near = np.isin(undecided - places[guess], stack.grid.offsets)
+            is_near = np.isin(undecided - places[guess], stack.places.grid.offsets)
             for near in risks[:, is_near & stack.interior[undecided]].T:
                 np.testing.assert_allclose(outcomes.near[1][rows], near)
             is_far = stack.interior[undecided] & ~is_near & (undecided != places[guess])
@@ -71,7 +73,7 @@ def test_outcomes_agree_with_the_solver(shape, mines, games):
 def test_dead_cells_show_one_number():
     views = guess_positions((8, 8), 14, 60)
     stack, clusters = listed(views, 14)
-    dead = stack.grid.unpad(dead_and_sealed(stack, clusters)[0])
+    dead = stack.places.grid.unpad(dead_and_sealed(stack, clusters)[0])
     assert dead.sum() > 10
     for position, row, col in np.argwhere(dead)[:40]:
         children = views[[position] * 9]
@@ -87,7 +89,7 @@ def test_a_sealed_cluster_is_told_from_an_open_one():
 def allowance(text, mines):
     stack, clusters = listed(picture(text)[None], mines)
     found = allow_for_fifty_fifties(stack, clusters, Ways(stack, clusters).solution_chances())
-    return stack.grid.unpad((1 - stack.risks + found.own) * found.boost)[0], found.forced
+    return stack.places.grid.unpad((1 - stack.risks + found.own) * found.boost)[0], found.forced
 
 
 def test_a_certain_fifty_fifty_costs_nothing_extra():

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints
+from minesweeper_np.engine.sparse.span_regions import Regions
 from minesweeper_np.solver.guesses.cluster_groups import Ways
-from minesweeper_np.solver.guesses.clusters import Stack
 from minesweeper_np.solver.guesses.fifty_fifties import Allowance
 from minesweeper_np.solver.guesses.learned.outcome_features import (
     NO_GUESS,
@@ -25,6 +25,8 @@ from minesweeper_np.solver.guesses.lookahead import (
     risks_elsewhere,
 )
 from minesweeper_np.solver.guesses.outcomes import Outcomes, list_outcomes
+from minesweeper_np.solver.guesses.stack import Stack
+from minesweeper_np.solver.ragged import sums
 
 _GROUP_FEATURES = 11
 _APART = 2  # guesses that are further apart than this share no neighbour
@@ -72,7 +74,8 @@ def _rival_features(stack: Stack, table: Ints, two_moves: Floats, members: Ints)
     is_guess = table >= 0
     chances, touched = np.zeros(table.shape), np.zeros(table.shape, dtype=np.int64)
     chances[is_guess], touched[is_guess] = two_moves, members
-    gaps = [abs(line[:, None] - line[..., None]) for line in np.divmod(table, stack.grid.cols + 1)]
+    lines = np.divmod(stack.places.flat(table), stack.places.width)
+    gaps = [abs(line[:, None] - line[..., None]) for line in lines]
     is_apart = (np.maximum(*gaps) > _APART) & (touched[:, None] & touched[..., None] == 0)
     apart = (chances[:, None] * is_apart).max(axis=2)[is_guess]
     return [chances.max(axis=1)[is_guess.nonzero()[0]], np.maximum(apart, 0.5), apart == 0]
@@ -80,32 +83,38 @@ def _rival_features(stack: Stack, table: Ints, two_moves: Floats, members: Ints)
 
 def _box_features(stack: Stack, places: Ints) -> list[Array]:
     """Counts of each kind of cell in the 3x3 box of each place, and in the boxes of that box."""
-    grid = stack.grid
-    inside = grid.pad(np.ones(grid, dtype=np.uint8), 0)
-    frontier, mined = stack.undecided & ~stack.interior, (stack.risks == 1) & (inside > 0)
+    inside, box_sums = stack.places.on_board(), stack.places.box_sums
+    frontier, mined = stack.undecided & ~stack.interior, (stack.risks == 1) & inside
     features = []
     for mask in (inside, stack.undecided, frontier, mined):
-        boxed = grid.box(np.add, mask.view(np.uint8))
-        features += [boxed[places], grid.box(np.add, boxed * inside)[places]]
+        boxed = box_sums(mask)
+        features += [boxed[places], box_sums(boxed * inside)[places]]
     return features
+
+
+def _regions(stack: Stack, places: Ints) -> tuple[Ints, Ints, Ints]:
+    """The cells and the frontier cells of each place's region, and the regions of each position."""
+    starts, stops = stack.all_undecided[::2], stack.all_undecided[1::2]
+    regions = Regions(starts, stops, stack.places.width, spaced=True)
+    of_spans, positions = regions.of_spans(), regions.first_cells() // stack.places.grid.stride
+    own, on_frontier = (
+        of_spans[starts.searchsorted(stack.places.flat(each), "right") - 1]
+        for each in (places, stack.frontiers.place)
+    )
+    return (
+        sums(of_spans, stops - starts, len(positions))[own],
+        np.bincount(on_frontier, minlength=len(positions))[own],
+        np.bincount(positions, minlength=len(stack.mines)),
+    )
 
 
 def _place_features(stack: Stack, places: Ints) -> list[Array]:
     """The region of undecided cells that each place is in, its neighbours, and its position."""
-    from scipy.ndimage import label
-
-    grid, position = stack.grid, places // stack.grid.stride
-    regions, count = label(stack.undecided.reshape(-1, grid.cols + 1), np.ones((3, 3)))
-    regions = regions.ravel()
-    size, edge = (
-        np.bincount(regions[mask], minlength=count + 1)[regions[places]]
-        for mask in (stack.undecided, stack.undecided & ~stack.interior)
-    )
-    undecided = np.count_nonzero(stack.rows(stack.undecided), axis=1)
-    nooks = stack.interior & (stack.undecided_beside <= 3)
-    around = stack.risks[grid.offsets[:, None] + places]
+    grid, position = stack.places.grid, places // stack.places.stride
+    (size, edge, regions), undecided = _regions(stack, places), stack.undecided_cells
+    nooks = stack.interior & stack.eligible & (stack.undecided_beside <= 3)
+    around = stack.risks[stack.places.around(places)]
     around *= around < 1
-    last_regions = np.maximum.accumulate(stack.rows(regions).max(axis=1))
     of_positions = [
         np.log(undecided),
         undecided / (grid.rows * grid.cols),
@@ -114,7 +123,7 @@ def _place_features(stack: Stack, places: Ints) -> list[Array]:
         np.log(stack.mines + 1),
         stack.mines / undecided,
         stack.rows(stack.risks * stack.interior).max(axis=1),
-        np.log(np.maximum(np.diff(last_regions, prepend=0), 1)),
+        np.log(np.maximum(regions, 1)),
         np.count_nonzero(stack.rows(nooks), axis=1),
     ]
     return [
@@ -161,7 +170,7 @@ def describe_guesses(
         members[own] = is_member[outcomes.group[firsts]] @ (1 << np.arange(is_member.shape[1]))
     if not parts:
         return None
-    safest = stack.rows(np.where(live, stack.risks, 1)).min(axis=1)[places // stack.grid.stride]
+    safest = stack.rows(np.where(live, stack.risks, 1)).min(axis=1)[places // stack.places.stride]
     of_guesses = [
         *of_groups,
         risk,

@@ -56,8 +56,9 @@ def _surroundings(
 ) -> _Surroundings:
     stack = ways.stack
     around, in_group, risks = risks_around(ways, outcomes, rows, places)
-    interior, step = stack.interior[around], np.abs(around - guesses[rows])
-    is_near = interior & ((step <= 1) | (np.abs(step - (stack.grid.cols + 1)) <= 1))
+    interior, flat = stack.interior[around], stack.places.flat
+    step = np.abs(flat(around) - flat(guesses[rows]))
+    is_near = interior & ((step <= 1) | (np.abs(step - stack.places.width) <= 1))
     risks = np.where(is_near, outcomes.near[1][rows], risks)
     is_open = (risks > CERTAIN) & (risks < 1 - CERTAIN) & (step > 0)
     risks *= is_open
@@ -77,7 +78,7 @@ def _safe_cells(
     rows, columns = is_safe.nonzero()
     places = outcomes.places[outcomes.group[rows], columns]
     opened = ((outcomes.near[0] > 0) & (outcomes.near[1] < CERTAIN)).nonzero()[0]
-    around = guesses[opened, None] + ways.stack.grid.offsets
+    around = ways.stack.places.around(guesses[opened]).T
     row, side = ways.stack.interior[around].nonzero()
     rows, places = np.append(rows, opened[row]), np.append(places, around[row, side])
     columns = np.append(columns, np.full(len(row), _NEAR))
