@@ -15,7 +15,8 @@ from minesweeper_np.cli.options import integer
 from minesweeper_np.engine.checks import as_int
 from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.results.result import Result
-from minesweeper_np.simulation.replays import Move, replay
+from minesweeper_np.simulation.moves import Move
+from minesweeper_np.simulation.replays import replay
 from minesweeper_np.simulation.simulate import simulate, sweep
 
 

@@ -86,6 +86,12 @@ class Knowledge:
         mines = undecided & self.layout[tiles]
         return self.tiling.count(undecided ^ mines), self.tiling.count(mines)
 
+    def opened_since(self, before: Array) -> Ints:
+        """The safe cells that were decided since `undecided` was the plane `before`."""
+        tiles = any_bits(changes := before ^ self.undecided).nonzero()[0]
+        opened = changes[tiles] & ~self.layout[tiles] & self.tiling.owned
+        return self.tiling.cells_at(self.tiling.spots_in(tiles, opened))
+
     def moving(self) -> Bools:
         """Of each board: whether the patterns may still find something."""
         return any_bits(self._awake.reshape(self.tiling.boards, self.tiling.per_board))

@@ -1,28 +1,18 @@
 """One game of a run again, a move at a time."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bytes
 from minesweeper_np.engine.checks import as_int, as_layouts
-from minesweeper_np.engine.codes import COVERED, MAX_SEED, Shape, Status
+from minesweeper_np.engine.codes import MAX_SEED, Shape
 from minesweeper_np.results.settings import Settings, checked_settings
 from minesweeper_np.simulation.chunks import tables
+from minesweeper_np.simulation.moves import Move, Recorder
 from minesweeper_np.strategies.custom import StrategyError
 from minesweeper_np.strategies.games_in_play import Player, Table, Turn
 from minesweeper_np.strategies.strategy import Strategy, as_strategy
-
-
-class Move(NamedTuple):
-    """One move of a replayed game, with the state of the game after it."""
-
-    cells: list[tuple[int, int]]  # revealed together, as by `Game.reveal_many`
-    guess: bool | None  # None for a strategy that does not say what it has proved
-    view: Bytes
-    opened: int  # the safe cells opened so far
-    status: Status
 
 
 def _turns(player: Player, table: Table, start: tuple[int, int]) -> Iterator[Turn]:
@@ -32,21 +22,12 @@ def _turns(player: Player, table: Table, start: tuple[int, int]) -> Iterator[Tur
 
 
 def _moves(strategy: Strategy, settings: Settings, table: Table) -> Iterator[Move]:
-    before, table.is_watched = table.batch.view()[0], True
+    recorder, table.is_watched = Recorder(table.batch), True
     try:
         with strategy.playing() as player:
-            for move, guessed in _turns(player, table, settings.start):
-                flat = np.flatnonzero(move) if move.ndim == 3 else move[move >= 0]
-                flat = flat[before.reshape(-1)[flat] == COVERED]
-                if len(flat):
-                    before = table.batch.view()[0]
-                    yield Move(
-                        [divmod(cell, settings.shape[1]) for cell in flat.tolist()],
-                        None if guessed is None else bool(np.any(guessed)),
-                        before.copy(),
-                        int(table.batch.opened[0]),
-                        Status(table.batch.status[0]),
-                    )
+            for cells, guessed in _turns(player, table, settings.start):
+                if len(cells):
+                    yield recorder.move(cells, None if guessed is None else bool(np.any(guessed)))
     except StrategyError as error:
         raise error.in_run(settings) from error.__cause__
 

@@ -29,8 +29,7 @@ def play_random(table: Table) -> Iterator[Turn]:
     while len(table):
         cells = _random_cells(table.batch.view() == COVERED, table.streams.random())
         table.note(Guess(np.arange(len(table)), cells))
-        table.batch.reveal(cells)
-        yield Turn(cells, True)
+        yield table.reveal(cells, True)[0]
         table.drop_finished()
 
 

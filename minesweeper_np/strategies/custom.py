@@ -122,8 +122,7 @@ def play_plain(function: Callable[..., Any], table: Table) -> Iterator[Turn]:
         games = zip(table.batch.view(), rngs, table.indices.tolist(), strict=True)
         cells = np.array([_covered_cell(function, v, table.mines, rng, i) for v, rng, i in games])
         table.note(Guess(np.arange(len(table)), cells))
-        table.batch.reveal(cells)
-        yield Turn(cells, None)
+        yield table.reveal(cells, None)[0]
 
 
 def _as_moves(answer: Any, shape: tuple[int, ...], *, masks: bool) -> Array:
@@ -205,9 +204,9 @@ def play_moves(next_moves: Callable[[Table], Array], table: Table) -> Iterator[T
             raise _stalled(int(table.indices[idle_moves.argmax()]))
         moves = next_moves(table)
         table.note(Guess(np.arange(len(table)), moves))
-        opened = table.batch.reveal(moves) if moves.ndim == 1 else table.batch.reveal_mask(moves)
+        turn, opened = table.reveal(moves, None)
         idle_moves = np.where(opened > 0, 0, idle_moves + 1)
-        yield Turn(moves, None)
+        yield turn
 
 
 def checked_guesses(

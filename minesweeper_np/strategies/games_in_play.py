@@ -27,7 +27,7 @@ _Known = TypeVar("_Known", bound=Knowledge)
 class Turn(NamedTuple):
     """A move that was just made on every board of a table."""
 
-    move: Array  # a flat cell per board (-1 to pass), a mask, or any cells of a watched board
+    cells: Ints  # on a watched table: the covered cells that it named, flat in the whole stack
     guessed: Bools | bool | None  # None where the strategy does not say
 
 
@@ -82,9 +82,18 @@ class Table:
     def start(self, cell: tuple[int, int]) -> Turn:
         """Make the first click, which is no guess."""
         cells = np.full(len(self), cell[0] * self.batch.shape[1] + cell[1])
-        self.batch.reveal(cells)
+        turn, _ = self.reveal(cells, False)
         self.scores["bbbv"] = board_stats(self.batch.layouts).bbbv
-        return Turn(cells, False)
+        return turn
+
+    def reveal(self, move: Array, guessed: bool | None) -> tuple[Turn, Ints]:
+        """Make a `Guess.move` on every board. Also returns how many safe cells each one opened."""
+        batch, is_mask, cells = self.batch, move.ndim > 1, np.empty(0, dtype=np.int64)
+        if self.is_watched:
+            firsts = np.arange(len(batch)) * batch.shape[0] * batch.shape[1]
+            cells = np.flatnonzero(move) if is_mask else (firsts + move)[move >= 0]
+            cells = cells[batch.view_at(cells) == COVERED]
+        return Turn(cells, guessed), batch.reveal_mask(move) if is_mask else batch.reveal(move)
 
     def start_deducing(self, kind: type[_Known]) -> _Known:
         """Take the finished games off the table, and play the others on a new `kind`."""

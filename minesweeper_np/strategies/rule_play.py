@@ -13,7 +13,7 @@ import numpy as np
 
 from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import Rule
-from minesweeper_np.engine.arrays import Bools, Ints
+from minesweeper_np.engine.arrays import Bools, Ints, sorted_distinct
 from minesweeper_np.engine.codes import COVERED
 from minesweeper_np.strategies.games_in_play import Guess, Table, Turn
 
@@ -43,18 +43,20 @@ def _play_watched(
 ) -> Iterator[Turn]:
     """Make every move on the batch too, with one rule per move."""
     batch, area = table.batch, table.batch.shape[0] * table.batch.shape[1]
-    while len(playing := np.flatnonzero(table.playing())):
-        knowledge.decide_masks(playing, batch.view(playing) < COVERED)  # what the last move flooded
+    while table.playing().any():
         for cells in knowledge.steps(rules):
-            if len(cells):
+            if len(cells := cells[batch.view_at(cells) == COVERED]):  # a flood may have come first
                 batch.reveal_many(cells)
                 yield Turn(cells, False)
         if len(stuck := np.flatnonzero(table.playing())):
+            before = knowledge.undecided.copy()
             guesses, _ = _make_guesses(table, knowledge, unstick(stuck))
-            mask = (batch.view() == COVERED) > knowledge.covered_masks()
-            mask.reshape(-1)[guesses] = True
-            batch.reveal_mask(mask)
-            yield Turn(mask, np.isin(stuck, guesses // area))
+            cells = sorted_distinct(np.append(knowledge.opened_since(before), guesses))
+            batch.reveal_many(cells)
+            yield Turn(cells, np.isin(stuck, guesses // area))
+            if not batch.view_at(cells).all():  # a zero has flooded
+                playing = np.flatnonzero(table.playing())
+                knowledge.decide_masks(playing, batch.view(playing) < COVERED)
     table.drop_finished()
 
 

@@ -174,6 +174,10 @@ class Batch:
             return self._cells.shown.copy()
         return self._cells.shown.take(as_boards(which, "which", len(self)), axis=0)
 
+    def view_at(self, spots: Any) -> Bytes:
+        """What the players see at some flat indices into the whole stack."""
+        return self._cells.shown.take(as_ints(spots, "spots", 0, self._cells.shown.size - 1))
+
     def reveal(self, cells: Any) -> Ints:
         """Reveal one cell per board (-1 passes). Returns how many safe cells each board opened."""
         return self._open(self._cells.covered_among(self._spots(cells)))

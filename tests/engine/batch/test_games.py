@@ -338,3 +338,12 @@ def test_a_masked_seed_is_refused(dtype):
     seeds = np.ma.array([1, 2], mask=[False, True], dtype=dtype)
     with pytest.raises(ms.MinesweeperError, match="seed has masked entries"):
         ms.Batch(2, (3, 4), 2, seed=seeds)
+
+
+def test_view_at_reads_the_view():
+    batch = ms.Batch(3, (4, 5), 3, seed=1)
+    batch.reveal([0, -1, 7])
+    spots = np.random.default_rng(0).permutation(60)
+    assert np.array_equal(batch.view_at(spots), batch.view().reshape(-1)[spots])
+    with pytest.raises(ms.MinesweeperError, match="spots"):
+        batch.view_at([60])
