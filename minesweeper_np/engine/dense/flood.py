@@ -2,7 +2,7 @@
 
 A flood labels the covered, unflagged zeros and dilates the region that was clicked. It labels small
 windows first, which hold most openings. An opening that leaves them is followed through ever larger
-windows if it fills much of them (`packed_flood`, `quads`), and otherwise by `tiled_flood`.
+windows if they have many zeros (`packed_flood`, `quads`), and otherwise by `tiled_flood`.
 """
 
 from collections.abc import Iterator
@@ -21,10 +21,11 @@ _MARGINS = 16, 64  # of the windows that are labelled cell by cell
 _SMALL_BOARD = 64 * 64  # labelled whole
 _SEEDS_PER_TILE = 16  # so many small floods cost as much as labelling one tile
 _GROWTH = 12
-# The share of a window that a region fills at about 9% mines, where it is likely to cross the whole
-# board, and at about 3.5%, where a lattice of every third cell hangs together.
-_OPEN, _VERY_OPEN = 0.3, 0.72
-_PROMISING = 0.26  # the first window is too small to tell, so less earns a look at a second one
+# The share of zeros at about 9.6% mines, above which one region is likely to cross the whole board,
+# and at about 3.5%, where a lattice of every third cell hangs together.
+_OPEN, _VERY_OPEN = 0.403, 0.72
+_PROMISING = 0.393  # a small window tells less surely, and costs less to try
+_SAMPLED_ROWS = 128  # of a window, to tell that share
 _NARROWEST = 64  # a board thinner than a word gains nothing from packing
 
 Patches = Iterator[tuple[Window, Bools]]
@@ -44,13 +45,13 @@ def flood(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
     if max(shape_of(box)) > _MARGINS[0]:
         tiles = sorted_distinct(rows // tiled_flood.SIDE * shape[1] + cols // tiled_flood.SIDE)
         is_scattered = len(rows) < _SEEDS_PER_TILE * len(tiles)
-        return (_one_by_one if is_scattered else _by_tiles)(cells, rows, cols)
+        return (_one_by_one if is_scattered else tiled_flood.walk)(cells, rows, cols)
     for margin in _MARGINS:
         window = grown(box, margin, shape)
         region = connected(cells[window] == 0, (rows - window[0].start, cols - window[1].start))
         if not any(region[edge].any() for edge in _inner_edges(window, shape)):
             return iter([(window, dilate(region))])
-    return _by_windows(cells, region, window) or _by_tiles(cells, rows, cols)
+    return _by_windows(cells, region, window) or tiled_flood.walk(cells, rows, cols)
 
 
 def _one_by_one(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
@@ -77,24 +78,18 @@ def _inner_edges(window: Window, shape: Shape) -> Iterator[tuple[slice | int, sl
         yield slice(None), -1
 
 
-def _by_tiles(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
-    for window, region in tiled_flood.walk(cells, rows, cols):
-        area = grown(window, 1, (len(cells), cells.shape[1]))
-        padded = np.zeros(shape_of(area), dtype=bool)
-        padded[within(window, area)] = region
-        yield area, dilate(padded)
-
-
 def _by_windows(cells: Bytes, seeds: Bools, first: Window) -> Patches | None:
-    """The flood from the region `seeds` of the window `first`; None unless it stays open."""
-    shape, margin = (len(cells), cells.shape[1]), _MARGINS[0]
-    share, least = float(seeds.mean()), _PROMISING
-    while share >= least and min(shape) >= _NARROWEST:
+    """The flood from the region `seeds` of the window `first`; None unless zeros abound."""
+    shape, margin, least = (len(cells), cells.shape[1]), _MARGINS[0], _PROMISING
+    while min(shape) >= _NARROWEST:
         margin *= _GROWTH
         window = grown(first, margin, shape)
         if 4 * cells[window].size > cells.size:  # rather than do most of the board twice
             window = slice(0, shape[0]), slice(0, shape[1])
-        height, width = shape_of(window)
+        sample = cells[window][:: max(shape_of(window)[0] // _SAMPLED_ROWS, 1)]
+        if (share := 1 - np.count_nonzero(sample) / sample.size) < least:
+            break
+        width = shape_of(window)[1]
         passable = packed_flood.pack_zeros(cells[window])
         place, region = within(first, window), None
         if share >= _VERY_OPEN:
@@ -106,7 +101,7 @@ def _by_windows(cells: Bytes, seeds: Bools, first: Window) -> Patches | None:
             packed_flood.touches(region, width, edge) for edge in _inner_edges(window, shape)
         ):
             return _unpacked(packed_flood.dilate(region), window)
-        share, least = packed_flood.count(region) / (height * width), _OPEN
+        least = _OPEN
     return None
 
 

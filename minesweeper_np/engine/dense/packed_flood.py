@@ -40,11 +40,6 @@ def unpack(bitmap: Words, window: Window) -> Bools:
     return np.unpackbits(packed, axis=1, count=shape_of(window)[1], bitorder="little").view(bool)
 
 
-def count(bitmap: Words) -> int:
-    """The set cells."""
-    return int(np.bitwise_count(bitmap).sum())
-
-
 def touches(bitmap: Words, width: int, edge: tuple[slice | int, slice | int]) -> bool:
     """Whether a cell is set on `edge`, an index of the first or last row or column."""
     row, col = edge

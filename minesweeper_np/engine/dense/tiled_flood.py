@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
-from minesweeper_np.engine.dense.packed_flood import pack_zeros, unpack
+from minesweeper_np.engine.dense.packed_flood import dilate, pack_zeros, unpack
 from minesweeper_np.engine.dense.quads import QuadRegions
 from minesweeper_np.engine.storage import Window
 from minesweeper_np.engine.windows import shape_of, within
@@ -26,13 +26,12 @@ class _Tile:
         self.regions = QuadRegions(pack_zeros(cells[window]))
         self.reached = np.zeros(self.regions.count + 1, dtype=bool)  # by region
         self.fresh = self.reached.copy()  # reached, and not yet passed on to the neighbours
-
-    def edge(self, down: int, across: int) -> Ints:
-        """The regions along the line of quads that it shares with the tile one step away."""
-        rows, cols = ((side + 1) // 2 for side in shape_of(self.window))
-        if down:
-            return self.regions.at((rows - 1) * (down > 0), slice(cols))
-        return self.regions.at(slice(rows), (cols - 1) * (across > 0))
+        # The regions along the line of quads that it shares with the tile at each step.
+        rows, cols = ((side + 1) // 2 for side in shape_of(window))
+        lines = (0, slice(cols)), (rows - 1, slice(cols)), (slice(rows), 0), (slice(rows), cols - 1)
+        self.edges = {
+            step: self.regions.at(*line) for step, line in zip(_STEPS, lines, strict=True)
+        }
 
 
 def _cuts(length: int, side: int, centre: int) -> list[int]:
@@ -94,17 +93,17 @@ class _Walk:
             for down, across in _STEPS:
                 place = (row + down, col + across)
                 if 0 <= place[0] < self.down and 0 <= place[1] < self.across:
-                    crossings = tile.fresh.take(tile.edge(down, across)).nonzero()[0]
+                    crossings = tile.fresh.take(tile.edges[down, across]).nonzero()[0]
                     if len(crossings):
                         neighbour = self._tile_at(place)
-                        self._reach(place, neighbour, neighbour.edge(-down, -across)[crossings])
+                        self._reach(place, neighbour, neighbour.edges[-down, -across][crossings])
             tile.fresh[:] = False
 
 
 def walk(cells: Bytes, rows: Ints, cols: Ints) -> Iterator[tuple[Window, Bools]]:
-    """The regions of `cells == 0` that hold these zero cells, a tile's share at a time.
+    """The regions of `cells == 0` that hold these zero cells, and the cells that touch them.
 
-    `cells` is read in full before the first share is given, so the caller may then change it.
+    They come a tile at a time. `cells` is read in full first, so the caller may then change it.
     """
     if cells.shape[1] < min(len(cells), 64):  # such short rows would leave most of a word empty
         yield from ((window[::-1], region.T) for window, region in walk(cells.T, cols, rows))
@@ -113,7 +112,5 @@ def walk(cells: Bytes, rows: Ints, cols: Ints) -> Iterator[tuple[Window, Bools]]
     search.sow(rows, cols)
     search.spread()
     for tile in search.tiles.values():
-        yield (
-            tile.window,
-            unpack(tile.regions.bitmap(tile.reached), within(tile.window, tile.window)),
-        )
+        reached = dilate(tile.regions.bitmap(tile.reached))
+        yield tile.window, unpack(reached, within(tile.window, tile.window))
