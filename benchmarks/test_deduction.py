@@ -1,5 +1,8 @@
 """Logic and whole games are timed on large boards, to see how their cost grows with the cells."""
 
+from collections import deque
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -22,17 +25,36 @@ def board(shape, density, seed=1):
     return layout, (top + row, left + col)
 
 
-def greedy(package, layout, start):
-    result = package.simulate("greedy", layouts=layout[None], start=start, seed=1)
+def simulate(strategy, layout, start, package=ms):
+    result = package.simulate(strategy, layouts=layout[None], start=start, seed=1)
     assert result.opened[0] > 0.99 * (~layout).sum(), "a game that ends early measures nothing"
     return result
 
 
-def deduce(package, layout, start):
-    assert package.deduce(layout, start).opened > 0.99 * (~layout).sum()
+def deduce(layout, start):
+    assert ms.deduce(layout, start).opened > 0.99 * (~layout).sum()
 
 
-JOBS = {deduce: "`deduce`", greedy: 'a game of "greedy"'}
+def replay(layout, start):
+    (last,) = deque(ms.replay("greedy", layout=layout, start=start, seed=1), maxlen=1)
+    assert np.count_nonzero(last.view < 9) >= last.opened > 0.99 * (~layout).sum()
+
+
+@ms.guessing
+def first_safest(views, mines, analysis):
+    np.copyto(analysis.probabilities, 1, where=views != 9)
+    return analysis.probabilities.reshape(len(views), -1).argmin(axis=1)
+
+
+JOBS = {
+    "`deduce`": deduce,
+    'a game of "greedy"': partial(simulate, "greedy"),
+    'a game of "best"': partial(simulate, "best"),
+    "a game of a guessing function that takes the first safest cell": partial(
+        simulate, first_safest
+    ),
+    '`replay` of "greedy", reading only the last view': replay,
+}
 
 
 @pytest.mark.parametrize(("percent", "within"), [(15, 10), (20, 10), (23, None), (26, None)])
@@ -49,21 +71,54 @@ def test_a_hundred_million_cells(race, report, percent, within):
     report(f"{job}, which opens {share:.2%}", f"{per_cell:.1f} bytes per cell", target=verdict)
 
 
-@pytest.mark.parametrize("play", [deduce, greedy])
-@pytest.mark.parametrize(
+def race_growth(race, job, play, shapes, density, make=board):
+    small, large = (make(shape, density) for shape in shapes)
+    names = ["{}x{}".format(*shape) for shape in shapes]
+    ours, tenth = Side(lambda: play(*large)), Side(lambda: play(*small), name=names[0])
+    rounds = 1 if play is replay else 3
+    race(f"{job}, {names[1]} at {density:.0%} mines", ours, tenth, within=13, rounds=rounds)
+
+
+BOARDS = pytest.mark.parametrize(
     ("shapes", "density"), [(SQUARES, 0.18), (THIN, 0.14)], ids=["square", "thin"]
 )
-def test_ten_times_the_cells(race, play, shapes, density):
-    small, large = (board(shape, density) for shape in shapes)
-    names = ["{}x{}".format(*shape) for shape in shapes]
-    ours, tenth = Side(lambda: play(ms, *large)), Side(lambda: play(ms, *small), name=names[0])
-    race(f"{JOBS[play]}, {names[1]} at {density:.0%} mines", ours, tenth, within=13, rounds=3)
+
+
+@pytest.mark.parametrize("job", JOBS)
+@BOARDS
+def test_ten_times_the_cells(race, job, shapes, density):
+    race_growth(race, job, JOBS[job], shapes, density)
+
+
+@pytest.mark.parametrize(
+    ("shapes", "density"), [(SQUARES, 0.18), (THIN, 0.13)], ids=["square", "thin"]
+)
+def test_ten_times_the_cells_for_simple(race, shapes, density):
+    """At 14%, this player dies before the end of the longer thin board."""
+    race_growth(race, 'a game of "simple"', partial(simulate, "simple"), shapes, density)
+
+
+@BOARDS
+def test_ten_times_the_cells_for_needs_guess(race, shapes, density):
+    """The boards need no guess, since one that does is mostly found out with no play."""
+
+    def repaired(shape, density):
+        mines, start = round(density * shape[0] * shape[1]), (shape[0] // 2, shape[1] // 2)
+        rule = {"first_click": "opening", "start": start}
+        return ms.generate(1, shape, mines, seed=1, no_guess=True, method="repair", **rule)[
+            0
+        ], start
+
+    def check(layout, start):
+        assert not ms.needs_guess(layout, start)
+
+    race_growth(race, "`needs_guess` of a no-guess board", check, shapes, density, repaired)
 
 
 def test_a_large_game_beside_the_first_release(race, released):
     game, results = board((2000, 2000), 0.18), []
-    ours = Side(lambda: results.append(greedy(ms, *game)))
-    before = Side(lambda: results.append(greedy(released, *game)), name="version 0.1.0")
+    ours = Side(lambda: results.append(simulate("greedy", *game)))
+    before = Side(lambda: results.append(simulate("greedy", *game, released)), name="version 0.1.0")
     race('a game of "greedy", 2000x2000 at 18%', ours, before, faster=20, rounds=1)
     assert len({(result.opened[0], result.guesses[0]) for result in results}) == 1
 

@@ -28,10 +28,9 @@ class _Tile:
         self.fresh = self.reached.copy()  # reached, and not yet passed on to the neighbours
         # The regions along the line of quads that it shares with the tile at each step.
         rows, cols = ((side + 1) // 2 for side in shape_of(window))
-        lines = (0, slice(cols)), (rows - 1, slice(cols)), (slice(rows), 0), (slice(rows), cols - 1)
-        self.edges = {
-            step: self.regions.at(*line) for step, line in zip(_STEPS, lines, strict=True)
-        }
+        at, across, down = self.regions.at, slice(cols), slice(rows)
+        lines = at(0, across), at(rows - 1, across), at(down, 0), at(down, cols - 1)
+        self.edges = dict(zip(_STEPS, lines, strict=True))
 
 
 def _cuts(length: int, side: int, centre: int) -> list[int]:
