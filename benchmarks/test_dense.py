@@ -64,7 +64,7 @@ def click_each(game, cells):
         game.reveal(row, col)
 
 
-@pytest.mark.parametrize("percent", [1, 3, 5, 6, 7, 8, 9, 9.5, 10, 11, 13, 15, 20])
+@pytest.mark.parametrize("percent", [1, 3, 5, 6, 7, 8, 9, 9.5, 9.75, 10, 10.5, 11, 13, 15, 20])
 def test_first_click_beside_opencv(race, percent):
     """OpenCV takes whichever of its two routes is the quicker on this board."""
     layout, cell = board(4096, percent)

@@ -62,13 +62,13 @@ class Risks:
 
     def at(self, chosen: Bools, cells: Ints) -> Floats:
         """The chance of a mine on one covered, flat cell of each chosen board."""
-        named, tiling = np.full(len(chosen), -1), self._tiling
-        named[chosen] = self._stuck.boards[chosen] * self._area + cells
-        is_undecided = tiling.read(self.deducer.undecided, tiling.spots_of(named[chosen]))
-        risks = self._interior.copy()
-        is_named = tiling.cells_at(self._stuck.frontiers.place) == named[self._position]
-        risks[self._position[is_named]] = self._chances.frontier[is_named]
-        return np.where(is_undecided, risks[chosen], 1)
+        tiling, named, places = self._tiling, np.full(len(chosen), -1), self._stuck.frontiers.place
+        named[chosen] = spots = tiling.spots_of(self._stuck.boards[chosen] * self._area + cells)
+        if tiling.is_cut:  # a cell in an overlap has several spots
+            places = tiling.spots_of(tiling.cells_at(places))
+        risks, hits = self._interior.copy(), (places == named[self._position]).nonzero()[0]
+        risks[self._position[hits]] = self._chances.frontier[hits]
+        return np.where(tiling.read(self.deducer.undecided, spots), risks[chosen], 1)
 
     def doubts(self, chosen: Bools) -> tuple[Floats, Ints, Ints]:
         """Of the chosen boards: `log_layouts`, the cells at even odds, and the safe cells left."""

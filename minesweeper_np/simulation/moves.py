@@ -6,6 +6,7 @@ game. There a move makes its view only when it is first read, by playing the cli
 
 from collections.abc import Iterator
 from functools import cached_property, partial
+from itertools import repeat
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -69,7 +70,7 @@ class Recorder:
     def move(self, cells: Ints, guess: bool | None) -> Move:
         """The move that has just revealed these flat cells."""
         batch, (rows, cols) = self._batch, self._batch.shape
-        pairs = list(zip(*(line.tolist() for line in np.divmod(cells, cols)), strict=True))
+        pairs = list(map(divmod, cells.tolist(), repeat(cols)))
         after = int(batch.opened[0]), Status(batch.status[0])
         if rows * cols <= _MOST_COPIED_CELLS:
             return Move(pairs, guess, batch.view()[0], *after)

@@ -45,7 +45,8 @@ def _play_watched(
     batch, area = table.batch, table.batch.shape[0] * table.batch.shape[1]
     while table.playing().any():
         for cells in knowledge.steps(rules):
-            if len(cells := cells[batch.view_at(cells) == COVERED]):  # a flood may have come first
+            # A flood may have opened some of them already.
+            if len(cells) and len(cells := cells[batch.view_at(cells) == COVERED]):
                 batch.reveal_many(cells)
                 yield Turn(cells, False)
         if len(stuck := np.flatnonzero(table.playing())):
