@@ -22,7 +22,7 @@ class Risks:
     """Solves some stuck boards, and decides their certain cells. `chosen` is a mask over them."""
 
     def __init__(self, deducer: Deducer, boards: Ints, *, thrifty: bool) -> None:
-        """Unless `thrifty`, the chances on a small board are those of `analyze` to the last bit."""
+        """Unless `thrifty`, the chances are those of `analyze` to the last bit."""
         self.deducer, self._tiling = deducer, deducer.tiling
         self._area = self._tiling.shape[0] * self._tiling.shape[1]
         self._stuck = stuck = deducer.stuck_positions(boards)

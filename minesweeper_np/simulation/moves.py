@@ -4,9 +4,10 @@ A large game has thousands of moves, so a copy of the board for each would cost 
 game. There a move makes its view only when it is first read, by playing the clicks again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import repeat
+from operator import add, eq, getitem, mul, ne
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -29,33 +30,46 @@ class Move(NamedTuple):
     status: Status
 
 
-class _LargeMove(Move):
-    """A `Move` whose tuple holds a function in place of the view. Reading it calls the function."""
+class _LazyView:
+    """Stands in a tuple for a view that has not been made yet."""
+
+    def __init__(self, make: Callable[[], Bytes]) -> None:
+        self._make = make
 
     @cached_property
-    def view(self) -> Bytes:
-        make: Any = super().view
-        view: Bytes = make()
-        return view
+    def array(self) -> Bytes:
+        return self._make()
 
-    def _filled(self) -> Move:
-        return Move(self.cells, self.guess, self.view, self.opened, self.status)
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._filled())
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._filled()[index]
+    # `text % move` reads the tuple itself.
+    def __str__(self) -> str:
+        return str(self.array)
 
     def __repr__(self) -> str:
-        return repr(self._filled())
+        return repr(self.array)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Move, tuple(self)
 
-    @classmethod
-    def _make(cls, iterable: Any) -> Move:  # type: ignore[override]
-        return Move._make(iterable)  # for `_replace`
+def _as_if_filled(operation: Callable[..., Any]) -> Any:
+    return lambda move, *others: operation(Move(*move), *others)
+
+
+class _LargeMove(Move):
+    """A `Move` that may hold a `_LazyView`, and gives its array wherever the view is read."""
+
+    __slots__ = ()
+
+    @property
+    def view(self) -> Bytes:
+        held: Bytes | _LazyView = super().view
+        return held.array if isinstance(held, _LazyView) else held
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.cells, self.guess, self.view, self.opened, self.status))
+
+    __getitem__, __repr__ = _as_if_filled(getitem), _as_if_filled(repr)
+    __eq__, __ne__ = _as_if_filled(eq), _as_if_filled(ne)
+    __add__, __mul__ = _as_if_filled(add), _as_if_filled(mul)
+    __radd__ = _as_if_filled(lambda move, other: other + move)
+    __reduce__ = _as_if_filled(lambda move: (Move, tuple(move)))
 
 
 class Recorder:
@@ -75,8 +89,8 @@ class Recorder:
         if rows * cols <= _MOST_COPIED_CELLS:
             return Move(pairs, guess, batch.view()[0], *after)
         self._clicks.append(cells)
-        make: Any = partial(self._view_after, len(self._clicks))
-        return _LargeMove(pairs, guess, make, *after)
+        view: Any = _LazyView(partial(self._view_after, len(self._clicks)))
+        return _LargeMove(pairs, guess, view, *after)
 
     def _view_after(self, moves: int) -> Bytes:
         with self._lock:

@@ -33,8 +33,7 @@ class _Solver:
         rows, cols = table.batch.shape
         self._table, self._choose = table, choose
         self.deducer = table.start_deducing(Deducer)
-        is_large = self.deducer.tiling.is_cut and rows * cols >= _LEAST_LISTED_CELLS
-        self._listed = listed if is_large else None
+        self._listed = listed if rows * cols >= _LEAST_LISTED_CELLS else None
 
     def _ask(self, boards: Ints, analysis_of: Callable[[Ints], Analysis]) -> Ints:
         """The function's cell on each board. It gets new arrays, which it may keep or change."""

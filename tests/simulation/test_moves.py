@@ -43,6 +43,10 @@ def test_views_may_be_read_in_any_order(monkeypatch, strategy, index):
     [
         tuple,
         copy.deepcopy,
+        lambda move: (7,) + move + (8,) + move * 2,
+        lambda move: ["%s %s %s %s %s" % move, "%r %r %r %r %r" % move],  # noqa: UP031
+        lambda move: [type(move)(*move).view, hasattr(move, "__dict__")],
+        lambda move: [move == copy.copy(move), move == move._replace(), tuple(move) != move],
         lambda move: move[1:],
         lambda move: [move[-3], repr(move), len(move), isinstance(move, moves.Move)],
         lambda move: move._asdict().values(),

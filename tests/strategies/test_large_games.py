@@ -74,3 +74,13 @@ def test_a_guessing_function_may_keep_and_change_what_it_is_given():
     assert np.array_equal(found.adjusted, expected.adjusted)
     assert len(kept) > 4
     assert all((array == 7).all() for array in kept)
+
+
+def test_a_tie_that_hangs_on_the_last_bit_goes_as_in_the_first_release():
+    @ms.guessing
+    def unrounded(views, mines, analysis):
+        risks = np.where(views == 9, analysis.probabilities, 2)
+        return risks.reshape(len(views), -1).argmin(axis=1)
+
+    game = {"games": 1, "index": 952, "seed": 1, "first_click": "opening", "start": (10, 56)}
+    assert ms.simulate(unrounded, (20, 130), 580, **game).opened[0] == 2016
