@@ -105,9 +105,8 @@ def test_ten_times_the_cells_for_needs_guess(race, shapes, density):
     def repaired(shape, density):
         mines, start = round(density * shape[0] * shape[1]), (shape[0] // 2, shape[1] // 2)
         rule = {"first_click": "opening", "start": start}
-        return ms.generate(1, shape, mines, seed=1, no_guess=True, method="repair", **rule)[
-            0
-        ], start
+        layouts = ms.generate(1, shape, mines, seed=1, no_guess=True, method="repair", **rule)
+        return layouts[0], start
 
     def check(layout, start):
         assert not ms.needs_guess(layout, start)

@@ -55,9 +55,8 @@ def excerpt(known: Knowledge, stuck: Stuck, chances: Chances, total: int) -> Sta
     wanted = everywhere = _spans(tiling, tiles, words)
     # An exact search, which needs every cell, takes no more than this many.
     if spans.size(everywhere) > MAX_CELLS and len(repeats := _repeats(tiling, tiles, words)):
-        wanted = _spans(
-            tiling, np.delete(tiles, repeats), np.delete(words, repeats, 0) & tiling.owned
-        )
+        words[repeats] = 0
+        wanted = _spans(tiling, tiles, words & tiling.owned)
 
     places = NearbyPlaces(grid, wanted)
     inside = np.flatnonzero(places.on_board())

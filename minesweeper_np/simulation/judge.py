@@ -59,11 +59,8 @@ class LuckMeter:
 
     def add(self, guess: Guess) -> None:
         """Take a guess of one cell per board, with its risks."""
-        table, tiling, (boards, cells, analysis, risks, doubts, _) = (
-            self._table,
-            self._tiling,
-            guess,
-        )
+        table, tiling = self._table, self._tiling
+        boards, cells, analysis, risks, doubts, _ = guess
         if risks is None or not (known := ~np.isnan(risks)).any():  # an estimate adds no luck
             return
         boards, cells, risks = boards[known], cells[known], risks[known]

@@ -63,10 +63,10 @@ class Guesser:
 
     def from_excerpts(self, risks: Risks, unsure: Bools, mines: int) -> Ints:
         """The same cells for the `unsure` boards, from only the part of each that bears on them."""
-        found = [
-            Chooser(excerpt(risks.deducer, *board, mines), self.plan).choose(board[1].log_layouts)
-            for board in risks.each(unsure)
-        ]
+        found = []
+        for stuck, chances in risks.each(unsure):
+            stack = excerpt(risks.deducer, stuck, chances, mines)
+            found.append(Chooser(stack, self.plan).choose(chances.log_layouts))
         rules, cells, _ = map(np.concatenate, zip(*found, strict=True))
         if (rules == Rule.SAFEST).any():
             return np.where(rules == Rule.SAFEST, risks.safest(unsure), cells[:, 0])

@@ -80,8 +80,8 @@ class Chooser:
     def __init__(self, stack: Stack, plan: Plan, leaders: int = 1) -> None:
         self.stack, self.plan, self.found = stack, plan, _no_guesses(len(stack.mines), leaders)
         self.clusters = list_clusters(stack, _SOLUTIONS * plan.effort)
-        self.dead, self.sealed = dead_and_sealed(stack, self.clusters)
-        self.live = stack.eligible & ~self.dead
+        dead, self.sealed = dead_and_sealed(stack, self.clusters)
+        self.live = stack.eligible & ~dead
         self.ways = Ways(self.stack, self.clusters)
         self.allowance = _allowance(self.ways, plan)
 

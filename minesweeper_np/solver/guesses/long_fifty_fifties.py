@@ -45,7 +45,8 @@ def _are_chains(stack: Stack, places: Ints, sets: Ints, sides: Ints) -> Ints:
 def chain_boosts(stack: Stack, clusters: Clusters) -> Floats:
     """By place: the factor by which chains raise the worth of a guess."""
     linked, length = _linked_cells(stack, clusters), len(stack.risks)
-    places, chains, sides = (each[_are_chains(stack, *linked)] for each in linked)
+    members = _are_chains(stack, *linked)
+    places, chains, sides = (each[members] for each in linked)
     own = chains * length + places
     beside = chains * length + stack.places.around(places)
     pairs, pair = np.unique(beside.T.ravel(), return_inverse=True)
