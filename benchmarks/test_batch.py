@@ -6,7 +6,7 @@ from scipy import ndimage
 
 import minesweeper_np as ms
 from benchmarks.conftest import Side
-from minesweeper_np.engine.stencils import dilate
+from minesweeper_np.core.stencils import dilate
 
 BOARDS, SHAPE, MINES = 4096, (16, 30), 99
 LARGE = 4096

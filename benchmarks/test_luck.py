@@ -5,7 +5,7 @@ import numpy as np
 import minesweeper_np as ms
 from benchmarks.conftest import Side
 from benchmarks.test_simulation import MINES, SHAPE, greedy
-from minesweeper_np.simulation import chunks
+from minesweeper_np.runs import chunks
 
 
 def test_the_adjustment_costs_little(race, monkeypatch):

@@ -7,6 +7,16 @@ from minesweeper_np.boards.statistics import (
     board_stats as board_stats,
     label_openings as label_openings,
 )
+from minesweeper_np.core.codes import PRESETS as PRESETS, Cell as Cell, Status as Status
+from minesweeper_np.core.errors import (
+    FormatError as FormatError,
+    InconsistentPosition as InconsistentPosition,
+    MinesweeperError as MinesweeperError,
+    MissingExtra as MissingExtra,
+    TooComplex as TooComplex,
+)
+from minesweeper_np.core.stencils import count_mines as count_mines
+from minesweeper_np.core.threads import set_threads as set_threads
 from minesweeper_np.datasets.channels import one_hot as one_hot
 from minesweeper_np.datasets.data_set import Positions as Positions
 from minesweeper_np.datasets.drawing import (
@@ -16,18 +26,8 @@ from minesweeper_np.datasets.drawing import (
 from minesweeper_np.datasets.symmetry import Symmetry as Symmetry, symmetries as symmetries
 from minesweeper_np.deduction.from_start import Deduced as Deduced, deduce as deduce
 from minesweeper_np.engine.batch.games import Batch as Batch
-from minesweeper_np.engine.codes import PRESETS as PRESETS, Cell as Cell, Status as Status
-from minesweeper_np.engine.errors import (
-    FormatError as FormatError,
-    InconsistentPosition as InconsistentPosition,
-    MinesweeperError as MinesweeperError,
-    MissingExtra as MissingExtra,
-    TooComplex as TooComplex,
-)
 from minesweeper_np.engine.game import Game as Game
 from minesweeper_np.engine.letters import update_board as update_board, updateBoard as updateBoard
-from minesweeper_np.engine.stencils import count_mines as count_mines
-from minesweeper_np.engine.threads import set_threads as set_threads
 from minesweeper_np.formats import (
     Recording as Recording,
     read_layout as read_layout,
@@ -37,14 +37,17 @@ from minesweeper_np.formats import (
     write_layout as write_layout,
     write_position as write_position,
 )
+from minesweeper_np.play.custom import StrategyError as StrategyError
+from minesweeper_np.play.programs import program as program
+from minesweeper_np.play.strategy import batched as batched, guessing as guessing
 from minesweeper_np.render.pictures import draw as draw, save_picture as save_picture
-from minesweeper_np.results.result import Result as Result
 from minesweeper_np.reviews.game_review import Review as Review, review as review
 from minesweeper_np.reviews.verdicts import ReviewedMove as ReviewedMove
-from minesweeper_np.simulation.comparison import Comparison as Comparison, compare as compare
-from minesweeper_np.simulation.replays import replay as replay
-from minesweeper_np.simulation.runs import Interrupted as Interrupted
-from minesweeper_np.simulation.simulate import simulate as simulate, sweep as sweep
+from minesweeper_np.runs.comparison import Comparison as Comparison, compare as compare
+from minesweeper_np.runs.replays import replay as replay
+from minesweeper_np.runs.result import Result as Result
+from minesweeper_np.runs.runs import Interrupted as Interrupted
+from minesweeper_np.runs.simulate import simulate as simulate, sweep as sweep
 from minesweeper_np.solver.advice import Advice as Advice, advise as advise, best_move as best_move
 from minesweeper_np.solver.analysis import (
     Analysis as Analysis,
@@ -61,8 +64,5 @@ from minesweeper_np.solver.layouts import (
 from minesweeper_np.solver.proofs.grades import difficulty as difficulty
 from minesweeper_np.solver.proofs.proof import explain as explain
 from minesweeper_np.solver.proofs.steps import Proof as Proof, Step as Step
-from minesweeper_np.strategies.custom import StrategyError as StrategyError
-from minesweeper_np.strategies.programs import program as program
-from minesweeper_np.strategies.strategy import batched as batched, guessing as guessing
 
 __version__: str

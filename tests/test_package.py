@@ -8,7 +8,7 @@ import pytest
 
 import minesweeper_np as ms
 from minesweeper_np.cli.main import COMMANDS
-from minesweeper_np.extras import require
+from minesweeper_np.core.extras import require
 
 HEAVY = {"scipy", "matplotlib", "gymnasium", "starlette", "uvicorn", "distributed"}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Ints
+from minesweeper_np.core.arrays import Ints
 
 
 class Distribution:

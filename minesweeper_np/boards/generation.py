@@ -6,9 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Ints
-from minesweeper_np.engine.batch.arguments import game_indices
-from minesweeper_np.engine.checks import (
+from minesweeper_np.core.arrays import Bools, Ints
+from minesweeper_np.core.checks import (
     as_choice,
     as_int,
     as_seed,
@@ -17,8 +16,10 @@ from minesweeper_np.engine.checks import (
     check_dense_size,
     check_sparse_size,
 )
-from minesweeper_np.engine.codes import FIRST_CLICKS, MAX_SEED, MAX_SPARSE_SIDE, Shape
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.codes import FIRST_CLICKS, MAX_SEED, MAX_SPARSE_SIDE, Shape
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.streams import game_keys
+from minesweeper_np.engine.batch.arguments import game_indices
 from minesweeper_np.engine.placement import (
     as_mines,
     as_start,
@@ -26,7 +27,6 @@ from minesweeper_np.engine.placement import (
     place_dense,
     place_sparse,
 )
-from minesweeper_np.engine.streams import game_keys
 
 METHODS = ("uniform", "repair")  # of making no-guess boards
 MAX_REPAIRED_CELLS = 10**8

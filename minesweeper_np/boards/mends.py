@@ -11,11 +11,10 @@ spoil an earlier deduction, so the board must then be played again.
 
 import numpy as np
 
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, Words, fold, sorted_distinct
+from minesweeper_np.core.streams import stream_words
 from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import spread
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, Words, sorted_distinct
-from minesweeper_np.engine.streams import stream_words
-from minesweeper_np.solver.ragged import fold
 
 _BLOCK_SIDE = 32  # each block of a board gets one change per round
 _STEPS = np.array([-1, 0, 1])

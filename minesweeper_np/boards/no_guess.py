@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from minesweeper_np.core.arrays import Bools, Ints, Words, segment_members
+from minesweeper_np.core.checks import as_cell, as_layouts
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.errors import MinesweeperError, TooComplex
+from minesweeper_np.core.streams import ATTEMPTS, game_keys, stream_words
 from minesweeper_np.deduction.deducer import Deducer
 from minesweeper_np.deduction.patterns import or_across, or_down
-from minesweeper_np.engine.arrays import Bools, Ints, Words
-from minesweeper_np.engine.checks import as_cell, as_layouts
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.errors import MinesweeperError, TooComplex
 from minesweeper_np.engine.placement import place_dense
-from minesweeper_np.engine.streams import ATTEMPTS, game_keys, stream_words
-from minesweeper_np.solver.ragged import segment_members
 
 _STUCK, _CLEARED, _TANGLED = range(3)  # how an attempt ends
 _CELLS_AT_ONCE = 1 << 21

@@ -10,16 +10,15 @@ neither on the exact solver nor on the other boards of its stack.
 import numpy as np
 
 from minesweeper_np.boards.mends import Draft, mend, open_walls
+from minesweeper_np.core.arrays import Bools, Ints, Words, segment_members, segment_starts
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.streams import REPAIRS, game_keys, stream_words
+from minesweeper_np.core.windows import around
+from minesweeper_np.core.words import counted
 from minesweeper_np.deduction.from_start import deduce
 from minesweeper_np.deduction.patterns import WITH_PAIRS
-from minesweeper_np.engine.arrays import Bools, Ints, Words
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.errors import MinesweeperError
 from minesweeper_np.engine.placement import place_dense
-from minesweeper_np.engine.streams import REPAIRS, game_keys, stream_words
-from minesweeper_np.engine.windows import around
-from minesweeper_np.solver.percents import counted
-from minesweeper_np.solver.ragged import segment_members, segment_starts
 
 MAX_PASSES = 200
 # Later passes should need ever fewer rounds of changes. They may take this many in all.

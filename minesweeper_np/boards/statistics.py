@@ -15,16 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minesweeper_np.boards.zini import zini
-from minesweeper_np.engine.arrays import Bools, Bytes, Ints
+from minesweeper_np.core import spans
+from minesweeper_np.core.arrays import Bools, Bytes, Ints
+from minesweeper_np.core.checks import as_layouts, flat_mines, is_sparse
+from minesweeper_np.core.codes import MAX_DENSE_CELLS, Shape
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.stencils import dilate
 from minesweeper_np.engine.batch.cells import count_cells
-from minesweeper_np.engine.checks import as_layouts, flat_mines, is_sparse
-from minesweeper_np.engine.codes import MAX_DENSE_CELLS, Shape
-from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.engine.sparse import spans
 from minesweeper_np.engine.sparse.flood import connected_pieces, zeros_of
 from minesweeper_np.engine.sparse.lone_mines import without_lone_mines
 from minesweeper_np.engine.sparse.span_regions import Regions
-from minesweeper_np.engine.stencils import dilate
 
 MAX_ZINI_CELLS = 10**6  # per board; the time grows with the square of this
 

@@ -12,10 +12,10 @@ go to the first cell in column order, so the boards lie transposed, flat, in a b
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Ints, sorted_distinct
-from minesweeper_np.engine.regions import label
-from minesweeper_np.engine.sparse.spans import ranges
-from minesweeper_np.engine.stencils import bordered_box
+from minesweeper_np.core.arrays import Bools, Ints, sorted_distinct
+from minesweeper_np.core.regions import label
+from minesweeper_np.core.spans import ranges
+from minesweeper_np.core.stencils import bordered_box
 
 _DONE, _MINE, _RIM, _LONE, _ZERO = range(5)  # what a cell is, until it is revealed or flagged
 _NEVER = np.int8(40)  # taken from a premium, this keeps it negative

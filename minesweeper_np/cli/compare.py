@@ -4,8 +4,8 @@ import argparse
 import json
 
 from minesweeper_np.cli import run_options
-from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.simulation.comparison import Comparison, compare
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.runs.comparison import Comparison, compare
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from minesweeper_np.cli.options import add_json_option, add_shape_option, integer
 from minesweeper_np.cli.sources import add_legend_option, read_source
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.formats import Board, read_board, write_layout, write_position
 from minesweeper_np.formats.writing import (
     BINARY_FORMATS,

@@ -13,12 +13,12 @@ from typing import IO, Any
 
 import numpy as np
 
-from minesweeper_np.atomic import replacing
 from minesweeper_np.boards.generation import METHODS, Deal
 from minesweeper_np.cli import options
-from minesweeper_np.engine.arrays import Bools
-from minesweeper_np.engine.checks import as_int, check_dense_size
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.arrays import Bools
+from minesweeper_np.core.atomic import replacing
+from minesweeper_np.core.checks import as_int, check_dense_size
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.formats import write_layout
 from minesweeper_np.formats.sparse_layouts import from_mines
 from minesweeper_np.formats.writing import BINARY_FORMATS, LAYOUT_FORMATS, format_of

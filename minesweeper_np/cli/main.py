@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from minesweeper_np import __version__
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.errors import MinesweeperError
 
 PROGRAM = "minesweeper-np"
 COMMANDS = {

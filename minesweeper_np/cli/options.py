@@ -3,8 +3,8 @@
 import argparse
 from decimal import Decimal, InvalidOperation
 
-from minesweeper_np.engine.codes import FIRST_CLICKS, PRESETS, Shape
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.codes import FIRST_CLICKS, PRESETS, Shape
+from minesweeper_np.core.errors import MinesweeperError
 
 _MOST_DIGITS = 30
 

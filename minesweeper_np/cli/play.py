@@ -7,11 +7,11 @@ import webbrowser
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from minesweeper_np import extras
 from minesweeper_np.boards.generation import METHODS
 from minesweeper_np.cli.options import add_board_options, chosen_board, has_board_options, integer
 from minesweeper_np.cli.sources import add_legend_option, read_source
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core import extras
+from minesweeper_np.core.errors import MinesweeperError
 
 if TYPE_CHECKING:
     from minesweeper_np.web.setups import Setup

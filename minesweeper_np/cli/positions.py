@@ -13,11 +13,11 @@ from minesweeper_np.cli.options import (
     integer,
 )
 from minesweeper_np.cli.run_options import STRATEGY_HELP, chosen_strategy
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.datasets.request import KINDS, USUAL_PER_GAME, checked_request
-from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.simulation.workers import Workers, core_count
-from minesweeper_np.strategies.programs import USUAL_TIMEOUT
-from minesweeper_np.strategies.strategy import as_strategy
+from minesweeper_np.play.programs import USUAL_TIMEOUT
+from minesweeper_np.play.strategy import as_strategy
+from minesweeper_np.runs.workers import Workers, core_count
 
 _PASSED_ON = "seed index first_click start kind difficulty per_game max_games revision effort"
 

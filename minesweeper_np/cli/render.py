@@ -7,9 +7,9 @@ from typing import Any
 
 from minesweeper_np.cli.options import add_json_option, add_shape_option, add_window_option, integer
 from minesweeper_np.cli.sources import add_legend_option, read_source, source
-from minesweeper_np.engine.checks import as_int
-from minesweeper_np.engine.codes import COVERED
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.checks import as_int
+from minesweeper_np.core.codes import COVERED
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.formats import Board, read_board
 from minesweeper_np.formats.document import load
 from minesweeper_np.formats.saved_game import is_saved_game, load_game

@@ -10,12 +10,11 @@ from typing import Any
 
 from minesweeper_np.cli import options
 from minesweeper_np.cli.sources import add_legend_option, read_source
-from minesweeper_np.engine.checks import as_cell, check_dense_size
-from minesweeper_np.engine.codes import DEDUCTION_LEVELS, STORAGES
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.checks import as_cell, check_dense_size
+from minesweeper_np.core.codes import DEDUCTION_LEVELS, STORAGES
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.windows import Window, as_window, shape_of
 from minesweeper_np.engine.game import Game
-from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import as_window, shape_of
 from minesweeper_np.render.text import view_text
 
 _USUAL_WINDOW = 20, 60

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from minesweeper_np.atomic import replacing
 from minesweeper_np.cli import options, run_options
 from minesweeper_np.cli.prose import wrapped
 from minesweeper_np.cli.sources import add_legend_option, read_source, source
-from minesweeper_np.engine.checks import quote
-from minesweeper_np.engine.errors import FormatError, MinesweeperError
+from minesweeper_np.core.atomic import replacing
+from minesweeper_np.core.checks import quote
+from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.formats import is_recording, read_layout, read_recording
 from minesweeper_np.formats.document import load
 from minesweeper_np.formats.parsing.decoding import decode
@@ -84,7 +84,7 @@ def _read_moves(name: str) -> Iterator[tuple[str, int, int]]:
 
 def _strategy_game(args: argparse.Namespace, layout: Any) -> tuple[Any, Any]:
     from minesweeper_np.boards.generation import generate
-    from minesweeper_np.simulation.replays import replay
+    from minesweeper_np.runs.replays import replay
 
     if args.seed is None:
         raise MinesweeperError("--strategy needs the --seed of the run")

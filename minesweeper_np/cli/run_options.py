@@ -18,19 +18,19 @@ from minesweeper_np.cli.options import (
     integer,
 )
 from minesweeper_np.cli.sources import add_legend_option, read_source
-from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.results.files import check_result_path
-from minesweeper_np.results.result import Result, rate_text
-from minesweeper_np.results.settings import Settings
-from minesweeper_np.simulation.runs import Interrupted
-from minesweeper_np.simulation.workers import core_count, dask_client
-from minesweeper_np.strategies.custom import StrategyError
-from minesweeper_np.strategies.programs import (
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.play.custom import StrategyError
+from minesweeper_np.play.programs import (
     PROTOCOLS,
     USUAL_TIMEOUT,
     is_command,
     program_from_text,
 )
+from minesweeper_np.runs.files import check_result_path
+from minesweeper_np.runs.result import Result, rate_text
+from minesweeper_np.runs.runs import Interrupted
+from minesweeper_np.runs.settings import Settings
+from minesweeper_np.runs.workers import core_count, dask_client
 
 USUAL_GAMES = 10_000
 STRATEGY_HELP = (

@@ -12,12 +12,12 @@ import numpy as np
 
 from minesweeper_np.cli import run_options
 from minesweeper_np.cli.options import integer
-from minesweeper_np.engine.checks import as_int
-from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.results.result import Result
-from minesweeper_np.simulation.moves import Move
-from minesweeper_np.simulation.replays import replay
-from minesweeper_np.simulation.simulate import simulate, sweep
+from minesweeper_np.core.checks import as_int
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.play.moves import Move
+from minesweeper_np.runs.replays import replay
+from minesweeper_np.runs.result import Result
+from minesweeper_np.runs.simulate import simulate, sweep
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.formats.document import Document, Source
 
 _Found = TypeVar("_Found")

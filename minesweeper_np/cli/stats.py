@@ -12,8 +12,8 @@ from minesweeper_np.boards.statistics import board_stats
 from minesweeper_np.cli import options
 from minesweeper_np.cli.generate import add_deal_options, blocks_with_progress, chosen_deal
 from minesweeper_np.cli.sources import add_legend_option, read_source
-from minesweeper_np.engine.checks import is_sparse
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.checks import is_sparse
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.formats import read_stacks
 
 _USUAL_COUNT = 10_000

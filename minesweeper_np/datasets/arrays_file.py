@@ -16,6 +16,8 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy_format
 
+from minesweeper_np.core.arrays import Array
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.datasets.columns import (
     COLUMNS,
     FORMAT_VERSION,
@@ -25,8 +27,6 @@ from minesweeper_np.datasets.columns import (
     read_settings,
     stored_settings,
 )
-from minesweeper_np.engine.arrays import Array
-from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.formats.packed.npy import read_header
 
 _LARGEST = "probabilities"

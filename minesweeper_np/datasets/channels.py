@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bytes
-from minesweeper_np.engine.checks import as_views, check_dense_size
-from minesweeper_np.engine.codes import COVERED
+from minesweeper_np.core.arrays import Bytes
+from minesweeper_np.core.checks import as_views, check_dense_size
+from minesweeper_np.core.codes import COVERED
 
 CHANNELS = COVERED + 1
 _CODES = np.arange(CHANNELS, dtype=np.uint8)[:, None]

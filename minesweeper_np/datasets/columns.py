@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array
-from minesweeper_np.engine.checks import as_int, as_shape, check_dense_size, quote
-from minesweeper_np.engine.codes import COVERED, MAX_SEED, Shape
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Array
+from minesweeper_np.core.checks import as_int, as_shape, check_dense_size, quote
+from minesweeper_np.core.codes import COVERED, MAX_SEED, Shape
+from minesweeper_np.core.errors import FormatError
 
 FORMAT_VERSION = 1
 Columns = dict[str, Array]

@@ -10,14 +10,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from minesweeper_np.atomic import replacing
+from minesweeper_np.core.arrays import Bools, Bytes, Floats, Ints, Words
+from minesweeper_np.core.atomic import replacing
+from minesweeper_np.core.checks import as_int, as_path, quote
+from minesweeper_np.core.codes import MAX_SEED, Shape
+from minesweeper_np.core.errors import FormatError, MinesweeperError
+from minesweeper_np.core.streams import stream_words
 from minesweeper_np.datasets import arrays_file, lines_file
 from minesweeper_np.datasets.columns import COLUMNS, Columns, board_of, check_columns, taken
-from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints, Words
-from minesweeper_np.engine.checks import as_int, as_path, quote
-from minesweeper_np.engine.codes import MAX_SEED, Shape
-from minesweeper_np.engine.errors import FormatError, MinesweeperError
-from minesweeper_np.engine.streams import stream_words
 
 _CELLS_AT_ONCE = 1 << 20
 Sink = Callable[[Columns, list[bytes]], None]  # takes positions, and their lines if it needs them

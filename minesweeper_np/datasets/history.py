@@ -9,10 +9,10 @@ from itertools import chain
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, Words
-from minesweeper_np.engine.codes import COVERED
-from minesweeper_np.engine.stencils import count_neighbours
-from minesweeper_np.strategies.games_in_play import Player, Table
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, Words
+from minesweeper_np.core.codes import COVERED
+from minesweeper_np.core.stencils import count_neighbours
+from minesweeper_np.play.games_in_play import Player, Table
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,10 @@ from typing import IO, Any
 
 import numpy as np
 
+from minesweeper_np.core.arrays import Array, Bytes
+from minesweeper_np.core.checks import as_cell, as_int, check_dense_size, quote
+from minesweeper_np.core.codes import COVERED, MAX_SEED, Shape
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.datasets.columns import (
     COLUMNS,
     FORMAT_VERSION,
@@ -21,10 +25,6 @@ from minesweeper_np.datasets.columns import (
     read_settings,
     stored_settings,
 )
-from minesweeper_np.engine.arrays import Array, Bytes
-from minesweeper_np.engine.checks import as_cell, as_int, check_dense_size, quote
-from minesweeper_np.engine.codes import COVERED, MAX_SEED, Shape
-from minesweeper_np.engine.errors import FormatError
 from minesweeper_np.render.text import SYMBOLS, view_text
 from minesweeper_np.solver.proofs.proof import explain_stack
 

@@ -6,9 +6,9 @@ different views almost never do, and then the later one is merely left out.
 
 import numpy as np
 
+from minesweeper_np.core.arrays import Bools, Bytes, Words
+from minesweeper_np.core.streams import stream_words
 from minesweeper_np.datasets.symmetry import symmetries
-from minesweeper_np.engine.arrays import Bools, Bytes, Words
-from minesweeper_np.engine.streams import stream_words
 
 # A hash is a weighted sum of the cells. Floats hold such sums exactly, for weights of 32 bits and
 # boards of up to 200,000 cells, and multiply far faster than integers. Two sums make one hash.

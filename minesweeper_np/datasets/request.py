@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from minesweeper_np import __version__
-from minesweeper_np.engine.checks import as_choice, as_int, quote
-from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.results.settings import Settings, checked_settings
+from minesweeper_np.core.checks import as_choice, as_int, quote
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.runs.settings import Settings, checked_settings
 
 KINDS = ("any", "safe", "guess")
 USUAL_PER_GAME = 8
@@ -90,7 +90,7 @@ def checked_request(
     effort: Any,
 ) -> Request:
     """The request for the arguments of `positions`. `strategy` is only its name."""
-    from minesweeper_np.strategies.best import Guesser  # it loads SciPy, which --help must not
+    from minesweeper_np.play.best import Guesser  # it loads SciPy, which --help must not
 
     if shape is None or mines is None:
         raise MinesweeperError("give a shape and mines, such as (16, 30) and 99")

@@ -9,22 +9,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from minesweeper_np.core.arrays import Bools, Bytes, Ints, Words
+from minesweeper_np.core.codes import COVERED
+from minesweeper_np.core.errors import TooComplex
+from minesweeper_np.core.streams import SAMPLING, game_keys, stream_words
 from minesweeper_np.datasets import lines_file
 from minesweeper_np.datasets.columns import Columns, joined, taken
 from minesweeper_np.datasets.history import History, record
 from minesweeper_np.datasets.repeats import fingerprints
 from minesweeper_np.datasets.request import Request
-from minesweeper_np.engine.arrays import Bools, Bytes, Ints, Words
-from minesweeper_np.engine.codes import COVERED
-from minesweeper_np.engine.errors import TooComplex
-from minesweeper_np.engine.streams import SAMPLING, game_keys, stream_words
-from minesweeper_np.simulation.chunks import tables
-from minesweeper_np.simulation.shipping import Parcel
+from minesweeper_np.play.best import Guesser
+from minesweeper_np.play.custom import StrategyError
+from minesweeper_np.runs.chunks import tables
+from minesweeper_np.runs.shipping import Parcel
 from minesweeper_np.solver.analysis import analyze_stack, certain_cells
 from minesweeper_np.solver.exact.single_numbers import deduce
 from minesweeper_np.solver.proofs.grades import difficulty
-from minesweeper_np.strategies.best import Guesser
-from minesweeper_np.strategies.custom import StrategyError
 
 _CELLS_AT_ONCE = 1 << 20
 _TOO_TANGLED = -1

@@ -8,10 +8,10 @@ from itertools import product
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Ints
-from minesweeper_np.engine.checks import as_array, as_ints, as_shape, check_dense_size
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.arrays import Array, Ints
+from minesweeper_np.core.checks import as_array, as_ints, as_shape, check_dense_size
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.errors import MinesweeperError
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from minesweeper_np.core.arrays import Array, Bools, Ints, fold, sorted_distinct, sums
 from minesweeper_np.deduction.frontier_solving import (
     Chances,
     Stuck,
@@ -23,10 +24,8 @@ from minesweeper_np.deduction.frontier_solving import (
 from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import BEFORE_SOLVER, QUICK_PAIRS, SINGLES, spread
 from minesweeper_np.deduction.tiling import Tiling, any_bits
-from minesweeper_np.engine.arrays import Array, Bools, Ints, sorted_distinct
 from minesweeper_np.solver.exact.budget import default_max_states
 from minesweeper_np.solver.exact.frontiers import Frontiers
-from minesweeper_np.solver.ragged import fold, sums
 
 _SPREADS_PER_VISIT = 3
 _MOVING_SHARE = 0.05  # the solver waits until no more than this share of the boards still moves

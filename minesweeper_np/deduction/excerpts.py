@@ -7,12 +7,12 @@ alike to the edges of the board. A tie goes to the first cell, so the first of e
 
 import numpy as np
 
+from minesweeper_np.core import spans
+from minesweeper_np.core.arrays import Array, Ints
+from minesweeper_np.core.codes import COVERED
 from minesweeper_np.deduction.frontier_solving import Chances, Stuck
 from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.tiling import Tiling, any_bits
-from minesweeper_np.engine.arrays import Array, Ints
-from minesweeper_np.engine.codes import COVERED
-from minesweeper_np.engine.sparse import spans
 from minesweeper_np.solver.exact.single_numbers import Grid
 from minesweeper_np.solver.guesses.endgame import MAX_CELLS
 from minesweeper_np.solver.guesses.places import NearbyPlaces

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from minesweeper_np.core.arrays import Bytes
+from minesweeper_np.core.checks import as_cell, as_choice, as_int, as_layouts, as_switch
+from minesweeper_np.core.codes import DEDUCTION_LEVELS
 from minesweeper_np.deduction.deducer import Deducer
-from minesweeper_np.engine.arrays import Bytes
-from minesweeper_np.engine.checks import as_cell, as_choice, as_int, as_layouts, as_switch
-from minesweeper_np.engine.codes import DEDUCTION_LEVELS
 
 _CELLS_AT_ONCE = 1 << 22  # of a stack
 _SECONDS_PER_UPDATE = 0.25  # of the progress bar, which counts the whole board each time

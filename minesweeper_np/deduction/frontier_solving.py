@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from minesweeper_np.core.arrays import Array, Bools, Floats, Ints
 from minesweeper_np.deduction.tiling import Tiling
-from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints
 from minesweeper_np.solver.exact.budget import Budget, Crowded
 from minesweeper_np.solver.exact.counting import mine_chances
 from minesweeper_np.solver.exact.frontiers import Frontiers, Links, join_frontiers

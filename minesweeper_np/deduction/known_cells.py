@@ -10,11 +10,11 @@ from typing import Self
 
 import numpy as np
 
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.core.codes import COVERED, FLAG
+from minesweeper_np.core.stencils import box_sum
 from minesweeper_np.deduction.patterns import Patterns, Rule
 from minesweeper_np.deduction.tiling import Tiling, any_bits
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
-from minesweeper_np.engine.codes import COVERED, FLAG
-from minesweeper_np.engine.stencils import box_sum
 
 _BYTES_AT_ONCE = 1 << 17  # of a plane; keeps the patterns in the cache
 _CELLS_AT_ONCE = 1 << 20  # of a large view

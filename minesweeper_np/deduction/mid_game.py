@@ -4,10 +4,10 @@ Flags are the player's opinions, so they prove nothing. One that stands on a cel
 safe is lifted. The work is done on a copy, so an interruption leaves the game as it was.
 """
 
+from minesweeper_np.core.codes import COVERED, FLAG
 from minesweeper_np.deduction.deducer import Deducer
 from minesweeper_np.deduction.from_start import Show, progress_bar, run_shown
 from minesweeper_np.deduction.sparse_boards import deduce_sparse
-from minesweeper_np.engine.codes import COVERED, FLAG
 from minesweeper_np.engine.sparse.board import SparseBoard
 from minesweeper_np.engine.storage import Storage
 

@@ -18,8 +18,8 @@ from functools import partial
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array
-from minesweeper_np.engine.stencils import threes
+from minesweeper_np.core.arrays import Array
+from minesweeper_np.core.stencils import threes
 
 
 def _down(combine: np.ufunc, words: Array) -> Array:

@@ -8,14 +8,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from minesweeper_np.core.arrays import Bools, Floats, Ints, fold
 from minesweeper_np.deduction.deducer import Deducer
 from minesweeper_np.deduction.frontier_solving import Chances, Stuck, bits_around, weigh_boards
 from minesweeper_np.deduction.patterns import or_across, or_down
-from minesweeper_np.engine.arrays import Bools, Floats, Ints
 from minesweeper_np.solver.analysis import Analysis
 from minesweeper_np.solver.exact.budget import default_max_states
 from minesweeper_np.solver.guesses.safest import TIE
-from minesweeper_np.solver.ragged import fold
 
 
 class Risks:

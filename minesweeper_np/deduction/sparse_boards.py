@@ -13,14 +13,14 @@ from functools import reduce
 
 import numpy as np
 
+from minesweeper_np.core import spans
+from minesweeper_np.core.arrays import Array, Ints, rows_and_cols, sorted_distinct
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.spans import Spans
 from minesweeper_np.deduction.deducer import Deducer
 from minesweeper_np.deduction.from_start import Show
 from minesweeper_np.deduction.tiling import Tiling, bits_from, key_at
-from minesweeper_np.engine.arrays import Array, Ints, rows_and_cols, sorted_distinct
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.sparse import spans
 from minesweeper_np.engine.sparse.board import SparseBoard
-from minesweeper_np.engine.sparse.spans import Spans
 
 _REACH = 3  # from a rim cell to the furthest number that can decide a cell of one of its numbers
 _TILES_AT_ONCE = 1 << 12

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from minesweeper_np.engine.arrays import Array, Bools, Ints
-from minesweeper_np.engine.codes import Shape
+from minesweeper_np.core.arrays import Array, Bools, Ints
+from minesweeper_np.core.codes import Shape
 
 _SIZE, _MARGIN = 64, 4
 _STEP = _SIZE - 2 * _MARGIN

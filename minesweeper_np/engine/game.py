@@ -10,8 +10,8 @@ from typing import Any, BinaryIO, Self
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bytes, Ints
-from minesweeper_np.engine.checks import (
+from minesweeper_np.core.arrays import Array, Bytes, Ints
+from minesweeper_np.core.checks import (
     as_cell,
     as_ints,
     as_layouts,
@@ -19,15 +19,15 @@ from minesweeper_np.engine.checks import (
     check_dense_size,
     quote,
 )
-from minesweeper_np.engine.codes import COVERED, EXPLODED, FLAG, MAX_SEED, Shape, Status
-from minesweeper_np.engine.errors import MinesweeperError, MissingExtra
+from minesweeper_np.core.codes import COVERED, EXPLODED, FLAG, MAX_SEED, Shape, Status
+from minesweeper_np.core.errors import MinesweeperError, MissingExtra
+from minesweeper_np.core.views import check_views
+from minesweeper_np.core.windows import Window, around, as_span, shape_of
 from minesweeper_np.engine.letters import as_letters, split_letters
 from minesweeper_np.engine.new_boards import Settings, given_board, random_board, random_settings
 from minesweeper_np.engine.state import State, decode_state, encode_state
-from minesweeper_np.engine.storage import HIT_MINE, Storage, Window
+from minesweeper_np.engine.storage import HIT_MINE, Storage
 from minesweeper_np.engine.timer import Clock, Timer
-from minesweeper_np.engine.views import check_views
-from minesweeper_np.engine.windows import around, as_span, shape_of
 
 _WHOLE = slice(None)
 _NO_CELLS = np.empty(0, np.int64)

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.checks import as_array, as_cell, check_dense_size, quote
-from minesweeper_np.engine.codes import COVERED, EXPLODED
+from minesweeper_np.core.arrays import Bools, Bytes
+from minesweeper_np.core.checks import as_array, as_cell, check_dense_size, quote
+from minesweeper_np.core.codes import COVERED, EXPLODED
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.stencils import box_sum
+from minesweeper_np.core.windows import around
 from minesweeper_np.engine.dense.flood import flood
 from minesweeper_np.engine.dense.letter_flood import flood_text
-from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.engine.stencils import box_sum
-from minesweeper_np.engine.windows import around
 
 _FEW_CELLS = 64 * 64
 _LETTERS = "MEBX12345678"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.checks import (
+from minesweeper_np.core.checks import (
     as_choice,
     as_int,
     as_layouts,
@@ -15,11 +15,11 @@ from minesweeper_np.engine.checks import (
     check_sparse_size,
     is_sparse,
 )
-from minesweeper_np.engine.codes import FIRST_CLICKS, MAX_SEED, STORAGES, Shape
+from minesweeper_np.core.codes import FIRST_CLICKS, MAX_SEED, STORAGES, Shape
+from minesweeper_np.core.streams import game_keys
 from minesweeper_np.engine.dense.board import DenseBoard
 from minesweeper_np.engine.placement import as_mines, place_dense, place_sparse
 from minesweeper_np.engine.storage import Storage
-from minesweeper_np.engine.streams import game_keys
 
 _SPARSE_ABOVE_CELLS = 10**8
 _SPARSE_CELLS_A_MINE = 100

@@ -7,11 +7,11 @@ mines are the majority, the stream picks the safe cells instead.
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Ints, Words, sorted_distinct
-from minesweeper_np.engine.checks import as_cell, as_int
-from minesweeper_np.engine.codes import MAX_SEED, Shape
-from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.engine.streams import stream_words
+from minesweeper_np.core.arrays import Array, Bools, Ints, Words, sorted_distinct
+from minesweeper_np.core.checks import as_cell, as_int
+from minesweeper_np.core.codes import MAX_SEED, Shape
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.streams import stream_words
 
 _DRAWS_AT_ONCE = 1 << 15  # keeps the words in the cache
 _CELLS_AT_ONCE = 1 << 20

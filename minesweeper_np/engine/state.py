@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Ints
-from minesweeper_np.engine.checks import as_choice, as_ints, quote
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.arrays import Array, Ints
+from minesweeper_np.core.checks import as_choice, as_ints, quote
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.engine.new_boards import Settings, random_settings, storage_class
 from minesweeper_np.engine.storage import Storage
 from minesweeper_np.engine.timer import Clock, Timer

@@ -7,12 +7,11 @@ chords, the first click, the end of the game), and checks every argument before 
 from collections.abc import Mapping
 from typing import Any, Protocol, Self
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
-from minesweeper_np.engine.codes import Shape
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.windows import Window
 
 HIT_MINE = -1
-
-Window = tuple[slice, slice]  # step 1, with 0 <= start <= stop <= side; may be empty
 
 
 class Storage(Protocol):

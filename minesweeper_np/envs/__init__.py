@@ -1,6 +1,6 @@
 """Gymnasium environments. Importing this package registers `Minesweeper-v0`."""
 
-from minesweeper_np import extras
+from minesweeper_np.core import extras
 
 extras.require("gym")
 

@@ -7,8 +7,8 @@ keeps the layouts of its coming games in a ring, and when one ring runs dry, all
 import numpy as np
 
 from minesweeper_np.boards.generation import no_guess_maker
-from minesweeper_np.engine.arrays import Bools, Ints, Words
-from minesweeper_np.engine.streams import game_keys
+from minesweeper_np.core.arrays import Bools, Ints, Words
+from minesweeper_np.core.streams import game_keys
 from minesweeper_np.envs.task import Task
 
 _CELLS_AHEAD = 1 << 13  # in all the rings together, unless each is already at its shortest

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np import extras
+from minesweeper_np.core import extras
 
 extras.require("sb3")
 
 from stable_baselines3.common.vec_env import VecEnv  # noqa: E402
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes  # noqa: E402
+from minesweeper_np.core.arrays import Array, Bools, Bytes  # noqa: E402
+from minesweeper_np.core.checks import quote  # noqa: E402
+from minesweeper_np.core.errors import MinesweeperError  # noqa: E402
 from minesweeper_np.engine.batch.games import Batch  # noqa: E402
-from minesweeper_np.engine.checks import quote  # noqa: E402
-from minesweeper_np.engine.errors import MinesweeperError  # noqa: E402
 from minesweeper_np.envs.task import as_named  # noqa: E402
 from minesweeper_np.envs.vector import Info, MinesweeperVectorEnv  # noqa: E402
 

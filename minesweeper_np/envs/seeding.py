@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from gymnasium.utils import seeding
 
-from minesweeper_np.engine.checks import as_seed
-from minesweeper_np.engine.codes import MAX_SEED
+from minesweeper_np.core.checks import as_seed
+from minesweeper_np.core.codes import MAX_SEED
 
 _SET_BY_HAND = -1  # Gymnasium's `np_random_seed` for a generator whose seed it does not know
 

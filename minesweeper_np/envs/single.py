@@ -6,9 +6,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.checks import as_int, as_seed
-from minesweeper_np.engine.codes import COVERED, LOST, MAX_SEED, WON, Shape
+from minesweeper_np.core.arrays import Bools, Bytes
+from minesweeper_np.core.checks import as_int, as_seed
+from minesweeper_np.core.codes import COVERED, LOST, MAX_SEED, WON, Shape
 from minesweeper_np.engine.game import Game
 from minesweeper_np.envs.dealer import Dealer
 from minesweeper_np.envs.seeding import Seeded

@@ -10,9 +10,8 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
 from minesweeper_np.boards.generation import as_method
-from minesweeper_np.datasets.channels import CHANNELS, channels_of
-from minesweeper_np.engine.arrays import Bytes
-from minesweeper_np.engine.checks import (
+from minesweeper_np.core.arrays import Bytes
+from minesweeper_np.core.checks import (
     as_choice,
     as_int,
     as_shape,
@@ -20,12 +19,13 @@ from minesweeper_np.engine.checks import (
     check_dense_size,
     quote,
 )
-from minesweeper_np.engine.codes import EXPLODED, FIRST_CLICKS, PRESETS, Shape
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.codes import EXPLODED, FIRST_CLICKS, PRESETS, Shape
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.datasets.channels import CHANNELS, channels_of
 from minesweeper_np.engine.placement import as_mines, as_start, check_first_cells
 from minesweeper_np.render.text import view_text
 from minesweeper_np.render.tiles import rgb_array
-from minesweeper_np.results.settings import given_layouts, shared_mines
+from minesweeper_np.runs.settings import given_layouts, shared_mines
 
 DEFAULT_REWARDS = {"win": 1.0, "loss": -1.0, "progress": 1.0, "safe": 0.0, "wasted": -0.1}
 RENDER_MODES = ("ansi", "rgb_array")

@@ -8,10 +8,8 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints, Words
-from minesweeper_np.engine.batch.arguments import as_boards, as_moves, as_words, game_indices
-from minesweeper_np.engine.batch.games import PASS, Batch
-from minesweeper_np.engine.checks import (
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, Words
+from minesweeper_np.core.checks import (
     as_array,
     as_choice,
     as_int,
@@ -19,8 +17,10 @@ from minesweeper_np.engine.checks import (
     check_dense_size,
     quote,
 )
-from minesweeper_np.engine.codes import COVERED, LOST, WON, Shape
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.codes import COVERED, LOST, WON, Shape
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.engine.batch.arguments import as_boards, as_moves, as_words, game_indices
+from minesweeper_np.engine.batch.games import PASS, Batch
 from minesweeper_np.envs.dealer import Dealer
 from minesweeper_np.envs.seeding import Seeded
 from minesweeper_np.envs.task import RENDER_FPS, RENDER_MODES, NotReset, Task, as_named, frame

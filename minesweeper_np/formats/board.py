@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes
-from minesweeper_np.engine.checks import as_int, quote
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.errors import FormatError, MinesweeperError
+from minesweeper_np.core.arrays import Array, Bools, Bytes
+from minesweeper_np.core.checks import as_int, quote
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.errors import FormatError, MinesweeperError
 
 # What the caller is after. It settles the grids that could be a layout or a position. "either"
 # goes by the usual meaning of the marks, and takes a layout where that leaves a choice.

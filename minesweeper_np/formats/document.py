@@ -8,8 +8,8 @@ import zlib
 from pathlib import PurePath
 from typing import IO, Any, NamedTuple
 
-from minesweeper_np.engine.checks import as_path, quote
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.checks import as_path, quote
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats import saved_game
 from minesweeper_np.formats.board import naming
 from minesweeper_np.formats.packed import mbf, npy, npz

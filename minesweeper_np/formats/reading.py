@@ -10,10 +10,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.checks import as_choice, as_layouts, as_shape, is_sparse
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bools, Bytes
+from minesweeper_np.core.checks import as_choice, as_layouts, as_shape, is_sparse
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats import saved_game
 from minesweeper_np.formats.board import Board, Wanted, at_line, naming, shown, size_words
 from minesweeper_np.formats.document import NOT_TEXT, Document, Source, load

@@ -13,9 +13,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from minesweeper_np.atomic import replacing
-from minesweeper_np.engine.arrays import Array
-from minesweeper_np.engine.checks import (
+from minesweeper_np.core.arrays import Array
+from minesweeper_np.core.atomic import replacing
+from minesweeper_np.core.checks import (
     as_choice,
     as_int,
     as_shape,
@@ -23,7 +23,7 @@ from minesweeper_np.engine.checks import (
     check_sparse_size,
     quote,
 )
-from minesweeper_np.engine.errors import FormatError, MinesweeperError
+from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.timer import Clock
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Ints, sorted_distinct
-from minesweeper_np.engine.checks import as_coo, as_shape, check_sparse_size, is_sparse, quote
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Array, Ints, sorted_distinct
+from minesweeper_np.core.checks import as_coo, as_shape, check_sparse_size, is_sparse, quote
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.errors import FormatError
 
 
 def from_mines(shape: Shape, rows: Array, cols: Array) -> Any:

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import PurePath
 from typing import IO, Any
 
-from minesweeper_np.atomic import replacing
-from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.checks import as_choice, as_int, as_layouts, as_views, is_sparse, quote
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bools, Bytes
+from minesweeper_np.core.atomic import replacing
+from minesweeper_np.core.checks import as_choice, as_int, as_layouts, as_views, is_sparse, quote
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import naming
 from minesweeper_np.formats.packed import links, mbf, npy, npz, tatham
 from minesweeper_np.formats.sparse_layouts import as_sparse

@@ -8,12 +8,12 @@ other covered cell.
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Ints, rows_and_cols
-from minesweeper_np.engine.codes import Shape, Status
+from minesweeper_np.core import spans
+from minesweeper_np.core.arrays import Ints, rows_and_cols
+from minesweeper_np.core.codes import Shape, Status
+from minesweeper_np.core.windows import Window, shape_of
 from minesweeper_np.engine.game import Game
-from minesweeper_np.engine.sparse import spans, stored
-from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import shape_of
+from minesweeper_np.engine.sparse import stored
 
 _CELLS_AT_ONCE = 1 << 18
 

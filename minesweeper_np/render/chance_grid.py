@@ -6,8 +6,8 @@ be confused.
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bytes, Floats
-from minesweeper_np.engine.codes import COVERED
+from minesweeper_np.core.arrays import Bytes, Floats
+from minesweeper_np.core.codes import COVERED
 
 WIDTH = 100
 _MOST_ROWS, _MOST_COLS = 30, 30

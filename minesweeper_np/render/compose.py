@@ -5,12 +5,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from minesweeper_np.engine.arrays import Floats
-from minesweeper_np.engine.checks import quote
-from minesweeper_np.engine.codes import COVERED, FLAG, Shape
-from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import shape_of
+from minesweeper_np.core.arrays import Floats
+from minesweeper_np.core.checks import quote
+from minesweeper_np.core.codes import COVERED, FLAG, Shape
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.windows import Window, shape_of
 from minesweeper_np.render import look
 from minesweeper_np.render.detail import draw_cells, mark_cells, mark_move
 from minesweeper_np.render.figures import DPI, new_figure, set_title

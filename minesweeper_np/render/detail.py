@@ -16,8 +16,8 @@ from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, AffineDeltaTransform
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats
-from minesweeper_np.engine.codes import COVERED, EXPLODED, FLAG, MINE
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats
+from minesweeper_np.core.codes import COVERED, EXPLODED, FLAG, MINE
 from minesweeper_np.render import look
 from minesweeper_np.render.scales import risk_colours
 

@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from minesweeper_np import extras
-from minesweeper_np.atomic import replacing
-from minesweeper_np.engine.checks import quote
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core import extras
+from minesweeper_np.core.atomic import replacing
+from minesweeper_np.core.checks import quote
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.render import look
 
 if TYPE_CHECKING:

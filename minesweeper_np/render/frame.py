@@ -16,7 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 from matplotlib.transforms import ScaledTranslation, Transform
 
-from minesweeper_np.engine.storage import Window
+from minesweeper_np.core.windows import Window
 from minesweeper_np.render import look
 from minesweeper_np.render.scales import Scale
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Ints
-from minesweeper_np.engine.regions import label, lowest_linked
+from minesweeper_np.core.arrays import Array, Bools, Ints
+from minesweeper_np.core.regions import label, lowest_linked
 
 _TOUCHING = ((slice(None),) * 2, (slice(1, None), slice(-1)), (slice(-1), slice(1, None)))
 

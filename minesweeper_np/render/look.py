@@ -5,8 +5,8 @@ A symbol is a list of coloured polygons in a cell one unit wide, centred on (0, 
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Floats
-from minesweeper_np.engine.codes import COVERED, EXPLODED, FLAG, MINE
+from minesweeper_np.core.arrays import Floats
+from minesweeper_np.core.codes import COVERED, EXPLODED, FLAG, MINE
 
 PAPER = "#ffffff"
 INK = "#1f2733"

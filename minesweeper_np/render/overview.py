@@ -9,19 +9,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints
-from minesweeper_np.engine.codes import Shape
+from minesweeper_np.core.arrays import Array, Bools, Floats, Ints
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.regions import cells_of, label
+from minesweeper_np.core.views import is_covered
+from minesweeper_np.core.windows import Window, shape_of
+from minesweeper_np.core.words import counted
 from minesweeper_np.engine.game import Game
-from minesweeper_np.engine.regions import cells_of, label
-from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.views import is_covered
-from minesweeper_np.engine.windows import shape_of
 from minesweeper_np.render import look
 from minesweeper_np.render.census import Blocks, census
 from minesweeper_np.render.largest import largest_opening
 from minesweeper_np.render.scales import Scale, count_colours, risk_colours
 from minesweeper_np.render.scene import Reader, Scene
-from minesweeper_np.solver.percents import counted
 
 MOST_BLOCKS = 1024  # along the longer side
 _FEWEST_BLOCKS = 256  # along the shorter side, which is stretched rather than lost

@@ -4,14 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from minesweeper_np import extras
-from minesweeper_np.engine.arrays import Floats
-from minesweeper_np.engine.checks import as_array, as_cell, quote
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core import extras
+from minesweeper_np.core.arrays import Floats
+from minesweeper_np.core.checks import as_array, as_cell, quote
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.windows import Window, as_window, shape_of
 from minesweeper_np.engine.game import Game
-from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import as_window, shape_of
 from minesweeper_np.render.figures import FilePath, check_picture_path, png_bytes, save_figure
 from minesweeper_np.render.scene import as_scene
 from minesweeper_np.solver.proofs.steps import Proof

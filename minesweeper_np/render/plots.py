@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Floats
-from minesweeper_np.engine.checks import as_array, quote
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.arrays import Floats
+from minesweeper_np.core.checks import as_array, quote
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.render import look
 from minesweeper_np.render.figures import (
     FilePath,

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import Colormap, ListedColormap
 
-from minesweeper_np.engine.arrays import Floats, Ints
+from minesweeper_np.core.arrays import Floats, Ints
 from minesweeper_np.render import look
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")

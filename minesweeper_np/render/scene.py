@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
-from minesweeper_np.engine.checks import (
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.core.checks import (
     as_array,
     as_layouts,
     as_shape,
@@ -16,14 +16,13 @@ from minesweeper_np.engine.checks import (
     is_sparse,
     quote,
 )
-from minesweeper_np.engine.codes import COVERED, MINE, Shape, Status
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.codes import COVERED, MINE, Shape, Status
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.stencils import count_neighbours
+from minesweeper_np.core.windows import Window, grown, within
+from minesweeper_np.core.words import counted
 from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.sparse import SparseBoard
-from minesweeper_np.engine.stencils import count_neighbours
-from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import grown, within
-from minesweeper_np.solver.percents import counted
 
 Reader = Callable[[Window], Bytes]
 

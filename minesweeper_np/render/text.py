@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bytes
+from minesweeper_np.core.arrays import Bytes
 from minesweeper_np.engine.game import Game
 
 SYMBOLS = ".12345678#F*X"  # by code: zero, numbers, covered, flag, mine, exploded

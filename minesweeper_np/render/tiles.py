@@ -9,10 +9,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Floats
-from minesweeper_np.engine.checks import as_int, as_views
-from minesweeper_np.engine.codes import EXPLODED
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.arrays import Bools, Bytes, Floats
+from minesweeper_np.core.checks import as_int, as_views
+from minesweeper_np.core.codes import EXPLODED
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.render import look
 from minesweeper_np.render.look import arc
 

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.checks import as_cell, as_choice, quote
-from minesweeper_np.engine.codes import COVERED, Shape, Status
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.arrays import Bools, Bytes
+from minesweeper_np.core.checks import as_cell, as_choice, quote
+from minesweeper_np.core.codes import COVERED, Shape, Status
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.windows import around
 from minesweeper_np.engine.game import Game
-from minesweeper_np.engine.windows import around
 
 KINDS = ("reveal", "flag", "chord")
 Cell = tuple[int, int]

@@ -6,9 +6,9 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from minesweeper_np.core.words import kept_as_text
 from minesweeper_np.reviews.game_review import Review
 from minesweeper_np.reviews.verdicts import ReviewedMove
-from minesweeper_np.spreadsheets import kept_as_text
 
 FORMAT_VERSION = 1
 Row = dict[str, Any]

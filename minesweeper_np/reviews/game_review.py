@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from itertools import islice
 
-from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.checks import as_int, as_layouts
-from minesweeper_np.engine.codes import Status
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.arrays import Bools, Bytes
+from minesweeper_np.core.checks import as_int, as_layouts
+from minesweeper_np.core.codes import Status
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.engine.game import Game
 from minesweeper_np.formats import Recording
 from minesweeper_np.reviews.actions import Action, as_actions, turns, view_before

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from minesweeper_np.engine.windows import around, shape_of
+from minesweeper_np.core.windows import around, shape_of
 from minesweeper_np.render.figures import new_figure
 from minesweeper_np.render.pictures import draw
 from minesweeper_np.reviews.game_review import Review

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bytes
-from minesweeper_np.engine.codes import MINE
-from minesweeper_np.engine.errors import TooComplex
-from minesweeper_np.engine.views import is_covered
+from minesweeper_np.core.arrays import Bytes
+from minesweeper_np.core.codes import MINE
+from minesweeper_np.core.errors import TooComplex
+from minesweeper_np.core.views import is_covered
 from minesweeper_np.reviews.actions import Cell, Turn
 from minesweeper_np.solver.advice import best_cells
 from minesweeper_np.solver.analysis import Analysis, analyze_stack

@@ -1,5 +1,6 @@
 """Reviewed moves and a recording's scores, in a player's words."""
 
+from minesweeper_np.core.words import percent
 from minesweeper_np.formats import Recording
 from minesweeper_np.reviews.verdicts import (
     CERTAIN_MINE,
@@ -10,7 +11,6 @@ from minesweeper_np.reviews.verdicts import (
     SAFE,
     ReviewedMove,
 )
-from minesweeper_np.solver.percents import percent
 
 _VERDICTS = {
     FIRST: "was the first click",

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Ints
-from minesweeper_np.engine.checks import as_int
-from minesweeper_np.engine.codes import FLAG, MINE
-from minesweeper_np.engine.errors import MinesweeperError, TooComplex
-from minesweeper_np.engine.views import is_covered
+from minesweeper_np.core.arrays import Bools, Bytes, Ints
+from minesweeper_np.core.checks import as_int
+from minesweeper_np.core.codes import FLAG, MINE
+from minesweeper_np.core.errors import MinesweeperError, TooComplex
+from minesweeper_np.core.views import is_covered
 from minesweeper_np.solver.analysis import Analysis, analyze_consistent, analyze_given
 from minesweeper_np.solver.arguments import GivenPositions, as_positions
 from minesweeper_np.solver.guesses.choice import MAX_EFFORT, Guesses, Plan, Rule, choose_guesses

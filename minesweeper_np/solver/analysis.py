@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
-from minesweeper_np.engine.checks import as_array, quote
-from minesweeper_np.engine.codes import MINE
-from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.engine.views import is_covered
+from minesweeper_np.core.arrays import Bools, Bytes, Floats, Ints
+from minesweeper_np.core.checks import as_array, quote
+from minesweeper_np.core.codes import MINE
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.views import is_covered
 from minesweeper_np.solver.arguments import GivenPositions, as_positions
 from minesweeper_np.solver.exact.budget import default_max_states
 from minesweeper_np.solver.exact.counting import Solution

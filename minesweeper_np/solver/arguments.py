@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bytes, Floats, Ints
-from minesweeper_np.engine.checks import as_choice, as_int, as_ints, as_switch, as_views, quote
-from minesweeper_np.engine.codes import COVERED
-from minesweeper_np.engine.errors import InconsistentPosition, MinesweeperError, TooComplex
+from minesweeper_np.core.arrays import Array, Bytes, Floats, Ints, fold
+from minesweeper_np.core.checks import as_choice, as_int, as_ints, as_switch, as_views, quote
+from minesweeper_np.core.codes import COVERED
+from minesweeper_np.core.errors import InconsistentPosition, MinesweeperError, TooComplex
 from minesweeper_np.solver.exact.alone import solve_alone
 from minesweeper_np.solver.exact.budget import default_max_states
 from minesweeper_np.solver.exact.counting import EVEN, NO_CELL, Solution, solve_in_parts
-from minesweeper_np.solver.ragged import fold
 
 _MOST_COUNT = 2**62
 _EDGES = ("top", "bottom", "left", "right")

@@ -10,15 +10,14 @@ from itertools import combinations
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Floats, Ints
-from minesweeper_np.engine.checks import as_int, as_seed, check_dense_size
-from minesweeper_np.engine.errors import TooComplex
+from minesweeper_np.core.arrays import Bools, Floats, Ints, segment_members, segment_starts, sums
+from minesweeper_np.core.checks import as_int, as_seed, check_dense_size
+from minesweeper_np.core.errors import TooComplex
 from minesweeper_np.solver.arguments import as_positions
 from minesweeper_np.solver.exact.counting import Solution
 from minesweeper_np.solver.exact.products import Level
 from minesweeper_np.solver.exact.single_numbers import KNOWN_MINE, UNDECIDED
 from minesweeper_np.solver.exact.sweep import split_by_sweep
-from minesweeper_np.solver.ragged import segment_members, segment_starts, sums
 
 _CELLS_AT_ONCE = 1 << 21
 # Given some walkers and the log counts behind the two branches into their states: take the second?

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bytes
-from minesweeper_np.engine.views import is_covered
+from minesweeper_np.core.arrays import Bytes
+from minesweeper_np.core.views import is_covered
+from minesweeper_np.core.words import percent
 from minesweeper_np.solver.analysis import Analysis
 from minesweeper_np.solver.guesses.choice import Rule
-from minesweeper_np.solver.percents import percent
 
 _ESTIMATED = (
     "The position is too tangled to solve exactly. This cell seems the safest, with an estimated "

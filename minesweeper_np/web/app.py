@@ -14,9 +14,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from minesweeper_np.engine.checks import as_cell, quote
-from minesweeper_np.engine.codes import PRESETS
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.checks import as_cell, quote
+from minesweeper_np.core.codes import PRESETS
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.engine.timer import Clock
 from minesweeper_np.web import hints, unfinished
 from minesweeper_np.web.custom_boards import problem_with

@@ -1,8 +1,8 @@
 """Whether a board that a player made up can be played from any first click, in a player's words."""
 
-from minesweeper_np.engine.checks import as_choice, as_int
-from minesweeper_np.engine.codes import FIRST_CLICKS, MAX_SPARSE_SIDE, Shape
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.checks import as_choice, as_int
+from minesweeper_np.core.codes import FIRST_CLICKS, MAX_SPARSE_SIDE, Shape
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.web.fields import as_switch
 from minesweeper_np.web.setups import MAX_NO_GUESS_CELLS, MAX_UNIFORM_CELLS, Setup, board_fields
 

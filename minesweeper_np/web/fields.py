@@ -8,8 +8,8 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 
-from minesweeper_np.engine.checks import quote
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.checks import quote
+from minesweeper_np.core.errors import MinesweeperError
 
 MAX_REQUEST_BYTES = 4096
 

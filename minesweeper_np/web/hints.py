@@ -3,13 +3,13 @@
 import numpy as np
 
 import minesweeper_np as ms
-from minesweeper_np.engine.arrays import Array
-from minesweeper_np.engine.codes import Status
+from minesweeper_np.core.arrays import Array
+from minesweeper_np.core.codes import Status
+from minesweeper_np.core.views import is_covered
+from minesweeper_np.core.windows import grown
+from minesweeper_np.core.words import percent
 from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.placement import as_start
-from minesweeper_np.engine.views import is_covered
-from minesweeper_np.engine.windows import grown
-from minesweeper_np.solver.percents import percent
 from minesweeper_np.solver.proofs.steps import Place, Proof
 from minesweeper_np.web.fields import Fields
 from minesweeper_np.web.hosted_game import Table

@@ -5,11 +5,11 @@ import secrets
 from dataclasses import dataclass
 from functools import cached_property
 
-from minesweeper_np.engine.checks import as_cell, as_choice
-from minesweeper_np.engine.codes import FLAG, Status
+from minesweeper_np.core.checks import as_cell, as_choice
+from minesweeper_np.core.codes import FLAG, Status
+from minesweeper_np.core.windows import around
 from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.timer import Clock
-from minesweeper_np.engine.windows import around
 from minesweeper_np.web.fields import Fields
 from minesweeper_np.web.neighbourhood import Neighbourhood
 from minesweeper_np.web.setups import Setup

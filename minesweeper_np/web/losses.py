@@ -1,8 +1,8 @@
 """What the player could have known at the move that lost."""
 
-from minesweeper_np.engine.codes import Status
-from minesweeper_np.engine.windows import around
-from minesweeper_np.solver.percents import percent
+from minesweeper_np.core.codes import Status
+from minesweeper_np.core.windows import around
+from minesweeper_np.core.words import percent
 from minesweeper_np.web.fields import Fields
 from minesweeper_np.web.hosted_game import Attempt, Table
 

@@ -11,13 +11,12 @@ from typing import Self
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.errors import TooComplex
+from minesweeper_np.core.arrays import Array, Bools, Bytes
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.errors import TooComplex
+from minesweeper_np.core.views import is_covered
+from minesweeper_np.core.windows import Window, grown, within
 from minesweeper_np.engine.game import Game
-from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.views import is_covered
-from minesweeper_np.engine.windows import grown, within
 from minesweeper_np.solver.analysis import Analysis, analyze
 from minesweeper_np.solver.proofs.proof import explain
 from minesweeper_np.solver.proofs.steps import Place, Proof

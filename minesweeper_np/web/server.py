@@ -7,8 +7,8 @@ import socket
 import uvicorn
 from starlette.types import ASGIApp
 
-from minesweeper_np.engine.checks import as_int, quote
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.checks import as_int, quote
+from minesweeper_np.core.errors import MinesweeperError
 
 _LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 

@@ -9,10 +9,10 @@ from typing import Any, Self
 
 import minesweeper_np as ms
 from minesweeper_np.boards.generation import as_method
-from minesweeper_np.engine.arrays import Bools
-from minesweeper_np.engine.checks import as_int, as_seed, as_shape, is_sparse
-from minesweeper_np.engine.codes import MAX_SEED, Shape
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.arrays import Bools
+from minesweeper_np.core.checks import as_int, as_seed, as_shape, is_sparse
+from minesweeper_np.core.codes import MAX_SEED, Shape
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.engine.game import Game
 from minesweeper_np.engine.timer import Clock
 from minesweeper_np.web.fields import Fields, as_fields, as_switch

@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 from starlette.exceptions import HTTPException
 
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.web.hosted_game import Table
 
 MAX_GAMES = 100

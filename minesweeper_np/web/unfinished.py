@@ -9,14 +9,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Ints
-from minesweeper_np.engine.codes import COVERED, Shape, Status
+from minesweeper_np.core import spans
+from minesweeper_np.core.arrays import Bools, Ints
+from minesweeper_np.core.codes import COVERED, Shape, Status
+from minesweeper_np.core.stencils import box_sum, dilate
+from minesweeper_np.core.views import is_covered
+from minesweeper_np.core.windows import Window, blocks, grown, within
 from minesweeper_np.engine.game import Game
-from minesweeper_np.engine.sparse import spans, stored
-from minesweeper_np.engine.stencils import box_sum, dilate
-from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.views import is_covered
-from minesweeper_np.engine.windows import blocks, grown, within
+from minesweeper_np.engine.sparse import stored
 from minesweeper_np.render.census import Blocks
 
 MAP_SIDE = 64

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple, Self
 
-from minesweeper_np.engine.checks import as_int
-from minesweeper_np.engine.codes import MAX_SPARSE_SIDE, Shape
+from minesweeper_np.core.checks import as_int
+from minesweeper_np.core.codes import MAX_SPARSE_SIDE, Shape
 from minesweeper_np.web.fields import as_fields
 
 MAX_WINDOW_SIDE = 128

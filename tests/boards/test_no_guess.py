@@ -6,8 +6,8 @@ from scipy.stats import chisquare
 
 import minesweeper_np as ms
 from minesweeper_np.boards import no_guess
+from minesweeper_np.core.streams import ATTEMPTS, game_keys, stream_words
 from minesweeper_np.engine.placement import place_dense
-from minesweeper_np.engine.streams import ATTEMPTS, game_keys, stream_words
 from tests.reference import COVERED, PLAYING, WON, ReferenceGame
 from tests.solver.brute import fitting_layouts
 

@@ -7,8 +7,8 @@ import pytest
 
 import minesweeper_np as ms
 from minesweeper_np.cli.main import main
-from minesweeper_np.simulation import workers
-from tests.strategies import own_strategies as own, test_programs
+from minesweeper_np.runs import workers
+from tests.play import own_strategies as own, test_programs
 
 BOARDS = "--preset beginner --games 200 --seed 1"
 MODULE = """

@@ -101,7 +101,7 @@ def test_a_stopped_command_leaves_no_worker_and_goes_on(tmp_path, stop):
 def test_ctrl_c_while_spawned_workers_start(tmp_path, moment):
     prelude = f"""
 import multiprocessing, os, time
-from minesweeper_np.simulation import processes
+from minesweeper_np.runs import processes
 processes._start_method = lambda: "spawn"
 kind = multiprocessing.get_context("spawn").Process
 def start(worker, start=kind.start):

@@ -8,7 +8,9 @@ import pytest
 
 def test_the_example_runs_and_logic_fails_on_crowded_boards(tmp_path):
     pytest.importorskip("matplotlib")
-    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "how_far_logic_gets.py"))
+    example = runpy.run_path(
+        str(Path(__file__).parents[2] / "docs" / "examples" / "how_far_logic_gets.py")
+    )
     assert example["shares_opened"](60, 15, 1).min() > 0.9
     assert example["shares_opened"](60, 35, 1).max() < 0.3
     example["main"](tmp_path / "picture.png", {12: 1})

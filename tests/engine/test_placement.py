@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 import minesweeper_np as ms
+from minesweeper_np.core.streams import game_keys
 from minesweeper_np.engine.placement import place_dense, place_sparse
-from minesweeper_np.engine.streams import game_keys
 
 
 def word(key, counter):

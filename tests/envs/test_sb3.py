@@ -80,6 +80,6 @@ def test_maskable_ppo_trains_on_it_and_wastes_no_click():
 
 
 def test_the_training_example_runs(capsys):
-    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "train_ppo.py"))
+    example = runpy.run_path(str(Path(__file__).parents[2] / "docs" / "examples" / "train_ppo.py"))
     example["main"](["--steps", "1", "--games", "20"])
     assert "trained  wins" in capsys.readouterr().out

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from fitting.guesses import __main__ as program, labels
-from fitting.guesses.playouts import LOST, WON, Playouts, play_out
+from benchmarks.fitting.guesses import __main__ as program, labels
+from benchmarks.fitting.guesses.playouts import LOST, WON, Playouts, play_out
+from minesweeper_np.play.best import Guesser
 from minesweeper_np.solver.guesses.choice import Rule
 from minesweeper_np.solver.guesses.learned.network import trained_network
-from minesweeper_np.strategies.best import Guesser
 
 
 def test_the_first_rival_is_the_guess_of_revision_1():

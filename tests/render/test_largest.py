@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from minesweeper_np.engine.regions import label
+from minesweeper_np.core.regions import label
 from minesweeper_np.render.largest import largest_opening
 
 

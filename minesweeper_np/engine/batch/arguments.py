@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Ints, Words
-from minesweeper_np.engine.checks import as_array, as_int, as_ints, quote
-from minesweeper_np.engine.codes import MAX_SEED
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.arrays import Ints, Words
+from minesweeper_np.core.checks import as_array, as_int, as_ints, quote
+from minesweeper_np.core.codes import MAX_SEED
+from minesweeper_np.core.errors import MinesweeperError
 
 
 def game_indices(index: object, count: int) -> Words:

@@ -6,7 +6,7 @@ a few operations on long lines of words, which costs less than listing the cells
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Ints
+from minesweeper_np.core.arrays import Array, Bools, Ints
 
 MAX_SIDE = 32
 _ROUNDS_PER_CHECK = 7

@@ -16,11 +16,11 @@ from typing import Self
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Ints, sorted_distinct
+from minesweeper_np.core.arrays import Bools, Bytes, Ints, sorted_distinct
+from minesweeper_np.core.codes import COVERED, MINE, Shape
+from minesweeper_np.core.regions import connected
+from minesweeper_np.core.stencils import box_sum, dilate
 from minesweeper_np.engine.batch.bit_flood import MAX_SIDE, reached_by_bits
-from minesweeper_np.engine.codes import COVERED, MINE, Shape
-from minesweeper_np.engine.regions import connected
-from minesweeper_np.engine.stencils import box_sum, dilate
 
 _TOP, _BOTTOM, _LEFT, _RIGHT = 1, 2, 4, 8
 

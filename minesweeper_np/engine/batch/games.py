@@ -9,10 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, Words, sorted_distinct
-from minesweeper_np.engine.batch.arguments import as_boards, as_moves, as_words, game_indices
-from minesweeper_np.engine.batch.cells import BatchCells, count_cells
-from minesweeper_np.engine.checks import (
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, Words, sorted_distinct
+from minesweeper_np.core.checks import (
     as_choice,
     as_int,
     as_ints,
@@ -22,7 +20,7 @@ from minesweeper_np.engine.checks import (
     as_views,
     check_dense_size,
 )
-from minesweeper_np.engine.codes import (
+from minesweeper_np.core.codes import (
     COVERED,
     EXPLODED,
     FIRST_CLICKS,
@@ -34,10 +32,12 @@ from minesweeper_np.engine.codes import (
     WON,
     Shape,
 )
-from minesweeper_np.engine.errors import MinesweeperError
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.streams import game_keys
+from minesweeper_np.core.views import check_views
+from minesweeper_np.engine.batch.arguments import as_boards, as_moves, as_words, game_indices
+from minesweeper_np.engine.batch.cells import BatchCells, count_cells
 from minesweeper_np.engine.placement import as_mines, place_dense
-from minesweeper_np.engine.streams import game_keys
-from minesweeper_np.engine.views import check_views
 
 PASS = -1
 

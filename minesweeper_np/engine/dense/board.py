@@ -10,13 +10,13 @@ from typing import Self
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, sorted_distinct
-from minesweeper_np.engine.codes import COVERED, MINE, Shape
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, sorted_distinct
+from minesweeper_np.core.codes import COVERED, MINE, Shape
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.stencils import along_axis
+from minesweeper_np.core.windows import Window, blocks
 from minesweeper_np.engine.dense.flood import flood
-from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.engine.stencils import along_axis
-from minesweeper_np.engine.storage import HIT_MINE, Window
-from minesweeper_np.engine.windows import blocks
+from minesweeper_np.engine.storage import HIT_MINE
 
 _COUNT_BITS, _MINE_BIT, _FLAG_BIT, _REVEALED_BIT = 15, 16, 32, 64
 _HIDDEN_BITS = np.uint8(_COUNT_BITS | _MINE_BIT)  # what no move changes

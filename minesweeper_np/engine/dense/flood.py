@@ -9,13 +9,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Ints, Words, sorted_distinct
-from minesweeper_np.engine.codes import Shape
+from minesweeper_np.core.arrays import Bools, Bytes, Ints, Words, sorted_distinct
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.regions import connected
+from minesweeper_np.core.stencils import dilate
+from minesweeper_np.core.windows import Window, blocks, grown, shape_of, within
 from minesweeper_np.engine.dense import packed_flood, quads, tiled_flood
-from minesweeper_np.engine.regions import connected
-from minesweeper_np.engine.stencils import dilate
-from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import blocks, grown, shape_of, within
 
 _MARGINS = 16, 64  # of the windows that are labelled cell by cell
 _SMALL_BOARD = 64 * 64  # labelled whole

@@ -10,10 +10,9 @@ spare zero bit, so a shift can run over the whole buffer without joining one row
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Words
-from minesweeper_np.engine.regions import connected
-from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import blocks, shape_of
+from minesweeper_np.core.arrays import Bools, Bytes, Words
+from minesweeper_np.core.regions import connected
+from minesweeper_np.core.windows import Window, blocks, shape_of
 
 _STRIDE = 3
 _MOST_ROUNDS = 128  # by then, labelling every cell would have been as quick

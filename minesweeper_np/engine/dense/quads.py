@@ -10,11 +10,11 @@ form that `packed_flood` describes.
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Ints, Words, rows_and_cols
+from minesweeper_np.core.arrays import Array, Bools, Ints, Words, rows_and_cols
+from minesweeper_np.core.regions import label, lowest_linked
+from minesweeper_np.core.threads import in_threads, thread_count
+from minesweeper_np.core.windows import blocks
 from minesweeper_np.engine.dense.packed_flood import from_right
-from minesweeper_np.engine.regions import label, lowest_linked
-from minesweeper_np.engine.threads import in_threads, thread_count
-from minesweeper_np.engine.windows import blocks
 
 # What is true of a quad is kept in a bitmap, at the bit of the quad's left column.
 _LEFT_COLUMNS = np.uint64(0x5555555555555555)

@@ -8,11 +8,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.core.windows import Window, shape_of, within
 from minesweeper_np.engine.dense.packed_flood import dilate, pack_zeros, unpack
 from minesweeper_np.engine.dense.quads import QuadRegions
-from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import shape_of, within
 
 SIDE = 504  # just small enough for labels of 16 bits
 _STEPS = (-1, 0), (1, 0), (0, -1), (0, 1)

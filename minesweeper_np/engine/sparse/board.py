@@ -10,14 +10,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, rows_and_cols, sorted_distinct
-from minesweeper_np.engine.checks import flat_mines
-from minesweeper_np.engine.codes import COVERED, FLAG, Shape
-from minesweeper_np.engine.sparse import dense_copies, spans, stored
+from minesweeper_np.core import spans
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, rows_and_cols, sorted_distinct
+from minesweeper_np.core.checks import flat_mines
+from minesweeper_np.core.codes import COVERED, FLAG, Shape
+from minesweeper_np.core.windows import Window, shape_of
+from minesweeper_np.engine.sparse import dense_copies, stored
 from minesweeper_np.engine.sparse.cell_set import CellSet
 from minesweeper_np.engine.sparse.flood import flood
-from minesweeper_np.engine.storage import HIT_MINE, Window
-from minesweeper_np.engine.windows import shape_of
+from minesweeper_np.engine.storage import HIT_MINE
 
 
 class SparseBoard:

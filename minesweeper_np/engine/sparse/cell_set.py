@@ -9,9 +9,9 @@ from functools import reduce
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Ints
-from minesweeper_np.engine.sparse import spans
-from minesweeper_np.engine.sparse.spans import Spans
+from minesweeper_np.core import spans
+from minesweeper_np.core.arrays import Bools, Ints
+from minesweeper_np.core.spans import Spans
 
 LEVEL_RATIO = 16
 SMALLEST_LEVEL = 1024  # merging this many edges costs less than searching one more level

@@ -8,13 +8,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Ints, rows_and_cols
-from minesweeper_np.engine.codes import MINE, Shape
-from minesweeper_np.engine.sparse import spans
-from minesweeper_np.engine.sparse.spans import Spans
-from minesweeper_np.engine.stencils import box_sum
-from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import blocks, grown, shape_of, within
+from minesweeper_np.core import spans
+from minesweeper_np.core.arrays import Bools, Bytes, Ints, rows_and_cols
+from minesweeper_np.core.codes import MINE, Shape
+from minesweeper_np.core.spans import Spans
+from minesweeper_np.core.stencils import box_sum
+from minesweeper_np.core.windows import Window, blocks, grown, shape_of, within
 
 CELLS_AT_ONCE = 1 << 18  # a larger window is drawn in blocks
 ITEMS_A_SEARCH = 8  # as many cells or edges are sifted in the time that one row is searched

@@ -12,14 +12,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Ints
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.sparse import spans
+from minesweeper_np.core import spans
+from minesweeper_np.core.arrays import Bools, Ints
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.spans import Spans
 from minesweeper_np.engine.sparse.cell_set import CellSet
 from minesweeper_np.engine.sparse.lone_mines import without_lone_mines
 from minesweeper_np.engine.sparse.small_flood import small_flood
 from minesweeper_np.engine.sparse.span_regions import Regions
-from minesweeper_np.engine.sparse.spans import Spans
 
 FIRST_RADIUS = 8
 FEW_OBSTACLES = 256  # labelling this many costs about as much as labelling none

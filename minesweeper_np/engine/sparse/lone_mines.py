@@ -7,10 +7,10 @@ numbers, so the flood is the same with the mine taken away. Keeping too many min
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Ints, rows_and_cols, sorted_distinct
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.sparse import spans
-from minesweeper_np.engine.sparse.spans import Spans
+from minesweeper_np.core import spans
+from minesweeper_np.core.arrays import Bools, Ints, rows_and_cols, sorted_distinct
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.spans import Spans
 
 FEWEST_MINES = 2000  # fewer are labelled in less time than it takes to sift them
 MINES_AT_ONCE = 1 << 15

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Ints, rows_and_cols
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.regions import connected
-from minesweeper_np.engine.sparse import dense_copies, spans
+from minesweeper_np.core import spans
+from minesweeper_np.core.arrays import Bools, Ints, rows_and_cols
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.regions import connected
+from minesweeper_np.core.spans import Spans
+from minesweeper_np.core.stencils import dilate
+from minesweeper_np.core.windows import Window, around, grown, within
+from minesweeper_np.engine.sparse import dense_copies
 from minesweeper_np.engine.sparse.cell_set import CellSet
-from minesweeper_np.engine.sparse.spans import Spans
-from minesweeper_np.engine.stencils import dilate
-from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import around, grown, within
 
 RADIUS = 20
 

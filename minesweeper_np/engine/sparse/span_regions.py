@@ -9,9 +9,9 @@ from bisect import bisect_left
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Ints
-from minesweeper_np.engine.regions import lowest_linked, roots_of
-from minesweeper_np.engine.sparse.spans import ranges, widened
+from minesweeper_np.core.arrays import Ints
+from minesweeper_np.core.regions import lowest_linked, roots_of
+from minesweeper_np.core.spans import ranges, widened
 
 _SPANS_AT_ONCE = 1 << 15  # keeps the work in the cache
 

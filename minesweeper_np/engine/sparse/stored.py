@@ -11,12 +11,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Ints
-from minesweeper_np.engine.checks import check_sparse_size, quote
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.engine.sparse import spans
-from minesweeper_np.engine.sparse.spans import Spans
+from minesweeper_np.core import spans
+from minesweeper_np.core.arrays import Array, Ints
+from minesweeper_np.core.checks import check_sparse_size, quote
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.spans import Spans
 
 _LONG = 255
 _TYPES = {"mines": np.int64, "flags": np.int64, "runs": np.uint8, "long_runs": np.int64}

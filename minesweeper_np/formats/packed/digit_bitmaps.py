@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools
-from minesweeper_np.engine.checks import as_shape, check_dense_size
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bools
+from minesweeper_np.core.checks import as_shape, check_dense_size
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import shown, size_words
 
 _DIGITS = b"0123456789abcdefghijklmnopqrstuv"

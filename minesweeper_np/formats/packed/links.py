@@ -2,9 +2,9 @@
 
 import re
 
-from minesweeper_np.engine.arrays import Bools
-from minesweeper_np.engine.codes import PRESETS, Shape
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bools
+from minesweeper_np.core.codes import PRESETS, Shape
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import Board, shown, size_words
 from minesweeper_np.formats.packed.digit_bitmaps import from_digits, to_digits
 

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bools
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import Board, layout_with_mines, size_words
 
 MAX_SIDE = 255

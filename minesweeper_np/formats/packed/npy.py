@@ -8,10 +8,10 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy_format
 
-from minesweeper_np.engine.arrays import Array
-from minesweeper_np.engine.checks import as_layouts, as_views, check_dense_size
-from minesweeper_np.engine.codes import COVERED
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Array
+from minesweeper_np.core.checks import as_layouts, as_views, check_dense_size
+from minesweeper_np.core.codes import COVERED
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import Board, Wanted
 
 MAGIC = b"\x93NUMPY"

@@ -5,8 +5,8 @@ import math
 import zipfile
 from typing import Any
 
-from minesweeper_np.engine.codes import MAX_SPARSE_MINES
-from minesweeper_np.engine.errors import FormatError, MinesweeperError
+from minesweeper_np.core.codes import MAX_SPARSE_MINES
+from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.formats.board import Board
 from minesweeper_np.formats.packed import npy
 from minesweeper_np.formats.sparse_layouts import as_sparse

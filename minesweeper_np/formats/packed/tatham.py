@@ -11,8 +11,8 @@ from urllib.parse import unquote_to_bytes
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bools, Bytes
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import Board, size_words
 from minesweeper_np.formats.packed.digit_bitmaps import from_digits, to_digits
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.checks import quote
-from minesweeper_np.engine.codes import COVERED, EXPLODED, FLAG, MINE
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bools, Bytes
+from minesweeper_np.core.checks import quote
+from minesweeper_np.core.codes import COVERED, EXPLODED, FLAG, MINE
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.parsing.grids import Grid
 from minesweeper_np.formats.parsing.marks import DIGITS, POSSIBLE_MEANINGS, spelling
 

@@ -10,8 +10,8 @@ from itertools import islice, takewhile
 from operator import not_
 from typing import NamedTuple
 
-from minesweeper_np.engine.checks import check_dense_size
-from minesweeper_np.engine.codes import Shape
+from minesweeper_np.core.checks import check_dense_size
+from minesweeper_np.core.codes import Shape
 from minesweeper_np.formats.board import at_line, shown
 from minesweeper_np.formats.parsing.decoding import line_at
 from minesweeper_np.formats.parsing.headings import (

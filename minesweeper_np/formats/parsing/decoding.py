@@ -7,7 +7,7 @@ import codecs
 import re
 import unicodedata
 
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.errors import FormatError
 
 _BYTE_ORDER_MARKS = (  # UTF-32's begins with UTF-16's, so it comes first
     (codecs.BOM_UTF32_LE, "utf-32"),

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bytes, Ints
-from minesweeper_np.engine.checks import check_dense_size, quote
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bytes, Ints
+from minesweeper_np.core.checks import check_dense_size, quote
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import at_line, size_words
 from minesweeper_np.formats.parsing.body import Body
 from minesweeper_np.formats.parsing.decoding import bytes_in

@@ -7,8 +7,8 @@ character that stands in for it.
 import re
 from collections.abc import Mapping
 
-from minesweeper_np.engine.checks import as_choice, quote
-from minesweeper_np.engine.errors import FormatError, MinesweeperError
+from minesweeper_np.core.checks import as_choice, quote
+from minesweeper_np.core.errors import FormatError, MinesweeperError
 
 # "zero" is a revealed cell with no mine beside it, and "safe" is any cell of a layout but a mine.
 MEANINGS = ("covered", "zero", "safe", "mine", "flag")

@@ -10,11 +10,11 @@ from itertools import product
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.checks import quote
-from minesweeper_np.engine.codes import COVERED, FLAG, MINE
-from minesweeper_np.engine.errors import FormatError
-from minesweeper_np.engine.stencils import count_neighbours, dilate
+from minesweeper_np.core.arrays import Bools, Bytes
+from minesweeper_np.core.checks import quote
+from minesweeper_np.core.codes import COVERED, FLAG, MINE
+from minesweeper_np.core.errors import FormatError
+from minesweeper_np.core.stencils import count_neighbours, dilate
 from minesweeper_np.formats.board import Board, Wanted, shown
 from minesweeper_np.formats.parsing.alphabets import (
     JSMINESWEEPER,

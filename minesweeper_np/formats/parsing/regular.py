@@ -6,8 +6,8 @@ for, and each row is copied whole.
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes
-from minesweeper_np.engine.checks import check_dense_size
+from minesweeper_np.core.arrays import Array, Bools, Bytes
+from minesweeper_np.core.checks import check_dense_size
 from minesweeper_np.formats.parsing.tokens import NEWLINE
 
 _MINE, _SAFE = b"*."

@@ -9,7 +9,7 @@ import re
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Ints
+from minesweeper_np.core.arrays import Bools, Bytes, Ints
 from minesweeper_np.formats.board import at_line, shown
 from minesweeper_np.formats.parsing.marks import NEGATIVE_MARKS
 

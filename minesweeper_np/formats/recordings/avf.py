@@ -8,8 +8,8 @@ import re
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bools
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import layout_with_mines
 from minesweeper_np.formats.recordings.tape import Cursor, Event, Tape, events_of, name_of
 

@@ -6,7 +6,7 @@ name. A binary file with no telling name, such as a pipe, is tried in each forma
 
 from contextlib import suppress
 
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats import saved_game
 from minesweeper_np.formats.board import naming
 from minesweeper_np.formats.document import MAX_RECORDING_BYTES, Document, Source, load

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bools
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import check_has_cells
 from minesweeper_np.formats.recordings.tape import (
     BUTTON_KINDS,

@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools
-from minesweeper_np.engine.codes import COVERED, FLAG, Status
+from minesweeper_np.core.arrays import Bools
+from minesweeper_np.core.codes import COVERED, FLAG, Status
+from minesweeper_np.core.windows import around
 from minesweeper_np.engine.game import Game
-from minesweeper_np.engine.windows import around
 from minesweeper_np.formats.recordings.tape import Event, Tape
 
 MoveKind = Literal["reveal", "flag", "chord"]

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bytes
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Array, Bytes
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import shown
 from minesweeper_np.formats.recordings.tape import (
     Cursor,

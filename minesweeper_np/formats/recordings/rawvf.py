@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bools
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import at_line, check_has_cells, shown, size_words
 from minesweeper_np.formats.parsing.decoding import decode, line_at
 from minesweeper_np.formats.recordings.tape import (

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from minesweeper_np.boards.statistics import label_openings
-from minesweeper_np.engine.arrays import Bools
-from minesweeper_np.engine.errors import FormatError
-from minesweeper_np.engine.stencils import dilate
+from minesweeper_np.core.arrays import Bools
+from minesweeper_np.core.errors import FormatError
+from minesweeper_np.core.stencils import dilate
 from minesweeper_np.formats.recordings.mouse import RecordedMove, Replay
 from minesweeper_np.formats.recordings.tape import Tape
 

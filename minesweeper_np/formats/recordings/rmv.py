@@ -1,6 +1,6 @@
 """RMV, the format of Viennasweeper, in versions 1 and 2. A header gives the length of each part."""
 
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.recordings.tape import (
     BUTTON_KINDS,
     USUAL_CELL_PIXELS,

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Array, Bools, Bytes
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import layout_with_mines
 
 USUAL_CELL_PIXELS = 16

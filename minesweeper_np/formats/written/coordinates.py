@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array
-from minesweeper_np.engine.checks import as_shape, check_sparse_size, quote
-from minesweeper_np.engine.codes import MAX_SPARSE_MINES, Shape
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Array
+from minesweeper_np.core.checks import as_shape, check_sparse_size, quote
+from minesweeper_np.core.codes import MAX_SPARSE_MINES, Shape
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import Board, at_line, shown, size_words
 from minesweeper_np.formats.parsing.decoding import line_at
 from minesweeper_np.formats.parsing.headings import INDEX_NAME, is_comment, opening_lines

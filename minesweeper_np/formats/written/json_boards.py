@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.checks import as_cell, check_dense_size, quote
-from minesweeper_np.engine.codes import Shape
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bools, Bytes
+from minesweeper_np.core.checks import as_cell, check_dense_size, quote
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import Board, Wanted, at_line, size_words, with_total
 from minesweeper_np.formats.parsing.decoding import bytes_in
 from minesweeper_np.formats.parsing.grids import Grid, unknown_character

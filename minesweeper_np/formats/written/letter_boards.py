@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bytes
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bytes
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import naming
 from minesweeper_np.formats.document import Source, load
 from minesweeper_np.formats.parsing.alphabets import check_alphabet, only_board, translate

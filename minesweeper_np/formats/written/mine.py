@@ -2,9 +2,9 @@
 
 import re
 
-from minesweeper_np.engine.arrays import Bytes
-from minesweeper_np.engine.checks import check_dense_size
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bytes
+from minesweeper_np.core.checks import check_dense_size
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import Board, at_line, with_total
 from minesweeper_np.formats.parsing.alphabets import (
     JSMINESWEEPER,

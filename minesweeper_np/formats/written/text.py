@@ -10,9 +10,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.codes import COVERED, FLAG
-from minesweeper_np.engine.errors import FormatError
+from minesweeper_np.core.arrays import Bools, Bytes
+from minesweeper_np.core.codes import COVERED, FLAG
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import Board, Wanted, with_total
 from minesweeper_np.formats.parsing.alphabets import characters_of
 from minesweeper_np.formats.parsing.body import Body, find_body

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from minesweeper_np.engine.arrays import Bytes, Floats
+from minesweeper_np.core.arrays import Bytes, Floats
 from minesweeper_np.solver.exact.counting import mine_chances
 from minesweeper_np.solver.exact.single_numbers import KNOWN_MINE, UNDECIDED, Deduction, deduce
 

@@ -5,7 +5,7 @@ Whether a position goes over depends only on the sum over its own frontiers, so 
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Ints
+from minesweeper_np.core.arrays import Bools, Ints
 
 _BASE_STATES, _STATES_A_CELL = 2_000_000, 10
 _STATES_AT_ONCE = 8_000_000  # in all the positions that are solved together

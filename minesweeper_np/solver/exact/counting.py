@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
+from minesweeper_np.core.arrays import Bools, Bytes, Floats, Ints, segment_starts, sums
 from minesweeper_np.solver.exact.budget import Budget, Crowded, default_max_states
 from minesweeper_np.solver.exact.frontiers import Frontiers, find_frontiers
 from minesweeper_np.solver.exact.single_numbers import KNOWN_MINE, UNDECIDED, Deduction, deduce
@@ -24,7 +24,6 @@ from minesweeper_np.solver.exact.sweep import (
     sweep_frontiers,
 )
 from minesweeper_np.solver.exact.totals import Totals, weigh_by_density, weigh_totals
-from minesweeper_np.solver.ragged import segment_starts, sums
 
 _CELLS_AT_ONCE = 1 << 20
 NO_CELL = -1

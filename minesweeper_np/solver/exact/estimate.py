@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import entr, expit, logit
 
-from minesweeper_np.engine.arrays import Bools, Floats, Ints
+from minesweeper_np.core.arrays import Bools, Floats, Ints, fold, segment_members, sums
 from minesweeper_np.solver.exact.budget import Budget
 from minesweeper_np.solver.exact.counting import (
     EVEN,
@@ -22,7 +22,6 @@ from minesweeper_np.solver.exact.counting import (
 from minesweeper_np.solver.exact.frontiers import Frontiers
 from minesweeper_np.solver.exact.products import FLOOR
 from minesweeper_np.solver.exact.sweep import all_endings, cell_shares, sweep_frontiers
-from minesweeper_np.solver.ragged import fold, segment_members, sums
 
 _ROUNDS, _DAMPING = 30, 0.4
 _MOST_LOG_ODDS = 25.0

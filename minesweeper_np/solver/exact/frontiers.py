@@ -11,9 +11,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
-from minesweeper_np.engine.arrays import Array, Bools, Ints
+from minesweeper_np.core.arrays import Array, Bools, Ints, fold, segment_starts
 from minesweeper_np.solver.exact.single_numbers import UNDECIDED, Deduction
-from minesweeper_np.solver.ragged import fold, segment_starts
 
 
 class Frontiers(NamedTuple):

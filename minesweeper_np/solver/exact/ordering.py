@@ -8,10 +8,9 @@ wide for one word repays: about one in a thousand in expert games.
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Floats, Ints
+from minesweeper_np.core.arrays import Bools, Floats, Ints, segment_starts, sums
 from minesweeper_np.solver.exact.frontiers import Frontiers
 from minesweeper_np.solver.exact.state_packing import number_spans
-from minesweeper_np.solver.ragged import segment_starts, sums
 
 _MOST_CELLS, _MOST_HALF_COUNTED = 5000, 40  # past these no order brings a frontier within reach
 _MOST_CELLS_A_POSITION = 50_000  # keeps a refusal prompt

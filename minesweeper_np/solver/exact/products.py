@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Floats, Ints
-from minesweeper_np.solver.ragged import segment_members, segment_starts, sums
+from minesweeper_np.core.arrays import Floats, Ints, segment_members, segment_starts, sums
 
 FLOOR = 1e-150
 _MOST_LISTED_TERMS = 1024  # a pair with more is worth a call of its own

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints, sorted_distinct
-from minesweeper_np.engine.codes import COVERED, FLAG, MINE
-from minesweeper_np.engine.stencils import bordered_box
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, sorted_distinct
+from minesweeper_np.core.codes import COVERED, FLAG, MINE
+from minesweeper_np.core.stencils import bordered_box
 
 # What is known of a cell; 0 is safe. One box sum counts both kinds, each in a half of the byte.
 UNDECIDED, KNOWN_MINE = 1, 16

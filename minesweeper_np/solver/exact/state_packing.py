@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Ints, Words
+from minesweeper_np.core.arrays import Bools, Ints, Words, fold, segment_starts
 from minesweeper_np.solver.exact.frontiers import Frontiers
-from minesweeper_np.solver.ragged import fold, segment_starts
 
 FRONTIER_BITS = 13
 FRONTIER_SHIFT = np.uint64(64 - FRONTIER_BITS)

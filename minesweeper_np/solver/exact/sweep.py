@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints, Words
+from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, Words, fold, segment_starts
 from minesweeper_np.solver.exact.budget import Budget
 from minesweeper_np.solver.exact.frontiers import Frontiers
 from minesweeper_np.solver.exact.ordering import narrower_order, reordered
@@ -26,7 +26,6 @@ from minesweeper_np.solver.exact.state_packing import (
     number_spans,
     plan_moves,
 )
-from minesweeper_np.solver.ragged import fold, segment_starts
 
 # Up to here a count is below 2**400, and no weight divided by it underflows.
 _MOST_PLAIN_CELLS = 400

@@ -14,7 +14,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, gammaln, logit
 
-from minesweeper_np.engine.arrays import Bools, Floats, Ints
+from minesweeper_np.core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    fold,
+    segment_members,
+    segment_starts,
+    sums,
+)
 from minesweeper_np.solver.exact.frontiers import Frontiers
 from minesweeper_np.solver.exact.products import (
     FLOOR,
@@ -26,7 +34,6 @@ from minesweeper_np.solver.exact.products import (
     outside_weights,
 )
 from minesweeper_np.solver.exact.sweep import Endings
-from minesweeper_np.solver.ragged import fold, segment_members, segment_starts, sums
 
 _MOST_UNTILTED_CELLS = 300  # their coefficients are within 2**300 of each other, far from the floor
 _MOST_TILT, _TILT_HALVINGS = 40.0, 20

@@ -20,8 +20,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints
-from minesweeper_np.engine.errors import TooComplex
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints
+from minesweeper_np.core.errors import TooComplex
 from minesweeper_np.solver.analysis import Analysis
 from minesweeper_np.solver.guesses import endgame
 from minesweeper_np.solver.guesses.cluster_groups import Ways
@@ -37,7 +37,7 @@ from minesweeper_np.solver.layouts import join_solutions
 
 MAX_EFFORT = 3
 # A revision never changes a move, so that its results repeat and its checkpoints resume. Stronger
-# play is a new revision. tests/strategies/test_revisions.py pins each.
+# play is a new revision. tests/play/test_revisions.py pins each.
 LATEST_REVISION = 2
 _STEPS = 2_000_000  # of one exact search, at effort 1
 _SOLUTIONS = 6_000  # the most that are listed for one cluster or group, at effort 1

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Floats, Ints, Words
+from minesweeper_np.core.arrays import Floats, Ints, Words, segment_members, sums
 from minesweeper_np.solver.guesses.clusters import Clusters, count_bits
 from minesweeper_np.solver.guesses.stack import Stack
-from minesweeper_np.solver.ragged import segment_members, sums
 
 _MOST_TAKEN = 9  # a guess and its neighbours
 

@@ -10,10 +10,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints, Words
+from minesweeper_np.core.arrays import (
+    Array,
+    Bools,
+    Bytes,
+    Floats,
+    Ints,
+    Words,
+    fold,
+    segment_members,
+    segment_starts,
+    sums,
+)
 from minesweeper_np.solver.exact.frontiers import Frontiers
 from minesweeper_np.solver.guesses.stack import Stack
-from minesweeper_np.solver.ragged import fold, segment_members, segment_starts, sums
 
 MAX_CLUSTERS = 12  # listed in one position: those with the safest cells
 WORD = 64  # the most cells of a listed cluster

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Floats, Ints
-from minesweeper_np.engine.checks import as_cell, as_int
-from minesweeper_np.engine.codes import COVERED, EXPLODED
-from minesweeper_np.engine.errors import MinesweeperError, TooComplex
-from minesweeper_np.engine.stencils import dilate
-from minesweeper_np.engine.views import is_covered
+from minesweeper_np.core.arrays import Bools, Bytes, Floats, Ints
+from minesweeper_np.core.checks import as_cell, as_int
+from minesweeper_np.core.codes import COVERED, EXPLODED
+from minesweeper_np.core.errors import MinesweeperError, TooComplex
+from minesweeper_np.core.stencils import dilate
+from minesweeper_np.core.views import is_covered
 from minesweeper_np.solver.arguments import as_positions
 from minesweeper_np.solver.guesses.endgame_search import Search
 from minesweeper_np.solver.layouts import list_layouts

@@ -18,8 +18,8 @@ from operator import attrgetter, itemgetter
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes
-from minesweeper_np.engine.errors import TooComplex
+from minesweeper_np.core.arrays import Bools, Bytes
+from minesweeper_np.core.errors import TooComplex
 
 MAX_GUESSES = 300  # in one line of play; each is a level of recursion
 _MINE = 9  # what a cell shows in place of a number

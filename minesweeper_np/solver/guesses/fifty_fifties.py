@@ -11,10 +11,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_array
 
-from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints, Words
+from minesweeper_np.core.arrays import (
+    Array,
+    Bools,
+    Floats,
+    Ints,
+    Words,
+    fold,
+    segment_members,
+    sums,
+)
 from minesweeper_np.solver.guesses.clusters import Clusters, unpack
 from minesweeper_np.solver.guesses.stack import Stack
-from minesweeper_np.solver.ragged import fold, segment_members, sums
 
 _NEGLIGIBLE = 0.002  # the chance of an arrangement, were all its cells independent
 

@@ -9,10 +9,9 @@ tell rules them out, so both guesses gain on all others.
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Floats, Ints
+from minesweeper_np.core.arrays import Floats, Ints, fold, sums
 from minesweeper_np.solver.guesses.clusters import Clusters
 from minesweeper_np.solver.guesses.stack import Stack
-from minesweeper_np.solver.ragged import fold, sums
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 

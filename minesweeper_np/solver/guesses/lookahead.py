@@ -10,12 +10,11 @@ starts from its value, which the network in `learned/` corrects.
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Floats, Ints
+from minesweeper_np.core.arrays import Bools, Floats, Ints, fold, segment_members, sums
 from minesweeper_np.solver.guesses.cluster_groups import Ways
 from minesweeper_np.solver.guesses.clusters import ONE
 from minesweeper_np.solver.guesses.outcomes import Outcomes, group_bits, list_outcomes
 from minesweeper_np.solver.guesses.stack import Stack
-from minesweeper_np.solver.ragged import fold, segment_members, sums
 
 CERTAIN = 1e-6
 _MARGIN = 0.88  # a guess is plausible if its safety is this share of the best

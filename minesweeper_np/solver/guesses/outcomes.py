@@ -14,11 +14,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_array
 
-from minesweeper_np.engine.arrays import Array, Floats, Ints, Words
+from minesweeper_np.core.arrays import (
+    Array,
+    Floats,
+    Ints,
+    Words,
+    segment_members,
+    segment_starts,
+    sums,
+)
 from minesweeper_np.solver.guesses.cluster_groups import Groups, Ways
 from minesweeper_np.solver.guesses.clusters import CHOICES, WORD, Clusters, count_bits, unpack
 from minesweeper_np.solver.guesses.stack import Stack
-from minesweeper_np.solver.ragged import segment_members, segment_starts, sums
 
 _SMALL_INTERIOR = 30
 _PAIRS_AT_ONCE = 1 << 16  # of a guess and a solution; keeps the work in the cache

@@ -7,9 +7,9 @@ board. Both lists are in row-major order, so a tie goes to the same cell in eith
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Ints
-from minesweeper_np.engine.sparse import spans
-from minesweeper_np.engine.stencils import threes
+from minesweeper_np.core import spans
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.core.stencils import threes
 from minesweeper_np.solver.exact.single_numbers import Grid
 
 REACH = 3  # no rule looks further than this from the cell that it scores

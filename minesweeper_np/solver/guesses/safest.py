@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bytes, Floats, Ints
-from minesweeper_np.engine.stencils import box_sum
-from minesweeper_np.engine.views import is_covered
+from minesweeper_np.core.arrays import Bytes, Floats, Ints
+from minesweeper_np.core.stencils import box_sum
+from minesweeper_np.core.views import is_covered
 
 TIE = 1e-9  # chances this close, relative to their size, differ only by rounding
 _CELLS_AT_ONCE = 1 << 16  # keeps the floats in the cache

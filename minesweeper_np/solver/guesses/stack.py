@@ -6,13 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Bytes, Floats, Ints
-from minesweeper_np.engine.codes import MINE
-from minesweeper_np.engine.sparse import spans
+from minesweeper_np.core import spans
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, sums
+from minesweeper_np.core.codes import MINE
 from minesweeper_np.solver.exact.frontiers import Frontiers, find_frontiers
 from minesweeper_np.solver.exact.single_numbers import UNDECIDED, deduce
 from minesweeper_np.solver.guesses.places import Places
-from minesweeper_np.solver.ragged import sums
 
 
 @dataclass(frozen=True)

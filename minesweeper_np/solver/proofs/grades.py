@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Ints
-from minesweeper_np.engine.codes import FLAG, MINE
-from minesweeper_np.engine.errors import TooComplex
-from minesweeper_np.engine.views import is_covered
+from minesweeper_np.core.arrays import Bools, Ints
+from minesweeper_np.core.codes import FLAG, MINE
+from minesweeper_np.core.errors import TooComplex
+from minesweeper_np.core.views import is_covered
 from minesweeper_np.solver.arguments import GivenPositions, as_positions
 from minesweeper_np.solver.exact.single_numbers import UNDECIDED, Deduction, deduce
 from minesweeper_np.solver.proofs.proof import provers

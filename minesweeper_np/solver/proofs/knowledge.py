@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bytes
-from minesweeper_np.engine.codes import COVERED
+from minesweeper_np.core.arrays import Array, Bytes
+from minesweeper_np.core.codes import COVERED
 from minesweeper_np.solver.exact.single_numbers import (
     KNOWN_MINE,
     NO_NUMBER,

@@ -11,12 +11,11 @@ from itertools import repeat
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools, Bytes, Ints
-from minesweeper_np.engine.checks import as_cell
-from minesweeper_np.engine.codes import COVERED, MINE
-from minesweeper_np.engine.errors import MinesweeperError
-from minesweeper_np.engine.storage import Window
-from minesweeper_np.engine.windows import around, shape_of
+from minesweeper_np.core.arrays import Bools, Bytes, Ints
+from minesweeper_np.core.checks import as_cell
+from minesweeper_np.core.codes import COVERED, MINE
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.windows import Window, around, shape_of
 from minesweeper_np.solver.arguments import GivenPositions, as_positions
 from minesweeper_np.solver.exact.counting import Solution
 from minesweeper_np.solver.exact.single_numbers import NO_NUMBER, Grid

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Bools
-from minesweeper_np.engine.codes import FLAG
+from minesweeper_np.core.arrays import Bools
+from minesweeper_np.core.codes import FLAG
 from minesweeper_np.solver.exact.single_numbers import UNDECIDED
 from minesweeper_np.solver.proofs.chains import Link, gather, prune, replay
 from minesweeper_np.solver.proofs.forcing import Exhausted, Forced, Work

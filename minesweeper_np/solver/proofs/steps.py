@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from itertools import groupby
 from typing import Any
 
-from minesweeper_np.engine.checks import as_int
-from minesweeper_np.solver.percents import counted
+from minesweeper_np.core.checks import as_int
+from minesweeper_np.core.words import counted
 
 Place = tuple[int, int]  # (row, col)
 

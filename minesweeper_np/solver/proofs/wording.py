@@ -9,7 +9,7 @@ what each clue needs, and then follows the opposite of its verdict to a contradi
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from minesweeper_np.solver.percents import counted
+from minesweeper_np.core.words import counted
 from minesweeper_np.solver.proofs.forcing import Clue, Rest
 from minesweeper_np.solver.proofs.knowledge import Knowledge
 

@@ -1,12 +1,12 @@
 import pytest
 
+from minesweeper_np.core import spans
 from minesweeper_np.engine.sparse import (
     cell_set,
     dense_copies,
     flood,
     lone_mines,
     small_flood,
-    spans,
 )
 
 

@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 import minesweeper_np as ms
-from minesweeper_np.engine import checks
+from minesweeper_np.core import checks
 from tests.engine.sparse.patterns import HUGE, SIDE, game_on
 
 LAYOUT = np.random.default_rng(0).random((12, 14)) < 0.1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints
+from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, sums
 from minesweeper_np.engine.sparse.span_regions import Regions
 from minesweeper_np.solver.guesses.cluster_groups import Ways
 from minesweeper_np.solver.guesses.fifty_fifties import Allowance
@@ -26,7 +26,6 @@ from minesweeper_np.solver.guesses.lookahead import (
 )
 from minesweeper_np.solver.guesses.outcomes import Outcomes, list_outcomes
 from minesweeper_np.solver.guesses.stack import Stack
-from minesweeper_np.solver.ragged import sums
 
 _GROUP_FEATURES = 11
 _APART = 2  # guesses that are further apart than this share no neighbour

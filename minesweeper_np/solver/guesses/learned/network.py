@@ -1,7 +1,7 @@
 """A small network that corrects the formula's value of each outcome of a guess.
 
-`python -m fitting.guesses` makes its weights. Its first layer takes the features of an outcome and
-those of its guess, and the last gives one number.
+`python -m benchmarks.fitting.guesses` makes its weights. Its first layer takes the features of
+an outcome and those of its guess, and the last gives one number.
 
 A move must not depend on the processor, or on the other positions of a stack, but the rounding of
 a matrix product does. So every weight and every input is a multiple of one power of two, which
@@ -14,9 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Floats
+from minesweeper_np.core.arrays import Array, Floats, sums
 from minesweeper_np.solver.guesses.learned.guess_features import Features
-from minesweeper_np.solver.ragged import sums
 
 GRAIN = 2.0**-16
 _ROWS_AT_ONCE = 32  # BLAS starts threads for larger products, which slows a worker on every core

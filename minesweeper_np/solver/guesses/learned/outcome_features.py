@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.engine.arrays import Array, Bools, Floats, Ints
+from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, fold
 from minesweeper_np.solver.guesses.cluster_groups import Ways
 from minesweeper_np.solver.guesses.lookahead import CERTAIN, risks_around
 from minesweeper_np.solver.guesses.outcomes import Outcomes
-from minesweeper_np.solver.ragged import fold
 
 NO_GUESS = 0.6  # stands for the risk of a next guess where there is none, or none better
 _NEAR = -1  # in place of a column, for a near cell

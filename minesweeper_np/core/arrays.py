@@ -1,0 +1,71 @@
+"""The array types of the package, quicker forms of a few NumPy calls, and ragged arrays.
+
+A ragged array is many short segments of values, laid end to end in one array.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Bools = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Ints = NDArray[np.int64]
+Words = NDArray[np.uint64]
+Floats = NDArray[np.float64]
+
+
+def sorted_distinct(values: Ints) -> Ints:
+    """`np.unique` by sorting, which is far faster on integers than its hash table."""
+    values = np.sort(values)
+    is_first = np.ones(len(values), dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=is_first[1:])
+    return values[is_first]
+
+
+def rows_and_cols(cells: Ints, width: int) -> tuple[Ints, Ints]:
+    """`np.divmod`, by way of the floor division that NumPy turns into a multiplication."""
+    rows = cells // width
+    cols = rows * width
+    return rows, np.subtract(cells, cols, out=cols)
+
+
+def bands(count: int, cells_each: int, cells_at_once: int) -> Iterator[slice]:
+    """Slices that cover `count` rows or boards, each with at most so many cells or else one item.
+
+    >>> list(bands(5, 40, 100))
+    [slice(0, 2, None), slice(2, 4, None), slice(4, 5, None)]
+    """
+    step = max(cells_at_once // max(cells_each, 1), 1)
+    return (slice(low, min(low + step, count)) for low in range(0, count, step))
+
+
+def segment_starts(lengths: Ints) -> Ints:
+    """Where each segment begins."""
+    starts: Ints = lengths.cumsum() - lengths
+    return starts
+
+
+def segment_members(lengths: Ints) -> tuple[Ints, Ints]:
+    """For each value, its segment and its place within that segment."""
+    segments = np.arange(len(lengths)).repeat(lengths)
+    return segments, np.arange(len(segments)) - segment_starts(lengths)[segments]
+
+
+def fold(combine: np.ufunc, groups: Ints, values: Array, count: int, initial: float) -> Array:
+    """`combine` folded over the values of each of `count` groups, strictly in their order.
+
+    A fixed order keeps a group's rounding free of whatever else is in the array.
+    """
+    folded = np.zeros(count, dtype=values.dtype)
+    if initial:
+        folded.fill(initial)
+    combine.at(folded, groups, values)
+    return folded
+
+
+def sums(groups: Ints, values: Array, count: int) -> Array:
+    """The sum of each group's values."""
+    return fold(np.add, groups, values, count, 0)

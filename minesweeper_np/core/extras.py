@@ -1,0 +1,25 @@
+"""Optional dependencies."""
+
+from importlib import import_module
+
+from minesweeper_np.core.errors import MissingExtra
+
+_MODULES = {
+    "plot": ("matplotlib",),
+    "gym": ("gymnasium",),
+    "sb3": ("stable_baselines3",),
+    "web": ("starlette", "uvicorn"),
+    "cluster": ("distributed",),
+}
+
+
+def require(extra: str) -> None:
+    """Raise `MissingExtra`, with the command that mends it, unless `extra` is installed."""
+    for module in _MODULES[extra]:
+        try:
+            import_module(module)
+        except ImportError as error:
+            raise MissingExtra(
+                f"this needs {module}, from the {extra!r} extra: "
+                f'run pip install ".[{extra}]" in the minesweeper_np source folder'
+            ) from error

@@ -1,0 +1,36 @@
+"""Reading views: which cells are covered, and whether a layout can show them."""
+
+import numpy as np
+
+from minesweeper_np.core.arrays import Bools, Bytes
+from minesweeper_np.core.codes import COVERED, FLAG, MINE, Cell
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.stencils import count_neighbours
+
+
+def is_covered(views: Bytes) -> Bools:
+    """Which cells are covered, with or without a flag."""
+    return (views >= COVERED) & (views <= FLAG)
+
+
+def check_views(layouts: Bools, views: Bytes) -> None:
+    """Raise unless each view (2-D, or a stack) is one that its layout can show."""
+    if views.shape != layouts.shape:
+        raise MinesweeperError(f"the view has shape {views.shape}, the layout {layouts.shape}")
+    counts = count_neighbours(layouts)
+    wrong = (views < COVERED) & (layouts | (views != counts)) | (views >= MINE) & ~layouts
+    if wrong.any():
+        place = tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
+        shown = int(views[place])
+        raise MinesweeperError(
+            f"the view shows {shown if shown < COVERED else Cell(shown).name} at {place}, where "
+            f"the layout has {'a mine' if layouts[place] else f'a {counts[place]}'}"
+        )
+    shows_mine = (views == MINE).any(axis=(-2, -1))
+    if shows_mine.any():
+        hides_cell = is_covered(views).any(axis=(-2, -1))
+        if (shows_mine & hides_cell).any():
+            which = f" {(shows_mine & hides_cell).argmax()}" if views.ndim > 2 else ""
+            raise MinesweeperError(
+                f"the view{which} shows MINE beside covered cells, but mines show only at the end"
+            )

@@ -1,0 +1,48 @@
+"""Chances, counts and users' own text, in a form fit for a terminal or a spreadsheet."""
+
+import re
+
+_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
+# What a spreadsheet or pandas would take for a number, a date, a truth or a blank.
+_NO_TEXT = re.compile(
+    r"[\d\s.,:/%$()+-]+(e[+-]?\d+)?|true|false|none|null|n/?a|nan|inf|#.*", re.IGNORECASE
+)
+
+
+def percent(chance: float) -> str:
+    """A chance, which is never rounded to look certain.
+
+    >>> [percent(chance) for chance in (0, 1e-5, 0.25, 0.99999, 1)]
+    ['0%', '<0.1%', '25.0%', '>99.9%', '100%']
+    """
+    if chance in (0, 1):
+        return f"{chance:.0%}"
+    return "<0.1%" if chance < 0.001 else ">99.9%" if chance > 0.999 else f"{chance:.1%}"
+
+
+def counted(number: int, noun: str) -> str:
+    """`number` of `noun`, as in "1 mine" or "1,000 mines"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    r"""`text` with its control characters spelt out, so that a terminal does not obey them.
+
+    >>> print(printable("a\x1b[2J.avf"))
+    a\x1b[2J.avf
+    """
+    return "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in text)
+
+
+def kept_from_running(text: str) -> str:
+    """`text`, behind an apostrophe if a spreadsheet would run it as a formula."""
+    return f"'{text}" if text.startswith(_STARTS_A_FORMULA) else text
+
+
+def kept_as_text(text: str) -> str:
+    """`text`, behind an apostrophe if a spreadsheet would run it or read it as something else.
+
+    >>> kept_as_text("=1+1"), kept_as_text("1/2"), kept_as_text("greedy")
+    ("'=1+1", "'1/2", 'greedy')
+    """
+    return f"'{text}" if _NO_TEXT.fullmatch(text) else kept_from_running(text)

@@ -1,0 +1,168 @@
+"""The judge of a table: it adds up each game's luck and, under review, its mistakes.
+
+A player shows the judge each move that it has not proved safe. One that has solved the position
+shows what it found. For the others the judge solves the whole stack, and remembers the safe cells,
+so that a later move among them needs no solving.
+"""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from minesweeper_np.core.arrays import Array, Bools, Floats, Ints
+from minesweeper_np.deduction.tiling import Tiling
+from minesweeper_np.engine.batch.cells import count_cells
+from minesweeper_np.play import luck
+from minesweeper_np.play.games_in_play import Guess, Table
+from minesweeper_np.runs.scoreboard import ADJUSTED_DECIMALS, LOSSES
+from minesweeper_np.runs.settings import Settings
+from minesweeper_np.solver.guesses.safest import TIE
+
+if TYPE_CHECKING:
+    from minesweeper_np.solver.analysis import Analysis
+
+_GUESSES_AT_ONCE = 4096  # enough to spread NumPy's overhead, and few enough for the cache
+
+
+def _as_mask(move: Array, shape: tuple[int, ...]) -> Bools:
+    if move.ndim > 1:
+        return move
+    mask = np.zeros(shape, dtype=bool)
+    mask.reshape(len(move), -1)[np.arange(len(move)), move] = move >= 0
+    return mask
+
+
+class LuckMeter:
+    """Adds up the luck of the games of a table, from their first click on."""
+
+    def __init__(self, table: Table, settings: Settings) -> None:
+        self._table, self._tiling = table, Tiling(len(table), settings.shape)
+        self._layout = self._tiling.pack(table.batch.layouts)
+        self._luck = np.zeros(len(table))
+        self._waiting: list[tuple[Array, ...]] = []  # places, and then the fields of `Guesses`
+        if not self._tiling.is_cut:
+            self._add_first_click(settings)
+
+    def _add_first_click(self, settings: Settings) -> None:
+        (row, col), allowed = settings.start, np.ones((1, *settings.shape), dtype=bool)
+        if settings.first_click != "any":
+            reach = settings.first_click == "opening"
+            rows, cols = (slice(max(n - reach, 0), n + reach + 1) for n in (row, col))
+            allowed[0, rows, cols] = False
+        room, mines, games = int(allowed.sum()), self._table.mines, len(self._table)
+        ways = math.lgamma(room + 1) - math.lgamma(mines + 1) - math.lgamma(room - mines + 1)
+        risk = mines / room if allowed[0, row, col] else 0.0
+        same = (np.full(games, v) for v in (row * settings.shape[1] + col, risk, ways, 0, True))
+        undecided = self._tiling.pack(allowed).repeat(games, axis=0)
+        self._waiting.append((self._table.places, undecided, self._layout, *same))
+
+    def add(self, guess: Guess) -> None:
+        """Take a guess of one cell per board, with its risks."""
+        table, tiling = self._table, self._tiling
+        boards, cells, analysis, risks, doubts, _ = guess
+        if risks is None or not (known := ~np.isnan(risks)).any():  # an estimate adds no luck
+            return
+        boards, cells, risks = boards[known], cells[known], risks[known]
+        places = table.places[boards]
+        if tiling.is_cut:
+            area = math.prod(tiling.shape)
+            survived = ~tiling.read(self._layout, tiling.spots_of(places * area + cells))
+            safe_left = doubts[2][known] if doubts else area - table.mines - table.opened(boards)
+            self._luck[places] += luck.luck_on_large_boards(survived, risks, safe_left)
+            return
+        if analysis is not None:
+            chances, logs = analysis.probabilities[known], analysis.log_layouts[known]
+            undecided = tiling.pack((chances > 0) & (chances < 1))
+            halves = count_cells(np.abs(chances - 0.5) < TIE)
+        elif doubts and table.knowledge:
+            undecided = table.knowledge.undecided[boards]
+            logs, halves = doubts[0][known], doubts[1][known]
+        planes, is_first = (undecided, self._layout[places]), np.zeros(len(places), dtype=bool)
+        self._waiting.append((places, *planes, cells, risks, logs, halves, is_first))
+
+    def weigh(self, places: Ints, evidence: luck.Evidence) -> None:
+        """Add the luck of some guesses to their games."""
+        self._luck += np.bincount(places, luck.luck_of(evidence), len(self._luck))
+
+    def total(self) -> Floats:
+        """The luck of each game, once all have ended."""
+        waiting = [np.concatenate(field) for field in zip(*self._waiting, strict=True)]
+        for low in range(0, len(waiting[0]) if waiting else 0, _GUESSES_AT_ONCE):
+            places, *fields = (field[low : low + _GUESSES_AT_ONCE] for field in waiting)
+            self.weigh(places, luck.evidence(self._tiling.shape, luck.Guesses(*fields)))
+        return self._luck
+
+
+class Reviewer:
+    """Counts the guesses in the games of a table, and notes what kind the last of each was."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._safe = np.zeros((len(table), *table.batch.shape), dtype=bool)  # as proved here
+        self.guesses, self.needless = np.zeros((2, len(table)), dtype=np.int32)
+        self.last = np.full(len(table), len(LOSSES), np.uint8)  # a mined first click is bad luck
+
+    def _solved(self, boards: Ints) -> "Analysis":
+        from minesweeper_np.solver.analysis import analyze_stack
+
+        analysis = analyze_stack(self._table.views(boards), self._table.mines)
+        self._safe[self._table.places[boards]] = analysis.probabilities == 0
+        self._table.estimated += int(np.count_nonzero(~analysis.exact))
+        return analysis
+
+    def _count(self, boards: Ints, worst: Floats, least: Floats, several: Bools | bool) -> None:
+        places = self._table.places[boards]
+        self.guesses[places] += 1
+        self.needless[places] += least == 0
+        kinds = [worst == 1, least == 0, (worst > least * (1 + TIE)) | several]  # as in LOSSES
+        self.last[places] = np.select(kinds, range(1, len(LOSSES)), len(LOSSES))
+
+    def add(self, guess: Guess) -> Guess | None:
+        """Count the moves that have a risk, and return them, each as its riskiest cell."""
+        table, boards, analysis = self._table, guess.boards, guess.analysis
+        if guess.risks is not None and guess.least is not None:
+            self._count(boards, guess.risks, guess.least, False)
+            return guess
+        covered = table.covered(boards)
+        chosen = _as_mask(guess.move, covered.shape) & covered
+        if analysis is None:
+            if not (unsure := count_cells(chosen > self._safe[table.places[boards]]) > 0).any():
+                return None
+            boards, covered, chosen = boards[unsure], covered[unsure], chosen[unsure]
+            analysis = self._solved(boards)
+        risks = (analysis.probabilities * chosen).reshape(len(boards), -1)
+        if not (risky := risks.any(axis=1)).any():
+            return None
+        boards, risks, analysis = boards[risky], risks[risky], analysis.take(risky)
+        least = np.where(covered[risky], analysis.probabilities, 1).min(axis=(1, 2))
+        self._count(boards, worst := risks.max(axis=1), least, np.count_nonzero(risks, axis=1) > 1)
+        return Guess(
+            boards, risks.argmax(axis=1), analysis, np.where(analysis.exact, worst, np.nan)
+        )
+
+
+class Judge:
+    """Watches a table from just after its first click. `columns` gives the verdict."""
+
+    def __init__(self, table: Table, settings: Settings, review: bool) -> None:
+        self._table, table.judge = table, self
+        self._reviewer = Reviewer(table) if review else None
+        self._meter = LuckMeter(table, settings) if settings.layouts is None else None
+
+    def __call__(self, guess: Guess) -> None:
+        risky = self._reviewer.add(guess) if self._reviewer else guess
+        if risky and self._meter:
+            self._meter.add(risky)
+
+    def columns(self) -> dict[str, Array]:
+        """What the judge adds to the scores, once every game has ended."""
+        self._table.judge = None  # so that both are freed at once, with no cycle to collect
+        won, columns = self._table.scores["won"], dict[str, Array]()
+        if reviewer := self._reviewer:
+            columns |= {"guesses": reviewer.guesses, "needless": reviewer.needless}
+            columns["loss"] = reviewer.last * ~won
+        if self._meter:
+            adjusted = (won - self._meter.total()).round(ADJUSTED_DECIMALS)
+            columns["adjusted"] = adjusted + 0.0  # never -0.0
+        return columns

@@ -1,0 +1,97 @@
+"""The players that open every certainly safe cell, and differ only in their guesses."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from minesweeper_np.core.arrays import Bools, Bytes, Ints
+from minesweeper_np.core.codes import COVERED
+from minesweeper_np.deduction.deducer import Deducer
+from minesweeper_np.deduction.patterns import QUICK_PAIRS, WITH_PAIRS
+from minesweeper_np.deduction.risks import Risks
+from minesweeper_np.play.custom import checked_guesses
+from minesweeper_np.play.games_in_play import Guess, Table, Turn
+from minesweeper_np.play.rule_play import play_rules
+from minesweeper_np.solver.analysis import Analysis, analyze_stack
+from minesweeper_np.solver.guesses.safest import safest_cells
+
+Choose = Callable[[Bytes, int, Analysis], Any]
+ChooseListed = Callable[[Risks, Bools, int], Ints]  # the same guesses, with no need of a view
+
+_LEAST_LISTED_CELLS = 1 << 16  # smaller boards are quicker whole, since they can share a call
+
+
+def _safest(views: Bytes, mines: int, analysis: Analysis) -> Ints:
+    return safest_cells(views, analysis.probabilities)
+
+
+class _Solver:
+    """Moves on the boards of a table where the patterns are stuck."""
+
+    def __init__(self, table: Table, choose: Choose | None, listed: ChooseListed | None) -> None:
+        rows, cols = table.batch.shape
+        self._table, self._choose = table, choose
+        self.deducer = table.start_deducing(Deducer)
+        self._listed = listed if rows * cols >= _LEAST_LISTED_CELLS else None
+
+    def _ask(self, boards: Ints, analysis_of: Callable[[Ints], Analysis]) -> Ints:
+        """The function's cell on each board. It gets new arrays, which it may keep or change."""
+        table, choose = self._table, self._choose or _safest
+
+        def ask(games: Ints) -> Any:
+            return choose(table.views(boards[games]), table.mines, analysis_of(games))
+
+        return checked_guesses(ask, self.deducer, boards, table.indices[boards])
+
+    def _guess(self, boards: Ints, risks: Risks, unsure: Bools) -> Guess:
+        def analysis_of(games: Ints) -> Analysis:
+            return risks.analysis(np.isin(np.arange(len(unsure)), unsure.nonzero()[0][games]))
+
+        if self._listed:
+            cells = self._listed(risks, unsure, self._table.mines)
+        else:
+            cells = self._ask(boards, analysis_of) if self._choose else risks.safest(unsure)
+        risk, least = risks.at(unsure, cells), risks.least[unsure]
+        return Guess(boards, cells, None, risk, risks.doubts(unsure), least)
+
+    def _estimate(self, boards: Ints) -> list[Guess]:
+        """Move on boards that are too tangled to solve exactly."""
+        views = self.deducer.views(boards)
+        analysis = analyze_stack(views, self._table.mines, trust_flags=True)
+        self._table.estimated += int(np.count_nonzero(~analysis.exact))
+        safe = (analysis.probabilities == 0) & (views == COVERED)
+        self.deducer.decide_masks(boards, safe | (analysis.probabilities == 1))
+        if not len(unsure := np.flatnonzero(~safe.any(axis=(1, 2)))):
+            return []
+        boards, analysis = boards[unsure], analysis.take(unsure)
+        cells = self._ask(boards, analysis.take)
+        risks = analysis.probabilities.reshape(len(boards), -1)[np.arange(len(boards)), cells]
+        return [Guess(boards, cells, analysis, np.where(analysis.exact, risks, np.nan))]
+
+    def unstick(self, stuck: Ints) -> list[Guess]:
+        """Decide what the solver proves, and guess on the boards where no cell is safe."""
+        risks, guesses = Risks(self.deducer, stuck, thrifty=self._choose is None), []
+        unsure = risks.exact & (risks.least > 0)
+        if self._choose and self.deducer.tiling.is_cut:
+            # A run and a replay prove mines in different orders here. Solving again with all of
+            # them known gives both the same rounding, which a chooser's ties may hang on.
+            unsure &= ~risks.found_mines()
+        if unsure.any():
+            guesses.append(self._guess(stuck[unsure], risks, unsure))
+        if not risks.exact.all():
+            guesses += self._estimate(stuck[~risks.exact])
+        return guesses
+
+
+def play_solved(
+    table: Table, choose: Choose | None, listed: ChooseListed | None = None
+) -> Iterator[Turn]:
+    """Every certainly safe cell, and where there is none, the guess of `choose` or the safest."""
+    solver = _Solver(table, choose, listed)
+    deducer = solver.deducer
+    # On a small board it is quicker to solve the whole position once than its changes first.
+    short_cut = deducer.solve_changes if deducer.tiling.is_cut else None
+    # More patterns would change the last bits of a chooser's chances.
+    rules = WITH_PAIRS if table.is_watched else QUICK_PAIRS if choose else deducer.quickest_rules
+    return play_rules(table, deducer, rules, solver.unstick, short_cut)

@@ -1,0 +1,1 @@
+"""Runs of many games: handing them to workers, and the results and checkpoints they leave."""

@@ -1,1 +1,0 @@
-"""Running many games: `runs` cuts them into chunks, and `workers` has those played."""

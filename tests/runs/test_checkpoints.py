@@ -1,0 +1,201 @@
+"""Checkpoints within one process. tests/cli/test_simulate_stopped.py stops real ones."""
+
+import functools
+import itertools
+import os
+import shutil
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import minesweeper_np as ms
+from minesweeper_np.play import best
+from minesweeper_np.runs import runs, workers
+from tests.play import own_strategies as own
+
+small = functools.partial(ms.simulate, shape=(4, 4), mines=3, games=100)
+SAMPLES = Path(__file__).parent / "samples"
+# Version 0.1.0 stored 40 of 60 games of each, and won and opened so much when it played them all.
+RELEASED = {
+    "greedy": ("greedy", 43, 1368),
+    "best": ("best", 49, 1470),
+    "options": ("best:effort=2,endgame=False", 45, 1451),
+    "plain": (own.any_covered, 0, 622),
+    "batched": (own.any_covered_at_once, 0, 772),
+    "guessing": (own.first_safest, 39, 1293),
+}
+
+
+def nth_covered(place):
+    def play(view, mines, rng):
+        return np.argwhere(view == 9)[place]
+
+    return play
+
+
+@pytest.fixture
+def chunks(monkeypatch):
+    """Chunks of ten games. Lists those played, and presses Ctrl-C before each fourth."""
+    played, play_chunk = [], workers.play_chunk
+
+    def watched(task):
+        played.append(task)
+        if len(played) % 4 == 0:
+            raise KeyboardInterrupt
+        return play_chunk(task)
+
+    monkeypatch.setattr(runs, "_CHUNK_CELLS", 160)
+    monkeypatch.setattr(workers, "play_chunk", watched)
+    return played
+
+
+def test_a_stopped_run_goes_on_with_its_drawn_seed(tmp_path, chunks, monkeypatch):
+    for done in (30, 60, 90):
+        with pytest.raises(KeyboardInterrupt) as stop:
+            small("simple", checkpoint=tmp_path / "run")
+        assert stop.value.results == [ms.Result.load(tmp_path / "run")]
+        assert (stop.value.results[0].games, stop.value.results[0].complete) == (done, False)
+    result = small("simple", checkpoint=tmp_path / "run")
+    assert small("simple", checkpoint=tmp_path / "run") == result
+    assert len(chunks) == 10 + 3
+    monkeypatch.undo()
+    assert small("simple", seed=result.seed) == result
+
+
+def test_a_stopped_comparison_is_paired(tmp_path, chunks):
+    with pytest.raises(KeyboardInterrupt):
+        ms.compare(["random", "simple"], (4, 4), 3, games=100, checkpoint=tmp_path / "run")
+    assert ms.Comparison.load(tmp_path / "run").difference().games == 10
+
+
+def test_damaged_and_repeated_lines_cost_only_their_chunks(tmp_path, monkeypatch):
+    monkeypatch.setattr(runs, "_CHUNK_CELLS", 160)
+    result = small("simple", checkpoint=(path := tmp_path / "run"))
+    lines = path.read_bytes().splitlines(keepends=True)
+    lines[3] = lines[3].replace(b'"first": 20', b'"first": 21')
+    path.write_bytes(b"".join([*lines[:-1], lines[1], lines[-1][:40]]))
+    assert ms.Result.load(path).index.tolist() == [*range(20), *range(30, 90)]
+    assert small("simple", checkpoint=path) == result == ms.Result.load(path)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"seed": 2},
+        {"mines": 4},
+        {"games": 99},
+        {"index": 1},
+        {"review": True},
+        {"start": (1, 1)},
+        {"strategy": "random"},
+    ],
+)
+def test_other_settings_are_not_resumed(tmp_path, change):
+    options = {"strategy": "simple", "seed": 1, "checkpoint": tmp_path / "run"}
+    small(**options)
+    before = (tmp_path / "run").read_bytes()
+    with pytest.raises(ms.MinesweeperError, match=f"not resumed: .*{next(iter(change))}"):
+        small(**options | change)
+    assert (tmp_path / "run").read_bytes() == before
+
+
+def test_other_layouts_are_not_resumed(tmp_path):
+    run = functools.partial(ms.simulate, "simple", start=(0, 0), checkpoint=tmp_path / "run")
+    run(layouts=ms.generate(5, (4, 4), 3, seed=1))
+    with pytest.raises(ms.MinesweeperError, match="made with layouts"):
+        run(layouts=ms.generate(5, (4, 4), 3, seed=2))
+
+
+def test_another_file_is_not_overwritten(tmp_path):
+    (tmp_path / "notes").write_text("my notes")
+    with pytest.raises(ms.FormatError, match="not a checkpoint"):
+        small("simple", checkpoint=tmp_path / "notes")
+    assert os.listdir(tmp_path) == ["notes"]
+    assert (tmp_path / "notes").read_text() == "my notes"
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_checkpoints_of_the_first_release_resume(tmp_path, name):
+    strategy, wins, opened = RELEASED[name]
+    path = shutil.copy(SAMPLES / f"checkpoint-v1-{name}.txt", tmp_path)
+    result = ms.simulate(strategy, (6, 6), 7, games=60, checkpoint=path)
+    assert (result.wins, result.opened.sum(), result.resumed) == (wins, opened, 40)
+    assert (result.adjusted, result.settings.version) == (None, ms.__version__)
+    assert result.settings.revision == (1 if isinstance(strategy, str) else None)
+    assert ms.Result.load(path) == result
+
+
+def test_best_goes_on_at_the_revision_of_its_checkpoint(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(best, "LATEST_REVISION", 99)
+    monkeypatch.setitem(best.Guesser.__init__.__kwdefaults__, "revision", 99)
+    path = shutil.copy(SAMPLES / "checkpoint-v1-comparison.txt", tmp_path)
+    run = functools.partial(ms.compare, shape=(6, 6), mines=7, checkpoint=path)
+    with pytest.raises(ms.MinesweeperError, match="strategy old has changed"):
+        run({"old": "greedy", "mine": own.first_safest}, games=60)
+    with pytest.raises(ms.MinesweeperError, match="made with revision 1, not 99"):
+        run({"old": "best:revision=99", "mine": own.first_safest}, games=60)
+    for games in (60, 70):  # from format 1, and then from format 2
+        caplog.clear()
+        old = run({"old": "best", "mine": own.first_safest}, games=games)["old"]
+        assert (old.won[:60].sum(), old.settings.revision) == (49, 1)
+        assert "goes on with that revision (best:revision=1)" in caplog.text
+
+
+@pytest.mark.parametrize("is_given", [False, True])
+def test_more_games_play_only_the_new_ones(tmp_path, chunks, monkeypatch, is_given):
+    monkeypatch.setattr(runs, "_CHUNK_CELLS", 10**6)
+    boards = {"layouts": ms.generate(100, (4, 4), 3, seed=1), "start": (0, 0)} if is_given else {}
+    fewer = small("greedy", games=70, checkpoint=tmp_path / "run", **boards)
+    more = small("greedy", checkpoint=tmp_path / "run", **boards)
+    assert [task.games for task in chunks] == [range(70), range(70, 100)]
+    assert (fewer.resumed, more.resumed, more.summary()["resumed"]) == (0, 70, 70)
+    assert "70 of the games from a checkpoint" in str(more)
+    assert more == small("greedy", seed=fewer.seed, **boards) == ms.Result.load(tmp_path / "run")
+
+
+def test_a_function_is_known_by_its_play(tmp_path):
+    def play(view, mines, rng):
+        return divmod(int((view == 9).argmax()), 4)
+
+    result = small(nth_covered(0), checkpoint=(path := tmp_path / "run"))
+    assert small(play, checkpoint=path) == result
+    with pytest.raises(ms.MinesweeperError, match=r"strategy play has changed, since game \d+"):
+        small(nth_covered(-1), checkpoint=path)
+    assert ms.Result.load(path) == result
+
+
+def test_a_built_in_strategy_is_not_known_by_the_name_that_it_was_given(tmp_path):
+    run = functools.partial(ms.compare, shape=(4, 4), mines=3, games=9, checkpoint=tmp_path / "run")
+    run({"a": "random", "b": "simple"})
+    with pytest.raises(ms.MinesweeperError, match="behind the name b has changed"):
+        run({"a": "random", "b": "greedy"})
+
+
+def test_a_function_that_does_not_repeat_its_games_resumes_with_a_warning(tmp_path, caplog):
+    calls = itertools.count()
+
+    def play(view, mines, rng):
+        return own.any_covered(view, mines, np.random.default_rng(next(calls)))
+
+    assert small(play, checkpoint=tmp_path / "run") == small(play, checkpoint=tmp_path / "run")
+    assert "does not repeat its own games" in caplog.text
+
+
+def test_memory_is_taken_only_as_games_finish(tmp_path, chunks):
+    small("random", games=1)  # imports what is needed
+    tracemalloc.start()
+    try:
+        with pytest.raises(ms.Interrupted):
+            small("random", games=10**9, checkpoint=tmp_path / "run")
+        assert ms.Result.load(tmp_path / "run").games == 20
+        assert tracemalloc.get_traced_memory()[1] < 10**7
+    finally:
+        tracemalloc.stop()
+
+
+def test_running_out_of_memory_is_explained(monkeypatch):
+    monkeypatch.setattr(workers, "play_chunk", lambda task: np.empty(1 << 60, bool))
+    with pytest.raises(ms.MinesweeperError, match="memory ran out after 0 games"):
+        small("random")
