@@ -19,6 +19,7 @@ from minesweeper_np.core.arrays import Bools
 from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import as_int, check_dense_size
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.progress import progress_bar
 from minesweeper_np.formats import write_layout
 from minesweeper_np.formats.sparse_layouts import from_mines
 from minesweeper_np.formats.writing import BINARY_FORMATS, LAYOUT_FORMATS, format_of
@@ -26,7 +27,6 @@ from minesweeper_np.formats.written.text import write_layouts
 
 _STREAMED_FORMATS = ("txt", "csv", "tsv", "npy")
 _SPARSE_FORMATS = ("npz", "coordinates")
-_PROGRESS_DELAY = 0.5  # seconds; a quick run shows no bar
 
 
 def add_deal_options(parser: argparse.ArgumentParser, count: int, first_click: str) -> None:
@@ -88,17 +88,11 @@ def chosen_deal(args: argparse.Namespace, count: int) -> Deal:
 
 def blocks_with_progress(deal: Deal, *, shown: bool = True) -> Iterator[Bools]:
     """`deal.blocks()`, with a bar on standard error if that is a terminal."""
-    if not (shown and sys.stderr.isatty()):
-        yield from deal.blocks()
-        return
-    from tqdm import tqdm
-
-    with tqdm(
-        total=deal.count, unit=" boards", unit_scale=True, leave=False, delay=_PROGRESS_DELAY
-    ) as bar:
+    with progress_bar(deal.count, "boards", None if shown else False) as show:
+        done = 0
         for block in deal.blocks():
             yield block
-            bar.update(len(block))
+            show(done := done + len(block))
 
 
 def _stream(file: IO[bytes], deal: Deal, format: str) -> None:

@@ -13,6 +13,7 @@ from minesweeper_np.cli.sources import add_legend_option, read_source, source
 from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
+from minesweeper_np.core.words import aligned
 from minesweeper_np.formats import is_recording, read_layout, read_recording
 from minesweeper_np.formats.document import load
 from minesweeper_np.formats.parsing.decoding import decode
@@ -143,13 +144,13 @@ def _check(args: argparse.Namespace) -> None:
 
 
 def _table(rows: list[dict[str, Any]]) -> str:
-    columns = []
-    for name, (heading, form) in _COLUMNS.items():
-        cells = ["" if row[name] is None else format(row[name], form) for row in rows]
-        cells = [heading, *("".join(filter(str.isprintable, cell)) for cell in cells)]
-        pad = str.ljust if form.endswith("s") else str.rjust
-        columns.append([pad(cell, max(map(len, cells))) for cell in cells])
-    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+    headings, forms = zip(*_COLUMNS.values(), strict=True)
+    cells = [
+        ["" if row[name] is None else format(row[name], _COLUMNS[name][1]) for name in _COLUMNS]
+        for row in rows
+    ]
+    texts = [place for place, form in enumerate(forms) if form.endswith("s")]
+    return "\n".join(aligned([headings, *cells], left=texts))
 
 
 def _print_one(args: argparse.Namespace, review: "Review") -> None:

@@ -19,6 +19,7 @@ from minesweeper_np.cli.options import (
 )
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.words import aligned
 from minesweeper_np.play.custom import StrategyError
 from minesweeper_np.play.programs import (
     PROTOCOLS,
@@ -254,21 +255,19 @@ def review_lines(labels: list[str], results: list[Result]) -> Iterator[str]:
             yield from (label, *(f"  {line}" for line in guess_lines(result)), "")
 
 
-def _rate_cells(rate: float | None, interval: tuple[float, float] | None) -> str:
+def _rate_cells(rate: float | None, interval: tuple[float, float] | None) -> list[str]:
     if rate is None or interval is None:
-        return ""
-    return f"{rate:8.2%}  {f'{interval[0]:.2%} to {interval[1]:.2%}':18}"
+        return ["", ""]
+    return [f"{rate:.2%}", f"{interval[0]:.2%} to {interval[1]:.2%}"]
 
 
 def rates_table(heading: str, labels: list[str], results: list[Result]) -> list[str]:
     """One line per result."""
-    width = max(map(len, [heading, *labels]))
-    lines = [f"{heading:<{width}}  {'games':>11}  {'wins':>11}  win rate  95% interval"]
-    if any(result.adjusted_rate is not None for result in results):
-        lines[0] += f"{'adjusted':>16}  95% interval"
+    is_adjusted = any(result.adjusted_rate is not None for result in results)
+    last = ["adjusted", "95% interval"] if is_adjusted else ["", ""]
+    rows = [[heading, f"{'games':>11}", f"{'wins':>11}", "win rate", "95% interval", *last]]
     for label, result in zip(labels, results, strict=True):
         plain = _rate_cells(result.win_rate if result.games else None, result.interval)
         adjusted = _rate_cells(result.adjusted_rate, result.adjusted_interval)
-        counts = f"{label:<{width}}  {result.games:11,}  {result.wins:11,}"
-        lines.append(f"{counts}  {plain}  {adjusted}".rstrip())
-    return lines
+        rows.append([label, f"{result.games:,}", f"{result.wins:,}", *plain, *adjusted])
+    return aligned(rows, left=(0, 4, 6))

@@ -14,6 +14,7 @@ from minesweeper_np.cli.generate import add_deal_options, blocks_with_progress, 
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.core.checks import is_sparse
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.words import aligned
 from minesweeper_np.formats import read_stacks
 
 _USUAL_COUNT = 10_000
@@ -96,13 +97,6 @@ def _records(name: str, stacks: list[Any], totals: Totals) -> Iterator[dict[str,
             number += 1
 
 
-def _print_table(rows: list[list[str]]) -> None:
-    """The first column to the left, and the numbers to the right."""
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    for label, *cells in rows:
-        print("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]))
-
-
 def _print_summary(totals: Totals) -> None:
     rows = [["", "mean", "std", "min", "median", "max"]]
     for name, distribution in totals.items():
@@ -110,7 +104,7 @@ def _print_summary(totals: Totals) -> None:
         moments = [f"{summary[key]:.2f}" for key in ("mean", "std")]
         ranks = [f"{summary[key]:.15g}" for key in ("min", "median", "max")]
         rows.append([_title(name), *moments, *ranks])
-    _print_table(rows)
+    print(*aligned(rows), sep="\n")
 
 
 def _print_json(head: dict[str, Any], totals: Totals) -> None:
@@ -137,7 +131,8 @@ def _report_files(args: argparse.Namespace) -> None:
         _print_json({"count": len(records), "layouts": records}, totals)
         return
     head = list(map(_title, records[0]))
-    _print_table([head, *(list(map(str, record.values())) for record in records)])
+    rows = [head, *(list(map(str, record.values())) for record in records)]
+    print(*aligned(rows), sep="\n")
     if len(records) > 1:
         print(f"\n{title}")
         _print_summary(totals)

@@ -1,6 +1,7 @@
 """Chances, counts and users' own text, in a form fit for a terminal or a spreadsheet."""
 
 import re
+from collections.abc import Container, Sequence
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
 # What a spreadsheet or pandas would take for a number, a date, a truth or a blank.
@@ -32,6 +33,20 @@ def printable(text: str) -> str:
     a\x1b[2J.avf
     """
     return "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in text)
+
+
+def aligned(rows: Sequence[Sequence[str]], left: Container[int] = (0,)) -> list[str]:
+    """The lines of a table. The columns in `left` are set to the left, and the rest to the right.
+
+    >>> aligned([["name", "wins"], ["greedy", "7"]])
+    ['name    wins', 'greedy     7']
+    """
+    columns = []
+    for place, column in enumerate(zip(*rows, strict=True)):
+        cells, pad = list(map(printable, column)), str.ljust if place in left else str.rjust
+        width = max(map(len, cells))
+        columns.append([pad(cell, width) for cell in cells])
+    return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
 
 
 def kept_from_running(text: str) -> str:

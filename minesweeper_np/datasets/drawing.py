@@ -17,13 +17,13 @@ import numpy as np
 from minesweeper_np.core.checks import as_path, check_dense_size
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.progress import progress_bar
 from minesweeper_np.datasets.columns import COLUMNS, Columns, column_shape, taken
 from minesweeper_np.datasets.data_set import Positions, Sink, is_lines_path, writing
 from minesweeper_np.datasets.repeats import Seen
 from minesweeper_np.datasets.request import USUAL_PER_GAME, Request, checked_request
 from minesweeper_np.datasets.sampling import Sample, Task, draw_sample
 from minesweeper_np.play.strategy import Strategy, as_strategy
-from minesweeper_np.runs.runs import progress_bar
 from minesweeper_np.runs.workers import Workers
 
 _CELLS_PER_TASK, _FEWEST_GAMES, _MOST_GAMES = 1 << 20, 16, 4096

@@ -6,15 +6,14 @@ anywhere and finish in any order, and a checkpoint suits any number of workers.
 
 import heapq
 import math
-import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from minesweeper_np.core.checks import as_int, as_path, as_seed, as_switch
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.progress import progress_bar
 from minesweeper_np.runs.checkpoints import saved_seed
 from minesweeper_np.runs.chunks import Run, Task
 from minesweeper_np.runs.result import FilePath, Result, result_of
@@ -65,27 +64,6 @@ def _tasks(number: int, run: Run, parcel: Parcel, gaps: list[range], width: int)
     for gap in gaps:
         for games in _cut(gap, most, width if gap is longest else 1):
             yield run.task(number, games, parcel)
-
-
-@contextmanager
-def progress_bar(
-    total: int, unit: str, shown: bool | None, done: int = 0
-) -> Iterator[Callable[[int, str], None]]:
-    """A function that takes how much is done and a note. By default only a terminal gets a bar."""
-    if not (sys.stderr and sys.stderr.isatty() if shown is None else as_switch(shown, "progress")):
-        yield lambda done, note: None
-        return
-    from tqdm import tqdm
-
-    class Bar(tqdm):  # type: ignore[type-arg]
-        monitor_interval = 0  # its thread would keep the workers from being forked
-
-    def show(done: int, note: str) -> None:
-        bar.set_postfix_str(note, refresh=False)
-        bar.update(done - bar.n)
-
-    with Bar(total=total, initial=done, unit=f" {unit}", smoothing=0, miniters=1) as bar:
-        yield show
 
 
 def _results(tallies: list[Tally]) -> list[Result]:

@@ -10,7 +10,6 @@ import pytest
 
 import minesweeper_np as ms
 from minesweeper_np.boards import generation
-from minesweeper_np.cli import generate as command
 from minesweeper_np.cli.main import main
 
 BOARD = "--rows 4 --cols 5 --mines 6"
@@ -74,7 +73,6 @@ def test_json(capsys):
 
 def test_progress_shows_on_a_terminal(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    monkeypatch.setattr(command, "_PROGRESS_DELAY", 0)
     generate(f"{BOARD} --seed 1 --count 5 -o out.npy")
     assert "boards/s" in capsys.readouterr().err
 
