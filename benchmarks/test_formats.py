@@ -9,7 +9,7 @@ import scipy.sparse
 
 import minesweeper_np as ms
 from benchmarks.conftest import Side
-from minesweeper_np.formats.written.letter_boards import read_letter_board
+from minesweeper_np.formats.text.letter_boards import read_letter_board
 
 SMALL, LARGE = (1024, 1024), (3238, 3238)  # ten times the cells
 

@@ -21,9 +21,9 @@ from minesweeper_np.core.checks import as_int, check_dense_size
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.progress import progress_bar
 from minesweeper_np.formats import write_layout
-from minesweeper_np.formats.sparse_layouts import from_mines
+from minesweeper_np.formats.board import sparse_layout
+from minesweeper_np.formats.text.plain import write_layouts
 from minesweeper_np.formats.writing import BINARY_FORMATS, LAYOUT_FORMATS, format_of
-from minesweeper_np.formats.written.text import write_layouts
 
 _STREAMED_FORMATS = ("txt", "csv", "tsv", "npy")
 _SPARSE_FORMATS = ("npz", "coordinates")
@@ -115,7 +115,7 @@ def _whole(deal: Deal, format: str) -> Any:
             f"{', '.join(_STREAMED_FORMATS)}, json"
         )
     if format in _SPARSE_FORMATS and not deal.no_guess:
-        return from_mines(deal.shape, *np.divmod(deal.first_mines(), deal.shape[1]))
+        return sparse_layout(deal.shape, np.sort(deal.first_mines()))
     return deal.stack()
 
 

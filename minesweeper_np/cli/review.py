@@ -15,8 +15,7 @@ from minesweeper_np.core.checks import quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.core.words import aligned
 from minesweeper_np.formats import is_recording, read_layout, read_recording
-from minesweeper_np.formats.document import load
-from minesweeper_np.formats.parsing.decoding import decode
+from minesweeper_np.formats.document import decode, load
 from minesweeper_np.render.figures import check_picture_path, save_figure
 
 if TYPE_CHECKING:

@@ -27,7 +27,7 @@ from minesweeper_np.datasets.columns import (
     read_settings,
     stored_settings,
 )
-from minesweeper_np.formats.packed.npy import read_header
+from minesweeper_np.formats.binary.npy import read_header
 
 _LARGEST = "probabilities"
 _MOST_SETTINGS_BYTES = 1 << 20

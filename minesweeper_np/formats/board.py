@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes
-from minesweeper_np.core.checks import as_int, quote
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, rows_and_cols
+from minesweeper_np.core.checks import as_int, check_sparse_size, flat_mines, is_sparse, quote
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import FormatError, MinesweeperError
 
@@ -48,6 +48,11 @@ def with_total(board: Board, stated: object, name: str = "the total of mines") -
     return board
 
 
+def line_at(text: bytes, offset: int) -> int:
+    """The number, from 1, of the line that holds `offset`."""
+    return text.count(b"\n", 0, offset) + 1
+
+
 def at_line(line: int, cause: str) -> FormatError:
     """The error for a fault on a line, counted from 1."""
     return FormatError(f"line {line}: {cause}")
@@ -85,6 +90,22 @@ def layout_with_mines(shape: Shape, rows: Array, cols: Array) -> Bools:
     if layout.sum() != len(rows):
         raise FormatError(f"the header says {len(rows)} mines, but only {layout.sum()} differ")
     return layout
+
+
+def sparse_layout(shape: Shape, cells: Ints) -> Any:
+    """The bool `coo_array` with mines at these flat cells, which are sorted and distinct."""
+    from scipy.sparse import coo_array
+
+    check_sparse_size(shape, len(cells))
+    return coo_array((np.ones(len(cells), bool), rows_and_cols(cells, shape[1])), shape=shape)
+
+
+def as_sparse(layout: Any) -> Any:
+    """A checked dense layout, or any SciPy sparse one, with each mine once, in row-major order."""
+    if is_sparse(layout):
+        return sparse_layout(*flat_mines(layout))
+    check_sparse_size(layout.shape, int(np.count_nonzero(layout)))
+    return sparse_layout(layout.shape, np.flatnonzero(layout))
 
 
 @contextmanager

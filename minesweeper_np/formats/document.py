@@ -1,9 +1,11 @@
-"""A source as bytes, with the name that messages give it."""
+"""A source as bytes, with the name that messages give it, and those bytes as text."""
 
 import gzip
 import io
+import json
 import os
 import re
+import unicodedata
 import zlib
 from pathlib import PurePath
 from typing import IO, Any, NamedTuple
@@ -11,15 +13,17 @@ from typing import IO, Any, NamedTuple
 from minesweeper_np.core.checks import as_path, quote
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats import saved_game
+from minesweeper_np.formats.binary import mbf, npy
 from minesweeper_np.formats.board import naming
-from minesweeper_np.formats.packed import mbf, npy, npz
-from minesweeper_np.formats.parsing.decoding import is_text
 
 MAX_FILE_BYTES = 4 * 2**30
 MAX_RECORDING_BYTES = 2**24
 NOT_TEXT = "the file is damaged or cut short, or in no known format: it is not text"
 _START_BYTES, _CHUNK_BYTES = 2**14, 2**22
 _GZIP_MAGIC = b"\x1f\x8b\x08"
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x19\x1b-\x1f]")
+_RETYPED = {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\ufeff": "", "\u200b": ""}
+_FENCE = re.compile(rb"^ *```[A-Za-z ]*$", re.MULTILINE)
 _PASTED = re.compile(
     r"""  [a-z]+:// | (?:.*[?&])?[bm]=                # a link
         | \d+(?:x\d+)?(?:[nxy]\d+|a)*(?::|%3a|\#)     # a game ID
@@ -79,9 +83,9 @@ def _check_size(size: int, start: bytes) -> None:
 
 def _most_bytes(start: bytes) -> int:
     """A binary file that has no signature can only be MBF or a recording, and those are small."""
-    is_known = start.startswith((npy.MAGIC, npz.MAGIC, _GZIP_MAGIC)) or saved_game.is_saved_game(
-        start
-    )
+    is_known = start.startswith(
+        (npy.MAGIC, npy.NPZ_MAGIC, _GZIP_MAGIC)
+    ) or saved_game.is_saved_game(start)
     return MAX_FILE_BYTES if is_known or is_text(start) else MAX_RECORDING_BYTES
 
 
@@ -119,3 +123,36 @@ def _gunzip(data: bytes) -> bytes:
         return gzip.decompress(data)
     except (OSError, EOFError, zlib.error) as error:
         raise FormatError(f"the gzip file is damaged or cut short: {error}") from None
+
+
+def _as_string(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def is_text(data: bytes) -> bool:
+    """Whether `data` begins as text does."""
+    return not _CONTROL.search(_as_string(data[:4096]))
+
+
+def decode(data: bytes) -> bytes:
+    r"""Text in one form: UTF-8, with a line feed after every line. No line is added or removed.
+
+    What word processors put in is undone, such as curly quotes and hard spaces, and the fences of a
+    Markdown code block are blanked.
+
+    >>> decode("*.\r\n..".encode("utf-16"))
+    b'*.\n..\n'
+    """
+    if not data.isascii() or json.detect_encoding(data) != "utf-8":
+        string = _as_string(data)
+        for fancy, plain in _RETYPED.items():
+            string = string.replace(fancy, plain)
+        data = unicodedata.normalize("NFKC", string).encode()
+    data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS
+    if b"\r" in data:  # Python's csv module on Windows is known for the doubled one
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\f" in data or b"\v" in data:  # page breaks
+        data = data.translate(None, b"\f\v")
+    if b"`" in data:
+        data = _FENCE.sub(b"", data)
+    return data if data.endswith(b"\n") else data + b"\n"

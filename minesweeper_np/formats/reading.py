@@ -2,10 +2,9 @@
 
 import io
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from itertools import groupby
-from types import ModuleType
 from typing import Any, cast
 
 import numpy as np
@@ -15,22 +14,21 @@ from minesweeper_np.core.checks import as_choice, as_layouts, as_shape, is_spars
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats import saved_game
-from minesweeper_np.formats.board import Board, Wanted, at_line, naming, shown, size_words
-from minesweeper_np.formats.document import NOT_TEXT, Document, Source, load
-from minesweeper_np.formats.packed import links, mbf, npy, npz, tatham
-from minesweeper_np.formats.parsing.decoding import decode, is_text, line_at
-from minesweeper_np.formats.parsing.headings import filled_lines, opening_lines
-from minesweeper_np.formats.parsing.marks import Legend
-from minesweeper_np.formats.parsing.regular import plain_layouts
-from minesweeper_np.formats.parsing.tokens import SEPARATORS
+from minesweeper_np.formats.binary import links, mbf, npy
+from minesweeper_np.formats.board import Board, Wanted, at_line, line_at, naming, shown, size_words
+from minesweeper_np.formats.document import NOT_TEXT, Document, Source, decode, is_text, load
 from minesweeper_np.formats.recordings.detection import recording_format, recording_in
-from minesweeper_np.formats.written import (
+from minesweeper_np.formats.text import (
     contest,
     coordinates,
     json_boards,
     mine,
-    text as plain_text,
+    plain as plain_text,
 )
+from minesweeper_np.formats.text.headings import filled_lines, opening_lines
+from minesweeper_np.formats.text.marks import Legend
+from minesweeper_np.formats.text.regular import plain_layouts
+from minesweeper_np.formats.text.tokens import SEPARATORS
 
 LegendLike = str | Mapping[Any, str] | None
 
@@ -38,13 +36,15 @@ _log = logging.getLogger(__name__)
 _AROUND = SEPARATORS + b"<>"  # what may enclose a link
 
 
-def _pasted_format(line: bytes) -> ModuleType | None:
-    return next((format for format in (tatham, links) if format.recognizes(line)), None)
+def _pasted_reader(line: bytes) -> Callable[[bytes], Board] | None:
+    if links.is_game_id(line):
+        return links.read_game_id
+    return links.read_link if links.is_link(line) else None
 
 
 def _read_pasted(text: bytes) -> list[Board]:
     """The links and game IDs of a file that holds one per line, below any titles."""
-    starts = (offset for offset, line in opening_lines(text) if _pasted_format(line.strip(_AROUND)))
+    starts = (offset for offset, line in opening_lines(text) if _pasted_reader(line.strip(_AROUND)))
     start = next(starts, None)
     if start is None:
         return []
@@ -52,12 +52,12 @@ def _read_pasted(text: bytes) -> list[Board]:
     for offset, line in filled_lines(text, start, comments=False):
         number, start = number + text.count(b"\n", start, offset), offset
         line = line.strip(_AROUND)
-        format = _pasted_format(line)
-        if format is None:
+        read = _pasted_reader(line)
+        if read is None:
             raise at_line(number, f"{shown(line)} is neither a link nor a game ID")
         is_alone = number == 1 and text.find(b"\n") == len(text) - 1
         with nullcontext() if is_alone else naming(f"line {number}"):
-            boards.append(format.read(line))
+            boards.append(read(line))
     return boards
 
 
@@ -120,8 +120,8 @@ def _read_any(
         return [Board(layouts[0] if len(layouts) == 1 else layouts)]
     if is_text(data) and not (ending == ".mbf" and len(data) < 4):
         return _read_text(decode(data), ending, wanted, shape, legend)
-    if data.startswith(npz.MAGIC) and ending != ".mbf":
-        return [npz.read(data)]
+    if data.startswith(npy.NPZ_MAGIC) and ending != ".mbf":
+        return [npy.read_npz(data)]
     if ending == ".mbf":
         return [mbf.read(data)]
     raise FormatError(NOT_TEXT)

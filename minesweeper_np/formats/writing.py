@@ -11,28 +11,27 @@ from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import as_choice, as_int, as_layouts, as_views, is_sparse, quote
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import naming
-from minesweeper_np.formats.packed import links, mbf, npy, npz, tatham
-from minesweeper_np.formats.sparse_layouts import as_sparse
-from minesweeper_np.formats.written import coordinates, json_boards, mine, text
+from minesweeper_np.formats.binary import links, mbf, npy
+from minesweeper_np.formats.board import as_sparse, naming
+from minesweeper_np.formats.text import coordinates, json_boards, mine, plain
 
 Target = str | os.PathLike[str] | IO[Any]
 
 _DELIMITERS = {"csv": b",", "tsv": b"\t", "coordinates": b","}
 _STACK_WRITERS: dict[str, Callable[[Bools], bytes]] = {
-    "txt": text.write_layouts,
-    "csv": partial(text.write_table, delimiter=b","),
-    "tsv": partial(text.write_table, delimiter=b"\t"),
+    "txt": plain.write_layouts,
+    "csv": partial(plain.write_table, delimiter=b","),
+    "tsv": partial(plain.write_table, delimiter=b"\t"),
     "json": json_boards.write_layouts,
     "npy": npy.write,
 }
-_SINGLE_WRITERS = {"mbf": mbf.write, "link": links.write, "tatham": tatham.write}
+_SINGLE_WRITERS = {"mbf": mbf.write, "link": links.write_link, "tatham": links.write_game_id}
 _POSITION_WRITERS: dict[str, Callable[[Bytes, int | None], bytes]] = {
     "mine": mine.write,
     "json": json_boards.write_position,
-    "txt": lambda view, _: text.write_position(view),
-    "csv": lambda view, _: text.write_position(view, b","),
-    "tsv": lambda view, _: text.write_position(view, b"\t"),
+    "txt": lambda view, _: plain.write_position(view),
+    "csv": lambda view, _: plain.write_position(view, b","),
+    "tsv": lambda view, _: plain.write_position(view, b"\t"),
     "npy": lambda view, _: npy.write(view),
 }
 
@@ -83,11 +82,11 @@ def _layout_pieces(layout: Any, format: str) -> Iterable[bytes]:
         elif format not in _STACK_WRITERS:
             layout = layout[0]
     if format == "npz":
-        return [npz.write(as_sparse(layout))]
+        return [npy.write_npz(as_sparse(layout))]
     if format == "coordinates" or (is_sparse(layout) and format in _DELIMITERS):
         return coordinates.write(as_sparse(layout), _DELIMITERS[format])
     if format in ("mbf", "link"):
-        (mbf if format == "mbf" else links).check_shape(layout.shape)
+        (mbf.check_shape if format == "mbf" else links.check_link_shape)(layout.shape)
     if is_sparse(layout):
         layout = as_layouts(as_sparse(layout))
     return [(_STACK_WRITERS | _SINGLE_WRITERS)[format](layout)]

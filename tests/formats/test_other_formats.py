@@ -115,7 +115,7 @@ def test_one_board_in_every_format(content):
         (saved(np.savez, board=BOARD), "not written by scipy.sparse.save_npz"),
         (sparse_parts(indices=[9], indptr=[0, 1, 1, 1]), "damaged"),
         (sparse_parts(indices=[0], indptr=[0, 10**6, 1, 1]), "damaged"),
-        (sparse_parts(indices=[0], indptr=[0, 1, 1, 1], data=[0.5]), "holds 0.5"),
+        (sparse_parts(indices=[0], indptr=[0, 1, 1, 1], data=[np.nan]), "got nan"),
         ("04 03 00 02 01 00", "MBF data is cut short"),
         ("04 03 00 01 04 00", "row 0, col 4 is outside"),
         ("04 03 00 02 01 00 01 00", "only 1 differ"),

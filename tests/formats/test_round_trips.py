@@ -9,8 +9,8 @@ import scipy.sparse
 
 import minesweeper_np as ms
 from minesweeper_np.formats import read_board
+from minesweeper_np.formats.text.letter_boards import read_letter_board
 from minesweeper_np.formats.writing import LAYOUT_FORMATS, POSITION_FORMATS
-from minesweeper_np.formats.written.letter_boards import read_letter_board
 from tests.formats.pictures import assert_same, file, layout, view
 
 SMALL_SHAPES = [(1, 1), (1, 2), (2, 1), (2, 2), (1, 4), (4, 1), (3, 2), (2, 3)]

@@ -8,10 +8,9 @@ from contextlib import suppress
 
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats import saved_game
+from minesweeper_np.formats.binary import mbf, npy
 from minesweeper_np.formats.board import naming
-from minesweeper_np.formats.document import MAX_RECORDING_BYTES, Document, Source, load
-from minesweeper_np.formats.packed import mbf, npy, npz
-from minesweeper_np.formats.parsing.decoding import is_text
+from minesweeper_np.formats.document import MAX_RECORDING_BYTES, Document, Source, is_text, load
 from minesweeper_np.formats.recordings import avf, evf, mvf, rawvf, rmv
 from minesweeper_np.formats.recordings.recording import Recording, played
 
@@ -20,7 +19,7 @@ _READERS = {"avf": avf.read, "rmv": rmv.read, "evf": evf.read, "mvf": mvf.read, 
 
 def _is_other_binary(document: Document) -> bool:
     _, ending, data = document
-    is_array = data.startswith((npy.MAGIC, npz.MAGIC))
+    is_array = data.startswith((npy.MAGIC, npy.NPZ_MAGIC))
     return is_array or ending == ".mbf" or mbf.is_whole(data) or saved_game.is_saved_game(data)
 
 

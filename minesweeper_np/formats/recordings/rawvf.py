@@ -7,8 +7,8 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Bools
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import at_line, check_has_cells, shown, size_words
-from minesweeper_np.formats.parsing.decoding import decode, line_at
+from minesweeper_np.formats.board import at_line, check_has_cells, line_at, shown, size_words
+from minesweeper_np.formats.document import decode
 from minesweeper_np.formats.recordings.tape import (
     USUAL_CELL_PIXELS,
     Event,
@@ -33,7 +33,7 @@ _HEADER_BYTES = 4096
 
 def recognizes(data: bytes) -> bool:
     """Whether `data` states a version of RAWVF, or has the lines that follow a header."""
-    start = decode(data[:_HEADER_BYTES], errors="ignore")
+    start = decode(data[:_HEADER_BYTES])
     if _VERSION_KEY.search(start):
         return True
     board = _BOARD_KEY.search(start)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.formats.written.letter_boards import read_letter_board
+from minesweeper_np.formats.text.letter_boards import read_letter_board
 from tests.formats.pictures import file
 
 

@@ -10,10 +10,9 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice, repeat, takewhile
 
-from minesweeper_np.formats.board import at_line
-from minesweeper_np.formats.parsing.decoding import line_at
-from minesweeper_np.formats.parsing.marks import MARKS
-from minesweeper_np.formats.parsing.tokens import (
+from minesweeper_np.formats.board import at_line, line_at
+from minesweeper_np.formats.text.marks import MARKS
+from minesweeper_np.formats.text.tokens import (
     SEPARATORS,
     cell_of,
     counts_up,

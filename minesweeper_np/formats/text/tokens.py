@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from minesweeper_np.core.arrays import Bools, Bytes, Ints
 from minesweeper_np.formats.board import at_line, shown
-from minesweeper_np.formats.parsing.marks import NEGATIVE_MARKS
+from minesweeper_np.formats.text.marks import NEGATIVE_MARKS
 
 NEWLINE, SPACE = b"\n "
 DELIMITERS = b";,\t"

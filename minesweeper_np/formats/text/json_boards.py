@@ -16,13 +16,12 @@ from minesweeper_np.core.checks import as_cell, check_dense_size, quote
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import Board, Wanted, at_line, size_words, with_total
-from minesweeper_np.formats.parsing.decoding import bytes_in
-from minesweeper_np.formats.parsing.grids import Grid, unknown_character
-from minesweeper_np.formats.parsing.headings import opening_lines
-from minesweeper_np.formats.parsing.marks import ADVICE, MARKS, NO_LEGEND, Legend
-from minesweeper_np.formats.parsing.readings import interpret
-from minesweeper_np.formats.parsing.tokens import cell_of
-from minesweeper_np.formats.written.text import join_rows, layout_characters, position_characters
+from minesweeper_np.formats.text.grids import Grid, unknown_character
+from minesweeper_np.formats.text.headings import opening_lines
+from minesweeper_np.formats.text.marks import ADVICE, MARKS, NO_LEGEND, Legend, bytes_in
+from minesweeper_np.formats.text.plain import join_rows, layout_characters, position_characters
+from minesweeper_np.formats.text.readings import interpret
+from minesweeper_np.formats.text.tokens import cell_of
 
 _BOARD_KEYS = ("board", "rows")
 _OTHER_BOARD_KEY = re.compile(r"board|grid|field|layout", re.IGNORECASE)

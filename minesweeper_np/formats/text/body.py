@@ -12,16 +12,15 @@ from typing import NamedTuple
 
 from minesweeper_np.core.checks import check_dense_size
 from minesweeper_np.core.codes import Shape
-from minesweeper_np.formats.board import at_line, shown
-from minesweeper_np.formats.parsing.decoding import line_at
-from minesweeper_np.formats.parsing.headings import (
+from minesweeper_np.formats.board import at_line, line_at, shown
+from minesweeper_np.formats.text.headings import (
     filled_lines,
     has_width,
     rows_from,
     skip_titles,
     without_comments,
 )
-from minesweeper_np.formats.parsing.tokens import (
+from minesweeper_np.formats.text.tokens import (
     SEPARATORS,
     cell_of,
     counts_up,

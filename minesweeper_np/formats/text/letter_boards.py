@@ -14,16 +14,15 @@ import numpy as np
 from minesweeper_np.core.arrays import Bytes
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import naming
-from minesweeper_np.formats.document import Source, load
-from minesweeper_np.formats.parsing.alphabets import check_alphabet, only_board, translate
-from minesweeper_np.formats.parsing.body import Body, find_body
-from minesweeper_np.formats.parsing.decoding import decode, is_text
-from minesweeper_np.formats.parsing.frames import without_frame
-from minesweeper_np.formats.parsing.grids import Grid, read_grid, read_grid_with_spaces
-from minesweeper_np.formats.parsing.headings import filled_lines
-from minesweeper_np.formats.parsing.marks import Legend
-from minesweeper_np.formats.written import json_boards
-from minesweeper_np.formats.written.text import join_rows
+from minesweeper_np.formats.document import Source, decode, is_text, load
+from minesweeper_np.formats.text import json_boards
+from minesweeper_np.formats.text.alphabets import check_alphabet, only_board, translate
+from minesweeper_np.formats.text.body import Body, find_body
+from minesweeper_np.formats.text.frames import without_frame
+from minesweeper_np.formats.text.grids import Grid, read_grid, read_grid_with_spaces
+from minesweeper_np.formats.text.headings import filled_lines
+from minesweeper_np.formats.text.marks import Legend
+from minesweeper_np.formats.text.plain import join_rows
 
 _LETTERS = b"MEBXmebx12345678"
 _UPPER_CASE = bytes(range(256)).upper()

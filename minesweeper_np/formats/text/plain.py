@@ -13,21 +13,27 @@ import numpy as np
 from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.codes import COVERED, FLAG
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import Board, Wanted, with_total
-from minesweeper_np.formats.parsing.alphabets import characters_of
-from minesweeper_np.formats.parsing.body import Body, find_body
-from minesweeper_np.formats.parsing.decoding import bytes_in, line_at
-from minesweeper_np.formats.parsing.frames import without_frame
-from minesweeper_np.formats.parsing.grids import (
+from minesweeper_np.formats.board import Board, Wanted, line_at, with_total
+from minesweeper_np.formats.text.alphabets import characters_of
+from minesweeper_np.formats.text.body import Body, find_body
+from minesweeper_np.formats.text.frames import without_frame
+from minesweeper_np.formats.text.grids import (
     PADDING_NOTE,
     Grid,
     read_grid,
     read_grid_with_spaces,
 )
-from minesweeper_np.formats.parsing.headings import filled_lines
-from minesweeper_np.formats.parsing.marks import DIGITS, HIDDEN_HASH, MARKS, NO_LEGEND, Legend
-from minesweeper_np.formats.parsing.readings import SeveralReadings, interpret
-from minesweeper_np.formats.parsing.tokens import NEWLINE, SEPARATORS, SPACE, words
+from minesweeper_np.formats.text.headings import filled_lines
+from minesweeper_np.formats.text.marks import (
+    DIGITS,
+    HIDDEN_HASH,
+    MARKS,
+    NO_LEGEND,
+    Legend,
+    bytes_in,
+)
+from minesweeper_np.formats.text.readings import SeveralReadings, interpret
+from minesweeper_np.formats.text.tokens import NEWLINE, SEPARATORS, SPACE, words
 
 _HIGHEST_COUNT = 8
 _HEADING_BYTES = 2**16

@@ -6,10 +6,10 @@ The number of boards may come first, and a size of `0 0` may come last.
 import re
 
 from minesweeper_np.formats.board import Board, at_line
-from minesweeper_np.formats.parsing.body import Body
-from minesweeper_np.formats.parsing.grids import read_grid
-from minesweeper_np.formats.parsing.marks import Legend
-from minesweeper_np.formats.parsing.readings import interpret
+from minesweeper_np.formats.text.body import Body
+from minesweeper_np.formats.text.grids import read_grid
+from minesweeper_np.formats.text.marks import Legend
+from minesweeper_np.formats.text.readings import interpret
 
 _OPENING = re.compile(rb"\s*(?:\d+ *\n\s*)?\d+(?: +\d+)? *\n\s*[.*]+ *\n")
 _SIZE = re.compile(rb"\n *(\d{1,30})(?: +(\d{1,30}))? *(?=\n)")

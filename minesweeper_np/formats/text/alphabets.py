@@ -6,8 +6,8 @@ from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import quote
 from minesweeper_np.core.codes import COVERED, EXPLODED, FLAG, MINE
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.parsing.grids import Grid
-from minesweeper_np.formats.parsing.marks import DIGITS, POSSIBLE_MEANINGS, spelling
+from minesweeper_np.formats.text.grids import Grid
+from minesweeper_np.formats.text.marks import DIGITS, POSSIBLE_MEANINGS, spelling
 
 Reading = dict[int, str]  # the meaning of each mark; a digit that is left out is a number
 

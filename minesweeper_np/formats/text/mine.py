@@ -5,21 +5,20 @@ import re
 from minesweeper_np.core.arrays import Bytes
 from minesweeper_np.core.checks import check_dense_size
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import Board, at_line, with_total
-from minesweeper_np.formats.parsing.alphabets import (
+from minesweeper_np.formats.board import Board, at_line, line_at, with_total
+from minesweeper_np.formats.text.alphabets import (
     JSMINESWEEPER,
     characters_of,
     check_alphabet,
     view_of,
 )
-from minesweeper_np.formats.parsing.body import find_body
-from minesweeper_np.formats.parsing.decoding import line_at
-from minesweeper_np.formats.parsing.grids import read_grid
-from minesweeper_np.formats.parsing.headings import opening_lines
-from minesweeper_np.formats.parsing.marks import DIGITS, Legend
-from minesweeper_np.formats.parsing.readings import interpret
-from minesweeper_np.formats.parsing.tokens import SEPARATORS, is_blank
-from minesweeper_np.formats.written.text import join_rows
+from minesweeper_np.formats.text.body import find_body
+from minesweeper_np.formats.text.grids import read_grid
+from minesweeper_np.formats.text.headings import opening_lines
+from minesweeper_np.formats.text.marks import DIGITS, Legend
+from minesweeper_np.formats.text.plain import join_rows
+from minesweeper_np.formats.text.readings import interpret
+from minesweeper_np.formats.text.tokens import SEPARATORS, is_blank
 
 _HEADER = re.compile(rb"(\d{1,30}) *x *(\d{1,30}) *x *(\d{1,30})", re.IGNORECASE)
 _MESSAGE = re.compile(rb"\n[ \"]*MSG:", re.IGNORECASE)

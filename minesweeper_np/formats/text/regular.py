@@ -8,7 +8,7 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes
 from minesweeper_np.core.checks import check_dense_size
-from minesweeper_np.formats.parsing.tokens import NEWLINE
+from minesweeper_np.formats.text.tokens import NEWLINE
 
 _MINE, _SAFE = b"*."
 _FIRST_ROWS = 2**12

@@ -1,8 +1,9 @@
-"""NumPy's `.npy`: a layout, a stack of layouts or a view. Pickles are never loaded."""
+"""NumPy's `.npy` and SciPy's `.npz`: a layout, a stack or a view. Pickles are never loaded."""
 
 import io
 import math
 import warnings
+import zipfile
 from typing import IO, Any
 
 import numpy as np
@@ -10,11 +11,12 @@ from numpy.lib import format as npy_format
 
 from minesweeper_np.core.arrays import Array
 from minesweeper_np.core.checks import as_layouts, as_views, check_dense_size
-from minesweeper_np.core.codes import COVERED
-from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import Board, Wanted
+from minesweeper_np.core.codes import COVERED, MAX_SPARSE_MINES
+from minesweeper_np.core.errors import FormatError, MinesweeperError
+from minesweeper_np.formats.board import Board, Wanted, as_sparse
 
-MAGIC = b"\x93NUMPY"
+MAGIC, NPZ_MAGIC = b"\x93NUMPY", b"PK"
+_MOST_ENTRIES = 4 * MAX_SPARSE_MINES  # of an .npz file; leaves room for repeats and stored zeros
 
 
 def read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
@@ -71,4 +73,47 @@ def write(array: Array) -> bytes:
     """What `np.save` writes."""
     file = io.BytesIO()
     np.save(file, array, allow_pickle=False)
+    return file.getvalue()
+
+
+def _check_members(archive: zipfile.ZipFile) -> None:
+    """Refuse what is no sparse array, or claims more than it holds, before anything is loaded."""
+    if "format.npy" not in archive.namelist():
+        raise FormatError("this zip file was not written by scipy.sparse.save_npz")
+    for member in archive.infolist():
+        with archive.open(member) as file:
+            shape, _, dtype = read_header(file)
+            entries = math.prod(shape)
+            if entries > _MOST_ENTRIES or dtype.itemsize > 16:
+                raise FormatError(
+                    f"{member.filename} has {entries:,} entries of {dtype}, "
+                    f"past the limit of {_MOST_ENTRIES:,} numbers"
+                )
+            if entries * dtype.itemsize != member.file_size - file.tell():
+                raise FormatError(f"{member.filename} is cut short or damaged")
+
+
+def read_npz(data: bytes) -> Board:
+    """The sparse layout."""
+    from scipy.sparse import load_npz
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _check_members(archive)
+        layout: Any = load_npz(io.BytesIO(data))
+        if hasattr(layout, "check_format"):  # SciPy's compiled code trusts the indices
+            layout.check_format(full_check=True)
+        return Board(as_sparse(layout))
+    except (MinesweeperError, MemoryError):
+        raise
+    except Exception as error:  # zipfile, zlib, NumPy and SciPy each raise their own
+        raise FormatError(f"the .npz file is damaged or cut short: {error!s:.80}") from None
+
+
+def write_npz(layout: Any) -> bytes:
+    """The file for a layout from `as_sparse`."""
+    from scipy.sparse import save_npz
+
+    file = io.BytesIO()
+    save_npz(file, layout)
     return file.getvalue()

@@ -12,15 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array
+from minesweeper_np.core.arrays import Array, sorted_distinct
 from minesweeper_np.core.checks import as_shape, check_sparse_size, quote
 from minesweeper_np.core.codes import MAX_SPARSE_MINES, Shape
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import Board, at_line, shown, size_words
-from minesweeper_np.formats.parsing.decoding import line_at
-from minesweeper_np.formats.parsing.headings import INDEX_NAME, is_comment, opening_lines
-from minesweeper_np.formats.parsing.tokens import SEPARATORS, delimiter_of, fields
-from minesweeper_np.formats.sparse_layouts import from_mines
+from minesweeper_np.formats.board import Board, at_line, line_at, shown, size_words, sparse_layout
+from minesweeper_np.formats.text.headings import INDEX_NAME, is_comment, opening_lines
+from minesweeper_np.formats.text.tokens import SEPARATORS, delimiter_of, fields
 
 _SHAPE_LINE = re.compile(rb"^[ \"]*#\s*shape\b(?= *[:=(\d])(.*)", re.IGNORECASE | re.MULTILINE)
 _SIDES = re.compile(rb"[\s:=(\[\"]*(\d{1,30})[\s,;x\"]+(\d{1,30})[\s)\],;\"]*", re.IGNORECASE)
@@ -159,7 +157,9 @@ def read(text: bytes, shape: Shape | None) -> Board:
         mines = _parse(body, header)
     if mines is None or not all(map(_all_within, mines, shape)):
         raise _first_fault(body, header, shape, line + 1)
-    return Board(from_mines(shape, *mines))
+    cells = mines[0].astype(np.int64) * shape[1] + mines[1].astype(np.int64)
+    is_sorted = (cells[1:] > cells[:-1]).all()
+    return Board(sparse_layout(shape, cells if is_sorted else sorted_distinct(cells)))
 
 
 def write(layout: Any, delimiter: bytes = b",") -> Iterator[bytes]:

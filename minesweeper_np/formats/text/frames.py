@@ -7,8 +7,8 @@ is a part of the frame, unless it is laid out like the rows and `-` is a mark in
 import re
 from typing import NamedTuple
 
-from minesweeper_np.formats.parsing.marks import MARKS
-from minesweeper_np.formats.parsing.tokens import cell_of, counts_up
+from minesweeper_np.formats.text.marks import MARKS
+from minesweeper_np.formats.text.tokens import cell_of, counts_up
 
 _BOX_DRAWING = {
     **dict.fromkeys(range(0x2500, 0x2580), "+"),

@@ -14,12 +14,11 @@ from minesweeper_np.core.arrays import Bytes, Ints
 from minesweeper_np.core.checks import check_dense_size, quote
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import at_line, size_words
-from minesweeper_np.formats.parsing.body import Body
-from minesweeper_np.formats.parsing.decoding import bytes_in
-from minesweeper_np.formats.parsing.headings import filled_lines
-from minesweeper_np.formats.parsing.marks import ADVICE, DIGITS, MARKS
-from minesweeper_np.formats.parsing.regular import regular_cells
-from minesweeper_np.formats.parsing.tokens import (
+from minesweeper_np.formats.text.body import Body
+from minesweeper_np.formats.text.headings import filled_lines
+from minesweeper_np.formats.text.marks import ADVICE, DIGITS, MARKS, bytes_in
+from minesweeper_np.formats.text.regular import regular_cells
+from minesweeper_np.formats.text.tokens import (
     NEWLINE,
     QUOTES,
     SEPARATORS,

@@ -16,7 +16,7 @@ from minesweeper_np.core.codes import COVERED, FLAG, MINE
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.core.stencils import count_neighbours, dilate
 from minesweeper_np.formats.board import Board, Wanted, shown
-from minesweeper_np.formats.parsing.alphabets import (
+from minesweeper_np.formats.text.alphabets import (
     JSMINESWEEPER,
     LETTERS,
     Reading,
@@ -26,9 +26,9 @@ from minesweeper_np.formats.parsing.alphabets import (
     convention,
     view_of,
 )
-from minesweeper_np.formats.parsing.grids import Grid
-from minesweeper_np.formats.parsing.marks import DIGITS, POSSIBLE_MEANINGS, Legend, spelling
-from minesweeper_np.formats.parsing.tokens import SPACE
+from minesweeper_np.formats.text.grids import Grid
+from minesweeper_np.formats.text.marks import DIGITS, POSSIBLE_MEANINGS, Legend, spelling
+from minesweeper_np.formats.text.tokens import SPACE
 
 _WORDS = {"mine": "a mine", "flag": "a flag"}
 _SOLVER_STATES = 100_000

@@ -68,6 +68,16 @@ _EMOJI_NAME = re.compile(rb":[A-Za-z]\w*:")
 _ROW_OF_NAMES = re.compile(rb"(?m)^(?=.*:) *+(?:(?:[%s]|:\w++:) *+){2,}+$" % re.escape(MARKS))
 
 
+def bytes_in(text: bytes) -> bytes:
+    """The distinct bytes of `text`, sorted. A grid has few, so a pass or two deletes them all."""
+    found: set[int] = set()
+    while text:
+        sample = set(text[:: len(text) // 4096 | 1])
+        found |= sample
+        text = text.translate(None, bytes(sample))
+    return bytes(sorted(found))
+
+
 def spelling(mark: int) -> str:
     """A mark as a legend names it."""
     if mark in _STAND_INS:
