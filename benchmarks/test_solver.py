@@ -5,8 +5,8 @@ import pytest
 
 import minesweeper_np as ms
 from benchmarks.conftest import PEER_COVERED, Side, duration
-from minesweeper_np.solver.exact.frontiers import find_frontiers
-from minesweeper_np.solver.exact.single_numbers import deduce
+from minesweeper_np.solver.counting.frontiers import find_frontiers
+from minesweeper_np.solver.counting.single_numbers import settle_singles
 from tests.solver.played import guess_positions, patchwork, played_positions
 
 toollib = pytest.importorskip("ms_toollib")
@@ -74,7 +74,7 @@ def test_growth(report, side):
     view, mines = patchwork(side)
     ours = Side(lambda: ms.probabilities(view, mines))
     seconds = min(ours.seconds() for _ in range(3))
-    frontiers = len(find_frontiers(deduce(view[None])).size)
+    frontiers = len(find_frontiers(settle_singles(view[None])).size)
     report(
         f"probabilities, {side}x{side} with {frontiers:,} frontiers",
         duration(seconds),

@@ -61,7 +61,7 @@ from minesweeper_np.solver.layouts import (
     list_layouts as list_layouts,
     sample_layouts as sample_layouts,
 )
-from minesweeper_np.solver.proofs.grades import difficulty as difficulty
+from minesweeper_np.solver.proofs.difficulty import difficulty as difficulty
 from minesweeper_np.solver.proofs.proof import explain as explain
 from minesweeper_np.solver.proofs.steps import Proof as Proof, Step as Step
 

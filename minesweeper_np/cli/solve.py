@@ -20,7 +20,7 @@ from minesweeper_np.render.chance_grid import chance_grid
 
 if TYPE_CHECKING:
     from minesweeper_np.solver.advice import Advice
-    from minesweeper_np.solver.arguments import GivenPositions
+    from minesweeper_np.solver.positions import GivenPositions
     from minesweeper_np.solver.proofs.steps import Proof
 
 _MOST_LISTED = 18
@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> None:
     # Imported here so that --help does not load SciPy.
     from minesweeper_np.solver.advice import advice_from
     from minesweeper_np.solver.analysis import analyze_consistent
-    from minesweeper_np.solver.arguments import as_positions
+    from minesweeper_np.solver.positions import as_positions
 
     if args.plot is not None:
         from minesweeper_np.render.figures import check_picture_path

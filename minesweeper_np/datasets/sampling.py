@@ -23,8 +23,8 @@ from minesweeper_np.play.custom import StrategyError
 from minesweeper_np.runs.chunks import tables
 from minesweeper_np.runs.shipping import Parcel
 from minesweeper_np.solver.analysis import analyze_stack, certain_cells
-from minesweeper_np.solver.exact.single_numbers import deduce
-from minesweeper_np.solver.proofs.grades import difficulty
+from minesweeper_np.solver.counting.single_numbers import settle_singles
+from minesweeper_np.solver.proofs.difficulty import difficulty
 
 _CELLS_AT_ONCE = 1 << 20
 _TOO_TANGLED = -1
@@ -56,7 +56,7 @@ def _blocks(positions: Ints, cells: int) -> Iterator[Ints]:
 
 def _grades(views: Bytes, request: Request) -> Ints:
     """The difficulty of each position. Single numbers settle most, with no need of the solver."""
-    deduction = deduce(views)
+    deduction = settle_singles(views)
     is_easy = ((deduction.grid.unpad(deduction.cells) == 0) & (views == COVERED)).any(axis=(1, 2))
     grades: Ints = is_easy.astype(np.int64)
     grades[~is_easy] = _solved_grades(views[~is_easy], request)

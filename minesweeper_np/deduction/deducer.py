@@ -24,8 +24,8 @@ from minesweeper_np.deduction.frontier_solving import (
 from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import BEFORE_SOLVER, QUICK_PAIRS, SINGLES, spread
 from minesweeper_np.deduction.tiling import Tiling, any_bits
-from minesweeper_np.solver.exact.budget import default_max_states
-from minesweeper_np.solver.exact.frontiers import Frontiers
+from minesweeper_np.solver.counting.frontiers import Frontiers
+from minesweeper_np.solver.counting.sweep import default_max_states
 
 _SPREADS_PER_VISIT = 3
 _MOVING_SHARE = 0.05  # the solver waits until no more than this share of the boards still moves

@@ -11,11 +11,16 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Floats, Ints
 from minesweeper_np.deduction.tiling import Tiling
-from minesweeper_np.solver.exact.budget import Budget, Crowded
-from minesweeper_np.solver.exact.counting import mine_chances
-from minesweeper_np.solver.exact.frontiers import Frontiers, Links, join_frontiers
-from minesweeper_np.solver.exact.sweep import all_endings, cell_shares, sweep_frontiers
-from minesweeper_np.solver.exact.totals import weigh_totals
+from minesweeper_np.solver.counting.counting import mine_chances
+from minesweeper_np.solver.counting.frontiers import Frontiers, Links, join_frontiers
+from minesweeper_np.solver.counting.sweep import (
+    Budget,
+    Crowded,
+    all_endings,
+    cell_shares,
+    sweep_frontiers,
+)
+from minesweeper_np.solver.counting.totals import weigh_totals
 
 _CELLS_AT_ONCE = 1 << 17  # of frontiers; bounds the memory of the solver's states
 _Found = TypeVar("_Found", bound=tuple[Array, ...])

@@ -6,15 +6,14 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes, Ints
 from minesweeper_np.core.checks import as_int, as_switch
-from minesweeper_np.deduction.excerpts import excerpt
-from minesweeper_np.deduction.risks import Risks
+from minesweeper_np.deduction.risks import Risks, excerpt
 from minesweeper_np.solver.analysis import Analysis
 from minesweeper_np.solver.guesses.choice import (
     LATEST_REVISION,
     MAX_EFFORT,
     Chooser,
+    GuessRule,
     Plan,
-    Rule,
     choose_guesses,
 )
 
@@ -68,6 +67,6 @@ class Guesser:
             stack = excerpt(risks.deducer, stuck, chances, mines)
             found.append(Chooser(stack, self.plan).choose(chances.log_layouts))
         rules, cells, _ = map(np.concatenate, zip(*found, strict=True))
-        if (rules == Rule.SAFEST).any():
-            return np.where(rules == Rule.SAFEST, risks.safest(unsure), cells[:, 0])
+        if (rules == GuessRule.SAFEST).any():
+            return np.where(rules == GuessRule.SAFEST, risks.safest(unsure), cells[:, 0])
         return cells[:, 0]

@@ -11,17 +11,51 @@ from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.codes import FLAG, MINE
 from minesweeper_np.core.errors import MinesweeperError, TooComplex
 from minesweeper_np.core.views import is_covered
+from minesweeper_np.core.words import percent
 from minesweeper_np.solver.analysis import Analysis, analyze_consistent, analyze_given
-from minesweeper_np.solver.arguments import GivenPositions, as_positions
-from minesweeper_np.solver.guesses.choice import MAX_EFFORT, Guesses, Plan, Rule, choose_guesses
+from minesweeper_np.solver.guesses.choice import (
+    MAX_EFFORT,
+    GuessRule,
+    Leaders,
+    Plan,
+    choose_guesses,
+)
 from minesweeper_np.solver.guesses.safest import safest_cells
+from minesweeper_np.solver.positions import GivenPositions, as_positions
 from minesweeper_np.solver.proofs.proof import prove
 from minesweeper_np.solver.proofs.steps import Place, Proof
-from minesweeper_np.solver.reasons import guess_reason
 
 _LEADERS = 5
 _CELLS_AT_ONCE = 1 << 21  # bounds the memory that the probabilities of a stack take
 _NO_MOVE = "has no move left: no covered cell can be safe"
+_ESTIMATED = (
+    "The position is too tangled to solve exactly. This cell seems the safest, with an estimated "
+    "risk of {risk}."
+)
+_BY_RULE = {
+    GuessRule.SEALED: (
+        "This region is sealed off, so it needs a guess sooner or later. This cell has a risk of "
+        "{risk}, and gives the best chance of clearing the region, which is {chance}."
+    ),
+    GuessRule.FIFTY_FIFTY: (
+        "No cell is certainly safe. This one has a risk of {risk}, but that risk is part of a "
+        "50/50 that waiting will not settle."
+    ),
+    GuessRule.ENDGAME: (
+        "No cell is certainly safe. This one has a risk of {risk} and, by a search of all "
+        "{layouts} layouts, the best chance of winning, {chance}."
+    ),
+    GuessRule.SAFEST: "No cell is certainly safe. This one is the safest, with a risk of {risk}.",
+}
+# Any other rule weighs what the cell may reveal.
+_AMONG_THE_SAFEST = (
+    "No cell is certainly safe. This one has the lowest risk, {risk}, and no other is likelier to "
+    "get you through both this move and the next."
+)
+_WORTH_MORE_RISK = (
+    "No cell is certainly safe. This one has a risk of {risk}, and the safest has {least}. But the "
+    "number that this one reveals is likelier to help with the next move."
+)
 
 
 @dataclass(frozen=True)
@@ -59,13 +93,13 @@ def _safe_advice(given: GivenPositions, move: Place, exact: bool) -> Advice:
     return Advice(move, 0.0, exact, str(proof or "This cell is certainly safe."), (), proof)
 
 
-def _choose(views: Bytes, mines: int | None, analysis: Analysis, plan: Plan, count: int) -> Guesses:
+def _choose(views: Bytes, mines: int | None, analysis: Analysis, plan: Plan, count: int) -> Leaders:
     """The leading guesses. The rules that look ahead need a total; with none, the safest wins."""
     if mines is not None:
         return choose_guesses(views, mines, analysis, plan, count)
     cells = safest_cells(views, analysis.probabilities)[:, np.newaxis]
     risks = np.take_along_axis(analysis.probabilities.reshape(len(views), -1), cells, axis=1)
-    return Guesses(np.full(len(views), Rule.SAFEST), cells, 1 - risks)
+    return Leaders(np.full(len(views), GuessRule.SAFEST), cells, 1 - risks)
 
 
 def _guess_advice(
@@ -78,7 +112,7 @@ def _guess_advice(
         if cell >= 0
     )
     first = candidates[0]
-    reason = guess_reason(Rule(guesses.rules[0]), first.risk, first.score, view, analysis)
+    reason = guess_reason(GuessRule(guesses.rules[0]), first.risk, first.score, view, analysis)
     return Advice(first.cell, first.risk, bool(analysis.exact), reason, candidates)
 
 
@@ -177,3 +211,14 @@ def best_move(
     given = as_positions(view, mines, False, None, density=density, cut_edges=cut_edges)
     moves = _best_moves(given, as_int(effort, "effort", 1, MAX_EFFORT))
     return tuple(moves[0].tolist()) if given.is_single else moves
+
+
+def guess_reason(
+    rule: GuessRule, risk: float, score: float, view: Bytes, analysis: Analysis
+) -> str:
+    """The reason for a guess that `rule` chose with this `risk` and `score`."""
+    least = percent(float(np.min(analysis.probabilities, where=is_covered(view), initial=1)))
+    ahead = _AMONG_THE_SAFEST if least == percent(risk) else _WORTH_MORE_RISK
+    words = _BY_RULE.get(rule, ahead) if analysis.exact else _ESTIMATED
+    layouts = f"{np.exp(analysis.log_layouts):,.0f}" if rule == GuessRule.ENDGAME else ""
+    return words.format(risk=percent(risk), chance=percent(score), least=least, layouts=layouts)

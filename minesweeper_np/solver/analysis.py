@@ -15,11 +15,11 @@ from minesweeper_np.core.checks import as_array, quote
 from minesweeper_np.core.codes import MINE
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.views import is_covered
-from minesweeper_np.solver.arguments import GivenPositions, as_positions
-from minesweeper_np.solver.exact.budget import default_max_states
-from minesweeper_np.solver.exact.counting import Solution
-from minesweeper_np.solver.exact.estimate import estimate_position
-from minesweeper_np.solver.exact.single_numbers import UNDECIDED
+from minesweeper_np.solver.counting.counting import Solution
+from minesweeper_np.solver.counting.single_numbers import UNDECIDED
+from minesweeper_np.solver.counting.sweep import default_max_states
+from minesweeper_np.solver.estimate import estimate_position
+from minesweeper_np.solver.positions import GivenPositions, as_positions
 
 _UNKNOWN = 0.5
 
@@ -225,7 +225,7 @@ def _collect(views: Bytes, parts: Iterable[tuple[slice, Solution]]) -> Analysis:
 
 def _write_estimate(solution: Solution, position: int, chances: Floats) -> float:
     """Overwrite the undecided cells of one position's `chances`, and return its log count."""
-    estimate, grid = estimate_position(solution, position), solution.deduction.grid
-    chances[grid.unpad(solution.deduction.cells)[position] == UNDECIDED] = estimate.interior_chance
+    estimate, grid = estimate_position(solution, position), solution.settled.grid
+    chances[grid.unpad(solution.settled.cells)[position] == UNDECIDED] = estimate.interior_chance
     chances.ravel()[grid.stack_index(estimate.place) % chances.size] = estimate.frontier_chances
     return estimate.log_layouts

@@ -13,11 +13,11 @@ import numpy as np
 from minesweeper_np.core.arrays import Bools, Floats, Ints, segment_members, segment_starts, sums
 from minesweeper_np.core.checks import as_int, as_seed, check_dense_size
 from minesweeper_np.core.errors import TooComplex
-from minesweeper_np.solver.arguments import as_positions
-from minesweeper_np.solver.exact.counting import Solution
-from minesweeper_np.solver.exact.products import Level
-from minesweeper_np.solver.exact.single_numbers import KNOWN_MINE, UNDECIDED
-from minesweeper_np.solver.exact.sweep import split_by_sweep
+from minesweeper_np.solver.counting.counting import Solution
+from minesweeper_np.solver.counting.single_numbers import KNOWN_MINE, UNDECIDED
+from minesweeper_np.solver.counting.sweep import split_by_sweep
+from minesweeper_np.solver.counting.totals import Level
+from minesweeper_np.solver.positions import as_positions
 
 _CELLS_AT_ONCE = 1 << 21
 # Given some walkers and the log counts behind the two branches into their states: take the second?
@@ -49,7 +49,7 @@ def list_layouts(
     if log_count > math.log(limit + 0.5):
         found = f"{math.exp(log_count):,.0f}" if log_count < 25 else _power_of_ten(log_count)
         raise TooComplex(f"{found} layouts fit the position, more than limit={limit:,}")
-    check_dense_size((round(math.exp(log_count)), *solution.deduction.grid[1:]))
+    check_dense_size((round(math.exp(log_count)), *solution.settled.grid[1:]))
     return _all_layouts(solution)
 
 
@@ -116,7 +116,7 @@ def _walk_back(solution: Solution, ending: Ints, row: Ints, choose: _Chooser) ->
 
 def _assemble(solution: Solution, on_frontiers: Bools, inside: Bools) -> Bools:
     """Layouts from their frontier cells and their interior cells, a row each."""
-    grid, cells = solution.deduction[:2]
+    grid, cells = solution.settled[:2]
     known, frontier = grid.unpad(cells).ravel(), grid.stack_index(solution.frontiers.place)
     is_interior = known == UNDECIDED
     is_interior[frontier] = False

@@ -94,7 +94,9 @@ def test_an_estimate_says_so(solve):
 
 
 def test_a_raised_budget_holds_for_the_move_too(solve, monkeypatch):
-    monkeypatch.setattr("minesweeper_np.solver.exact.counting.default_max_states", lambda cells: 1)
+    monkeypatch.setattr(
+        "minesweeper_np.solver.counting.counting.default_max_states", lambda cells: 1
+    )
     # Only the total proves the cells on the right safe, which an estimate cannot claim.
     result = json.loads(solve("4x2x1\n1HHH\nHHHH\n", "--json", "--max-states", "1000")[1])
     assert result["move"] in result["safe"]

@@ -6,8 +6,7 @@ import pytest
 import minesweeper_np as ms
 from minesweeper_np.core.codes import COVERED
 from minesweeper_np.deduction.deducer import Deducer
-from minesweeper_np.deduction.excerpts import excerpt
-from minesweeper_np.deduction.risks import Risks
+from minesweeper_np.deduction.risks import Risks, excerpt
 from minesweeper_np.solver.guesses.choice import Chooser, Plan
 from minesweeper_np.solver.guesses.stack import stack_of_views
 

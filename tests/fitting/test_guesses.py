@@ -7,8 +7,8 @@ import minesweeper_np as ms
 from benchmarks.fitting.guesses import __main__ as program, labels
 from benchmarks.fitting.guesses.playouts import LOST, WON, Playouts, play_out
 from minesweeper_np.play.best import Guesser
-from minesweeper_np.solver.guesses.choice import Rule
-from minesweeper_np.solver.guesses.learned.network import trained_network
+from minesweeper_np.solver.guesses.choice import GuessRule
+from minesweeper_np.solver.guesses.network import trained_network
 
 
 def test_the_first_rival_is_the_guess_of_revision_1():
@@ -23,7 +23,7 @@ def test_the_first_rival_is_the_guess_of_revision_1():
 @pytest.mark.parametrize("rough", [0.2, 0.9])
 def test_worths_are_unbiased_whatever_the_rough_estimate(rough):
     # Three of four equal guesses are safe. They lead to a sealed region and then to an endgame.
-    rules = np.array([*[Rule.LOOKAHEAD] * 4, Rule.SEALED, Rule.ENDGAME])
+    rules = np.array([*[GuessRule.LOOKAHEAD] * 4, GuessRule.SEALED, GuessRule.ENDGAME])
     chances, leads_to = np.array([*[0.75] * 4, 0.5, 0.8]), np.array([4, 4, 4, LOST, 5, WON])
     games = Playouts(rules, chances, leads_to, *[None] * 6)
     worths = labels._worths(games, np.full(6, rough), 1)

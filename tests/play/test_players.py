@@ -8,7 +8,7 @@ import pytest
 import minesweeper_np as ms
 from minesweeper_np.play import rule_play
 from minesweeper_np.runs import runs
-from minesweeper_np.solver.exact import budget
+from minesweeper_np.solver.counting import sweep as budget
 from minesweeper_np.solver.guesses.safest import safest_cells
 from tests.reference import COVERED, WON, ReferenceGame, neighbours
 

@@ -21,7 +21,7 @@ from benchmarks.fitting.guesses.examples import Examples, describe_rivals
 from benchmarks.fitting.guesses.labels import label
 from benchmarks.fitting.guesses.playouts import Playouts, play_out
 from benchmarks.fitting.guesses.training import Trainer
-from minesweeper_np.solver.guesses.learned.network import GRAIN
+from minesweeper_np.solver.guesses.network import GRAIN
 
 FIRST_SEED = 1000  # each round has the next
 ROUNDS, EPOCHS = 300, 7

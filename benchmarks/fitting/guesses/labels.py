@@ -13,7 +13,7 @@ from scipy.special import entr, expit
 
 from benchmarks.fitting.guesses.perceptron import Adam, backward, forward, new_layers
 from benchmarks.fitting.guesses.playouts import LOST
-from minesweeper_np.solver.guesses.choice import Rule
+from minesweeper_np.solver.guesses.choice import GuessRule
 
 _KEPT_SURPRISE = 0.9
 _ROUGH_ROUNDS = (1, 0.7, 0.5)  # the surprise that is kept in each round of the rough estimate
@@ -40,8 +40,8 @@ def _rough_inputs(games, areas):
         *np.log1p([*coin_tosses, log_layouts, *known]),
         *(undecided, undecided / areas, density, np.minimum(density, 0.3)),
         *(log_layouts, log_layouts / undecided, games.chances),
-        np.where(rules == Rule.LOOKAHEAD, scores / games.chances, 1),
-        *(rules == rule for rule in (Rule.SAFEST, Rule.SEALED, Rule.FIFTY_FIFTY)),
+        np.where(rules == GuessRule.LOOKAHEAD, scores / games.chances, 1),
+        *(rules == rule for rule in (GuessRule.SAFEST, GuessRule.SEALED, GuessRule.FIFTY_FIFTY)),
     ]
     inputs = np.array(columns, dtype=np.float32)
     inputs -= inputs.mean(axis=1, keepdims=True)
@@ -49,15 +49,15 @@ def _rough_inputs(games, areas):
 
 
 def _survived(games):
-    return np.flatnonzero((games.leads_to != LOST) & (games.rules != Rule.ENDGAME))
+    return np.flatnonzero((games.leads_to != LOST) & (games.rules != GuessRule.ENDGAME))
 
 
 def _worths(games, rough, kept):
     """The worth of each position, then of LOST and WON. `rough` is its worth after a safe guess."""
     rows = _survived(games)
-    worths = np.append(games.chances * np.where(games.rules == Rule.ENDGAME, 1, rough), [0, 1])
+    worths = np.append(games.chances * np.where(games.rules == GuessRule.ENDGAME, 1, rough), [0, 1])
     # A sealed region was handed over, so only here is the chance of surviving still to be paid.
-    shares = kept * np.where(games.rules == Rule.SEALED, games.chances, 1)[rows]
+    shares = kept * np.where(games.rules == GuessRule.SEALED, games.chances, 1)[rows]
     fixed, following = worths[rows] - shares * rough[rows], games.leads_to[rows]
     for _ in range(_LONGEST_LINE):
         worths[rows] = fixed + shares * worths[following]
@@ -86,7 +86,7 @@ def _hints(games, gains):
     learned = log_layouts[games.roots, None] - log_layouts[after]
     learned[games.rival_leads_to < 0] = np.inf
     at_once, soon, later = (np.exp(-learned / span) for span in (3, 8, 30))
-    risk, is_open = 1 - games.chances[after], games.rules[after] == Rule.LOOKAHEAD
+    risk, is_open = 1 - games.chances[after], games.rules[after] == GuessRule.LOOKAHEAD
     troubles = risk * is_open, (1 - np.minimum(scores[after], 1.1)) * is_open, risk * ~is_open
     columns = [at_once, soon, later, later * risk, *(soon * each for each in (*troubles, gains[0]))]
     hints = np.stack([*columns, gains[1]], axis=-1, dtype=np.float32)

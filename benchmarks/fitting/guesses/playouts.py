@@ -15,7 +15,7 @@ from minesweeper_np.core.stencils import box_sum
 from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import WITH_PAIRS
 from minesweeper_np.solver.analysis import analyze_stack
-from minesweeper_np.solver.guesses.choice import Chooser, Plan, Rule
+from minesweeper_np.solver.guesses.choice import Chooser, GuessRule, Plan
 from minesweeper_np.solver.guesses.endgame import has_few_layouts
 from minesweeper_np.solver.guesses.safest import safest_cells
 from minesweeper_np.solver.guesses.stack import stack_of_views
@@ -56,7 +56,7 @@ class _QuickChooser(Chooser):
         self.found = found._replace(cells=found.cells[:, :1])
         super()._search(rule, position, cells, mined)
         self.found = found
-        self.regions[position, cells] = found.rules[position] == Rule.SEALED
+        self.regions[position, cells] = found.rules[position] == GuessRule.SEALED
 
     def _search_endgames(self, log_layouts):
         is_few = has_few_layouts(log_layouts, _SEARCHED_LAYOUTS)
@@ -72,7 +72,10 @@ def distinct_views(views):
 def _decide(views, mines, analysis):
     """The rule, the leading cells, their scores and the sealed region of each position."""
     count = len(views)
-    rules, regions = np.full(count, int(Rule.SAFEST)), np.zeros((count, views[0].size), dtype=bool)
+    rules, regions = (
+        np.full(count, int(GuessRule.SAFEST)),
+        np.zeros((count, views[0].size), dtype=bool),
+    )
     cells, scores = np.full((count, _LEADERS), -1), np.zeros((count, _LEADERS))
     exact = np.flatnonzero(analysis.exact)
     for block in np.split(exact, range(BLOCK, len(exact), BLOCK)) if len(exact) else []:
@@ -80,7 +83,7 @@ def _decide(views, mines, analysis):
         chooser = _QuickChooser(stack, Plan(revision=1), _LEADERS)
         rules[block], cells[block], scores[block] = chooser.choose(analysis.log_layouts[block])
         regions[block] = chooser.regions
-    if (rest := rules == Rule.SAFEST).any():
+    if (rest := rules == GuessRule.SAFEST).any():
         cells[rest, 0] = safest_cells(views[rest], analysis.probabilities[rest])
     return rules, cells, scores, regions
 
@@ -163,14 +166,14 @@ class _Tree:
         decided = _decide(views[first], self.mines, analysis.take(first))
         rules, cells, scores, opened = (each[same] for each in decided)
         risks, rows = analysis.probabilities.reshape(count, -1), np.arange(count)
-        is_searched = (rules == Rule.SEALED) | (rules == Rule.ENDGAME)
+        is_searched = (rules == GuessRule.SEALED) | (rules == GuessRule.ENDGAME)
         chances = np.where(is_searched, scores[:, 0], 1 - risks[rows, cells[:, 0]])
-        opened[rows, cells[:, 0]] = rules != Rule.ENDGAME
-        self.next_step[after[rules == Rule.ENDGAME]] = WON
+        opened[rows, cells[:, 0]] = rules != GuessRule.ENDGAME
+        self.next_step[after[rules == GuessRule.ENDGAME]] = WON
         facts = _facts(risks, analysis.log_layouts, scores[:, 0])
         self.guesses.append((lines.steps, rules, chances, after, facts))
         if keep_roots:
-            kept = (rules == Rule.LOOKAHEAD) & (cells[:, 1] >= 0)
+            kept = (rules == GuessRule.LOOKAHEAD) & (cells[:, 1] >= 0)
             self.roots.append((*lines.take(kept), views[kept], cells[kept], scores[kept]))
         return opened.reshape(views.shape) & lines.safe
 

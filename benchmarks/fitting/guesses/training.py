@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from benchmarks.fitting.guesses.perceptron import Adam, backward, forward, new_layers
 from minesweeper_np.core.arrays import segment_members, segment_starts
-from minesweeper_np.solver.guesses.learned.network import GRAIN, Network
+from minesweeper_np.solver.guesses.network import GRAIN, Network
 
 _WIDTHS = 64, 32
 _OUTPUT_SCALE = 0.1

@@ -24,13 +24,15 @@ from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints
 from minesweeper_np.core.errors import TooComplex
 from minesweeper_np.solver.analysis import Analysis
 from minesweeper_np.solver.guesses import endgame
-from minesweeper_np.solver.guesses.cluster_groups import Ways
-from minesweeper_np.solver.guesses.clusters import dead_and_sealed, list_clusters
-from minesweeper_np.solver.guesses.fifty_fifties import Allowance, allow_for_fifty_fifties
-from minesweeper_np.solver.guesses.learned.guess_features import Features, describe_guesses
-from minesweeper_np.solver.guesses.learned.network import learned_values, trained_network
-from minesweeper_np.solver.guesses.long_fifty_fifties import chain_boosts
+from minesweeper_np.solver.guesses.clusters import Ways, dead_and_sealed, list_clusters
+from minesweeper_np.solver.guesses.features import Features, describe_guesses
+from minesweeper_np.solver.guesses.fifty_fifties import (
+    Allowance,
+    allow_for_fifty_fifties,
+    chain_boosts,
+)
 from minesweeper_np.solver.guesses.lookahead import mean_values, plausible_guesses
+from minesweeper_np.solver.guesses.network import learned_values, trained_network
 from minesweeper_np.solver.guesses.safest import safest_cells
 from minesweeper_np.solver.guesses.stack import Stack, stack_of_views
 from minesweeper_np.solver.layouts import join_solutions
@@ -46,7 +48,7 @@ _CELLS_AT_ONCE = 1 << 17
 _POSITIONS_AT_ONCE = 256
 
 
-class Rule(IntEnum):
+class GuessRule(IntEnum):
     """Which rule chose a guess."""
 
     SAFEST = 0
@@ -66,7 +68,7 @@ class Plan(NamedTuple):
     revision: int = LATEST_REVISION
 
 
-class Guesses(NamedTuple):
+class Leaders(NamedTuple):
     """The leading guesses of each position, the best first."""
 
     rules: Ints  # (positions,)
@@ -85,7 +87,7 @@ class Chooser:
         self.ways = Ways(self.stack, self.clusters)
         self.allowance = _allowance(self.ways, plan)
 
-    def choose(self, log_layouts: Floats) -> Guesses:
+    def choose(self, log_layouts: Floats) -> Leaders:
         """Apply the rules in their order."""
         if self.plan.endgame:
             self._search_sealed()
@@ -123,10 +125,10 @@ class Chooser:
         return describe_guesses(self.ways, places, self.live, self.allowance, limit)
 
     def _pending(self) -> Bools:
-        pending: Bools = self.found.rules == Rule.SAFEST
+        pending: Bools = self.found.rules == GuessRule.SAFEST
         return pending
 
-    def _search(self, rule: Rule, position: int, cells: Ints, mined: Bools) -> None:
+    def _search(self, rule: GuessRule, position: int, cells: Ints, mined: Bools) -> None:
         is_first = self.plan.revision == 1
         steps = endgame.MAX_STEPS if is_first else _STEPS * self.plan.effort**2
         with suppress(TooComplex):
@@ -144,14 +146,14 @@ class Chooser:
         for cluster in (
             (self.sealed & (clusters.solutions <= endgame.MAX_LAYOUTS)).nonzero()[0].tolist()
         ):
-            if self.found.rules[position := clusters.position[cluster]] == Rule.SAFEST:
+            if self.found.rules[position := clusters.position[cluster]] == GuessRule.SAFEST:
                 places, mined = clusters.listing(cluster)
-                self._search(Rule.SEALED, position, self.stack.places.cells(places), mined)
+                self._search(GuessRule.SEALED, position, self.stack.places.cells(places), mined)
 
     def _take_fifty_fifties(self, places: Ints) -> None:
         places = np.sort(places[self._pending()[places // self.stack.places.stride]])
         positions, first = np.unique(places // self.stack.places.stride, return_index=True)
-        self.found.rules[positions] = Rule.FIFTY_FIFTY
+        self.found.rules[positions] = GuessRule.FIFTY_FIFTY
         self.found.cells[positions, 0] = self.stack.places.cells(places[first])
         self.found.scores[positions, 0] = 1 - self.stack.risks[places[first]]
 
@@ -163,11 +165,11 @@ class Chooser:
         is_listed = clusters.size[clusters.slots].sum(axis=1) + stack.interior_cells == undecided
         for position in (is_few & self._pending()).nonzero()[0].tolist():
             if is_listed[position]:
-                self._search(Rule.ENDGAME, position, *self._layouts(position))
+                self._search(GuessRule.ENDGAME, position, *self._layouts(position))
                 continue
             with suppress(TooComplex):
                 listed = endgame.list_endgame(stack.view(position), stack.total, limit)
-                self._search(Rule.ENDGAME, position, *listed[:2])
+                self._search(GuessRule.ENDGAME, position, *listed[:2])
 
     def _layouts(self, position: int) -> tuple[Ints, Bools]:
         """The undecided cells of a position whose clusters are all listed, and its layouts."""
@@ -200,7 +202,7 @@ class Chooser:
         is_guess = places >= 0
         rows = np.flatnonzero(is_guess.any(axis=1))[:, None]
         order = (-scores).argsort(axis=1, kind="stable")[rows[:, 0], : self.found.cells.shape[1]]
-        self.found.rules[rows] = Rule.LOOKAHEAD
+        self.found.rules[rows] = GuessRule.LOOKAHEAD
         cells = np.where(is_guess[rows, order], self.stack.places.cells(places[rows, order]), -1)
         self.found.cells[rows[:, 0]], self.found.scores[rows[:, 0]] = cells, scores[rows, order]
 
@@ -212,9 +214,9 @@ def _allowance(ways: Ways, plan: Plan) -> Allowance:
     return Allowance(np.zeros(places), np.ones(places), np.empty(0, dtype=np.int64))
 
 
-def _no_guesses(positions: int, leaders: int) -> Guesses:
-    rules = np.full(positions, int(Rule.SAFEST))
-    return Guesses(rules, np.full((positions, leaders), -1), np.zeros((positions, leaders)))
+def _no_guesses(positions: int, leaders: int) -> Leaders:
+    rules = np.full(positions, int(GuessRule.SAFEST))
+    return Leaders(rules, np.full((positions, leaders), -1), np.zeros((positions, leaders)))
 
 
 def _blocks(positions: Ints, cells: int) -> Iterator[Ints]:
@@ -224,7 +226,7 @@ def _blocks(positions: Ints, cells: int) -> Iterator[Ints]:
 
 def choose_guesses(
     views: Bytes, mines: int, analysis: Analysis, plan: Plan, leaders: int = 1
-) -> Guesses:
+) -> Leaders:
     """Up to 16 leading guesses for each of a stack of positions that have no safe cell.
 
     The first is the same for any number of `leaders`.
@@ -234,7 +236,7 @@ def choose_guesses(
         chooser = Chooser(stack_of_views(views[block], mines, chances[block]), plan, leaders)
         for whole, part in zip(found, chooser.choose(analysis.log_layouts[block]), strict=True):
             whole[block] = part
-    if len(rest := (found.rules == Rule.SAFEST).nonzero()[0]):
+    if len(rest := (found.rules == GuessRule.SAFEST).nonzero()[0]):
         found.cells[rest, 0] = cells = safest_cells(views[rest], chances[rest])
         found.scores[rest, 0] = 1 - chances.reshape(len(views), -1)[rest, cells]
     return found

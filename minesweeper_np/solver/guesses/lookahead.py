@@ -1,21 +1,52 @@
-"""Scores for the plausible guesses, by what each could lead to.
+"""The look-ahead: the numbers that each plausible guess may show, and what each is worth.
+
+Each guess has a group: the clusters that it touches, or all of them when the interior is so small
+that the total of mines ties them together. The group's joint solutions are summed into buckets, by
+their mines beside the guess and their mines in all. The buckets are then weighted for each count of
+mines on the guess's interior neighbours. Both steps are sparse matrix products. The result is exact
+for the cells of the group; the other clusters are taken to keep their risks.
 
 A score is the chance of surviving the guess, with allowance for 50/50s, times the mean value of the
 positions that it could give. One with a safe cell is worth about 1: more if it has many, or if they
 may open further. Any other is worth about the safety of its three safest cells.
 
 That formula is the whole look-ahead of revision 1, so its weights can never change. Revision 2
-starts from its value, which the network in `learned/` corrects.
+starts from its value, which `network.py` corrects.
 """
 
-import numpy as np
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
-from minesweeper_np.core.arrays import Bools, Floats, Ints, fold, segment_members, sums
-from minesweeper_np.solver.guesses.cluster_groups import Ways
-from minesweeper_np.solver.guesses.clusters import ONE
-from minesweeper_np.solver.guesses.outcomes import Outcomes, group_bits, list_outcomes
+import numpy as np
+from scipy.sparse import csc_array
+
+from minesweeper_np.core.arrays import (
+    Array,
+    Bools,
+    Floats,
+    Ints,
+    Words,
+    fold,
+    segment_members,
+    segment_starts,
+    sums,
+)
+from minesweeper_np.solver.guesses.clusters import (
+    CHOICES,
+    ONE,
+    WORD,
+    Clusters,
+    Groups,
+    Ways,
+    count_bits,
+    unpack,
+)
 from minesweeper_np.solver.guesses.stack import Stack
 
+_SMALL_INTERIOR = 30
+_PAIRS_AT_ONCE = 1 << 16  # of a guess and a solution; keeps the work in the cache
+_PAIRS_A_GUESS = 60  # what its outcomes cost, in such pairs
 CERTAIN = 1e-6
 _MARGIN = 0.88  # a guess is plausible if its safety is this share of the best
 _FRONTIER_GUESSES, _INTERIOR_GUESSES = 10, 6
@@ -31,6 +62,164 @@ _OPENING = 0.02
 _EXPOSED = 0.011  # if a safe cell touches the interior
 _CORNER = 0.007
 _DENSITY, _USUAL_DENSITY = 0.19, 0.21  # a guess in the interior is worth less where mines are dense
+
+
+class Outcomes(NamedTuple):
+    """A row for each guess and each number that it can show. Columns are the bits of its group."""
+
+    groups: Groups
+    places: Ints  # (groups, width): the place of each column, or 0, which is on the border
+    group: Ints
+    guess: Ints  # an index into the places that were asked about
+    shown: Ints  # the mines on the guess's undecided neighbours
+    chance: Floats  # of the number, if the guess is safe
+    risks: Floats  # (rows, width)
+    near: tuple[Ints, Floats]  # how many interior neighbours the guess has, and their risk
+    far: tuple[Ints, Floats]  # the same for the rest of the interior
+    variances: Floats  # like `risks`: of the group's mines in the cell's 3x3 box, if asked for
+
+
+def group_bits(clusters: Clusters, groups: Groups, group: Ints, places: Ints) -> Words:
+    """The bit of each of `places` in the solutions of its `group`, or 0. The two broadcast."""
+    slot = _slots(clusters, groups.position[group], places)
+    is_member = groups.members[group, slot] == clusters.cluster_at[places]
+    bits: Words = clusters.bit_at[places] * is_member << groups.shifts(clusters)[group, slot]
+    return bits
+
+
+def _slots(clusters: Clusters, position: Ints, places: Ints) -> Array:
+    """The slot of the cluster at each of `places`; 0 where there is none."""
+    owners = clusters.cluster_at[places]
+    return np.where(owners == clusters.blank, 0, owners - clusters.slots[position, 0])
+
+
+def _extent(clusters: Clusters, members: Ints) -> tuple[Floats, Ints]:
+    """The joint solutions and the cells of each row of `members`."""
+    solutions = clusters.solutions[members].prod(axis=1, dtype=np.float64)
+    return solutions, clusters.size[members].sum(axis=1)
+
+
+def _choose_groups(
+    stack: Stack, clusters: Clusters, places: Ints, limit: int
+) -> tuple[Groups, Ints, Ints]:
+    """The groups, narrowest first, then the guesses that fit in one and their groups, sorted."""
+    position, slots = places // stack.places.stride, clusters.slots.shape[1]
+    box = stack.places.boxes(places)
+    touched = (clusters.bit_at[box] > 0) * (1 << _slots(clusters, position, box))
+    solutions, cells = _extent(clusters, clusters.slots)
+    is_tied = (stack.interior_cells <= _SMALL_INTERIOR) & (solutions <= limit) & (cells <= WORD)
+    masks = np.where(is_tied[position], (1 << slots) - 1, np.bitwise_or.reduce(touched))
+    is_member = masks[:, None] >> np.arange(slots) & 1
+    members = np.where(is_member, clusters.slots[position], clusters.blank)
+    solutions, cells = _extent(clusters, members)
+    fitting = ((solutions <= limit) & (cells <= WORD)).nonzero()[0]
+    keys = ((cells * len(stack.mines) + position) << slots | masks)[fitting]
+    order = keys.argsort(kind="stable")
+    guess, is_first = fitting[order], np.diff(keys[order], prepend=-1) > 0
+    return Groups(position[guess[is_first]], members[guess[is_first]]), guess, is_first.cumsum() - 1
+
+
+def _column_places(clusters: Clusters, groups: Groups) -> Ints:
+    sizes = clusters.size[groups.members]
+    member, bit = segment_members(sizes.ravel())
+    places = np.zeros((len(sizes), sizes.sum(axis=1).max()), dtype=np.int64)
+    first_cells = clusters.first_cell[groups.members].ravel()
+    places[segment_members(sizes.sum(axis=1))] = clusters.place[first_cells[member] + bit]
+    return places
+
+
+def _boxes(stack: Stack, clusters: Clusters, groups: Groups, places: Ints) -> Words:
+    """The group's bits in the 3x3 box of each of its columns."""
+    boxes, (group, column) = np.zeros(places.shape, dtype=np.uint64), places.nonzero()
+    around = stack.places.boxes(places[group, column])
+    boxes[group, column] = group_bits(clusters, groups, group, around).sum(axis=0)
+    return boxes
+
+
+def _buckets(
+    clusters: Clusters, groups: Groups, group: Ints, own: Words, beside: Words, boxes: Words
+) -> tuple[Ints, Ints, Ints, Floats]:
+    """The guess, mines beside it and extra mines of each bucket, and its sums.
+
+    The sums are over its solutions: of the mine on each bit, of the mines in each of `boxes`, of
+    the squares of those, and in a last column of 1.
+    """
+    of_solution, bits = groups.solutions(clusters)
+    extra = count_bits(bits) - clusters.fewest[groups.members].sum(axis=1)[of_solution]
+    span = clusters.spread[groups.members].sum(axis=1)[group] + 1
+    sizes = (count_bits(beside) + 1) * span
+    guesses = np.bincount(group)
+    solution, guess = segment_members(guesses[of_solution])
+    guess += segment_starts(guesses)[of_solution][solution]
+    paired = bits[solution]
+    bucket = np.bitwise_count(paired & beside[guess]) * span[guess]
+    bucket += segment_starts(sizes)[guess] + extra[solution]
+    is_safe = (paired & own[guess] == 0).astype(np.float64)
+    bounds = np.append(0, guesses[of_solution].cumsum())
+    width = int(clusters.size[groups.members].sum(axis=1).max())
+    boxed = np.bitwise_count(bits[:, None] & boxes[of_solution])
+    terms = [unpack(bits, width), boxed, boxed * boxed, np.ones((len(bits), 1), dtype=np.uint8)]
+    matrix = csc_array((is_safe, bucket, bounds), shape=(sizes.sum(), len(bits)))
+    totals = matrix @ np.hstack(terms).astype(np.float64)
+    guess, rank = segment_members(sizes)
+    return guess, *np.divmod(rank, span[guess]), totals
+
+
+def _outcomes(
+    ways: Ways, groups: Groups, group: Ints, places: Ints, with_variances: bool
+) -> Outcomes:
+    stack, clusters = ways.stack, ways.clusters
+    columns = _column_places(clusters, groups)
+    boxes = _boxes(stack, clusters, groups, columns if with_variances else columns[:, :0])
+    own = group_bits(clusters, groups, group, places)
+    beside = group_bits(clusters, groups, group, stack.places.around(places)).sum(axis=0)
+    of_bucket, mines_beside, extra, totals = _buckets(clusters, groups, group, own, beside, boxes)
+    near = stack.interior_beside[places].astype(np.int64)
+    taken, position = near + stack.interior[places], groups.position[group]
+
+    options = (near[of_bucket] + 1) * (totals[:, -1] > 0)
+    bucket, near_mines = segment_members(options)
+    guess = of_bucket[bucket]
+    weights = ways.outside(groups, group, taken)[guess, extra[bucket] + near_mines]
+    weights *= CHOICES[near[guess], near_mines]
+    keys, counted = 9 * guess + mines_beside[bucket] + near_mines, weights * totals[bucket, -1]
+    by_key = sums(keys, counted, 9 * len(places))
+    shown = by_key.nonzero()[0]
+    row = np.maximum((by_key > 0).cumsum() - 1, 0)[keys]
+    shares = 1 / np.maximum(by_key, np.finfo(float).tiny)[keys]
+    shape = max(len(shown), 1), len(totals)
+    means = csc_array((weights * shares, row, np.append(0, options.cumsum())), shape=shape) @ totals
+    counted *= shares
+    near_total = sums(row, counted * near_mines, shape[0])[: len(shown)]
+    spent = sums(row, counted * extra[bucket], shape[0])[: len(shown)] + near_total
+
+    guess = shown // 9
+    elsewhere = ways.mean_extra[groups.others(clusters)].sum(axis=1)[group]
+    far = (stack.interior_cells[position] - taken)[guess]
+    far_total = (ways.spare[position] - elsewhere)[guess] - spent
+    chance = by_key[shown] / by_key.reshape(-1, 9).sum(axis=1)[guess]
+    near_part = near[guess], near_total / np.maximum(near[guess], 1)
+    far_part = far, far_total / np.maximum(far, 1)
+    risks, boxed = np.hsplit(means[: len(shown), :-1], [columns.shape[1]])
+    counts, squares = np.hsplit(boxed, 2)
+    parts = shown % 9, chance, risks, near_part, far_part, squares - counts * counts
+    return Outcomes(groups, columns, group[guess], guess, *parts)
+
+
+def list_outcomes(
+    ways: Ways, places: Ints, limit: int, *, with_variances: bool = False
+) -> Iterator[Outcomes]:
+    """The outcomes, a part at a time, of the guesses whose groups have up to `limit` solutions."""
+    stack, clusters = ways.stack, ways.clusters
+    groups, guess, group = _choose_groups(stack, clusters, places, limit)
+    pairs = (_extent(clusters, groups.members)[0] + _PAIRS_A_GUESS) * np.bincount(group)
+    part = (pairs.cumsum() - pairs) // _PAIRS_AT_ONCE
+    bounds = np.diff(part, prepend=-1, append=np.inf).nonzero()[0]
+    for low, high in pairwise(bounds):
+        rows = slice(*group.searchsorted([low, high]))
+        some = Groups(groups.position[low:high], groups.members[low:high])
+        found = _outcomes(ways, some, group[rows] - low, places[guess[rows]], with_variances)
+        yield found._replace(guess=guess[rows][found.guess])
 
 
 def _least(keys: Floats, count: int) -> Ints:

@@ -16,10 +16,10 @@ from minesweeper_np.core.checks import as_cell
 from minesweeper_np.core.codes import COVERED, MINE
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.windows import Window, around, shape_of
-from minesweeper_np.solver.arguments import GivenPositions, as_positions
-from minesweeper_np.solver.exact.counting import Solution
-from minesweeper_np.solver.exact.single_numbers import NO_NUMBER, Grid
-from minesweeper_np.solver.proofs.knowledge import know_each
+from minesweeper_np.solver.counting.counting import Solution
+from minesweeper_np.solver.counting.single_numbers import NO_NUMBER, Bordered
+from minesweeper_np.solver.positions import GivenPositions, as_positions
+from minesweeper_np.solver.proofs.clues import first_findings
 from minesweeper_np.solver.proofs.prover import Certain, Prover
 from minesweeper_np.solver.proofs.search import EXHAUSTIVE
 from minesweeper_np.solver.proofs.steps import Place, Proof
@@ -93,7 +93,7 @@ def provers(given: GivenPositions, goals: Sequence[Place | None]) -> Iterator[Pr
     """For each whole position, a prover that has found its proof, or None if there is none."""
     wanted = _wanted(given)
     if alone := given.solve_alone():
-        (known,) = know_each(given.views, [given.total], given.trust_flags)
+        (known,) = first_findings(given.views, [given.total], given.trust_flags)
         prover = Prover(known, goals[0] and known.place(goals[0]), wanted)
         yield prover if prover.is_done() or prover.search((alone[0] == 0, alone[0] == 1)) else None
         return
@@ -102,7 +102,7 @@ def provers(given: GivenPositions, goals: Sequence[Place | None]) -> Iterator[Pr
             raise given.failure(solution, part.start, int(solution.consistent.argmin()))
         totals = repeat(None) if given.mines is None else given.mines[part].tolist()
         safe, mined = solution.mask_of(0), solution.mask_of(1)
-        for index, known in enumerate(know_each(given.views[part], totals, given.trust_flags)):
+        for index, known in enumerate(first_findings(given.views[part], totals, given.trust_flags)):
             goal, is_exact = goals[part.start + index], solution.exact[index]
             prover = Prover(known, goal and known.place(goal), wanted)
             if prover.is_done() or prover.search((safe[index], mined[index]) if is_exact else None):
@@ -115,7 +115,7 @@ def provers(given: GivenPositions, goals: Sequence[Place | None]) -> Iterator[Pr
 
 def _wanted(given: GivenPositions) -> Bools:
     """The places of the caller's own cells."""
-    grid = Grid(1, *given.views.shape[1:])
+    grid = Bordered(1, *given.views.shape[1:])
     wanted = np.zeros(grid.stride, dtype=bool)
     given.inside(grid.unpad(wanted))[...] = True
     return wanted
@@ -134,7 +134,7 @@ def _prove_nearby(given: GivenPositions, goal: Place | None) -> tuple[bool, Proo
         if not solution.consistent[0]:
             shift = given.margins[0] - top, 0, given.margins[2] - left, 0
             raise part._replace(margins=shift).failure(solution, 0, 0)
-        (known,) = know_each(part.views, [None], given.trust_flags)
+        (known,) = first_findings(part.views, [None], given.trust_flags)
         place = goal and known.place((goal[0] - top, goal[1] - left))
         prover = Prover(known, place, _wanted(part))
         if prover.is_done():
@@ -178,7 +178,7 @@ def _cut_out(given: GivenPositions, window: Window) -> tuple[GivenPositions, Int
 def _survey(solution: Solution, depth: Ints, place: int) -> tuple[bool, int]:
     """Whether the frontier of `place` is clear of the cut, and how many such are uncertain."""
     frontiers, chances = solution.frontiers, solution.frontier_chances
-    near_edge = solution.deduction.grid.pad(depth < 2, 0)[frontiers.place] > 0
+    near_edge = solution.settled.grid.pad(depth < 2, 0)[frontiers.place] > 0
     is_enclosed = ~np.isin(frontiers.frontier, frontiers.frontier[near_edge])
     is_open = is_enclosed & (chances > 0) & (chances < 1) & solution.exact[0]
     return bool(is_enclosed[frontiers.place == place].all()), len(set(frontiers.frontier[is_open]))

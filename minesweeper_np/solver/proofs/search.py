@@ -10,8 +10,7 @@ from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import combinations, islice
 
-from minesweeper_np.solver.proofs.forcing import Clue, Forced, Work, forced
-from minesweeper_np.solver.proofs.knowledge import TOTAL, Knowledge, Reason
+from minesweeper_np.solver.proofs.clues import TOTAL, Clue, Findings, Forced, Reason, Work, forced
 
 EXHAUSTIVE = 3  # every step of up to so many clues is tried
 _MOST_MISSING = 7  # of a number that decides nothing by itself
@@ -22,14 +21,14 @@ _FIRST_NUMBERS = 8  # round a seed; then twice as many, and so on
 Found = tuple[Reason, Forced]
 
 
-class Search:
+class StepSearch:
     """The steps that lead toward `focus`, a cell whose surroundings are tried first.
 
     `certain` holds the undecided cells that can be proved at all, or is None if they are unknown.
     """
 
     def __init__(
-        self, known: Knowledge, focus: int | None, certain: set[int] | None, work: Work
+        self, known: Findings, focus: int | None, certain: set[int] | None, work: Work
     ) -> None:
         self.known, self.certain, self.work = known, certain, work
         self.has_total = known.total is not None

@@ -1,18 +1,26 @@
-"""A proof as users get it: a chain of steps, each with its cells and its sentences."""
+"""A proof as users get it: a chain of steps, each with its cells and its sentences.
+
+Most steps of several clues are one argument. The clues fall into two sides, and no two on a side
+share a cell. One side needs more mines than the other by just the cells that it has to itself, so
+those are mines, and the cells that the other side has to itself are safe. Any other step lists
+what each clue needs, and then follows the opposite of its verdict to a contradiction.
+"""
 
 import re
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, replace
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.words import counted
-
-Place = tuple[int, int]  # (row, col)
+from minesweeper_np.solver.proofs.clues import Clue, Findings, Place as Place, Rest
 
 _MOST_TOLD_ALIKE = 6  # more one-number steps in a row, on the way to the total, are summed up
 _WRITTEN_CELL = re.compile(r"\((-?\d+), (-?\d+)\)")
 _FARTHEST = 2**62
+_MOST_LISTED = 12  # cells or numbers in one list; the step's fields have them all
+_MOST_ARGUED = 60  # clues; a larger step is only stated
 
 
 @dataclass(frozen=True)
@@ -114,3 +122,198 @@ def _summed_up(steps: list[Step]) -> str:
         f"Mark what each number shows by itself, starting with the one at {steps[0].clues[0]}: "
         f"{len(steps):,} such steps find {' and '.join(found)}."
     )
+
+
+class _Side(NamedTuple):
+    """Clues that share no cell, as one."""
+
+    numbers: list[int]
+    cells: frozenset[int]
+    missing: int
+
+
+def _joined(words: list[str], count: int) -> str:
+    if count > len(words):
+        words = [*words, f"{count - len(words):,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _sentence(words: str) -> str:
+    return f"{words[0].upper()}{words[1:]}."
+
+
+class Wording:
+    """The sentences of one step, in which `numbers` say `clues` and so decide `cells`."""
+
+    def __init__(
+        self, known: Findings, numbers: Iterable[int], clues: list[Clue], cells: Collection[int]
+    ) -> None:
+        self.known, self.decided = known, cells
+        self.clues = dict(zip(numbers, clues, strict=True))
+
+    def text(self, rest: Rest | None) -> str:
+        """The step, which uses the total if `rest` is given."""
+        if rest is not None:
+            parts = self._with_total(rest)
+        elif len(self.clues) == 1:
+            parts = [self._alone()]
+        else:
+            parts = self._by_sides() or self._by_trial()
+        return " ".join(map(_sentence, parts))
+
+    def _cells(self, places: Collection[int]) -> str:
+        shown = sorted(places)[:_MOST_LISTED]
+        return _joined([str(self.known.cell(place)) for place in shown], len(places))
+
+    def _names(self, *numbers: int) -> str:
+        shown = sorted(numbers)[:_MOST_LISTED]
+        names = [f"the {self.known.codes[n]} at {self.known.cell(n)}" for n in shown]
+        return _joined(names, len(numbers))
+
+    def _are(self, places: Collection[int], are_mines: bool) -> str:
+        forms = ("is a mine", "are mines") if are_mines else ("is safe", "are safe")
+        return f"{self._cells(places)} {forms[len(places) > 1]}"
+
+    def _verdict(self) -> str:
+        mines = set(filter(self.known.is_mine, self.decided))
+        kinds = (mines, True), (set(self.decided) - mines, False)
+        return ", and ".join(self._are(*kind) for kind in kinds if kind[0])
+
+    def _side(self, numbers: list[int]) -> _Side:
+        clues = [self.clues[number] for number in numbers]
+        cells = frozenset[int]().union(*(clue.cells for clue in clues))
+        return _Side(numbers, cells, sum(clue.missing for clue in clues))
+
+    def _needs(self, side: _Side) -> str:
+        """Such as "the 2 at (0, 1) needs 1 more mine"."""
+        has_some = sum(self.known.codes[number] for number in side.numbers) > side.missing
+        mines = counted(side.missing, "more mine" if has_some else "mine")
+        if len(side.numbers) == 1:
+            return f"{self._names(*side.numbers)} needs {mines}"
+        return f"{self._names(*side.numbers)} need {mines} in separate cells"
+
+    def _alone(self) -> str:
+        ((number, (cells, missing)),) = self.clues.items()
+        name, shown, verdict = self._names(number), self.known.codes[number], self._verdict()
+        around = [number + step for step in self.known.offsets if number + step not in cells]
+        mines = list(filter(self.known.is_mine, around))
+        if not shown:
+            return f"{name} has no mine beside it, so {verdict}"
+        if not missing:
+            has = "its mine" if shown == 1 else "both its mines" if shown == 2 else "all its mines"
+            return f"{name} already has {has}, at {self._cells(mines)}, so {verdict}"
+        if mines or any(self.known.time[cell] for cell in around):
+            needs, room = self._needs(self._side([number])), counted(missing, "cell")
+            return f"{needs} and has only {room} left, so {verdict}"
+        return f"{name} touches only {counted(missing, 'covered cell')}, so {verdict}"
+
+    def two_sides(self) -> tuple[_Side, _Side] | None:
+        """The clues in two sides, with the one that needs more mines first, if they allow it."""
+        order = [next(iter(self.clues))]
+        side_of = {order[0]: False}
+        for number in order:
+            for other in sorted(self.known.numbers_beside(self.clues[number].cells)):
+                if other == number or other not in self.clues:
+                    continue
+                if other not in side_of:
+                    side_of[other] = not side_of[number]
+                    order.append(other)
+                elif side_of[other] == side_of[number]:
+                    return None
+        one, two = (self._side([n for n in order if side_of[n] == side]) for side in (False, True))
+        for more, fewer in ((one, two), (two, one)):
+            is_tight = more.missing - fewer.missing == len(more.cells - fewer.cells)
+            if is_tight and (more.cells ^ fewer.cells).issuperset(self.decided):
+                return more, fewer
+        return None
+
+    def _by_sides(self) -> list[str] | None:
+        if (sides := self.two_sides()) is None:
+            return None
+        more, fewer = sides
+        own, theirs = more.cells - fewer.cells, fewer.cells - more.cells
+        other = "its other" if len(fewer.numbers) == 1 else "their other"
+        other += " cells" if len(theirs) > 1 else " cell"
+        cleared = f"{other} {self._are(theirs, False)}" if theirs else ""
+        those = "that mine" if fewer.missing == 1 else "those mines"
+        if not own:
+            touches = "it touches" if len(fewer.numbers) == 1 else "they touch"
+            return [
+                f"{self._needs(more)} among {self._cells(more.cells)}",
+                f"{self._needs(fewer)}, and {touches} all of those cells",
+                f"so {those} must be there, and {cleared}",
+            ]
+        parts = [
+            f"{self._needs(more)}, but {self._needs(fewer)}",
+            f"so the cells that they share, {self._cells(more.cells & fewer.cells)}, "
+            f"hold at most {fewer.missing}",
+            f"that leaves {len(own)} for {self._names(*more.numbers)} with only "
+            f"{counted(len(own), 'other cell')}, so {self._are(own, True)}",
+        ]
+        if theirs:
+            holds = f"the shared cells then hold exactly {fewer.missing}"
+            parts.append(f"{holds}, which satisfies {self._names(*fewer.numbers)}, so {cleared}")
+        return parts
+
+    def _with_total(self, rest: Rest) -> list[str]:
+        total, verdict = self.known.total or 0, self._verdict()
+        if not rest.mines:
+            found = f"all {total:,} mines of the board are found"
+            few = {0: "the board has no mine", 1: "the board's only mine is found"}
+            return [f"{few.get(total, found)}, so {verdict}"]
+        left = f"the board has {counted(total, 'mine')}"
+        if rest.mines < total:
+            left += f", and with {total - rest.mines:,} found that leaves {rest.mines:,}"
+        if not self.clues:
+            return [left, f"there is just one undecided cell for each, so {verdict}"]
+        side = self._side(list(self.clues))
+        is_apart = len(side.cells) == sum(len(clue.cells) for clue in self.clues.values())
+        room = rest.cells - len(side.cells)
+        if not is_apart or not side.cells.isdisjoint(self.decided):
+            return [left, *self._by_trial(room)]
+        needs = f"{self._needs(side)} among {self._cells(side.cells)}"
+        if side.missing == rest.mines:
+            return [left, needs, f"no mine is left for any other cell, so {verdict}"]
+        others = f"{counted(room, 'mine')} for the {counted(room, 'other undecided cell')}"
+        return [left, needs, f"that leaves {others}, so {verdict}"]
+
+    def _by_trial(self, room: int | None = None) -> list[str]:
+        """What each clue needs, and why that settles it. `room` counts the cells beside none."""
+        if len(self.clues) > _MOST_ARGUED:
+            names = self._names(*self.clues)
+            return [f"in every way to satisfy the numbers, which are {names}, {self._verdict()}"]
+        parts = [
+            f"{self._needs(self._side([number]))} among {self._cells(clue.cells)}"
+            for number, clue in self.clues.items()
+        ]
+        if room is not None:
+            if room:
+                parts.append(f"the rest must fit in the {counted(room, 'other undecided cell')}")
+            return [*parts, f"in every way to meet these needs and that total, {self._verdict()}"]
+        trials = [trial for cell in sorted(self.decided) if (trial := self._suppose(cell))]
+        if not trials:
+            return [*parts, f"in every way to meet all these needs, {self._verdict()}"]
+        if len(self.decided) == 1:
+            return [*parts, *trials[0], f"so {self._verdict()}"]
+        trial = min(trials, key=len)
+        return [*parts, *trial, f"trying each cell in turn shows that {self._verdict()}"]
+
+    def _suppose(self, cell: int) -> list[str] | None:
+        """How single numbers lead from the opposite of the verdict on `cell` to a contradiction."""
+        supposed = {cell: not self.known.is_mine(cell)}
+        parts = [f"suppose that {self._are([cell], supposed[cell])}"]
+        while True:
+            moves = []
+            for number, (cells, missing) in self.clues.items():
+                free = cells.difference(supposed)
+                missing -= sum(supposed.get(other, False) for other in cells)
+                if not 0 <= missing <= len(free):
+                    fault = "too many mines" if missing < 0 else "too few mines"
+                    return [*parts, f"but now {self._names(number)} has {fault}"]
+                if free and missing in (0, len(free)):
+                    moves.append((number, free, missing > 0))
+            if not moves:
+                return None
+            number, free, are_mines = moves[0]
+            supposed |= dict.fromkeys(free, are_mines)
+            parts.append(f"{self._names(number)} then shows that {self._are(free, are_mines)}")

@@ -7,11 +7,10 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.solver.guesses import choice
+from minesweeper_np.solver.guesses import choice, network
 from minesweeper_np.solver.guesses.choice import Chooser, Plan, choose_guesses
 from minesweeper_np.solver.guesses.endgame import move_chances
-from minesweeper_np.solver.guesses.learned import network
-from minesweeper_np.solver.guesses.outcomes import list_outcomes
+from minesweeper_np.solver.guesses.lookahead import list_outcomes
 from minesweeper_np.solver.guesses.stack import stack_of_views
 from tests.solver.plain_play import guess_positions
 

@@ -4,7 +4,7 @@ import numpy as np
 
 import minesweeper_np as ms
 from minesweeper_np.solver.guesses.clusters import list_clusters
-from minesweeper_np.solver.guesses.long_fifty_fifties import chain_boosts
+from minesweeper_np.solver.guesses.fifty_fifties import chain_boosts
 from minesweeper_np.solver.guesses.stack import stack_of_views
 from tests.solver.brute import picture
 from tests.solver.plain_play import guess_positions

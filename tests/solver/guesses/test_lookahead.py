@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.solver.guesses.cluster_groups import Ways
-from minesweeper_np.solver.guesses.clusters import dead_and_sealed, list_clusters
+from minesweeper_np.solver.guesses.clusters import Ways, dead_and_sealed, list_clusters
 from minesweeper_np.solver.guesses.fifty_fifties import allow_for_fifty_fifties
-from minesweeper_np.solver.guesses.outcomes import group_bits, list_outcomes
+from minesweeper_np.solver.guesses.lookahead import group_bits, list_outcomes
 from minesweeper_np.solver.guesses.stack import stack_of_views
 from tests.solver.brute import picture
 from tests.solver.plain_play import guess_positions

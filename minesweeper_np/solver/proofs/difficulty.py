@@ -13,8 +13,8 @@ from minesweeper_np.core.arrays import Bools, Ints
 from minesweeper_np.core.codes import FLAG, MINE
 from minesweeper_np.core.errors import TooComplex
 from minesweeper_np.core.views import is_covered
-from minesweeper_np.solver.arguments import GivenPositions, as_positions
-from minesweeper_np.solver.exact.single_numbers import UNDECIDED, Deduction, deduce
+from minesweeper_np.solver.counting.single_numbers import UNDECIDED, Settled, settle_singles
+from minesweeper_np.solver.positions import GivenPositions, as_positions
 from minesweeper_np.solver.proofs.proof import provers
 
 _UNGRADED = -1
@@ -52,9 +52,7 @@ def difficulty(
     for part, solution in given.solve(certainty_only=True):
         own = given.take(part)
         covered = given.inside(is_covered(own.views))
-        is_easy = (
-            given.inside(solution.deduction.grid.unpad(solution.deduction.cells)) == 0
-        ) & covered
+        is_easy = (given.inside(solution.settled.grid.unpad(solution.settled.cells)) == 0) & covered
         is_easy = is_easy.any(axis=(1, 2))
         if not solution.consistent.all():
             raise given.failure(solution, part.start, int(solution.consistent.argmin()))
@@ -80,9 +78,9 @@ def _grade_by_pairs(given: GivenPositions, undecided_mines: Ints) -> Ints:
     if given.trust_flags:
         views[views == FLAG] = MINE
     while len(left):
-        deduction = deduce(views)
-        safe, mined = _pair_verdicts(deduction)
-        safe |= deduction.grid.unpad(deduction.cells) == 0
+        settled = settle_singles(views)
+        safe, mined = _pair_verdicts(settled)
+        safe |= settled.grid.unpad(settled.cells) == 0
         is_graded = given.inside(safe & is_covered(views)).any(axis=(1, 2))
         grades[left[is_graded]] = 2
         views[mined] = MINE
@@ -93,13 +91,13 @@ def _grade_by_pairs(given: GivenPositions, undecided_mines: Ints) -> Ints:
     return grades
 
 
-def _pair_verdicts(deduction: Deduction) -> tuple[Bools, Bools]:
+def _pair_verdicts(settled: Settled) -> tuple[Bools, Bools]:
     """The cells that two numbers together prove safe, and prove mines."""
-    grid = deduction.grid
-    numbers = (deduction.is_number & (deduction.undecided != 0)).nonzero()[0]
-    is_undecided = deduction.cells[numbers[:, None] + grid.offsets] == UNDECIDED
+    grid = settled.grid
+    numbers = (settled.is_number & (settled.undecided != 0)).nonzero()[0]
+    is_undecided = settled.cells[numbers[:, None] + grid.offsets] == UNDECIDED
     cells = np.bitwise_or.reduce(is_undecided * _BITS, axis=1)
-    index_at = np.full(len(deduction.cells) + 2 * grid.cols + 4, -1, dtype=np.int32)
+    index_at = np.full(len(settled.cells) + 2 * grid.cols + 4, -1, dtype=np.int32)
     index_at[numbers] = np.arange(len(numbers))
     partners = index_at[numbers[:, None] + _LATER @ [grid.cols + 1, 1]]
     first, direction = (partners >= 0).nonzero()
@@ -107,10 +105,10 @@ def _pair_verdicts(deduction: Deduction) -> tuple[Bools, Bools]:
     shared = cells[first] & cells[second] << shift
     own = np.array([cells[first] ^ shared, cells[second] ^ shared >> shift])
     pairs = np.array([first, second])
-    missing = deduction.missing[numbers[pairs]].astype(np.int8)
+    missing = settled.missing[numbers[pairs]].astype(np.int8)
     # One needs more mines than the other by just the cells that it has to itself.
     has_more = (missing - missing[::-1] == np.bitwise_count(own)) & (shared != 0)
-    masks = np.zeros((2, len(deduction.cells)), dtype=bool)
+    masks = np.zeros((2, len(settled.cells)), dtype=bool)
     for mask, chosen in zip(masks, (has_more[::-1], has_more), strict=True):
         pair, neighbour = (own[chosen][:, None] & _BITS).nonzero()
         mask[numbers[pairs[chosen]][pair] + grid.offsets[neighbour]] = True

@@ -3,7 +3,7 @@ from functools import reduce
 import numpy as np
 import pytest
 
-from minesweeper_np.solver.exact.products import Polynomials, multiply_all, outside_weights
+from minesweeper_np.solver.counting.totals import Polynomials, multiply_all, outside_weights
 
 
 @pytest.mark.parametrize("factor", [[1, 0, 3], [2, 1, 1], [1, 0, 0, 1000]])

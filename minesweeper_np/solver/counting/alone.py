@@ -16,8 +16,13 @@ import numpy as np
 from scipy.special import gammaln
 
 from minesweeper_np.core.arrays import Bytes, Floats
-from minesweeper_np.solver.exact.counting import mine_chances
-from minesweeper_np.solver.exact.single_numbers import KNOWN_MINE, UNDECIDED, Deduction, deduce
+from minesweeper_np.solver.counting.counting import mine_chances
+from minesweeper_np.solver.counting.single_numbers import (
+    KNOWN_MINE,
+    UNDECIDED,
+    Settled,
+    settle_singles,
+)
 
 _MOST_BOARD_CELLS = 10_000
 _MOST_NUMBERS, _MOST_CELLS, _MOST_STATES = 100, 120, 1500  # past these, NumPy is as quick
@@ -57,11 +62,11 @@ def solve_alone(
     """The probabilities of one checked view and the log of its layouts; None if it is declined."""
     if view.size > _MOST_BOARD_CELLS:
         return None
-    deduction = deduce(view[np.newaxis], trust_flags=trust_flags)
-    grid, cells = deduction[:2]
+    settled = settle_singles(view[np.newaxis], trust_flags=trust_flags)
+    grid, cells = settled[:2]
     is_mine, is_undecided = cells == KNOWN_MINE, cells == UNDECIDED
     try:
-        frontiers = _sweep_all(deduction, min(max_states, _MOST_STATES))
+        frontiers = _sweep_all(settled, min(max_states, _MOST_STATES))
         places = [cell for frontier in frontiers for cell in frontier.cells]
         interior = int(np.count_nonzero(is_undecided)) - len(places)
         left = mines - int(np.count_nonzero(is_mine))
@@ -76,9 +81,9 @@ def solve_alone(
     return grid.unpad(by_place)[0].copy(), log_layouts
 
 
-def _sweep_all(deduction: Deduction, states_left: int) -> list[_Frontier]:
+def _sweep_all(settled: Settled, states_left: int) -> list[_Frontier]:
     """The frontiers in the order of their first cells, each swept from one of its ends."""
-    grid, cells, is_number, missing, undecided = deduction
+    grid, cells, is_number, missing, undecided = settled
     numbers = (is_number & (missing | undecided).astype(bool)).nonzero()[0].tolist()
     if len(numbers) > _MOST_NUMBERS:
         raise _Declined

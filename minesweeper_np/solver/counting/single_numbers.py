@@ -26,7 +26,7 @@ _CELLS_PER_VISIT = 400  # a stencil passes this many cells in the time that one 
 _FEWEST_VISITS = 100  # a round of visits costs this many even when it makes none
 
 
-class Grid(NamedTuple):
+class Bordered(NamedTuple):
     """Where the cells of a stack lie in its flat, bordered array."""
 
     positions: int
@@ -64,22 +64,24 @@ class Grid(NamedTuple):
         return bordered_box(combine, flat, self.cols + 1)
 
 
-class Deduction(NamedTuple):
+class Settled(NamedTuple):
     """A stack once the rules give no more. All arrays are flat and bordered."""
 
-    grid: Grid
+    grid: Bordered
     cells: Bytes  # 0, UNDECIDED or KNOWN_MINE
     is_number: Bools
     missing: Bytes  # a number's mines that are not known yet; wraps round if it has too many
     undecided: Bytes  # how many undecided neighbours a number has
 
 
-def deduce(views: Bytes, *, trust_flags: bool = False, rounds: Array | None = None) -> Deduction:
+def settle_singles(
+    views: Bytes, *, trust_flags: bool = False, rounds: Array | None = None
+) -> Settled:
     """Apply both rules to checked views, (positions, rows, cols), until nothing changes.
 
     `rounds`, a flat and bordered array of zeros, gets the round in which each cell was decided.
     """
-    grid = Grid(*views.shape)
+    grid = Bordered(*views.shape)
     codes = grid.pad(views, NO_NUMBER)
     is_number = codes < COVERED
     first_mine_code = FLAG if trust_flags else MINE
@@ -87,7 +89,7 @@ def deduce(views: Bytes, *, trust_flags: bool = False, rounds: Array | None = No
     cells = is_mine.view(np.uint8) * np.uint8(KNOWN_MINE)
     cells |= ((codes < first_mine_code) ^ is_number).view(np.uint8)
     codes |= (~is_number).view(np.uint8) * np.uint8(NO_NUMBER)
-    return Deduction(grid, cells, is_number, *_settle(grid, codes, cells, rounds))
+    return Settled(grid, cells, is_number, *_settle(grid, codes, cells, rounds))
 
 
 def _shortfalls(numbers: Bytes, box_sums: Bytes) -> tuple[Bytes, Bytes]:
@@ -102,7 +104,9 @@ def _verdicts(missing: Bytes, undecided: Bytes) -> Bytes:
     return verdicts
 
 
-def _settle(grid: Grid, numbers: Bytes, cells: Bytes, rounds: Array | None) -> tuple[Bytes, Bytes]:
+def _settle(
+    grid: Bordered, numbers: Bytes, cells: Bytes, rounds: Array | None
+) -> tuple[Bytes, Bytes]:
     """Decide `cells` in place, and return the shortfalls that remain."""
     clock = count(1)
     while True:

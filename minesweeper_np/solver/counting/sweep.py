@@ -6,6 +6,11 @@ the branches that break a number, and merges equal keys. Each branch adds a cons
 a frontier, so both halves stay sorted and the sort is a single merge.
 
 The layers of states are kept. Walking them backwards gives each cell's share of the solutions.
+
+From the top, a key holds the frontier, the mines used so far, and a 4-bit slot for each
+half-counted number with the mines that it still misses. That is at most 7, so the top bit of a slot
+is free to show an overflow, and one addition checks all the numbers at once. A number holds its
+slot from its first cell to its last, and then hands it on.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,21 +20,135 @@ from typing import NamedTuple
 import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, Words, fold, segment_starts
-from minesweeper_np.solver.exact.budget import Budget
-from minesweeper_np.solver.exact.frontiers import Frontiers
-from minesweeper_np.solver.exact.ordering import narrower_order, reordered
-from minesweeper_np.solver.exact.state_packing import (
-    FRONTIER_BITS,
-    FRONTIER_SHIFT,
-    Moves,
-    key_words,
+from minesweeper_np.solver.counting.frontiers import (
+    Frontiers,
+    NumberSpans,
+    narrower_order,
     number_spans,
-    plan_moves,
+    reordered,
 )
 
+_BASE_STATES, _STATES_A_CELL = 2_000_000, 10
+_STATES_AT_ONCE = 8_000_000  # in all the positions that are solved together
+FRONTIER_BITS = 13
+FRONTIER_SHIFT = np.uint64(64 - FRONTIER_BITS)
+_SLOTS_A_WORD = 16
+_SHORT_HEAD, _LONG_HEAD = 5, 11  # the slots' worth of bits that the frontier and the mines take
+_MOST_SHORT_CELLS = 2 ** (4 * _SHORT_HEAD - FRONTIER_BITS) - 1
+_EVERY_SLOT = 0x1111_1111_1111_1111
 # Up to here a count is below 2**400, and no weight divided by it underflows.
 _MOST_PLAIN_CELLS = 400
 _USUAL_KIND = 2  # of frontier: its keys take one word, and its counts are plain
+
+
+def default_max_states(cells: int) -> int:
+    """The budget of a position on a board of `cells`."""
+    return _BASE_STATES + _STATES_A_CELL * cells
+
+
+class Crowded(Exception):
+    """The positions together hold too many states, and must be solved in smaller groups."""
+
+
+class Budget:
+    """Charges are only noted until the whole stack has used as much as one position may."""
+
+    def __init__(self, positions: int, max_states: int) -> None:
+        self.exceeded = np.zeros(positions, dtype=bool)
+        self._max_states = max_states
+        self._spent = np.zeros(positions, dtype=np.int64)
+        self._total = 0
+        self._noted: list[tuple[Ints, Ints, int]] = []
+
+    def charge(self, positions: Ints, states: Ints) -> None:
+        """Charge each of `positions` its number of `states`."""
+        np.add.at(self._spent, positions, states)
+        self.exceeded = self._spent > self._max_states
+        self._add_to_total(int(states.sum()))
+
+    def allow(self, positions: Ints, members: Ints, words: int) -> Bools | None:
+        """Charge for a state of each `positions[members]`. Which may go on; `None` is all."""
+        self._add_to_total(len(members) * words)
+        self._noted.append((positions, members, words))
+        if self._total <= self._max_states:
+            return None
+        for owners, states, cost in self._noted:
+            np.add.at(self._spent, owners[states], cost)
+        self._noted.clear()
+        self.exceeded = self._spent > self._max_states
+        return ~self.exceeded[positions[members]] if self.exceeded.any() else None
+
+    def _add_to_total(self, states: int) -> None:
+        self._total += states
+        if self._total > _STATES_AT_ONCE and len(self._spent) > 1:
+            raise Crowded
+
+
+class Moves(NamedTuple):
+    """What each cell does to a key."""
+
+    changes: Words  # (2, cells, words): added to the key if the cell is safe, and if it is a mine
+    headroom: Words  # (cells, words): overflows a slot that misses more mines than it has cells
+    overflow: Words  # (words,): the top bit of each slot
+    mines_shift: np.uint64
+
+
+def key_words(frontiers: Frontiers, spans: NumberSpans) -> Ints:
+    """The words that each frontier's keys take: a power of two, so that few kinds arise."""
+    closing = np.bincount(spans.last, minlength=len(frontiers.place))
+    half_counted = np.arange(1, len(spans.first) + 1) - segment_starts(closing)[spans.first]
+    width = fold(np.maximum, spans.frontier, half_counted, len(frontiers.size), 0)
+    words = np.ones_like(width)
+    wide = (width > _SLOTS_A_WORD - _SHORT_HEAD) | (frontiers.size > _MOST_SHORT_CELLS)
+    if wide.any():
+        needed = np.maximum((width[wide] + _LONG_HEAD) / _SLOTS_A_WORD, 2)
+        words[wide] = 2 ** np.ceil(np.log2(needed))
+    return words
+
+
+def _assign_slots(spans: NumberSpans, slots: int, swept: Bools) -> Ints:
+    """A slot for each span. Once all are taken, the next to open gets the next that was freed."""
+    index = np.arange(len(spans.first))
+    rank = index - segment_starts(np.bincount(spans.frontier))[spans.frontier]
+    rank *= swept[spans.frontier]  # the others may need more slots than there are
+    heirs = (rank >= slots).nonzero()[0]
+    if not len(heirs):
+        return rank
+    holder = index
+    holder[heirs] = spans.last.argsort(kind="stable")[heirs - slots]
+    while len(heirs):  # pointer jumping, back to the first holder of each slot
+        holder[heirs] = earlier = holder[holder[heirs]]
+        heirs = heirs[rank[earlier] >= slots]
+    return rank[holder]
+
+
+def plan_moves(
+    frontiers: Frontiers, spans: NumberSpans, words: int, counts_mines: Bools, swept: Bools
+) -> Moves:
+    """The tables of the `swept` frontiers, which fit `words`. The masks are over frontiers."""
+    head = _SHORT_HEAD if words == 1 else _LONG_HEAD
+    slot = _assign_slots(spans, words * _SLOTS_A_WORD - head, swept) + head
+    word = slot >> 4
+    unit = np.uint64(1 << 60) >> (4 * (slot & 15)).view(np.uint64)
+
+    def table(cells: Ints, in_word: Ints, values: Words) -> Words:
+        entries = cells if words == 1 else cells * words + in_word
+        return fold(np.add, entries, values, len(frontiers.place) * words, 0).reshape(-1, words)
+
+    span_of = np.empty_like(spans.number)
+    span_of[spans.number] = np.arange(len(span_of))
+    link_span = span_of[frontiers.link_number]
+    touched = table(frontiers.link_cell, word[link_span], unit[link_span])
+    missing = table(spans.first, word, unit * frontiers.missing[spans.number].view(np.uint64))
+    opened = table(spans.first, word, unit * frontiers.degree[spans.number].view(np.uint64))
+    cells_left = (opened - touched).cumsum(axis=0)  # back to 0 at the end of each frontier
+
+    ones = np.full(words, _EVERY_SLOT, dtype=np.uint64)
+    ones[0] >>= np.uint64(4 * head)
+    mines_shift = np.uint64(64 - 4 * head)
+    if_mine = missing - touched
+    if_mine[:, 0] += counts_mines.astype(np.uint64).repeat(frontiers.size) << mines_shift
+    return Moves(np.array([missing, if_mine]), 7 * ones - cells_left, 8 * ones, mines_shift)
 
 
 class Arithmetic(NamedTuple):

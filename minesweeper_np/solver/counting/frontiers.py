@@ -3,6 +3,11 @@
 Frontiers are independent but for the total of mines. They are the connected components of one
 sparse graph of cells and numbers. Each is put in breadth-first order from one of its ends, so that
 a sweep along it has few numbers half-counted at any time.
+
+Breadth-first search walks all the branches of a frontier abreast, and their states multiply. Here
+the half-counted number that adds the fewest others is always finished next, so a branch tends to
+close before another opens. That takes a step in Python for each number, which only a frontier too
+wide for one word repays: about one in a thousand in expert games.
 """
 
 from typing import NamedTuple
@@ -11,8 +16,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
-from minesweeper_np.core.arrays import Array, Bools, Ints, fold, segment_starts
-from minesweeper_np.solver.exact.single_numbers import UNDECIDED, Deduction
+from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, fold, segment_starts, sums
+from minesweeper_np.solver.counting.single_numbers import UNDECIDED, Settled
+
+_MOST_CELLS, _MOST_HALF_COUNTED = 5000, 40  # past these no order brings a frontier within reach
+_MOST_CELLS_A_POSITION = 50_000  # keeps a refusal prompt
+_STATES_A_NUMBER = 1.5  # roughly the factor that each half-counted number adds
+_STATES_PER_SEARCHED_CELL = 100  # as many are swept in the time that the search spends on a cell
 
 
 class Frontiers(NamedTuple):
@@ -56,14 +66,14 @@ class Links(NamedTuple):
     to_numbers: Array  # int32: the nodes of the numbers of each cell in turn
 
 
-def find_frontiers(deduction: Deduction) -> Frontiers:
+def find_frontiers(settled: Settled) -> Frontiers:
     """The frontiers of positions whose numbers can each be met."""
-    grid = deduction.grid
-    is_open = deduction.is_number & (deduction.undecided != 0)
+    grid = settled.grid
+    is_open = settled.is_number & (settled.undecided != 0)
     numbers = is_open.nonzero()[0]
     if not len(numbers):
         return Frontiers(*[numbers] * len(Frontiers._fields))
-    link_number, linked = _links(numbers, grid.offsets, deduction.cells == UNDECIDED)
+    link_number, linked = _links(numbers, grid.offsets, settled.cells == UNDECIDED)
     is_linked = np.zeros(len(is_open), dtype=bool)
     is_linked[linked] = True
     cells = is_linked.nonzero()[0]
@@ -73,7 +83,7 @@ def find_frontiers(deduction: Deduction) -> Frontiers:
     node_at[cells] = np.arange(len(cells))
     node_at[numbers] = np.arange(len(cells), len(cells) + len(numbers))
     links = Links(link_number, node_at[linked], np.bincount(back_cell), node_at[back_linked])
-    missing, degree = deduction.missing[numbers], deduction.undecided[numbers]
+    missing, degree = settled.missing[numbers], settled.undecided[numbers]
     return join_frontiers(cells, cells // grid.stride, missing, degree, links)
 
 
@@ -140,3 +150,90 @@ def _sweep_order(graph: csr_array, frontier: Ints, firsts: Ints) -> Ints:
     # NumPy sorts 16-bit keys by radix.
     keys = frontier[inward].astype(np.min_scalar_type(len(firsts)))
     return inward[keys.argsort(kind="stable")]
+
+
+class NumberSpans(NamedTuple):
+    """When each number is half-counted, with the numbers in the order that they open."""
+
+    number: Ints
+    first: Ints  # its first cell
+    last: Ints
+    frontier: Ints
+
+
+def number_spans(frontiers: Frontiers) -> NumberSpans:
+    numbers, cells = len(frontiers.degree), len(frontiers.place)
+    first = fold(np.minimum, frontiers.link_number, frontiers.link_cell, numbers, cells)
+    last = fold(np.maximum, frontiers.link_number, frontiers.link_cell, numbers, 0)
+    order = first.argsort(kind="stable")
+    first = first[order]
+    return NumberSpans(order, first, last[order], frontiers.frontier[first])
+
+
+def narrower_order(frontiers: Frontiers, wide: Bools, *, thrifty: bool = False) -> Ints:
+    """An order of all the cells that moves only those of `wide` frontiers, and only for a gain."""
+    order = np.arange(len(frontiers.place))
+    chosen = wide & (frontiers.size <= _MOST_CELLS)
+    if thrifty and chosen.any():
+        part = frontiers.select(chosen)
+        chosen[chosen.nonzero()[0]] = _rough_states(part) > _STATES_PER_SEARCHED_CELL * part.size
+    in_position = np.bincount(frontiers.position, frontiers.size * chosen)
+    chosen &= in_position[frontiers.position] <= _MOST_CELLS_A_POSITION
+    if chosen.any():
+        part, cells = frontiers.select(chosen), chosen[frontiers.frontier].nonzero()[0]
+        greedy = _greedy_order(part)
+        gains = _rough_states(reordered(part, greedy)) < _rough_states(part)
+        order[cells] = np.where(gains[part.frontier], cells[greedy], cells)
+    return order
+
+
+def reordered(frontiers: Frontiers, order: Ints) -> Frontiers:
+    """`frontiers` with their cells in `order`, which keeps each within its frontier."""
+    rank = np.empty_like(order)
+    rank[order] = np.arange(len(order))
+    return frontiers._replace(place=frontiers.place[order], link_cell=rank[frontiers.link_cell])
+
+
+def _rough_states(frontiers: Frontiers) -> Floats:
+    spans, cells = number_spans(frontiers), len(frontiers.place)
+    changes = np.bincount(spans.first, minlength=cells) - np.bincount(spans.last, minlength=cells)
+    states = _STATES_A_NUMBER ** np.minimum(changes.cumsum(), 1000)
+    return sums(frontiers.frontier, states, len(frontiers.size))
+
+
+def _greedy_order(frontiers: Frontiers) -> Ints:
+    numbers_of: list[list[int]] = [[] for _ in frontiers.place]
+    cells_of: list[list[int]] = [[] for _ in frontiers.degree]
+    links = zip(frontiers.link_number.tolist(), frontiers.link_cell.tolist(), strict=True)
+    for number, cell in links:
+        numbers_of[cell].append(number)
+        cells_of[number].append(cell)
+    order = np.arange(len(frontiers.place))
+    for first, size in zip(segment_starts(frontiers.size), frontiers.size, strict=True):
+        walk = _walk(int(first), numbers_of, cells_of)
+        if len(walk) == size:
+            order[first : first + size] = walk
+    return order
+
+
+def _walk(first: int, numbers_of: list[list[int]], cells_left: list[list[int]]) -> list[int]:
+    """The cells of one frontier from `first`, cut short if it is hopeless. Empties `cells_left`."""
+    walk: list[int] = []
+    half_counted: dict[int, None] = {}  # in the order that they opened
+
+    def cost(number: int) -> tuple[int, int]:
+        cells = cells_left[number]
+        opened = {other for cell in cells for other in numbers_of[cell]}.difference(half_counted)
+        return len(opened), len(cells)
+
+    cells = [first]
+    while cells and len(half_counted) <= _MOST_HALF_COUNTED:
+        for cell in cells:
+            walk.append(cell)
+            for number in numbers_of[cell]:
+                cells_left[number].remove(cell)
+                half_counted[number] = None
+                if not cells_left[number]:
+                    del half_counted[number]
+        cells = cells_left[min(reversed(half_counted), key=cost)].copy() if half_counted else []
+    return walk

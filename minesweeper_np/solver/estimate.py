@@ -11,17 +11,16 @@ import numpy as np
 from scipy.special import entr, expit, logit
 
 from minesweeper_np.core.arrays import Bools, Floats, Ints, fold, segment_members, sums
-from minesweeper_np.solver.exact.budget import Budget
-from minesweeper_np.solver.exact.counting import (
+from minesweeper_np.solver.counting.counting import (
     EVEN,
     NO_CELL,
     Solution,
     blame_dead_ends,
     mine_chances,
 )
-from minesweeper_np.solver.exact.frontiers import Frontiers
-from minesweeper_np.solver.exact.products import FLOOR
-from minesweeper_np.solver.exact.sweep import all_endings, cell_shares, sweep_frontiers
+from minesweeper_np.solver.counting.frontiers import Frontiers
+from minesweeper_np.solver.counting.sweep import Budget, all_endings, cell_shares, sweep_frontiers
+from minesweeper_np.solver.counting.totals import FLOOR
 
 _ROUNDS, _DAMPING = 30, 0.4
 _MOST_LOG_ODDS = 25.0

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from minesweeper_np.core.arrays import Array, Floats, sums
-from minesweeper_np.solver.guesses.learned.guess_features import Features
+from minesweeper_np.solver.guesses.features import Features
 
 GRAIN = 2.0**-16
 _ROWS_AT_ONCE = 32  # BLAS starts threads for larger products, which slows a worker on every core

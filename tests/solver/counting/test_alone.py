@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.solver.exact.alone import solve_alone
+from minesweeper_np.solver.counting.alone import solve_alone
 from tests.solver.brute import scattered, small_positions
 from tests.solver.played import played_positions
 

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.solver.exact import budget, state_packing
-from minesweeper_np.solver.exact.frontiers import find_frontiers
-from minesweeper_np.solver.exact.single_numbers import deduce
+from minesweeper_np.solver.counting import sweep
+from minesweeper_np.solver.counting.frontiers import find_frontiers, number_spans
+from minesweeper_np.solver.counting.single_numbers import settle_singles
+from minesweeper_np.solver.counting.sweep import key_words
 from tests.reference import COVERED, MINE, neighbours
 from tests.solver.brute import picture, scattered
 from tests.solver.played import guess_positions, patchwork
@@ -45,8 +46,8 @@ def count_layouts(view, mines):
 
 
 def widest_key(view):
-    frontiers = find_frontiers(deduce(view[None]))
-    return state_packing.key_words(frontiers, state_packing.number_spans(frontiers)).max(initial=0)
+    frontiers = find_frontiers(settle_singles(view[None]))
+    return key_words(frontiers, number_spans(frontiers)).max(initial=0)
 
 
 def lattice(shape, density, seed):
@@ -77,15 +78,15 @@ def test_a_frontier_too_wide_for_one_word(monkeypatch):
         cells = map(tuple, np.argwhere(views[index] == COVERED)[::20])
         check_against_counts(views[index], int(layouts[index].sum()), cells)
         monkeypatch.setattr(
-            "minesweeper_np.solver.exact.ordering._MOST_CELLS", 0
+            "minesweeper_np.solver.counting.frontiers._MOST_CELLS", 0
         )  # the next stays wide
 
 
 @pytest.mark.parametrize("words", [2, 4])
 def test_the_width_of_the_keys_changes_nothing(views, monkeypatch, words):
     expected = ms.probabilities(views, 99)
-    wider = lambda *given: np.maximum(state_packing.key_words(*given), words)  # noqa: E731
-    monkeypatch.setattr("minesweeper_np.solver.exact.sweep.key_words", wider)
+    wider = lambda *given: np.maximum(key_words(*given), words)  # noqa: E731
+    monkeypatch.setattr("minesweeper_np.solver.counting.sweep.key_words", wider)
     assert np.abs(ms.probabilities(views, 99) - expected).max() < 1e-13
 
 
@@ -93,14 +94,14 @@ def test_a_better_order_brings_a_branching_frontier_within_the_budget(monkeypatc
     views, layouts = scattered(np.random.default_rng(0), 6, (30, 30), 0.2, 0.3)
     views, totals = views[:1], layouts[0].sum()
     chances = ms.probabilities(views, totals, max_states=250_000)
-    monkeypatch.setattr("minesweeper_np.solver.exact.ordering._MOST_CELLS", 0)
+    monkeypatch.setattr("minesweeper_np.solver.counting.frontiers._MOST_CELLS", 0)
     assert not ms.analyze(views, totals, max_states=250_000).exact.all()
     assert np.abs(ms.probabilities(views, totals) - chances).max() < 1e-12
 
 
 def test_counting_in_logarithms_changes_nothing(views, monkeypatch):
     expected = ms.probabilities(views, 99)
-    monkeypatch.setattr("minesweeper_np.solver.exact.sweep._MOST_PLAIN_CELLS", 5)
+    monkeypatch.setattr("minesweeper_np.solver.counting.sweep._MOST_PLAIN_CELLS", 5)
     found = ms.probabilities(views, 99)
     assert np.abs(found - expected).max() < 1e-13
     assert np.array_equal(found == 1, expected == 1)
@@ -153,7 +154,7 @@ def test_unlikely_is_never_called_certain():
 
 def test_a_million_cells_with_thousands_of_frontiers():
     view, mines = patchwork(1000)
-    assert len(find_frontiers(deduce(view[None])).size) > 2000
+    assert len(find_frontiers(settle_singles(view[None])).size) > 2000
     chances = ms.probabilities(view, mines)
     assert chances.sum() == pytest.approx(mines, abs=1e-7)
     padded = np.pad(chances, 1)
@@ -190,5 +191,5 @@ def test_estimates_are_close_and_claim_no_false_certainty(views):
 
 def test_a_crowded_stack_is_solved_in_smaller_groups(views, monkeypatch):
     expected = ms.probabilities(views, 99)
-    monkeypatch.setattr(budget, "_STATES_AT_ONCE", 2000)
+    monkeypatch.setattr(sweep, "_STATES_AT_ONCE", 2000)
     assert np.array_equal(ms.probabilities(views, 99), expected)

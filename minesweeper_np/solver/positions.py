@@ -9,9 +9,9 @@ from minesweeper_np.core.arrays import Array, Bytes, Floats, Ints, fold
 from minesweeper_np.core.checks import as_choice, as_int, as_ints, as_switch, as_views, quote
 from minesweeper_np.core.codes import COVERED
 from minesweeper_np.core.errors import InconsistentPosition, MinesweeperError, TooComplex
-from minesweeper_np.solver.exact.alone import solve_alone
-from minesweeper_np.solver.exact.budget import default_max_states
-from minesweeper_np.solver.exact.counting import EVEN, NO_CELL, Solution, solve_in_parts
+from minesweeper_np.solver.counting.alone import solve_alone
+from minesweeper_np.solver.counting.counting import EVEN, NO_CELL, Solution, solve_in_parts
+from minesweeper_np.solver.counting.sweep import default_max_states
 
 _MOST_COUNT = 2**62
 _EDGES = ("top", "bottom", "left", "right")
@@ -155,7 +155,7 @@ def _as_margins(cut_edges: object) -> tuple[int, ...]:
 
 
 def _wrong_numbers(solution: Solution, position: int, view: Bytes, margins: tuple[int, ...]) -> str:
-    flat = solution.deduction.grid.stack_index(solution.culprit[position])
+    flat = solution.settled.grid.stack_index(solution.culprit[position])
     row, col = divmod(int(flat) % view.size, view.shape[1])
     cell = row - margins[0], col - margins[2]
     if view[row, col] < COVERED:

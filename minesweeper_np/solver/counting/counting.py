@@ -12,18 +12,25 @@ from typing import NamedTuple
 import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes, Floats, Ints, segment_starts, sums
-from minesweeper_np.solver.exact.budget import Budget, Crowded, default_max_states
-from minesweeper_np.solver.exact.frontiers import Frontiers, find_frontiers
-from minesweeper_np.solver.exact.single_numbers import KNOWN_MINE, UNDECIDED, Deduction, deduce
-from minesweeper_np.solver.exact.sweep import (
+from minesweeper_np.solver.counting.frontiers import Frontiers, find_frontiers
+from minesweeper_np.solver.counting.single_numbers import (
+    KNOWN_MINE,
+    UNDECIDED,
+    Settled,
+    settle_singles,
+)
+from minesweeper_np.solver.counting.sweep import (
+    Budget,
+    Crowded,
     Endings,
     Sweep,
     all_endings,
     cell_shares,
     dead_ends,
+    default_max_states,
     sweep_frontiers,
 )
-from minesweeper_np.solver.exact.totals import Totals, weigh_by_density, weigh_totals
+from minesweeper_np.solver.counting.totals import Totals, weigh_by_density, weigh_totals
 
 _CELLS_AT_ONCE = 1 << 20
 NO_CELL = -1
@@ -42,7 +49,7 @@ class Solution(NamedTuple):
     interior_chances: Floats  # of a mine, on any other undecided cell of each position
     mines: Ints  # of each position: those among its undecided cells; 0 if there is no total
     interior: Ints  # of each position: how many undecided cells touch no number
-    deduction: Deduction
+    settled: Settled
     frontiers: Frontiers
     sweeps: list[Sweep]
     endings: Endings
@@ -51,8 +58,8 @@ class Solution(NamedTuple):
 
     def write_probabilities(self, out: Floats) -> None:
         """Fill `out`, a C-contiguous (positions, rows, cols), with the chances of a mine."""
-        grid = self.deduction.grid
-        cells = np.ascontiguousarray(grid.unpad(self.deduction.cells)).reshape(len(out), -1)
+        grid = self.settled.grid
+        cells = np.ascontiguousarray(grid.unpad(self.settled.cells)).reshape(len(out), -1)
         lines = out.reshape(cells.shape)
         lines[...] = cells == UNDECIDED
         lines *= self.interior_chances[:, None]
@@ -61,7 +68,7 @@ class Solution(NamedTuple):
 
     def mask_of(self, chance: int) -> Bools:
         """The cells, revealed or not, whose chance of a mine is `chance`: 0 or 1."""
-        grid, cells = self.deduction[:2]
+        grid, cells = self.settled[:2]
         mask = cells == chance * KNOWN_MINE
         whole = (self.interior_chances == chance) & (self.interior > 0)
         if whole.any():
@@ -92,10 +99,10 @@ def solve_in_parts(
     while low < len(views):
         part = slice(low, min(low + step, len(views)))
         try:
-            deduction = deduce(views[part], trust_flags=trust_flags)
+            settled = settle_singles(views[part], trust_flags=trust_flags)
             own = None if mines is None else mines[part]
             solution = solve(
-                deduction, own, max_states, certainty_only=certainty_only, density=density
+                settled, own, max_states, certainty_only=certainty_only, density=density
             )
         except Crowded:
             step = max((part.stop - low) // 4, 1)
@@ -105,7 +112,7 @@ def solve_in_parts(
 
 
 def solve(
-    deduction: Deduction,
+    settled: Settled,
     mines: Ints | None,
     max_states: int,
     *,
@@ -113,11 +120,11 @@ def solve(
     density: float = EVEN,
 ) -> Solution:
     """Run the stages that follow the single-number rules."""
-    positions = deduction.grid.positions
-    culprit = _set_aside_broken_numbers(deduction)
-    by_position = deduction.cells.reshape(positions, -1)
+    positions = settled.grid.positions
+    culprit = _set_aside_broken_numbers(settled)
+    by_position = settled.cells.reshape(positions, -1)
     undecided = _count_rows(by_position == UNDECIDED)
-    frontiers = find_frontiers(deduction)
+    frontiers = find_frontiers(settled)
     interior = undecided - sums(frontiers.position, frontiers.size, positions)
 
     if mines is None:
@@ -148,7 +155,7 @@ def solve(
         mine_chances(totals.interior_shares),
         left,
         interior,
-        deduction,
+        settled,
         frontiers,
         sweeps,
         endings,
@@ -174,16 +181,16 @@ def _count_rows(masks: Bools) -> Ints:
     return counts
 
 
-def _set_aside_broken_numbers(deduction: Deduction) -> Ints:
+def _set_aside_broken_numbers(settled: Settled) -> Ints:
     """The first number of each position that cannot be met. Such a position loses its numbers."""
-    grid = deduction.grid
+    grid = settled.grid
     culprit = np.full(grid.positions, NO_CELL)
-    broken = (deduction.missing > deduction.undecided) & deduction.is_number
+    broken = (settled.missing > settled.undecided) & settled.is_number
     if broken.any():
         broken = broken.reshape(grid.positions, -1)
         failed = np.flatnonzero(broken.any(axis=1))
         culprit[failed] = failed * grid.stride + broken[failed].argmax(axis=1)
-        deduction.is_number.reshape(broken.shape)[failed] = False
+        settled.is_number.reshape(broken.shape)[failed] = False
     return culprit
 
 

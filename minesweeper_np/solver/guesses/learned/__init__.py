@@ -1,1 +1,0 @@
-"""The learned value of a guess: what a small network is told, and the network itself."""
