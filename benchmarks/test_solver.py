@@ -60,6 +60,13 @@ def test_certain_cells(race, expert):
     race("certain cells, per position in a stack of 2,000 expert", ours, full)
 
 
+def test_grade(race, expert):
+    moves = np.stack(np.divmod((expert == ms.Cell.COVERED).reshape(2000, -1).argmax(1), 30), axis=1)
+    ours = Side(lambda: ms.grade(expert, MINES, moves), units=len(expert))
+    full = Side(lambda: ms.probabilities(expert, MINES), units=len(expert), name="probabilities")
+    race("grade, per position in a stack of 2,000 expert", ours, full, within=1.3)
+
+
 def test_100_by_100(race):
     """A mid-game position that needs a guess: the nearest to half covered, of some games."""
     views = guess_positions(30, (100, 100), 2000)

@@ -38,11 +38,12 @@ from minesweeper_np.formats import (
     write_position as write_position,
 )
 from minesweeper_np.play.custom import StrategyError as StrategyError
+from minesweeper_np.play.grades import Grades as Grades, Verdict as Verdict, grade as grade
 from minesweeper_np.play.programs import program as program
 from minesweeper_np.play.strategy import batched as batched, guessing as guessing
 from minesweeper_np.render.pictures import draw as draw, save_picture as save_picture
 from minesweeper_np.reviews.game_review import Review as Review, review as review
-from minesweeper_np.reviews.verdicts import ReviewedMove as ReviewedMove
+from minesweeper_np.reviews.moves import ReviewedMove as ReviewedMove
 from minesweeper_np.runs.comparison import Comparison as Comparison, compare as compare
 from minesweeper_np.runs.replays import replay as replay
 from minesweeper_np.runs.result import Result as Result

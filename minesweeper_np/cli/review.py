@@ -1,6 +1,8 @@
 """`review`: the moves that mattered in one game, or a row for each of many recordings."""
 
 import argparse
+import glob
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -13,7 +15,7 @@ from minesweeper_np.cli.sources import add_legend_option, read_source, source
 from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
-from minesweeper_np.core.words import aligned
+from minesweeper_np.core.words import aligned, printable
 from minesweeper_np.formats import is_recording, read_layout, read_recording
 from minesweeper_np.formats.document import decode, load
 from minesweeper_np.render.figures import check_picture_path, save_figure
@@ -115,6 +117,11 @@ def _reviewed(args: argparse.Namespace, name: str | None) -> "Review":
     return review(layout, _read_moves(args.moves))
 
 
+def _expanded(name: str) -> list[str]:
+    """The files that a pattern such as `*.avf` names. The shells of Windows leave that to us."""
+    return [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]
+
+
 def _check(args: argparse.Namespace) -> None:
     if args.moves is not None and args.strategy is not None:
         raise MinesweeperError("give either --moves or --strategy, not both")
@@ -153,7 +160,7 @@ def _table(rows: list[dict[str, Any]]) -> str:
 
 
 def _print_one(args: argparse.Namespace, review: "Review") -> None:
-    from minesweeper_np.reviews.wording import describe_move
+    from minesweeper_np.reviews.game_review import describe_move
 
     moves = [move for move in review.moves if move.risk] if args.all else review.key_moves()
     text = "\n\n".join([review.summary(), *map(describe_move, moves)])
@@ -171,34 +178,34 @@ def _games(args: argparse.Namespace) -> Iterator[tuple[str, "Review"]]:
         try:
             yield name, _reviewed(args, name)
         except MinesweeperError as error:
-            tqdm.write(f"skipped: {error}", file=sys.stderr)
+            tqdm.write(printable(f"skipped: {error}"), file=sys.stderr)
         except OSError as error:
-            tqdm.write(f"skipped: {name}: {error.strerror}", file=sys.stderr)
+            tqdm.write(printable(f"skipped: {name}: {error.strerror}"), file=sys.stderr)
 
 
 def run(args: argparse.Namespace) -> None:
     from minesweeper_np.reviews import exports
-    from minesweeper_np.reviews.pictures import draw_key_moves
 
+    args.files = [name for pattern in args.files for name in _expanded(pattern)]
     _check(args)
     games = list(_games(args))
     if not games:
         raise MinesweeperError("none of the files could be reviewed")
     rows = [exports.game_row(name, review) for name, review in games]
+    if args.output is not None:  # first, so that a closed pipe cannot cost the file
+        is_csv = args.output.lower().endswith(".csv")
+        text = exports.csv_text(rows) if is_csv else exports.json_text(games, len(args.files) > 1)
+        with replacing(args.output) as file:
+            file.write(text.encode(errors="backslashreplace"))
     if args.json:
         print(exports.json_text(games, as_list=len(args.files) > 1))
     elif len(args.files) > 1:
         print(_table(rows))
     else:
         _print_one(args, games[0][1])
-    if args.output is not None:
-        is_csv = args.output.lower().endswith(".csv")
-        text = exports.csv_text(rows) if is_csv else exports.json_text(games, len(args.files) > 1)
-        with replacing(args.output) as file:
-            file.write(text.encode(errors="replace"))
     if args.draw is not None:
         if not games[0][1].moves:
             raise MinesweeperError("there is nothing to draw, because no move revealed a cell")
-        save_figure(args.draw, draw_key_moves(games[0][1]))
+        save_figure(args.draw, exports.draw_key_moves(games[0][1]))
     if skipped := max(len(args.files) - len(games), 0):
         raise MinesweeperError(f"{skipped} of {len(args.files)} files could not be reviewed")

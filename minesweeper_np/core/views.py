@@ -1,16 +1,30 @@
-"""Reading views: which cells are covered, and whether a layout can show them."""
+"""Reading views: which cells are covered, what a chord reveals, and whether a layout fits."""
+
+from collections.abc import Callable
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bools, Bytes
-from minesweeper_np.core.codes import COVERED, FLAG, MINE, Cell
+from minesweeper_np.core.arrays import Bools, Bytes, Ints
+from minesweeper_np.core.codes import COVERED, FLAG, MINE, Cell, Shape
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.stencils import count_neighbours
+from minesweeper_np.core.windows import Window, around
 
 
 def is_covered(views: Bytes) -> Bools:
     """Which cells are covered, with or without a flag."""
     return (views >= COVERED) & (views <= FLAG)
+
+
+def chord_cells(
+    view_of: Callable[[Window], Bytes], row: int, col: int, shape: Shape
+) -> tuple[Ints, Ints]:
+    """The rows and columns that a chord reveals: none, unless its number has that many flags."""
+    window = around(row, col, 1, shape)
+    top, left, nearby = window[0].start, window[1].start, view_of(window)
+    is_met = nearby.item(row - top, col - left) == np.count_nonzero(nearby == FLAG) < COVERED
+    rows, cols = (nearby == COVERED if is_met else nearby[:0]).nonzero()
+    return rows + top, cols + left
 
 
 def check_views(layouts: Bools, views: Bytes) -> None:

@@ -21,8 +21,8 @@ from minesweeper_np.core.checks import (
 )
 from minesweeper_np.core.codes import COVERED, EXPLODED, FLAG, MAX_SEED, Shape, Status
 from minesweeper_np.core.errors import MinesweeperError, MissingExtra
-from minesweeper_np.core.views import check_views
-from minesweeper_np.core.windows import Window, around, as_span, shape_of
+from minesweeper_np.core.views import check_views, chord_cells
+from minesweeper_np.core.windows import Window, as_span, shape_of
 from minesweeper_np.engine.letters import as_letters, split_letters
 from minesweeper_np.engine.new_boards import Settings, given_board, random_board, random_settings
 from minesweeper_np.engine.state import State, decode_state, encode_state
@@ -145,14 +145,8 @@ class Game:
         row, col = as_cell((row, col), self.shape)
         if self._status != Status.PLAYING:
             return 0
-        window = around(row, col, 1, self.shape)
-        top, left = window[0].start, window[1].start
-        nearby = self._view(window)
-        number = nearby[row - top, col - left]
-        if number >= COVERED or number != np.count_nonzero(nearby == FLAG):
-            return 0
-        rows, cols = (nearby == COVERED).nonzero()
-        return self._open(rows + top, cols + left)
+        rows, cols = chord_cells(self._view, row, col, self.shape)
+        return self._open(rows, cols) if len(rows) else 0
 
     def flag(self, row: int, col: int) -> bool:
         """Toggle a flag, and return whether the cell now shows one."""

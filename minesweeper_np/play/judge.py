@@ -6,11 +6,10 @@ so that a later move among them needs no solving.
 """
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Floats, Ints
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints
 from minesweeper_np.deduction.tiling import Tiling
 from minesweeper_np.engine.batch.cells import count_cells
 from minesweeper_np.play import luck
@@ -18,9 +17,6 @@ from minesweeper_np.play.games_in_play import Guess, Table
 from minesweeper_np.runs.scoreboard import ADJUSTED_DECIMALS, LOSSES
 from minesweeper_np.runs.settings import Settings
 from minesweeper_np.solver.guesses.safest import TIE
-
-if TYPE_CHECKING:
-    from minesweeper_np.solver.analysis import Analysis
 
 _GUESSES_AT_ONCE = 4096  # enough to spread NumPy's overhead, and few enough for the cache
 
@@ -103,43 +99,42 @@ class Reviewer:
         self.guesses, self.needless = np.zeros((2, len(table)), dtype=np.int32)
         self.last = np.full(len(table), len(LOSSES), np.uint8)  # a mined first click is bad luck
 
-    def _solved(self, boards: Ints) -> "Analysis":
-        from minesweeper_np.solver.analysis import analyze_stack
-
-        analysis = analyze_stack(self._table.views(boards), self._table.mines)
-        self._safe[self._table.places[boards]] = analysis.probabilities == 0
-        self._table.estimated += int(np.count_nonzero(~analysis.exact))
-        return analysis
-
-    def _count(self, boards: Ints, worst: Floats, least: Floats, several: Bools | bool) -> None:
+    def _count(self, boards: Ints, verdicts: Bytes, least_risks: Floats) -> None:
         places = self._table.places[boards]
         self.guesses[places] += 1
-        self.needless[places] += least == 0
-        kinds = [worst == 1, least == 0, (worst > least * (1 + TIE)) | several]  # as in LOSSES
-        self.last[places] = np.select(kinds, range(1, len(LOSSES)), len(LOSSES))
+        self.needless[places] += least_risks == 0
+        self.last[places] = len(LOSSES) + 1 - verdicts  # they are the risky verdicts, backwards
 
     def add(self, guess: Guess) -> Guess | None:
         """Count the moves that have a risk, and return them, each as its riskiest cell."""
+        # A run that is not reviewed may never need the solver, which is slow to import.
+        from minesweeper_np.play.grades import grade_solved, verdicts
+        from minesweeper_np.solver.analysis import analyze
+
         table, boards, analysis = self._table, guess.boards, guess.analysis
         if guess.risks is not None and guess.least is not None:
-            self._count(boards, guess.risks, guess.least, False)
+            self._count(boards, verdicts(guess.risks, guess.least), guess.least)
             return guess
         covered = table.covered(boards)
         chosen = _as_mask(guess.move, covered.shape) & covered
+        if not (unsure := count_cells(chosen > self._safe[table.places[boards]]) > 0).any():
+            return None
+        boards, chosen = boards[unsure], chosen[unsure]
+        views = table.views(boards)
         if analysis is None:
-            if not (unsure := count_cells(chosen > self._safe[table.places[boards]]) > 0).any():
-                return None
-            boards, covered, chosen = boards[unsure], covered[unsure], chosen[unsure]
-            analysis = self._solved(boards)
+            analysis = analyze(views, table.mines)
+            self._safe[table.places[boards]] = analysis.probabilities == 0
+            table.estimated += int(np.count_nonzero(~analysis.exact))
+        else:
+            analysis = analysis.take(unsure)
         risks = (analysis.probabilities * chosen).reshape(len(boards), -1)
         if not (risky := risks.any(axis=1)).any():
             return None
         boards, risks, analysis = boards[risky], risks[risky], analysis.take(risky)
-        least = np.where(covered[risky], analysis.probabilities, 1).min(axis=(1, 2))
-        self._count(boards, worst := risks.max(axis=1), least, np.count_nonzero(risks, axis=1) > 1)
-        return Guess(
-            boards, risks.argmax(axis=1), analysis, np.where(analysis.exact, worst, np.nan)
-        )
+        grades, _ = grade_solved(views[risky], table.mines, analysis, np.flatnonzero(chosen[risky]))
+        self._count(boards, grades.verdict, grades.least_risk)
+        worst = np.where(analysis.exact, risks.max(axis=1), np.nan)
+        return Guess(boards, risks.argmax(axis=1), analysis, worst)
 
 
 class Judge:

@@ -1,4 +1,4 @@
-"""The review of a whole game, and the few moves in it that mattered."""
+"""The review of a whole game, and the few moves in it that mattered, in a player's words."""
 
 from dataclasses import dataclass, field
 from itertools import islice
@@ -7,16 +7,83 @@ from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import as_int, as_layouts
 from minesweeper_np.core.codes import Status
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.words import percent
 from minesweeper_np.engine.game import Game
 from minesweeper_np.formats import Recording
-from minesweeper_np.reviews.actions import Action, as_actions, turns, view_before
-from minesweeper_np.reviews.verdicts import FIRST, SAFE, ReviewedMove, judge
-from minesweeper_np.reviews.wording import describe_move, describe_scores
+from minesweeper_np.reviews.moves import (
+    CERTAIN_MINE,
+    FIRST,
+    GUESS,
+    NEEDLESS,
+    RISKIER,
+    SAFE,
+    Action,
+    ReviewedMove,
+    as_actions,
+    play,
+    reviewed,
+)
 
 MAX_CELLS_IN_ALL_POSITIONS = 10**9
 MAX_MOVES = 10**6
 FEW_MOVES = 5
 _CELLS_AT_ONCE = 1 << 20
+_PHRASES = {
+    FIRST: "was the first click",
+    SAFE: "was certainly safe",
+    GUESS: "was a guess with a risk of {risk}, the least on offer",
+    RISKIER: "was a guess with a risk of {risk}, where the least on offer was {least}",
+    NEEDLESS: "was a needless guess with a risk of {risk}",
+    CERTAIN_MINE: "was certain to hit a mine",
+}
+
+
+def name_move(move: ReviewedMove) -> str:
+    """The move and its verdict, as one sentence."""
+    if move.kind == "chord":
+        what = f"the chord on {move.cell}"
+    else:
+        others = len(move.cells) - 1
+        what = f"revealing {move.cells[0]}" + (f" and {others:,} more" if others else "")
+    about = "" if move.exact else "about "
+    verdict = _PHRASES[move.verdict].format(
+        risk=about + percent(move.risk), least=about + percent(move.least_risk)
+    )
+    when = "" if move.seconds is None else f", at {move.seconds:.2f} s"
+    return f"Move {move.number}{when}: {what} {verdict}."
+
+
+def describe_move(move: ReviewedMove) -> str:
+    """A paragraph on one move: its risk, what it cost, and what would have been better."""
+    sentences = [name_move(move)]
+    if move.chance_before is not None and move.chance_lost:
+        before, after = move.chance_before, move.chance_before - move.chance_lost
+        sentences.append(
+            f"It cut the chance of winning from {percent(before)} to {percent(after)}."
+        )
+    if move.hit and move.verdict != CERTAIN_MINE:
+        sentences.append("It hit a mine." if move.is_mistake else "It hit a mine by bad luck.")
+    if move.proof:
+        return f"{' '.join(sentences)} There was a safe cell to take:\n{move.proof}"
+    if move.verdict not in (FIRST, SAFE):
+        choice = "the same cell" if move.cells == (move.best,) else move.best
+        sentences.append(f'The strategy "best" takes {choice}.')
+    return " ".join(sentences)
+
+
+def _describe_scores(recording: Recording) -> str:
+    """The player, the time and the scores of a recorded game."""
+    speed, efficiency = recording.bbbv_per_second, recording.efficiency
+    parts = [
+        f"Player: {recording.player}" if recording.player else "",
+        f"Time: {recording.seconds:.2f} s",
+        f"3BV cleared: {recording.bbbv_solved} of {recording.bbbv}",
+        "" if speed is None else f"3BV/s: {speed:.2f}",
+        f"Clicks: {recording.clicks} ({recording.left} left, {recording.right} right, "
+        f"{recording.double} double)",
+        "" if efficiency is None else f"Efficiency: {efficiency:.0%}",
+    ]
+    return ". ".join(filter(None, parts)) + "."
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +137,10 @@ class Review:
     def view_before(self, number: int) -> Bytes:
         """What the player saw before move `number`, which is counted from 1."""
         number = as_int(number, "number", 1, len(self._actions))
-        return view_before(self.layout, self._actions, number)
+        game = Game.from_layout(self.layout, storage="dense")
+        for _ in play(game, self._actions[: number - 1]):
+            pass
+        return game.view()
 
     def summary(self) -> str:
         """The result of the game and the count of its guesses, in words."""
@@ -78,7 +148,7 @@ class Review:
         return "\n".join(
             [
                 f"The game was {self.result}. Board: {rows} x {cols}. Mines: {mines:,}.",
-                *([describe_scores(self.recording)] if self.recording else []),
+                *([_describe_scores(self.recording)] if self.recording else []),
                 f"Moves that revealed cells: {len(self.moves):,}. Guesses: {self.guesses:,}. "
                 f"Needless guesses: {self.needless:,}. Mistakes: {self.mistakes:,}.",
             ]
@@ -111,7 +181,7 @@ def review(layout: object, moves: object = None) -> Review:
     most = min(MAX_CELLS_IN_ALL_POSITIONS // mined.size, MAX_MOVES)
     actions = as_actions(moves, (mined.shape[0], mined.shape[1]), most)
     game = Game.from_layout(mined, storage="dense")
-    played, reviewed = turns(game, actions), []
+    played, found = play(game, actions), list[ReviewedMove]()
     while part := list(islice(played, max(_CELLS_AT_ONCE // mined.size, 1))):
-        reviewed += judge(part, game.mines)
-    return Review(mined.copy(), tuple(reviewed), game.status, recording, actions)
+        found += reviewed(part, game.mines)
+    return Review(mined.copy(), tuple(found), game.status, recording, actions)

@@ -97,3 +97,19 @@ def test_a_file_that_cannot_be_written_is_refused_before_the_work(review, option
     status, out, err = review(f"lost.rawvf {option}")
     assert (status, out) == (2, "")
     assert "cannot be written" in err
+
+
+def test_a_pattern_that_the_shell_left_is_expanded_unless_it_is_a_name(review):
+    assert review("*.rawvf") == review("lost.rawvf short.rawvf")
+    Path("[l]ost.rawvf").write_text(recording("", (0, 4)))
+    assert "The game was unfinished." in review("[l]ost.rawvf")[1]
+
+
+def test_names_reach_the_file_whole_and_the_terminal_escaped(review):
+    Path("a\x1b[2J.rawvf").write_text(recording("张三\x1b[2J", (0, 4)), encoding="utf-8")
+    Path("b\x1b[2J.rawvf").write_text("no recording")
+    _, out, err = review("*.rawvf -o games.csv")
+    assert "\x1b" not in out + err
+    assert r"a\x1b[2J.rawvf" in out
+    assert r"b\x1b[2J.rawvf" in err
+    assert "张三" in Path("games.csv").read_text(encoding="utf-8")

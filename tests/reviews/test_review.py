@@ -2,6 +2,7 @@
 
 import tracemalloc
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -127,3 +128,20 @@ def test_too_many_moves_are_refused_before_the_board_is_copied():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < layout.size // 2
+
+
+def test_a_risky_chord_on_a_large_board_needs_no_copy_for_each_subset_of_its_cells():
+    layout = np.zeros((300, 300), dtype=bool)
+    layout[0, 1] = layout[-1, ::2] = True
+    tracemalloc.start()
+    found = ms.review(layout, [(1, 1), ("flag", 0, 0), ("chord", 1, 1)])
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (found.moves[1].risk, found.moves[1].exact) == (pytest.approx(7 / 8), True)
+    assert peak < 500 * layout.size  # the chances of 127 subsets would take 1,016 bytes a cell
+
+
+def test_the_risk_of_many_cells_at_once_is_exact():
+    move = SimpleNamespace(cells=[(0, col) for col in range(3, 15)])
+    found = ms.review([[0, 1] + [0] * 27 + [1]], [(0, 0), move]).moves[1]
+    assert (found.risk, found.exact) == (pytest.approx(12 / 28), True)

@@ -219,7 +219,19 @@ def test_a_hint_prefers_a_cell_in_view(connect):
             "*..*",
             [("reveal", (0, 1)), ("flag", (0, 2)), ("chord", (0, 1))],
             False,
-            "flag beside it",
+            "flag beside it was wrong. Its risk was 50.0%.",
+        ),
+        (
+            "*. ..",
+            [("reveal", (1, 1)), ("flag", (0, 1)), ("chord", (1, 1))],
+            False,
+            "Its risk was 66.7%.",
+        ),
+        (
+            ".*. ... ...",
+            [("reveal", (2, 1)), ("flag", (0, 0)), ("chord", (1, 1))],
+            True,
+            "The numbers proved that it would.",
         ),
     ],
 )

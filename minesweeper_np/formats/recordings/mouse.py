@@ -7,11 +7,9 @@ is always the one under the pointer at that event.
 from collections import Counter
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from minesweeper_np.core.arrays import Bools
-from minesweeper_np.core.codes import COVERED, FLAG, Status
-from minesweeper_np.core.windows import around
+from minesweeper_np.core.codes import COVERED, Status
+from minesweeper_np.core.views import chord_cells
 from minesweeper_np.engine.game import Game
 from minesweeper_np.formats.recordings.tape import Event, Tape
 
@@ -149,15 +147,13 @@ class Replay:
 
     def _chord(self) -> None:
         self.clicks["double"] += 1
-        number = self._shown()
-        if not 0 <= number < COVERED:
+        if self._shown() == _OFF_THE_BOARD:
             return
-        window = around(*self._cell, 1, self._game.shape)
-        nearby, mines = self._game.view(*window), self._tape.layout[window]
-        covered = nearby == COVERED
-        if number == np.count_nonzero(nearby == FLAG) and covered.any():
+        game = self._game
+        rows, cols = chord_cells(lambda window: game.view(*window), *self._cell, game.shape)
+        if len(rows):
             self._note("chord")
             self.effective_clicks["double"] += 1
-            self.lost = bool((covered & mines).any())
-            rows, cols = (covered & ~mines).nonzero()
-            self._game.reveal_many(rows + window[0].start, cols + window[1].start)
+            mined = self._tape.layout[rows, cols]
+            self.lost = bool(mined.any())
+            game.reveal_many(rows[~mined], cols[~mined])
