@@ -36,6 +36,7 @@ plugins:
             show_root_full_path: false
             separate_signature: true
             merge_init_into_class: true
+            inherited_members: true
             members_order: source
 
 nav:

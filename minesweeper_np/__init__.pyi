@@ -16,7 +16,6 @@ from minesweeper_np.core.errors import (
     TooComplex as TooComplex,
 )
 from minesweeper_np.core.stencils import count_mines as count_mines
-from minesweeper_np.core.threads import set_threads as set_threads
 from minesweeper_np.datasets.channels import one_hot as one_hot
 from minesweeper_np.datasets.data_set import Positions as Positions
 from minesweeper_np.datasets.drawing import (
@@ -26,7 +25,7 @@ from minesweeper_np.datasets.drawing import (
 from minesweeper_np.datasets.symmetry import Symmetry as Symmetry, symmetries as symmetries
 from minesweeper_np.deduction.from_start import Deduced as Deduced, deduce as deduce
 from minesweeper_np.engine.batch.games import Batch as Batch
-from minesweeper_np.engine.game import Game as Game
+from minesweeper_np.engine.dense.packed_flood import set_threads as set_threads
 from minesweeper_np.engine.letters import update_board as update_board, updateBoard as updateBoard
 from minesweeper_np.formats import (
     Recording as Recording,
@@ -37,6 +36,7 @@ from minesweeper_np.formats import (
     write_layout as write_layout,
     write_position as write_position,
 )
+from minesweeper_np.game import Game as Game
 from minesweeper_np.play.custom import StrategyError as StrategyError
 from minesweeper_np.play.grades import Grades as Grades, Verdict as Verdict, grade as grade
 from minesweeper_np.play.programs import program as program

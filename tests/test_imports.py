@@ -35,8 +35,5 @@ def test_there_is_no_circle_of_imports():
         }
         for module, path in paths.items()
     }
-    # Methods such as `game.save()` may call on the packages above the engine.
-    game = "minesweeper_np.engine.game"
-    imports[game] = {name for name in imports[game] if name.startswith("minesweeper_np.engine")}
     order = list(TopologicalSorter(imports).static_order())  # raises CycleError, with the circle
-    assert order.index("minesweeper_np.core.checks") < order.index(game)
+    assert order.index("minesweeper_np.core.checks") < order.index("minesweeper_np.game")

@@ -1,29 +1,25 @@
 """Random layouts in bulk: the ones that `Game` and `Batch` would make."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bools, Ints
+from minesweeper_np.core.arrays import Bools, Ints, Words, bands
 from minesweeper_np.core.checks import (
     as_choice,
     as_int,
-    as_seed,
-    as_shape,
     as_switch,
     check_dense_size,
     check_sparse_size,
 )
-from minesweeper_np.core.codes import FIRST_CLICKS, MAX_SEED, MAX_SPARSE_SIDE, Shape
+from minesweeper_np.core.codes import MAX_SEED, MAX_SPARSE_SIDE, Shape
+from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.streams import game_keys
-from minesweeper_np.engine.batch.arguments import game_indices
+from minesweeper_np.engine.batch.games import game_indices
 from minesweeper_np.engine.placement import (
-    as_mines,
-    as_start,
-    check_first_cells,
     place_dense,
     place_sparse,
 )
@@ -53,7 +49,7 @@ def _check_repairable(shape: Shape, mines: int) -> None:
         )
 
 
-def as_method(method: object, no_guess: bool, shape: Shape, mines: int) -> str:
+def as_method(method: object, no_guess: bool, deal: Deal) -> str:
     """One of `METHODS`, which must suit the board."""
     if (chosen := as_choice(method, "method", METHODS)) == "repair":
         if not no_guess:
@@ -61,29 +57,24 @@ def as_method(method: object, no_guess: bool, shape: Shape, mines: int) -> str:
                 "the method 'repair' makes no-guess boards, so ask for those too "
                 "(no_guess=True, or --no-guess)"
             )
-        _check_repairable(shape, mines)
+        _check_repairable(deal.shape, deal.mines)
     return chosen
 
 
-def no_guess_maker(method: str) -> Callable[..., Bools]:
-    """A function of `(shape, mines, first_click, start, seed, indices)`. This imports SciPy."""
-    from minesweeper_np.boards.no_guess import no_guess_layouts
+def no_guess_layouts(deal: Deal, method: str, seeds: int | Words, indices: Words) -> Bools:
+    """The no-guess board of each of `seeds` and `indices`, from the deal's start."""
+    from minesweeper_np.boards.no_guess import uniform_layouts  # these import SciPy
     from minesweeper_np.boards.repair import repaired_layouts
 
-    return repaired_layouts if method == "repair" else no_guess_layouts
+    return (repaired_layouts if method == "repair" else uniform_layouts)(deal, seeds, indices)
 
 
 @dataclass(frozen=True)
-class Deal:
-    """A range of random layouts, checked and not yet made."""
+class Series:
+    """The layouts of the first `count` games of a deal, checked and not yet made."""
 
+    deal: Deal
     count: int
-    shape: Shape
-    mines: int
-    seed: int
-    index: int
-    first_click: str
-    start: tuple[int, int]
     no_guess: bool
     method: str
 
@@ -102,45 +93,44 @@ class Deal:
         method: object = "uniform",
     ) -> Self:
         """The arguments of `generate`, with a fresh seed and the usual start filled in."""
-        count, shape = as_int(count, "count", 0, MAX_SEED), as_shape(shape)
-        if max(shape) > MAX_SPARSE_SIDE:
-            check_dense_size(shape)
-        first_click = as_choice(first_click, "first_click", FIRST_CLICKS)
-        mines, start = as_mines(mines, shape, first_click), as_start(start, shape, first_click)
-        check_first_cells(shape, mines, first_click, np.array([start[0] * shape[1] + start[1]]))
-        index = as_int(index, "index", 0, MAX_SEED)
-        no_guess = as_switch(no_guess, "no_guess")
-        method = as_method(method, no_guess, shape, mines)
-        return cls(count, shape, mines, as_seed(seed), index, first_click, start, no_guess, method)
+        count, no_guess = as_int(count, "count", 0, MAX_SEED), as_switch(no_guess, "no_guess")
+        deal = Deal.random(shape, mines, seed=seed, index=index, first_click=first_click)
+        if max(deal.shape) > MAX_SPARSE_SIDE:
+            check_dense_size(deal.shape)
+        return cls(deal.starting_at(start), count, no_guess, as_method(method, no_guess, deal))
+
+    def summary(self) -> dict[str, object]:
+        """The arguments that make these layouts again."""
+        return {
+            "count": self.count,
+            **asdict(self.deal),
+            "no_guess": self.no_guess,
+            "method": self.method,
+        }
 
     def first_mines(self) -> Ints:
         """The first layout as sorted flat cells, up to the sparse limits. Ignores `no_guess`."""
-        check_sparse_size(self.shape, self.mines)
-        key, first = game_keys(self.seed, self.index), self.start[0] * self.shape[1] + self.start[1]
-        return place_sparse(self.shape, self.mines, self.first_click, key, first)
+        check_sparse_size(self.deal.shape, self.deal.mines)
+        return place_sparse(self.deal, self.deal.flat_start)
 
     def blocks(self) -> Iterator[Bools]:
         """The layouts in order, as stacks of about a million cells (or of one larger board)."""
-        check_dense_size(self.shape)
-        step = max(_CELLS_AT_ONCE // (self.shape[0] * self.shape[1]), 1)
-        for done in range(0, self.count, step):
-            yield self._layouts((self.index + done) & MAX_SEED, min(step, self.count - done))
-
-    def _layouts(self, index: int, count: int) -> Bools:
-        indices = game_indices(index, count)
-        if self.no_guess:
-            return no_guess_maker(self.method)(
-                self.shape, self.mines, self.first_click, self.start, self.seed, indices
-            )
-        firsts = np.full(count, self.start[0] * self.shape[1] + self.start[1])
-        keys = game_keys(self.seed, indices)
-        return place_dense(self.shape, self.mines, self.first_click, keys, firsts)
+        deal = self.deal
+        check_dense_size(deal.shape)
+        for part in bands(self.count, deal.cells, _CELLS_AT_ONCE):
+            indices = game_indices((deal.index + part.start) & MAX_SEED, part.stop - part.start)
+            if self.no_guess:
+                yield no_guess_layouts(deal, self.method, deal.seed, indices)
+            else:
+                firsts = np.full(len(indices), deal.flat_start)
+                yield place_dense(deal, game_keys(deal.seed, indices), firsts)
 
     def stack(self) -> Bools:
         """All the layouts in one array."""
-        check_dense_size(self.shape)
-        check_dense_size((self.count, *self.shape), "make them in parts, each from its own index")
-        layouts, done = np.empty((self.count, *self.shape), dtype=bool), 0
+        shape = (self.count, *self.deal.shape)
+        check_dense_size(self.deal.shape)
+        check_dense_size(shape, "make them in parts, each from its own index")
+        layouts, done = np.empty(shape, dtype=bool), 0
         for block in self.blocks():
             layouts[done : done + len(block)] = block
             done += len(block)
@@ -172,7 +162,7 @@ def generate(
     >>> layouts.shape, int(layouts.sum()), bool(layouts[:, 0, 0].any())
     ((100, 9, 9), 1000, False)
     """
-    return Deal.checked(
+    return Series.checked(
         count,
         shape,
         mines,

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bools, Ints, Words, segment_members
+from minesweeper_np.core.arrays import Bools, Ints, Words, bands, segment_members
 from minesweeper_np.core.checks import as_cell, as_layouts
-from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError, TooComplex
 from minesweeper_np.core.streams import ATTEMPTS, game_keys, stream_words
 from minesweeper_np.deduction.deducer import Deducer
@@ -37,28 +37,19 @@ def needs_guess(layouts: object, start: tuple[int, int]) -> Any:
     stack = checked[None] if checked.ndim == 2 else checked
     first = as_cell(start, (stack.shape[1], stack.shape[2]), "start")
     outcomes = np.empty(len(stack), dtype=np.int64)
-    step = max(_CELLS_AT_ONCE // (stack.shape[1] * stack.shape[2]), 1)
-    for low in range(0, len(stack), step):
-        part = stack[low : low + step]
-        outcomes[low : low + step] = _play_out(part, first, np.arange(len(part)))
+    for part in bands(len(stack), stack.shape[1] * stack.shape[2], _CELLS_AT_ONCE):
+        outcomes[part] = _play_out(stack[part], first, np.arange(part.stop - part.start))
     if (outcomes == _TANGLED).any():
         name = "the layout" if checked.ndim == 2 else f"layout {(outcomes == _TANGLED).argmax()}"
         raise TooComplex(f"{name} leads to a position that is too tangled to solve exactly")
     return bool(outcomes[0] == _STUCK) if checked.ndim == 2 else outcomes == _STUCK
 
 
-def no_guess_layouts(
-    shape: Shape,
-    mines: int,
-    first_click: str,
-    start: tuple[int, int],
-    seed: int | Words,
-    indices: Words,
-) -> Bools:
-    """The no-guess board of each of `indices`: (boards, rows, cols). The arguments are checked."""
-    cells = shape[0] * shape[1]
+def uniform_layouts(deal: Deal, seeds: int | Words, indices: Words) -> Bools:
+    """The no-guess board of each of `seeds` and `indices`: (boards, rows, cols)."""
+    shape, mines, cells = deal.shape, deal.mines, deal.cells
     limit = min(max(_CELLS_IN_ALL_ATTEMPTS // cells, _FEWEST_ATTEMPTS), _MOST_ATTEMPTS)
-    keys = game_keys(seed, indices, ATTEMPTS)
+    keys = game_keys(seeds, indices, ATTEMPTS)
     boards = np.empty((len(indices), *shape), dtype=bool)
     waiting, tried = np.arange(len(indices)), np.zeros(len(indices), dtype=np.int64)
     while len(waiting):
@@ -66,9 +57,8 @@ def no_guess_layouts(
         turn, attempt = segment_members(shares)
         owner = waiting[turn]
         attempt_keys = stream_words(keys[owner], tried[owner] + attempt)
-        firsts = np.full(len(owner), start[0] * shape[1] + start[1])
-        layouts = place_dense(shape, mines, first_click, attempt_keys, firsts)
-        outcomes = _play_out(layouts, start, turn)
+        layouts = place_dense(deal, attempt_keys, np.full(len(owner), deal.flat_start))
+        outcomes = _play_out(layouts, divmod(deal.flat_start, shape[1]), turn)
         ends = (outcomes != _STUCK).nonzero()[0]
         ends = ends[np.unique(owner[ends], return_index=True)[1]]  # the first of each board
         if (outcomes[ends] == _TANGLED).any():
@@ -80,7 +70,7 @@ def no_guess_layouts(
         tried[waiting] += shares
         waiting = np.delete(waiting, turn[ends])
         if (tried[waiting] >= limit).any():
-            advice = "" if first_click == "opening" else ", start from an opening"
+            advice = "" if deal.first_click == "opening" else ", start from an opening"
             raise MinesweeperError(
                 f"each of {limit:,} attempts at {mines} mines on a {shape[0]} x {shape[1]} board "
                 f'needs a guess: use fewer mines{advice}, or try method="repair"'

@@ -7,6 +7,7 @@ next board. A sparse layout stays a set of spans throughout, so its cost follows
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -16,15 +17,13 @@ from numpy.typing import NDArray
 
 from minesweeper_np.boards.zini import zini
 from minesweeper_np.core import spans
-from minesweeper_np.core.arrays import Bools, Bytes, Ints
+from minesweeper_np.core.arrays import Bools, Bytes, Ints, bands, count_cells
 from minesweeper_np.core.checks import as_layouts, flat_mines, is_sparse
 from minesweeper_np.core.codes import MAX_DENSE_CELLS, Shape
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.regions import Regions
 from minesweeper_np.core.stencils import dilate
-from minesweeper_np.engine.batch.cells import count_cells
-from minesweeper_np.engine.sparse.flood import connected_pieces, zeros_of
-from minesweeper_np.engine.sparse.lone_mines import without_lone_mines
-from minesweeper_np.engine.sparse.span_regions import Regions
+from minesweeper_np.engine.sparse.flood import connected_pieces, without_lone_mines, zeros_of
 
 MAX_ZINI_CELLS = 10**6  # per board; the time grows with the square of this
 
@@ -44,8 +43,8 @@ class BoardStats:
         bbbv: Ints,
         openings: Ints,
         islands: Callable[[], Ints],
+        zini: Callable[[bool], Ints] | None,
         stacked: bool,
-        zini: Callable[[bool], Ints] | None = None,
     ) -> None:
         self._stacked, self._count_islands, self._count_zini = stacked, islands, zini
         self.bbbv, self.openings = self._shaped(bbbv), self._shaped(openings)
@@ -87,10 +86,8 @@ class Openings(NamedTuple):
 def _spaced_blocks(layouts: Bools) -> Iterator[tuple[slice, Bools]]:
     """Parts of a stack, each copied with a blank row and a blank column added to every board."""
     count, rows, cols = layouts.shape
-    step = max(_CELLS_AT_ONCE // ((rows + 1) * (cols + 1)), 1)
-    for low in range(0, count, step):
-        block = slice(low, min(low + step, count))
-        spaced = np.zeros((block.stop - low, rows + 1, cols + 1), dtype=bool)
+    for block in bands(count, (rows + 1) * (cols + 1), _CELLS_AT_ONCE):
+        spaced = np.zeros((block.stop - block.start, rows + 1, cols + 1), dtype=bool)
         spaced[:, :rows, :cols] = layouts[block]
         yield block, spaced
 
@@ -153,7 +150,7 @@ def _sparse_stats(layout: Any) -> BoardStats:
     lone = spans.complement(not_lone, shape[0] * shape[1])
     openings = _count_span_regions(zeros, shape[1])
     islands = partial(_count_span_regions, lone, shape[1])
-    return BoardStats(openings + spans.size(lone), openings, islands, stacked=False)
+    return BoardStats(openings + spans.size(lone), openings, islands, None, stacked=False)
 
 
 def board_stats(layouts: Any) -> BoardStats:
@@ -177,15 +174,10 @@ def board_stats(layouts: Any) -> BoardStats:
         openings[block] = _count_regions(zeros)
         lone_numbers[block] = count_cells(_lone_numbers(mines, zeros))
         packed.append(np.packbits(mines.reshape(len(mines), -1), axis=1))
-    return BoardStats(
-        openings + lone_numbers,
-        openings,
-        partial(_count_later, _count_islands, packed, shape),
-        layouts.ndim == 3,
-        partial(_count_later, _count_zini, packed, shape)
-        if rows * cols <= MAX_ZINI_CELLS
-        else None,
-    )
+    islands = partial(_count_later, _count_islands, packed, shape)
+    is_small = rows * cols <= MAX_ZINI_CELLS
+    clicks = partial(_count_later, _count_zini, packed, shape) if is_small else None
+    return BoardStats(openings + lone_numbers, openings, islands, clicks, stacked=layouts.ndim == 3)
 
 
 def label_openings(layouts: Any) -> Openings:
@@ -213,9 +205,47 @@ def _label_zeros(spaced: Bools, first_label: int, out: NDArray[np.int32]) -> Int
     """Label the regions into `out`, which is all 0 and has no blanks. Returns their sizes."""
     edges = spans.from_mask(spaced)
     starts, stops = edges[::2], edges[1::2]
-    regions, lengths = (
-        Regions(starts, stops, spaced.shape[2], spaced=True).of_spans(),
-        stops - starts,
-    )
+    regions = Regions(starts, stops, spaced.shape[2], spaced=True).of_spans()
+    lengths = stops - starts
     out[spaced[:, :-1, :-1]] = (regions + first_label).astype(np.int32).repeat(lengths)
     return np.bincount(regions, weights=lengths).astype(np.int64)
+
+
+class Distribution:
+    """How many boards have each value of a count, in memory that follows its range.
+
+    >>> distribution = Distribution()
+    >>> distribution.add([1, 3, 3, 1])
+    >>> distribution.summary()
+    {'mean': 2.0, 'std': 1.0, 'min': 1, 'median': 2.0, 'max': 3, 'counts': {1: 2, 3: 2}}
+    """
+
+    def __init__(self) -> None:
+        self._counts: Counter[int] = Counter()
+
+    def add(self, values: Any) -> None:
+        """Count one board, or an array of them."""
+        distinct, counts = np.unique(values, return_counts=True)
+        self._counts.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+
+    def histogram(self) -> Ints:
+        """The number of boards for each value from 0 to the highest."""
+        histogram = np.zeros(max(self._counts) + 1, dtype=np.int64)
+        histogram[list(self._counts)] = list(self._counts.values())
+        return histogram
+
+    def summary(self) -> dict[str, Any]:
+        """Plain numbers, of at least one board. `std` is that of the boards counted."""
+        counts = dict(sorted(self._counts.items()))
+        values, weights = np.array(list(counts)), np.array(list(counts.values()))
+        mean = float(np.average(values, weights=weights))
+        boards = int(weights.sum())
+        middle = weights.cumsum().searchsorted([(boards - 1) // 2, boards // 2], side="right")
+        return {
+            "mean": mean,
+            "std": math.sqrt(np.average((values - mean) ** 2, weights=weights)),
+            "min": int(values[0]),
+            "median": float(values[middle].mean()),
+            "max": int(values[-1]),
+            "counts": counts,
+        }

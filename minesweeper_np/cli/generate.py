@@ -8,12 +8,11 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import asdict
 from typing import IO, Any
 
 import numpy as np
 
-from minesweeper_np.boards.generation import METHODS, Deal
+from minesweeper_np.boards.generation import METHODS, Series
 from minesweeper_np.cli import options
 from minesweeper_np.core.arrays import Bools
 from minesweeper_np.core.atomic import replacing
@@ -30,7 +29,7 @@ _SPARSE_FORMATS = ("npz", "coordinates")
 
 
 def add_deal_options(parser: argparse.ArgumentParser, count: int, first_click: str) -> None:
-    """The options that `chosen_deal` reads."""
+    """The options that `chosen_series` reads."""
     options.add_board_options(parser, first_click=first_click)
     options.add_start_option(parser)
     parser.add_argument(
@@ -72,9 +71,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_json_option(parser)
 
 
-def chosen_deal(args: argparse.Namespace, count: int) -> Deal:
+def chosen_series(args: argparse.Namespace, count: int) -> Series:
     """The layouts that the options ask for: `count` of them, unless they say."""
-    return Deal.checked(
+    return Series.checked(
         count if args.count is None else as_int(args.count, "--count", 1),
         *options.chosen_board(args),
         seed=args.seed,
@@ -86,20 +85,24 @@ def chosen_deal(args: argparse.Namespace, count: int) -> Deal:
     )
 
 
-def blocks_with_progress(deal: Deal, *, shown: bool = True) -> Iterator[Bools]:
-    """`deal.blocks()`, with a bar on standard error if that is a terminal."""
-    with progress_bar(deal.count, "boards", None if shown else False) as show:
+def blocks_with_progress(series: Series, *, shown: bool = True) -> Iterator[Bools]:
+    """`series.blocks()`, with a bar on standard error if that is a terminal."""
+    with progress_bar(series.count, "boards", None if shown else False) as show:
         done = 0
-        for block in deal.blocks():
+        for block in series.blocks():
             yield block
             show(done := done + len(block))
 
 
-def _stream(file: IO[bytes], deal: Deal, format: str) -> None:
+def _stream(file: IO[bytes], series: Series, format: str) -> None:
     if format == "npy":
-        header = {"descr": "|b1", "fortran_order": False, "shape": (deal.count, *deal.shape)}
+        header = {
+            "descr": "|b1",
+            "fortran_order": False,
+            "shape": (series.count, *series.deal.shape),
+        }
         np.lib.format.write_array_header_1_0(file, header)
-    for number, block in enumerate(blocks_with_progress(deal, shown=not file.isatty())):
+    for number, block in enumerate(blocks_with_progress(series, shown=not file.isatty())):
         if format == "npy":
             file.write(block.tobytes())
         else:
@@ -107,29 +110,29 @@ def _stream(file: IO[bytes], deal: Deal, format: str) -> None:
             write_layout(file, block, format=format)
 
 
-def _whole(deal: Deal, format: str) -> Any:
+def _whole(series: Series, format: str) -> Any:
     """What goes to a format that is written in one piece."""
-    if format != "json" and deal.count > 1:
+    if format != "json" and series.count > 1:
         raise MinesweeperError(
-            f"the {format} format holds one layout, not {deal.count:,}; these hold many: "
+            f"the {format} format holds one layout, not {series.count:,}; these hold many: "
             f"{', '.join(_STREAMED_FORMATS)}, json"
         )
-    if format in _SPARSE_FORMATS and not deal.no_guess:
-        return sparse_layout(deal.shape, np.sort(deal.first_mines()))
-    return deal.stack()
+    if format in _SPARSE_FORMATS and not series.no_guess:
+        return sparse_layout(series.deal.shape, series.first_mines())
+    return series.stack()
 
 
-def _write(deal: Deal, output: str, format: str) -> None:
+def _write(series: Series, output: str, format: str) -> None:
     if output == "-" and format in BINARY_FORMATS and sys.stdout.isatty():
         raise MinesweeperError(f"the {format} format is binary: give -o FILE, or redirect stdout")
     if format not in _SPARSE_FORMATS:
-        check_dense_size(deal.shape, "a larger board goes to .npz, or --to coordinates")
+        check_dense_size(series.deal.shape, "a larger board goes to .npz, or --to coordinates")
     if format not in _STREAMED_FORMATS:
         target = sys.stdout.buffer if output == "-" else output
-        write_layout(target, _whole(deal, format), format=format)
+        write_layout(target, _whole(series, format), format=format)
         return
     with nullcontext(sys.stdout.buffer) if output == "-" else replacing(output) as file:
-        _stream(file, deal, format)
+        _stream(file, series, format)
 
 
 def _as_lines(layouts: Bools) -> list[list[str]]:
@@ -137,15 +140,15 @@ def _as_lines(layouts: Bools) -> list[list[str]]:
 
 
 def run(args: argparse.Namespace) -> None:
-    deal, to_stdout = chosen_deal(args, 1), args.output == "-"
-    summary = asdict(deal)
+    series, to_stdout = chosen_series(args, 1), args.output == "-"
+    summary = series.summary()
     if not (args.json and to_stdout):
-        _write(deal, args.output, args.to or ("txt" if to_stdout else format_of(args.output)))
+        _write(series, args.output, args.to or ("txt" if to_stdout else format_of(args.output)))
     elif args.to:
         raise MinesweeperError("--json and --to cannot share stdout: give -o FILE")
     else:
-        summary["layouts"] = _as_lines(deal.stack())
+        summary["layouts"] = _as_lines(series.stack())
     if args.json:
         print(json.dumps(summary))
     elif args.seed is None:
-        print(f"seed {deal.seed}", file=sys.stderr)
+        print(f"seed {series.deal.seed}", file=sys.stderr)

@@ -12,7 +12,8 @@ from minesweeper_np.core.codes import COVERED
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.formats import Board, read_board
 from minesweeper_np.formats.document import load
-from minesweeper_np.formats.saved_game import is_saved_game, load_game
+from minesweeper_np.formats.saved_game import is_saved_game
+from minesweeper_np.game import Game
 from minesweeper_np.render.figures import check_picture_path
 from minesweeper_np.render.pictures import OVERVIEW_ABOVE_SIDE, save_picture
 from minesweeper_np.render.scene import size_caption
@@ -73,7 +74,7 @@ def _subject(args: argparse.Namespace) -> tuple[str, Any, str | None]:
     if is_saved_game(document.data) and args.show != "layout":
         file = io.BytesIO(document.data)
         file.name = document.name
-        return "game", load_game(file), None
+        return "game", Game.load(file), None
     board = read_source(read_board, document, args, shape=args.shape, prefer=args.show or "layout")
     kind = args.show or _usual_kind(board)
     if (board.layout if kind == "layout" else board.view) is None:

@@ -14,7 +14,7 @@ from minesweeper_np.core.checks import as_cell, check_dense_size
 from minesweeper_np.core.codes import DEDUCTION_LEVELS, STORAGES
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.windows import Window, as_window, shape_of
-from minesweeper_np.engine.game import Game
+from minesweeper_np.game import Game
 from minesweeper_np.render.text import view_text
 
 _USUAL_WINDOW = 20, 60

@@ -4,13 +4,11 @@ import argparse
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
-from minesweeper_np.boards.distribution import Distribution
-from minesweeper_np.boards.statistics import board_stats
+from minesweeper_np.boards.statistics import Distribution, board_stats
 from minesweeper_np.cli import options
-from minesweeper_np.cli.generate import add_deal_options, blocks_with_progress, chosen_deal
+from minesweeper_np.cli.generate import add_deal_options, blocks_with_progress, chosen_series
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.core.checks import is_sparse
 from minesweeper_np.core.errors import MinesweeperError
@@ -139,17 +137,18 @@ def _report_files(args: argparse.Namespace) -> None:
 
 
 def _report_random(args: argparse.Namespace) -> None:
-    deal = chosen_deal(args, _USUAL_COUNT)
-    totals = _new_totals(args, [(deal.count, *deal.shape)])
-    for block in blocks_with_progress(deal):
+    series = chosen_series(args, _USUAL_COUNT)
+    totals = _new_totals(args, [(series.count, *series.deal.shape)])
+    for block in blocks_with_progress(series):
         _measure(block, totals)
-    kind = f"{'no-guess' if deal.no_guess else 'random'} layout{'s' * (deal.count > 1)}"
-    title = f"{deal.count:,} {kind} of {deal.shape[0]} x {deal.shape[1]} with {deal.mines:,} mines"
+    kind = f"{'no-guess' if series.no_guess else 'random'} layout{'s' * (series.count > 1)}"
+    (rows, cols), mines = series.deal.shape, series.deal.mines
+    title = f"{series.count:,} {kind} of {rows} x {cols} with {mines:,} mines"
     _plot(args.plot, totals, title)
     if args.json:
-        _print_json(asdict(deal), totals)
+        _print_json(series.summary(), totals)
     else:
-        print(f"{title} (seed {deal.seed}, first click {deal.first_click})")
+        print(f"{title} (seed {series.deal.seed}, first click {series.deal.first_click})")
         _print_summary(totals)
 
 

@@ -3,6 +3,7 @@
 A ragged array is many short segments of values, laid end to end in one array.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -30,6 +31,18 @@ def rows_and_cols(cells: Ints, width: int) -> tuple[Ints, Ints]:
     rows = cells // width
     cols = rows * width
     return rows, np.subtract(cells, cols, out=cols)
+
+
+def count_cells(masks: Bools) -> Ints:
+    """How many cells are set on each board of a stack, or in each row of a table."""
+    area = math.prod(masks.shape[1:])
+    if area > 4096 or len(masks) == 1:  # counting a whole array is far faster than along an axis
+        return np.array([np.count_nonzero(mask) for mask in masks], dtype=np.int64)
+    lines = np.ascontiguousarray(masks).reshape(len(masks), area).view(np.uint8)
+    if area % 8 == 0 and area < 8 * 256:  # adding words adds eight bytes at once, with no carry
+        lines = np.einsum("ij->i", lines.view(np.uint64)).view(np.uint8).reshape(-1, 8)
+    counts: Ints = np.einsum("ij->i", lines, dtype=np.uint16).astype(np.int64)
+    return counts
 
 
 def bands(count: int, cells_each: int, cells_at_once: int) -> Iterator[slice]:

@@ -45,7 +45,7 @@ def as_int(value: Any, name: str, low: int = 0, high: int | None = None) -> int:
     except TypeError:
         raise MinesweeperError(f"{name} must be an integer, got {quote(value)}") from None
     if number < low or (high is not None and number > high):
-        allowed = f"at least {low}" if high is None else f"from {low} to {high}"
+        allowed = f"at least {low}" if high is None else f"from {low} to {quote(high)}"
         raise MinesweeperError(f"{name} must be {allowed}, got {quote(number)}")
     return number
 

@@ -27,6 +27,7 @@ class Status(IntEnum):
 # Plain ints for array code: NumPy takes an IntEnum for an int64, and widens uint8 to match.
 COVERED, FLAG, MINE, EXPLODED = map(int, Cell)
 READY, PLAYING, WON, LOST = map(int, Status)
+HIT_MINE = -1  # in place of the number of cells that a click opened
 
 
 class Preset(NamedTuple):

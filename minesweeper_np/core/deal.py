@@ -24,6 +24,7 @@ from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.windows import around
 
 MIXED = -1  # the `mines` of given layouts that differ in their number of mines
+USUAL = object()  # as the `start` of given layouts: the usual cell of the first-click rule
 _STEPS = np.array([-1, 0, 1])
 
 
@@ -83,8 +84,11 @@ class Deal:
             raise MinesweeperError(f"shape is {quote(shape)}, but the layouts are {size}")
         if games is not None:
             stack = stack[: as_int(games, f"games on {len(stack)} layouts", 1, len(stack))]
+        rule = as_choice(first_click, "first_click", FIRST_CLICKS)
+        if start is USUAL:
+            start = _usual_start(size, rule)
         cell = None if start is None else as_cell(start, size, "start")
-        if as_choice(first_click, "first_click", FIRST_CLICKS) == "opening":
+        if rule == "opening":
             _check_openings(stack, cell)
         total, first = _shared_mines(stack, mines), _as_index(index, len(stack))
         return cls(size, total, None, as_seed(seed), first, cell), stack
@@ -102,17 +106,13 @@ class Deal:
     @property
     def flat_start(self) -> int:
         """The start as a flat cell, or the usual start if none is fixed."""
-        row, col = self.start or self._usual_start()
+        row, col = self.start or _usual_start(self.shape, self.first_click)
         return row * self.shape[1] + col
-
-    def _usual_start(self) -> tuple[int, int]:
-        rows, cols = self.shape
-        return (min(3, rows // 2), min(3, cols // 2)) if self.first_click == "opening" else (0, 0)
 
     def starting_at(self, start: object) -> Self:
         """The same games with the first click at `start`. `None` is the usual cell."""
-        cell = self._usual_start() if start is None else as_cell(start, self.shape, "start")
-        deal = replace(self, start=cell)
+        cell = _usual_start(self.shape, self.first_click) if start is None else start
+        deal = replace(self, start=as_cell(cell, self.shape, "start"))
         deal.protected(np.array([deal.flat_start]))
         return deal
 
@@ -138,6 +138,10 @@ class Deal:
                 f"{divmod(int(firsts[board]), width)}, which leaves {allowed[board]} cells"
             )
         return free, allowed
+
+
+def _usual_start(shape: Shape, first_click: str | None) -> tuple[int, int]:
+    return (min(3, shape[0] // 2), min(3, shape[1] // 2)) if first_click == "opening" else (0, 0)
 
 
 def _as_index(index: object, games: int) -> int:

@@ -1,12 +1,10 @@
-"""One game: the rules, on dense or sparse storage."""
+"""The rules of one game, on dense or sparse storage."""
 
 import copy
-import os
 import time
-import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, BinaryIO, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,33 +17,54 @@ from minesweeper_np.core.checks import (
     check_dense_size,
     quote,
 )
-from minesweeper_np.core.codes import COVERED, EXPLODED, FLAG, MAX_SEED, Shape, Status
-from minesweeper_np.core.errors import MinesweeperError, MissingExtra
+from minesweeper_np.core.codes import COVERED, EXPLODED, FLAG, HIT_MINE, MAX_SEED, Shape, Status
+from minesweeper_np.core.deal import Deal
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.spans import Spans
 from minesweeper_np.core.views import check_views, chord_cells
 from minesweeper_np.core.windows import Window, as_span, shape_of
 from minesweeper_np.engine.letters import as_letters, split_letters
-from minesweeper_np.engine.new_boards import Settings, given_board, random_board, random_settings
+from minesweeper_np.engine.sparse.board import SparseBoard
 from minesweeper_np.engine.state import State, decode_state, encode_state
-from minesweeper_np.engine.storage import HIT_MINE, Storage
-from minesweeper_np.engine.timer import Clock, Timer
+from minesweeper_np.engine.storage import Storage, as_storage, given_board, random_board
 
+Clock = Callable[[], float]
 _WHOLE = slice(None)
 _NO_CELLS = np.empty(0, np.int64)
 
 
-class Game:
-    """A game of Minesweeper. Its mines are placed at random, at the first reveal.
+class Timer:
+    """Seconds on `clock` while it runs, on top of those it began with."""
 
-    `shape` is `(rows, cols)`, and `mines` is the number of mines. `seed` names a series of games,
-    and `index` picks one of them; with no seed, a fresh one is drawn. `first_click` says what is
-    kept free of mines: the first cell ("safe"), that cell and its neighbours ("opening"), or
-    nothing ("any"). `storage` is "dense", "sparse" or "auto". `clock` is the function that the
-    timer calls for the time in seconds.
+    def __init__(self, clock: Clock, seconds: float = 0.0, running: bool = False) -> None:
+        self.clock = clock
+        self.running = running
+        self._banked = seconds
+        self._since = clock() if running else 0.0
 
-    >>> game = Game((9, 9), 10, seed=1)
-    >>> game.reveal(4, 4) > 0, game.status
-    (True, <Status.PLAYING: 1>)
-    """
+    @property
+    def seconds(self) -> float:
+        return self._banked + (self.clock() - self._since) if self.running else self._banked
+
+    def start(self) -> None:
+        if not self.running:
+            self.running, self._since = True, self.clock()
+
+    def stop(self) -> None:
+        self._banked, self.running = self.seconds, False
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # A monotonic clock's readings mean nothing on another machine; only their differences do.
+        return Timer, (self.clock, self.seconds, self.running)
+
+    def __copy__(self) -> "Timer":
+        twin = Timer(self.clock)
+        vars(twin).update(vars(self))
+        return twin
+
+
+class BareGame:
+    """All of `Game` that needs only the rules. The packages below that class play with this."""
 
     def __init__(
         self,
@@ -58,14 +77,15 @@ class Game:
         storage: str = "auto",
         clock: Clock = time.monotonic,
     ) -> None:
-        self._begin(random_settings(shape, mines, storage, seed, index, first_click), None, clock)
+        deal = Deal.random(shape, mines, seed=seed, index=index, first_click=first_click)
+        self._begin(deal, as_storage(storage, deal), None, clock)
 
-    def _begin(self, settings: Settings, board: Storage | None, clock: Clock) -> None:
+    def _begin(self, deal: Deal, storage: str, board: Storage | None, clock: Clock) -> None:
         if not callable(clock):
             raise MinesweeperError(f"clock must be a function, got {quote(clock)}")
-        self._settings = settings
-        self._rows, self._cols = settings.shape
-        self._safe_cells = self._rows * self._cols - settings.mines
+        self._deal, self._storage = deal, storage
+        self._rows, self._cols = deal.shape
+        self._safe_cells = deal.cells - deal.mines
         self._board = board
         self._timer = Timer(clock)
         self._status = Status.READY
@@ -86,9 +106,8 @@ class Game:
 
         `view` starts it in mid-game, and must agree with the layout.
         """
-        game = cls.__new__(cls)
-        settings, board = given_board(layout, storage)
-        game._begin(settings, board, clock)
+        game, board = cls.__new__(cls), given_board(layout, storage)
+        game._begin(Deal(board.shape, board.mines), board.storage, board, clock)
         if view is not None:
             view = as_views(view)
             check_views(as_layouts(layout), view)
@@ -162,43 +181,14 @@ class Game:
         self._flags += change
         return change > 0
 
-    def deduce(
-        self, level: str = "total", *, max_states: int | None = None, progress: bool = False
-    ) -> int:
-        """Open certainly safe cells until there is none, and return how many opened.
-
-        The arguments are those of `deduce`. Flags are not trusted and none is added, but a flag on
-        a cell that is proved safe is lifted. If a frontier is past `max_states`, the rest is still
-        done, and a `RuntimeWarning` says so.
-
-        >>> game = Game.from_layout([[0, 0, 1, 0, 0]])
-        >>> game.reveal(0, 0), game.deduce("numbers"), game.deduce(), game.status
-        (2, 0, 2, <Status.WON: 2>)
-        """
-        from minesweeper_np.deduction.from_start import checked_options
-        from minesweeper_np.deduction.mid_game import deduced_board
-
-        options = checked_options(level, max_states, progress)
-        if self._board is None and level == "total" and not self.mines:
-            self._board, self._early_flags = random_board(self._settings, 0), set()
-        if self._board is None or self._status >= Status.WON:
-            return 0
-        self._board, exact = deduced_board(self._board, *options)
-        opened, self._flags = self._board.tally()
-        opened = self._settle(opened - self._opened, _NO_CELLS)
-        if not exact:
-            message = "part of the board is too tangled to solve, so more cells may be safe"
-            warnings.warn(message, RuntimeWarning, stacklevel=2)
-        return opened
-
     def reset(self) -> None:
         """Start again. A given layout is kept, and a random game goes on to the next `index`."""
-        settings, board = self._settings, self._board
-        if settings.seed is not None:
-            settings, board = replace(settings, index=(settings.index + 1) & MAX_SEED), None
+        deal, board = self._deal, self._board
+        if not deal.is_given:
+            deal, board = replace(deal, index=(deal.index + 1) & MAX_SEED), None
         elif board is not None:
             board.clear()
-        self._begin(settings, board, self._timer.clock)
+        self._begin(deal, self._storage, board, self._timer.clock)
 
     def _open(self, rows: Ints, cols: Ints) -> int:
         if self._status >= Status.WON or not len(rows):
@@ -214,7 +204,7 @@ class Game:
         if self._early_flags:
             cells = cells[~np.isin(cells, list(self._early_flags))]
         if len(cells):
-            board = random_board(self._settings, int(cells.min()))
+            board = random_board(self._deal, self._storage, int(cells.min()))
             for cell in sorted(self._early_flags):
                 board.toggle_flag(*divmod(cell, self._cols))
             self._board, self._early_flags = board, set()
@@ -283,32 +273,32 @@ class Game:
     @property
     def shape(self) -> Shape:
         """The size of the board, as `(rows, cols)`."""
-        return self._settings.shape
+        return self._deal.shape
 
     @property
     def mines(self) -> int:
         """The total number of mines."""
-        return self._settings.mines
+        return self._deal.mines
 
     @property
     def seed(self) -> int | None:
         """The seed, whether it was given or drawn. It is None for a game on a given layout."""
-        return self._settings.seed
+        return None if self._deal.is_given else self._deal.seed
 
     @property
     def index(self) -> int:
         """Which game of the seed this is."""
-        return self._settings.index
+        return self._deal.index
 
     @property
     def first_click(self) -> str:
         """The first-click rule. It is "any" for a game on a given layout."""
-        return self._settings.first_click
+        return self._deal.first_click or "any"
 
     @property
     def storage(self) -> str:
         """Either "dense" or "sparse"."""
-        return self._settings.storage
+        return self._storage
 
     @property
     def layout(self) -> Any:
@@ -324,20 +314,7 @@ class Game:
             f"{self._status.name}, {self._opened} opened>"
         )
 
-    def __str__(self) -> str:
-        from minesweeper_np.render.text import game_text
-
-        return game_text(self)
-
-    def _repr_png_(self) -> bytes | None:
-        try:
-            from minesweeper_np.render.pictures import notebook_png
-
-            return notebook_png(self)
-        except MissingExtra:  # the notebook then shows text
-            return None
-
-    # Copies and files
+    # Copies
 
     def copy(self) -> Self:
         """An independent game in the same state."""
@@ -352,9 +329,8 @@ class Game:
     def to_state(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """The whole game as JSON values and arrays, which is what `save` writes."""
         early_flags = np.array(sorted(self._early_flags), np.int64)
-        return encode_state(
-            State(self._settings, self._board, self._timer, early_flags, self._exploded.copy())
-        )
+        timer, cells = (self.elapsed, self._timer.running), (early_flags, self._exploded.copy())
+        return encode_state(State(self._deal, self._storage, self._board, *timer, *cells))
 
     @classmethod
     def from_state(
@@ -365,24 +341,19 @@ class Game:
         clock: Clock = time.monotonic,
     ) -> Self:
         """Rebuild a game from the two values that `to_state` gave."""
-        state, game = decode_state(header, arrays, clock), cls.__new__(cls)
-        game._begin(state.settings, state.board, clock)
-        game._timer, game._early_flags = state.timer, set(state.early_flags.tolist())
+        state, game = decode_state(header, arrays), cls.__new__(cls)
+        game._begin(state.deal, state.storage, state.board, clock)
+        game._timer = Timer(clock, state.seconds, state.running)
+        game._early_flags = set(state.early_flags.tolist())
         game._opened, game._flags = state.tally()
         game._judge(state.exploded)
         return game
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the game to one file. If that fails, the old file stays whole."""
-        from minesweeper_np.formats.saved_game import save_game
 
-        save_game(self, path)
+def sparse_cells(game: BareGame) -> tuple[Ints, Spans]:
+    """The flat mines of a sparse game in play or over, and its revealed cells.
 
-    @classmethod
-    def load(
-        cls, path: str | os.PathLike[str] | BinaryIO, *, clock: Clock = time.monotonic
-    ) -> "Game":
-        """A game that `save` wrote. Its timer goes on from where it stood."""
-        from minesweeper_np.formats.saved_game import load_game
-
-        return load_game(path, clock=clock)
+    The revealed spans may pass over mines, which are covered all the same.
+    """
+    assert isinstance(game._board, SparseBoard)
+    return game._board.flat_mines, game._board.revealed.whole()

@@ -13,9 +13,7 @@ from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.stencils import box_sum
 from minesweeper_np.core.windows import around
 from minesweeper_np.engine.dense.flood import flood
-from minesweeper_np.engine.dense.letter_flood import flood_text
 
-_FEW_CELLS = 64 * 64
 _LETTERS = "MEBX12345678"
 _M, _E, _B, _X = b"MEBX"
 _LETTER_OF = np.frombuffer(b"B12345678M", np.uint8)  # by the mines in the 3x3 box
@@ -80,22 +78,9 @@ def click_letters(letters: Bytes, click: object) -> range:
         letters[row, col] = _X
     elif count := letters[around(row, col, 1, shape)].tobytes().count(_M):
         letters[row, col] = _LETTER_OF[count]
-    elif letters.size <= _FEW_CELLS:
-        return _flood_few_letters(letters, row, col)
     else:
         return _flood_letters(letters, row, col)
     return range(row, row + 1)
-
-
-def _flood_few_letters(letters: Bytes, row: int, col: int) -> range:
-    rows, width = len(letters), letters.shape[1] + 1
-    spaced = np.zeros((rows, width), np.uint8)
-    spaced[:, :-1] = letters
-    flooded = flood_text(spaced.tobytes(), width, row * width + col)
-    if flooded is None:
-        return _flood_letters(letters, row, col)
-    letters[...] = np.frombuffer(flooded, np.uint8).reshape(rows, width)[:, :-1]
-    return range(rows)
 
 
 def _flood_letters(letters: Bytes, row: int, col: int) -> range:

@@ -1,58 +1,64 @@
-"""What `Game` needs from a board whose mines are placed.
+"""Choosing a game's storage, and filling it.
 
-A storage knows cells: mines, counts, flags, floods. `Game` knows the rest (status, counters, timer,
-chords, the first click, the end of the game), and checks every argument before a storage sees it.
+A storage knows cells: mines, counts, flags and floods. The two kinds have the same methods. The
+game knows the rest (status, counters, timer, chords, the first click and the end), and checks every
+argument before a storage sees it.
 """
 
-from collections.abc import Mapping
-from typing import Any, Protocol, Self
+import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints
-from minesweeper_np.core.codes import Shape
-from minesweeper_np.core.windows import Window
+from minesweeper_np.core.checks import (
+    as_choice,
+    as_layouts,
+    as_shape,
+    check_dense_size,
+    check_sparse_size,
+    flat_mines,
+    is_sparse,
+)
+from minesweeper_np.core.codes import STORAGES
+from minesweeper_np.core.deal import Deal
+from minesweeper_np.core.streams import game_keys
+from minesweeper_np.engine.dense.board import DenseBoard
+from minesweeper_np.engine.placement import place_dense, place_sparse
+from minesweeper_np.engine.sparse.board import SparseBoard
 
-HIT_MINE = -1
+Storage = DenseBoard | SparseBoard
+
+_SPARSE_ABOVE_CELLS = 10**8
+_SPARSE_CELLS_A_MINE = 100
 
 
-class Storage(Protocol):
-    """The cells of one board."""
+def as_storage(storage: object, deal: Deal) -> str:
+    """Either "dense" or "sparse", whose limits the deal must keep."""
+    chosen = as_choice(storage, "storage", STORAGES)
+    if chosen == "auto":
+        is_thin = deal.cells > max(_SPARSE_ABOVE_CELLS, deal.mines * _SPARSE_CELLS_A_MINE)
+        chosen = "sparse" if is_thin else "dense"
+    if chosen == "dense":
+        advice = "a larger board needs sparse storage, and few enough mines for it"
+        check_dense_size(deal.shape, advice)
+    else:
+        check_sparse_size(deal.shape, deal.mines)
+    return chosen
 
-    shape: Shape
-    mines: int
 
-    def open_cell(self, row: int, col: int) -> int:
-        """Open a covered, unflagged cell and flood from it: the safe cells opened, or HIT_MINE."""
+def random_board(deal: Deal, storage: str, first: int) -> Storage:
+    """The board of a random game whose first reveal is on the flat cell `first`."""
+    if storage == "sparse":
+        return SparseBoard(deal.shape, place_sparse(deal, first))
+    key = game_keys(deal.seed, deal.index)
+    return DenseBoard.from_layout(place_dense(deal, key, np.array([first]))[0])
 
-    def open_cells(self, rows: Ints, cols: Ints) -> tuple[int, Ints]:
-        """The same for many cells, repeats allowed: those opened, and the mines hit (flat)."""
 
-    def toggle_flag(self, row: int, col: int) -> int:
-        """The change in the number of flags: 1, -1, or 0 on a revealed cell."""
-
-    def view(self, window: Window) -> Bytes:
-        """A new array of numbers, COVERED and FLAG."""
-
-    def solution(self, window: Window) -> Bytes:
-        """A new array of numbers and MINE."""
-
-    def layout(self) -> Any:
-        """The mines, read-only."""
-
-    def resume(self, revealed: Bools, flagged: Bools) -> None:
-        """Mark safe cells revealed, with no flood, and others flagged, on an untouched board."""
-
-    def clear(self) -> None:
-        """Cover every cell and lift every flag."""
-
-    def copy(self) -> Self:
-        """A board that later moves on this one leave alone."""
-
-    def to_arrays(self) -> dict[str, Array]:
-        """Mines, revealed cells and flags, in a form fit to store for good."""
-
-    @classmethod
-    def from_arrays(cls, shape: Shape, arrays: Mapping[str, Array]) -> Self:
-        """The inverse of `to_arrays`. Raises `MinesweeperError` on arrays it cannot have made."""
-
-    def tally(self) -> tuple[int, int]:
-        """The revealed cells and the flags, counted afresh."""
+def given_board(layout: object, storage: object) -> Storage:
+    """A board with the caller's mines, which shares no memory with them."""
+    chosen = as_choice(storage, "storage", STORAGES)
+    if is_sparse(layout) and chosen != "dense":
+        return SparseBoard(*flat_mines(layout))
+    mask = as_layouts(layout)
+    if chosen != "sparse":
+        return DenseBoard.from_layout(mask)
+    shape = as_shape(mask.shape)
+    check_sparse_size(shape, int(np.count_nonzero(mask)))
+    return SparseBoard(shape, np.flatnonzero(mask))

@@ -15,10 +15,10 @@ extras.require("sb3")
 from stable_baselines3.common.vec_env import VecEnv  # noqa: E402
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes  # noqa: E402
-from minesweeper_np.core.checks import quote  # noqa: E402
+from minesweeper_np.core.checks import as_seed, quote  # noqa: E402
 from minesweeper_np.core.errors import MinesweeperError  # noqa: E402
 from minesweeper_np.engine.batch.games import Batch  # noqa: E402
-from minesweeper_np.envs.task import as_named  # noqa: E402
+from minesweeper_np.envs.settings import as_named  # noqa: E402
 from minesweeper_np.envs.vector import Info, MinesweeperVectorEnv  # noqa: E402
 
 _SINGLE_NAMES = {
@@ -55,6 +55,7 @@ class MinesweeperVecEnv(VecEnv):
         self._plays_in_order = settings.get("layouts") is not None and not settings.get("shuffle")
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
         self.metadata = {key: envs.metadata[key] for key in ("render_modes", "render_fps")}
+        self.seed(as_seed(None))  # even unseeded, each board has a seed of its own
 
     @property
     def batch(self) -> Batch:
@@ -66,9 +67,11 @@ class MinesweeperVecEnv(VecEnv):
         indices = [as_named(each, "options", ("index",)).get("index") for each in self._options]
         if 0 < indices.count(None) < len(indices):
             raise MinesweeperError(f"options must give every board an index, got {quote(indices)}")
+        # Boards that play layouts in order go on from a shared index, so that they differ.
+        is_shared = self._plays_in_order and indices.count(indices[0]) == len(indices)
         observations, info = self._envs.reset(
             seed=self._seeds[0] if self._plays_in_order else self._seeds,
-            options=None if indices[0] is None else {"index": indices},
+            options=None if indices[0] is None else {"index": indices[0] if is_shared else indices},
         )
         self.reset_infos = _per_board(info)
         self._reset_seeds()

@@ -9,10 +9,17 @@ import numpy as np
 from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import as_int, as_seed
 from minesweeper_np.core.codes import COVERED, LOST, MAX_SEED, WON, Shape
-from minesweeper_np.engine.game import Game
-from minesweeper_np.envs.dealer import Dealer
-from minesweeper_np.envs.seeding import Seeded
-from minesweeper_np.envs.task import RENDER_FPS, RENDER_MODES, NotReset, Task, as_named, frame
+from minesweeper_np.envs.settings import (
+    RENDER_FPS,
+    RENDER_MODES,
+    Dealer,
+    EnvSettings,
+    NotReset,
+    Seeded,
+    as_named,
+    frame,
+)
+from minesweeper_np.game import Game
 
 
 class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
@@ -53,7 +60,7 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
         max_steps: int | None = None,
         render_mode: str | None = None,
     ) -> None:
-        task = self._task = Task(
+        settings = self._settings = EnvSettings(
             shape,
             mines,
             first_click=first_click,
@@ -68,9 +75,9 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
             render_mode=render_mode,
         )
         self.render_mode = render_mode
-        self.observation_space = task.observation_space()
-        self.action_space = gymnasium.spaces.Discrete(task.cells)
-        self._dealer = Dealer(task, 1)
+        self.observation_space = settings.observation_space()
+        self.action_space = gymnasium.spaces.Discrete(settings.deal.cells)
+        self._dealer = Dealer(settings, 1)
         self._game: Game | None = None
         self._seed = self._index = self._steps = 0
 
@@ -102,15 +109,15 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
 
     def step(self, action: Any) -> tuple[Bytes, float, bool, bool, dict[str, Any]]:
         """Reveal a cell. Once the episode has ended, a step changes nothing and earns 0."""
-        game, task, reward = self.game, self._task, 0.0
-        cell = as_int(action, "action", 0, task.cells - 1)
+        game, settings, reward = self.game, self._settings, 0.0
+        cell = as_int(action, "action", 0, settings.deal.cells - 1)
         # A reset cannot end an episode, so the first step ends a game that its start decided.
-        if not self._steps or (game.status < WON and self._steps < task.max_steps):
-            opened = game.reveal(*divmod(cell, task.shape[1]))
-            reward = task.reward(opened, game.status == WON, game.status == LOST, game.mines)
+        if not self._steps or (game.status < WON and self._steps < settings.max_steps):
+            opened = game.reveal(*divmod(cell, settings.deal.shape[1]))
+            reward = settings.reward(opened, game.status == WON, game.status == LOST, game.mines)
             self._steps += 1
         terminated = game.status >= WON
-        truncated = not terminated and self._steps >= task.max_steps
+        truncated = not terminated and self._steps >= settings.max_steps
         observation, info = self._observe()
         return observation, reward, terminated, truncated, info
 
@@ -123,16 +130,16 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
         return None if self.render_mode is None else frame(self.game.view(), self.render_mode)
 
     def _new_game(self, seed: int, index: int) -> Game:
-        task = self._task
-        if task.is_dealt_early:
+        deal = self._settings.deal
+        if deal.first_click is None or self._settings.no_guess:
             seeds, indices, steps = np.array([[seed], [index], [1]], dtype=np.uint64)
-            game = Game.from_layout(self._dealer.deal(np.array([0]), seeds, indices, steps)[0])
+            game = Game.from_layout(self._dealer.layouts(np.array([0]), seeds, indices, steps)[0])
         else:
             game = Game(
-                task.shape, task.mines, seed=seed, index=index, first_click=task.first_click
+                deal.shape, deal.mines, seed=seed, index=index, first_click=deal.first_click
             )
-        if task.start is not None:
-            game.reveal(*task.start)
+        if deal.start is not None:
+            game.reveal(*deal.start)
         return game
 
     def _mask(self, view: Bytes) -> Bools:
@@ -141,7 +148,7 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
 
     def _observe(self) -> tuple[Bytes, dict[str, Any]]:
         view = self.game.view()
-        return self._task.observe(view), {
+        return self._settings.observe(view), {
             "action_mask": self._mask(view).view(np.int8),
             "index": np.uint64(self._index),  # vectorizers would put a plain int into an int64
             "is_success": self.game.status == WON,

@@ -19,11 +19,24 @@ from minesweeper_np.core.checks import (
 )
 from minesweeper_np.core.codes import COVERED, LOST, WON, Shape
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.engine.batch.arguments import as_boards, as_moves, as_words, game_indices
-from minesweeper_np.engine.batch.games import PASS, Batch
-from minesweeper_np.envs.dealer import Dealer
-from minesweeper_np.envs.seeding import Seeded
-from minesweeper_np.envs.task import RENDER_FPS, RENDER_MODES, NotReset, Task, as_named, frame
+from minesweeper_np.engine.batch.games import (
+    PASS,
+    Batch,
+    as_boards,
+    as_moves,
+    as_words,
+    game_indices,
+)
+from minesweeper_np.envs.settings import (
+    RENDER_FPS,
+    RENDER_MODES,
+    Dealer,
+    EnvSettings,
+    NotReset,
+    Seeded,
+    as_named,
+    frame,
+)
 
 Info = dict[str, Any]
 
@@ -83,7 +96,7 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,  # the name under which `make_vec` passes a limit
     ) -> None:
-        task = self._task = Task(
+        settings = self._settings = EnvSettings(
             shape,
             mines,
             first_click=first_click,
@@ -99,22 +112,25 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
         )
         if max_episode_steps is not None:
             limit = as_int(max_episode_steps, "max_episode_steps", 1)
-            task.max_steps = min(task.max_steps, limit)
+            settings.max_steps = min(settings.max_steps, limit)
         size = self.num_envs = as_int(num_envs, "num_envs", 1)
-        check_dense_size((size, *task.observation_shape))
-        self._dealer = Dealer(task, size)
-        if task.is_dealt_early:
-            self._batch = Batch.from_layouts(np.zeros((size, *task.shape), dtype=bool))
+        check_dense_size((size, *settings.observation_shape))
+        self._dealer = Dealer(settings, size)
+        deal = settings.deal
+        if deal.first_click is None or settings.no_guess:
+            self._batch = Batch.from_layouts(np.zeros((size, *deal.shape), dtype=bool))
         else:
-            self._batch = Batch(size, task.shape, task.mines, first_click=task.first_click)
+            self._batch = Batch(size, deal.shape, deal.mines, first_click=deal.first_click)
         self.render_mode = render_mode
         self.autoreset_mode = _as_autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self.single_observation_space = task.observation_space()
-        self.single_action_space = spaces.Discrete(task.cells)
+        self.single_observation_space = settings.observation_space()
+        self.single_action_space = spaces.Discrete(settings.deal.cells)
         self.observation_space = batch_space(self.single_observation_space, size)
         self.action_space = batch_space(self.single_action_space, size)
-        self._no_cells_and_all = np.repeat([[False], [True]], task.cells, axis=1)  # two masks
+        self._no_cells_and_all = np.repeat(
+            [[False], [True]], settings.deal.cells, axis=1
+        )  # two masks
         self._was_reset = False
         self._steps = np.zeros(size, dtype=np.int64)
         self._ended = np.zeros(size, dtype=bool)
@@ -156,18 +172,21 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
 
     def step(self, actions: Any) -> tuple[Bytes, Floats, Bools, Bools, Info]:
         """Reveal one cell per board. A board whose episode has ended ignores its action."""
-        batch, task, idle = self.batch, self._task, self._ended
-        cells = as_moves(actions, "actions", self.num_envs, 0, task.cells - 1)
+        batch, settings, idle = self.batch, self._settings, self._ended
+        cells = as_moves(actions, "actions", self.num_envs, 0, settings.deal.cells - 1)
         opened = batch.reveal(np.where(idle, PASS, cells) if idle.any() else cells)
-        status, mines = batch.status, task.mines if task.layouts is None else batch.mines
-        rewards = task.reward(opened, status == WON, status == LOST, mines)
+        status, mines = (
+            batch.status,
+            settings.deal.mines if settings.layouts is None else batch.mines,
+        )
+        rewards = settings.reward(opened, status == WON, status == LOST, mines)
         rewards[idle] = 0
         terminated = status >= WON
         self._steps += 1
         if self.autoreset_mode is AutoresetMode.NEXT_STEP:
             terminated &= ~idle
             self._go_on(idle.nonzero()[0])
-        truncated = (self._steps >= task.max_steps) & ~terminated
+        truncated = (self._steps >= settings.max_steps) & ~terminated
         self._ended, final = terminated | truncated, {}
         if self.autoreset_mode is AutoresetMode.SAME_STEP and self._ended.any():
             ended = self._ended.nonzero()[0]
@@ -220,15 +239,15 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
 
     def _restart(self, boards: Ints) -> None:
         """Start, on each of `boards`, the game that its seed and index name."""
-        batch, task = self._batch, self._task
-        if task.is_dealt_early:
-            layouts = self._dealer.deal(boards, self._seeds, self._indices, self._index_steps)
+        batch, settings = self._batch, self._settings
+        if settings.deal.is_given or settings.no_guess:
+            layouts = self._dealer.layouts(boards, self._seeds, self._indices, self._index_steps)
             batch.reset(boards, layouts=layouts)
         else:
             batch.reset(boards, seed=self._seeds[boards], index=self._indices[boards])
-        if task.start is not None:
+        if settings.deal.start is not None:
             cells = np.full(self.num_envs, PASS)
-            cells[boards] = task.start[0] * task.shape[1] + task.start[1]
+            cells[boards] = settings.deal.flat_start
             batch.reveal(cells)
         self._steps[boards], self._ended[boards] = 0, False
 
@@ -241,13 +260,15 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
         info = self._info(
             _action_masks(views, status), self._indices.copy(), status == WON, present
         )
-        return self._task.observe(views), info
+        return self._settings.observe(views), info
 
     def _final_info(self, ended: Ints) -> Info:
         """The last observation and info of the boards that are about to restart."""
         views, status = self._batch.view(ended), self._batch.status
         observations = np.empty(self.num_envs, dtype=object)  # filled with None
-        observations[ended] = np.fromiter(self._task.observe(views), dtype=object, count=len(views))
+        observations[ended] = np.fromiter(
+            self._settings.observe(views), dtype=object, count=len(views)
+        )
         is_over = self._ended & (status >= WON)
         masks = self._no_cells_and_all.take(is_over.view(np.uint8), axis=0)
         if len(cut_off := (~is_over[ended]).nonzero()[0]):

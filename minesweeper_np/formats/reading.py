@@ -13,6 +13,7 @@ from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import as_choice, as_layouts, as_shape, is_sparse
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import FormatError
+from minesweeper_np.engine.game import BareGame
 from minesweeper_np.formats import saved_game
 from minesweeper_np.formats.binary import links, mbf, npy
 from minesweeper_np.formats.board import Board, Wanted, at_line, line_at, naming, shown, size_words
@@ -63,7 +64,7 @@ def _read_pasted(text: bytes) -> list[Board]:
 
 def _read_saved_game(data: bytes, wanted: Wanted) -> Board:
     """The layout or the view, whichever is wanted, since the view of a huge game cannot be made."""
-    game = saved_game.load_game(io.BytesIO(data))
+    game = saved_game.load_game(BareGame, io.BytesIO(data))
     if wanted != "position" and game.layout is not None:
         return Board(game.layout.copy())
     if wanted != "position":

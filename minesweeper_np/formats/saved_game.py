@@ -9,7 +9,7 @@ import os
 import struct
 import time
 import zlib
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
@@ -18,14 +18,11 @@ from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import (
     as_choice,
     as_int,
-    as_shape,
-    check_dense_size,
-    check_sparse_size,
     quote,
 )
 from minesweeper_np.core.errors import FormatError, MinesweeperError
-from minesweeper_np.engine.game import Game
-from minesweeper_np.engine.timer import Clock
+from minesweeper_np.engine.game import BareGame, Clock
+from minesweeper_np.engine.state import decode_deal
 
 VERSION = 1
 
@@ -35,6 +32,7 @@ _CHECKSUM = struct.Struct("<I")
 _TYPES = {"uint8": "u1", "int64": "<i8"}
 _MOST_HEADER_BYTES = 1 << 16
 _BITMAPS = 3  # of a dense board
+_Game = TypeVar("_Game", bound=BareGame)
 
 
 def is_saved_game(data: bytes) -> bool:
@@ -53,7 +51,7 @@ def _stored(name: str, array: Array, is_dense: bool) -> tuple[dict[str, Any], by
     return entry | {"deflated": deflated, "bytes": len(data)}, data
 
 
-def save_game(game: Game, path: str | os.PathLike[str]) -> None:
+def save_game(game: BareGame, path: str | os.PathLike[str]) -> None:
     """Write `game` to `path`. If that fails, the file that was there stays whole."""
     if not isinstance(path, str | os.PathLike):
         raise MinesweeperError(f"a game is saved to a path, got {quote(path)}")
@@ -118,12 +116,8 @@ def _parse_header(text: memoryview) -> tuple[dict[str, Any], list[dict[str, Any]
 
 def _room_to_inflate(state: dict[str, Any]) -> int:
     """The bytes that deflated arrays may grow to. Raises if the board is past the limits."""
-    shape = as_shape(state.get("shape"))
-    if state.get("storage") == "sparse":
-        check_sparse_size(shape, as_int(state.get("mines"), "mines"))
-        return 0
-    check_dense_size(shape)
-    return _BITMAPS * -(-shape[0] * shape[1] // 8)
+    deal, storage = decode_deal(state)
+    return 0 if storage == "sparse" else _BITMAPS * -(-deal.cells // 8)
 
 
 def _inflated(data: memoryview, size: int) -> bytes:
@@ -164,27 +158,29 @@ def _parse_arrays(entries: list[dict[str, Any]], data: memoryview, room: int) ->
     return arrays
 
 
-def _read_game(file: BinaryIO, clock: Clock) -> Game:
+def _read_game(kind: type[_Game], file: BinaryIO, clock: Clock) -> _Game:
     header, data = _read_parts(file)
     try:
         state, entries = _parse_header(header)
         arrays = _parse_arrays(entries, data, _room_to_inflate(state))
-        return Game.from_state(state, arrays, clock=clock)
+        return kind.from_state(state, arrays, clock=clock)
     except MinesweeperError as error:
         raise FormatError(f"the saved game cannot be loaded: {error}") from None
 
 
-def load_game(path: str | os.PathLike[str] | BinaryIO, *, clock: Clock = time.monotonic) -> Game:
+def load_game(
+    kind: type[_Game], path: str | os.PathLike[str] | BinaryIO, clock: Clock = time.monotonic
+) -> _Game:
     """The game that `save_game` wrote, from a path or an open binary file."""
     if not callable(clock):
         raise MinesweeperError(f"clock must be a function, got {quote(clock)}")
     if isinstance(path, str | os.PathLike):
         with open(path, "rb") as file:
-            return load_game(file, clock=clock)
+            return load_game(kind, file, clock)
     if not hasattr(path, "read") or not isinstance(path.read(0), bytes):
         raise MinesweeperError(f"a game is loaded from a path or a binary file, got {quote(path)}")
     try:
-        return _read_game(path, clock)
+        return _read_game(kind, path, clock)
     except FormatError as error:
         name = getattr(path, "name", None)
         raise FormatError(f"{name}: {error}" if isinstance(name, str) else str(error)) from None

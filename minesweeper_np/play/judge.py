@@ -9,9 +9,8 @@ import math
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, count_cells
 from minesweeper_np.deduction.tiling import Tiling
-from minesweeper_np.engine.batch.cells import count_cells
 from minesweeper_np.play import luck
 from minesweeper_np.play.games_in_play import Guess, Table
 from minesweeper_np.runs.scoreboard import ADJUSTED_DECIMALS, LOSSES

@@ -9,13 +9,12 @@ other covered cell.
 import numpy as np
 
 from minesweeper_np.core import spans
-from minesweeper_np.core.arrays import Ints, rows_and_cols
+from minesweeper_np.core.arrays import Ints, bands, rows_and_cols
 from minesweeper_np.core.codes import Shape, Status
 from minesweeper_np.core.windows import Window, shape_of
-from minesweeper_np.engine.game import Game
-from minesweeper_np.engine.sparse import stored
+from minesweeper_np.engine.game import BareGame, sparse_cells
 
-_CELLS_AT_ONCE = 1 << 18
+_SPANS_AT_ONCE = 1 << 18
 
 
 class Blocks:
@@ -46,8 +45,7 @@ class Blocks:
     def count(self, starts: Ints, stops: Ints) -> Ints:
         """The cells of each block that lie in these disjoint spans."""
         counts = np.zeros((len(self.heights), len(self.widths)), np.int64)
-        for low in range(0, len(starts), _CELLS_AT_ONCE):
-            part = slice(low, low + _CELLS_AT_ONCE)
+        for part in bands(len(starts), 1, _SPANS_AT_ONCE):
             counts += self._cells_before(stops[part]) - self._cells_before(starts[part])
         return counts
 
@@ -64,17 +62,15 @@ def _ramps(lines: Ints, count: int, places: Ints, lengths: Ints) -> Ints:
     return sums
 
 
-def census(board: Game | Ints, blocks: Blocks) -> tuple[Ints, bool]:
+def census(board: BareGame | Ints, blocks: Blocks) -> tuple[Ints, bool]:
     """The count of each block, and whether it is of covered cells. `board` may be flat mines."""
-    if not isinstance(board, Game):
+    if not isinstance(board, BareGame):
         return blocks.count(board, board + 1), False
     areas = np.outer(blocks.heights, blocks.widths)
     if board.status == Status.READY:
         return areas, True
-    _, arrays = board.to_state()
+    mines, passed = sparse_cells(board)
     if board.status != Status.PLAYING:
-        return census(arrays["mines"], blocks)
-    own = {name: arrays[name] for name in ("mines", "flags", "runs", "long_runs")}
-    mines, passed, _ = stored.unpack(board.shape, own)
+        return census(mines, blocks)
     mines = mines[spans.holds(passed, mines)]  # the revealed spans pass over these
     return areas - blocks.count(passed[::2], passed[1::2]) + blocks.count(mines, mines + 1), True

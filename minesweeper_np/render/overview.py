@@ -15,7 +15,7 @@ from minesweeper_np.core.regions import cells_of, label
 from minesweeper_np.core.views import is_covered
 from minesweeper_np.core.windows import Window, shape_of
 from minesweeper_np.core.words import counted
-from minesweeper_np.engine.game import Game
+from minesweeper_np.engine.game import BareGame
 from minesweeper_np.render import look
 from minesweeper_np.render.census import Blocks, census
 from minesweeper_np.render.largest import largest_opening
@@ -129,7 +129,7 @@ def risk_overview(read: Reader, window: Window, risks: Floats) -> Overview:
     return Overview(strips.joined(parts), strips.block, {look.REVEALED_TILE: "revealed"})
 
 
-def census_overview(sparse: Game | Ints, width: int, window: Window) -> Overview:
+def census_overview(sparse: BareGame | Ints, width: int, window: Window) -> Overview:
     """The mines, or in play the covered cells, of each block of a sparse board."""
     block = block_shape(shape_of(window), _CENSUS_BLOCKS)
     counts, in_play = census(sparse, Blocks(window, width, block))

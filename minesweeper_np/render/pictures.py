@@ -10,7 +10,7 @@ from minesweeper_np.core.checks import as_array, as_cell, quote
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.windows import Window, as_window, shape_of
-from minesweeper_np.engine.game import Game
+from minesweeper_np.engine.game import BareGame
 from minesweeper_np.render.figures import FilePath, check_picture_path, png_bytes, save_figure
 from minesweeper_np.render.scene import as_scene
 from minesweeper_np.solver.proofs.steps import Proof
@@ -103,7 +103,7 @@ def save_picture(path: FilePath, board: object, **options: Any) -> None:
     save_figure(path, draw(board, **options))
 
 
-def notebook_png(game: Game) -> bytes:
+def notebook_png(game: BareGame) -> bytes:
     """What a notebook shows for `game`: all of it, or the top left corner of a very large one."""
     is_large = game.shape[0] * game.shape[1] > _NOTEBOOK_CELLS
     title = f"The top left corner of {as_scene(game).caption}" if is_large else None

@@ -21,8 +21,8 @@ from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.stencils import count_neighbours
 from minesweeper_np.core.windows import Window, grown, within
 from minesweeper_np.core.words import counted
-from minesweeper_np.engine.game import Game
-from minesweeper_np.engine.sparse import SparseBoard
+from minesweeper_np.engine.game import BareGame
+from minesweeper_np.engine.sparse.board import SparseBoard
 
 Reader = Callable[[Window], Bytes]
 
@@ -34,7 +34,7 @@ class Scene:
     shape: Shape
     read: Reader
     caption: str = ""
-    sparse: Game | Ints | None = None  # the game or the flat mines, as it may be too large to read
+    sparse: BareGame | Ints | None = None  # the game or flat mines, maybe too large to read
 
 
 def size_caption(shape: Shape, mines: int | None) -> str:
@@ -42,7 +42,7 @@ def size_caption(shape: Shape, mines: int | None) -> str:
     return f"{shape[0]:,} x {shape[1]:,}" + ("" if mines is None else f", {counted(mines, 'mine')}")
 
 
-def _game_scene(game: Game) -> Scene:
+def _game_scene(game: BareGame) -> Scene:
     caption = f"{size_caption(game.shape, game.mines)}: {game.status.name.lower()}"
     if game.status < Status.WON and game.mines_left != game.mines:
         caption += f", {game.mines_left:,} left"
@@ -65,7 +65,7 @@ def _is_layout(grid: Array) -> bool:
 
 def as_scene(board: object) -> Scene:
     """A `Game`, a view, or a dense or sparse layout."""
-    if isinstance(board, Game):
+    if isinstance(board, BareGame):
         return _game_scene(board)
     if is_sparse(board):
         shape, cells = flat_mines(board)

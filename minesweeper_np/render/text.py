@@ -3,7 +3,7 @@
 import numpy as np
 
 from minesweeper_np.core.arrays import Bytes
-from minesweeper_np.engine.game import Game
+from minesweeper_np.engine.game import BareGame
 
 SYMBOLS = ".12345678#F*X"  # by code: zero, numbers, covered, flag, mine, exploded
 MOST_ROWS, MOST_COLS = 40, 100  # what `print(game)` shows
@@ -21,7 +21,7 @@ def view_text(view: Bytes) -> str:
     return lines.tobytes()[:-1].decode()
 
 
-def game_text(game: Game) -> str:
+def game_text(game: BareGame) -> str:
     """The game's view as text. A large board gives its top left corner, and a line saying so."""
     view = game.view(slice(MOST_ROWS), slice(MOST_COLS))
     if view.shape == game.shape:

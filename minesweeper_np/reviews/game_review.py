@@ -8,8 +8,8 @@ from minesweeper_np.core.checks import as_int, as_layouts
 from minesweeper_np.core.codes import Status
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.words import percent
-from minesweeper_np.engine.game import Game
 from minesweeper_np.formats import Recording
+from minesweeper_np.game import Game
 from minesweeper_np.reviews.moves import (
     CERTAIN_MINE,
     FIRST,

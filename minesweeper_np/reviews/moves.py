@@ -14,7 +14,7 @@ from minesweeper_np.core.checks import as_cell, as_choice, quote
 from minesweeper_np.core.codes import COVERED, Shape, Status
 from minesweeper_np.core.errors import MinesweeperError, TooComplex
 from minesweeper_np.core.views import chord_cells, is_covered
-from minesweeper_np.engine.game import Game
+from minesweeper_np.game import Game
 from minesweeper_np.play.grades import grade_solved
 from minesweeper_np.solver.advice import best_cells
 from minesweeper_np.solver.analysis import Analysis, analyze

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from minesweeper_np import __version__
-from minesweeper_np.core.arrays import Array, Bools, Ints
+from minesweeper_np.core.arrays import Array, Bools, Ints, count_cells
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.engine.batch.cells import count_cells
 from minesweeper_np.engine.batch.games import Batch
 from minesweeper_np.play.custom import StrategyError
 from minesweeper_np.play.games_in_play import Table

@@ -21,8 +21,8 @@ from minesweeper_np.core.checks import (
     quote,
 )
 from minesweeper_np.core.codes import FIRST_CLICKS, MAX_SEED, Shape
+from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.engine.placement import as_mines, as_start, check_first_cells
 
 MAX_GAMES = 10**9  # of all the runs of one call together
 _CELLS_AT_ONCE = 1 << 22
@@ -77,7 +77,9 @@ class Settings:
         return cls(
             strategy=strategy,
             shape=shape,
-            mines=None if is_given and mines is None else as_mines(mines, shape, "any"),
+            mines=None
+            if is_given and mines is None
+            else Deal.random(shape, mines, first_click="any").mines,
             games=games,
             seed=as_int(fields["seed"], "seed", 0, MAX_SEED),
             index=index,
@@ -162,7 +164,7 @@ def checked_settings(
         raise MinesweeperError("give the number of games, such as games=10_000")
     size = as_shape(shape)
     check_dense_size(size)
-    total, cell = as_mines(mines, size, rule), as_start(start, size, rule)
-    check_first_cells(size, total, rule, np.array([cell[0] * size[1] + cell[1]]))
+    deal = Deal.random(size, mines, first_click=rule).starting_at(start)
+    total, cell = deal.mines, divmod(deal.flat_start, size[1])
     count, first = _as_range(games, index)
     return Settings(strategy, size, total, count, as_seed(seed), first, rule, cell), None

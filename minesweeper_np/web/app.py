@@ -17,17 +17,13 @@ from starlette.routing import Route
 from minesweeper_np.core.checks import as_cell, quote
 from minesweeper_np.core.codes import PRESETS
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.engine.timer import Clock
+from minesweeper_np.engine.game import Clock
 from minesweeper_np.web import hints, unfinished
-from minesweeper_np.web.custom_boards import problem_with
-from minesweeper_np.web.fields import Fields, as_switch, read_fields
-from minesweeper_np.web.guard import Guard
-from minesweeper_np.web.hosted_game import Table
+from minesweeper_np.web.fields import Fields, Viewport, as_switch, read_fields
+from minesweeper_np.web.hosted_game import MAX_GAME_BYTES, MAX_GAMES, HostedGame, Store
 from minesweeper_np.web.losses import loss_report
-from minesweeper_np.web.page import page_routes
-from minesweeper_np.web.setups import Setup
-from minesweeper_np.web.store import MAX_GAME_BYTES, MAX_GAMES, Store
-from minesweeper_np.web.viewport import Window
+from minesweeper_np.web.server import Guard, page_routes
+from minesweeper_np.web.setups import Setup, problem_with
 
 _SIGHT_FIELDS = ("window", "overlay")
 
@@ -36,20 +32,20 @@ class _Sight:
     """What a request asks to be shown."""
 
     def __init__(self, fields: Fields) -> None:
-        self.window = Window.from_json(fields.get("window", {}))
+        self.window = Viewport.from_json(fields.get("window", {}))
         self._has_overlay = as_switch(fields.get("overlay", False), "overlay")
 
-    async def after(self, table: Table, work: Callable[[], Fields | None]) -> Response:
+    async def after(self, hosted: HostedGame, work: Callable[[], Fields | None]) -> Response:
         """Do `work`, and answer with the state and any fields that the work returns."""
 
         def answer() -> Response:
             more = work() or {}
-            window = self.window.on_board(table.setup.shape)
-            overlay = hints.overlay(table, window) if self._has_overlay else None
-            loss = loss_report(table)
-            return JSONResponse({**table.state(window), "overlay": overlay, "loss": loss, **more})
+            window = self.window.on_board(hosted.setup.deal.shape)
+            overlay = hints.overlay(hosted, window) if self._has_overlay else None
+            loss = loss_report(hosted)
+            return JSONResponse({**hosted.state(window), "overlay": overlay, "loss": loss, **more})
 
-        async with table.turn:
+        async with hosted.turn:
             return await run_in_threadpool(answer)
 
 
@@ -75,57 +71,59 @@ class _Api:
         sight, board, replaces = _Sight(fields), fields.get("board"), fields.get("replaces")
         if not isinstance(replaces, str | None):
             raise MinesweeperError(f"replaces must be the id of a game, got {quote(replaces)}")
-        table = Table(self._setup if board is None else self._setup.with_board(board), self._clock)
-        self._store.add(table, replaces)
-        response = await sight.after(table, lambda: None)
+        hosted = HostedGame(
+            self._setup if board is None else self._setup.with_board(board), self._clock
+        )
+        self._store.add(hosted, replaces)
+        response = await sight.after(hosted, lambda: None)
         response.status_code = HTTPStatus.CREATED
         return response
 
     async def _open(
         self, request: Request, *required: str, optional: Collection[str] = ()
-    ) -> tuple[Table, _Sight, Fields]:
+    ) -> tuple[HostedGame, _Sight, Fields]:
         fields = await read_fields(request, required, (*optional, *_SIGHT_FIELDS))
         return self._store.get(request.path_params["id"]), _Sight(fields), fields
 
     async def view(self, request: Request) -> Response:
-        table, sight, _ = await self._open(request)
-        return await sight.after(table, lambda: None)
+        hosted, sight, _ = await self._open(request)
+        return await sight.after(hosted, lambda: None)
 
     async def move(self, request: Request) -> Response:
-        table, sight, fields = await self._open(request, "action", "row", "col")
+        hosted, sight, fields = await self._open(request, "action", "row", "col")
         cell = fields["row"], fields["col"]
-        return await sight.after(table, lambda: table.move(fields["action"], cell))
+        return await sight.after(hosted, lambda: hosted.move(fields["action"], cell))
 
     async def reset(self, request: Request) -> Response:
-        table, sight, _ = await self._open(request)
-        return await sight.after(table, table.reset)
+        hosted, sight, _ = await self._open(request)
+        return await sight.after(hosted, hosted.reset)
 
     async def hint(self, request: Request) -> Response:
-        table, sight, fields = await self._open(request, optional=("visible",))
-        shape = table.setup.shape
+        hosted, sight, fields = await self._open(request, optional=("visible",))
+        shape = hosted.setup.deal.shape
         if "visible" in fields:
-            visible = Window.from_json(fields["visible"]).moved_onto(shape)
+            visible = Viewport.from_json(fields["visible"]).moved_onto(shape)
         else:
             visible = sight.window.on_board(shape)
-        return await sight.after(table, lambda: {"hint": hints.hint(table, visible)})
+        return await sight.after(hosted, lambda: {"hint": hints.hint(hosted, visible)})
 
     async def deduce(self, request: Request) -> Response:
-        table, sight, _ = await self._open(request)
-        return await sight.after(table, lambda: {"deduced": str(table.deduce())})
+        hosted, sight, _ = await self._open(request)
+        return await sight.after(hosted, lambda: {"deduced": str(hosted.deduce())})
 
     async def next(self, request: Request) -> Response:
-        table, sight, fields = await self._open(request, "row", "col")
-        cell = as_cell((fields["row"], fields["col"]), table.setup.shape)
-        return await sight.after(table, lambda: {"next": unfinished.next_cell(table.game, *cell)})
+        hosted, sight, fields = await self._open(request, "row", "col")
+        cell = as_cell((fields["row"], fields["col"]), hosted.setup.deal.shape)
+        return await sight.after(hosted, lambda: {"next": unfinished.next_cell(hosted.game, *cell)})
 
     async def map(self, request: Request) -> Response:
-        table, sight, _ = await self._open(request)
+        hosted, sight, _ = await self._open(request)
 
         def timed_map() -> Fields:
             start = time.thread_time()
-            return {"map": unfinished.board_map(table.game), "cost": time.thread_time() - start}
+            return {"map": unfinished.board_map(hosted.game), "cost": time.thread_time() - start}
 
-        return await sight.after(table, timed_map)
+        return await sight.after(hosted, timed_map)
 
 
 async def _refusal(request: Request, error: Exception) -> Response:

@@ -1,21 +1,28 @@
-"""One tab's game, and what the player may be told of it. `Game` decides every move."""
+"""Each tab's game, and what the player may be told of it. `Game` decides every move."""
 
 import asyncio
 import secrets
+from collections import OrderedDict
 from dataclasses import dataclass
 from functools import cached_property
+from http import HTTPStatus
 
-from minesweeper_np.core.checks import as_cell, as_choice
+from starlette.exceptions import HTTPException
+
+from minesweeper_np.core.checks import as_cell, as_choice, as_seed
 from minesweeper_np.core.codes import FLAG, Status
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.windows import around
-from minesweeper_np.engine.game import Game
-from minesweeper_np.engine.timer import Clock
-from minesweeper_np.web.fields import Fields
-from minesweeper_np.web.neighbourhood import Neighbourhood
+from minesweeper_np.engine.game import Clock
+from minesweeper_np.game import Game
+from minesweeper_np.web.fields import Fields, Viewport
 from minesweeper_np.web.setups import Setup
-from minesweeper_np.web.viewport import Window
+from minesweeper_np.web.solver_window import SolverWindow
 
 ACTIONS = ("reveal", "flag", "chord")
+
+MAX_GAMES = 100
+MAX_GAME_BYTES = 3_200_000_000  # at its peak
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +31,10 @@ class Attempt:
 
     action: str
     cell: tuple[int, int]
-    before: Neighbourhood
+    before: SolverWindow
 
 
-class Table:
+class HostedGame:
     """A setup's games, one after another. Hold `turn` to use it; it takes no memory until then."""
 
     def __init__(self, setup: Setup, clock: Clock) -> None:
@@ -57,7 +64,7 @@ class Table:
     def move(self, action: object, cell: object) -> None:
         """Reveal, flag or chord."""
         action = as_choice(action, "action", ACTIONS)
-        row, col = as_cell(cell, self.setup.shape)
+        row, col = as_cell(cell, self.setup.deal.shape)
         if self.is_over:
             return
         if action == "flag":
@@ -65,7 +72,7 @@ class Table:
             return
         if action == "reveal" and self.setup.no_guess and self._no_guess_game is None:
             self._lay_no_guess_mines(row, col)
-        before = Neighbourhood.of(self.game, around(row, col, 1, self.setup.shape))
+        before = SolverWindow.of(self.game, around(row, col, 1, self.setup.deal.shape))
         self.last_attempt = Attempt(action, (row, col), before)
         getattr(self.game, action)(row, col)
 
@@ -78,13 +85,13 @@ class Table:
         return opened
 
     def _may_show_flag(self, row: int, col: int) -> bool:
-        return bool(self.game.view(*around(row, col, 0, self.setup.shape)).item() >= FLAG)
+        return bool(self.game.view(*around(row, col, 0, self.setup.deal.shape)).item() >= FLAG)
 
     def _lay_no_guess_mines(self, row: int, col: int) -> None:
         setup, dealt = self.setup, self._dealt
         if (row, col) in self.flags:
             return
-        layout, self._method = setup.no_guess_layout(dealt.seed, dealt.index, (row, col))
+        layout, self._method = setup.no_guess_layout(as_seed(dealt.seed), dealt.index, (row, col))
         self._no_guess_game = Game.from_layout(layout, clock=self._clock)
         for flagged in self.flags:
             self._no_guess_game.flag(*flagged)
@@ -98,7 +105,7 @@ class Table:
         self._no_guess_game = self._method = self.last_attempt = None
         self.flags = set()
 
-    def state(self, window: Window) -> Fields:
+    def state(self, window: Viewport) -> Fields:
         """All that the page draws. Numbers that can pass 2**53 are text, which stays exact."""
         game, setup = self.game, self.setup
         tells_seed = setup.layout is None and (setup.seed is not None or self.is_over)
@@ -109,7 +116,7 @@ class Table:
             "mines_left": game.mines_left,
             "elapsed": game.elapsed,
             "opened": str(game.opened),
-            "safe": str(setup.cells - setup.mines),
+            "safe": str(setup.deal.cells - setup.deal.mines),
             "seed": str(self._dealt.seed) if tells_seed else None,
             "index": str(self._dealt.index) if tells_seed else None,
             "method": self._method,
@@ -117,3 +124,47 @@ class Table:
             "view": game.view(*window.slices).tolist(),
             "flags": sorted(filter(window.holds, self.flags)) if self.is_over else None,
         }
+
+
+class Store:
+    """The games in memory, by id, bounded in number and in bytes.
+
+    A new one pushes out idle ones: the largest for room, else the stalest.
+    """
+
+    def __init__(self, max_games: int, max_game_bytes: int) -> None:
+        self._games: OrderedDict[str, HostedGame] = OrderedDict()  # stalest first
+        self._max_games = max_games
+        self.max_game_bytes = max_game_bytes
+        # A quarter more, so that the largest game does not push out every small one.
+        self._max_total_bytes = max_game_bytes * 5 // 4
+
+    def get(self, game_id: str) -> HostedGame:
+        """The game, which now counts as just used."""
+        if game_id not in self._games:
+            raise HTTPException(HTTPStatus.NOT_FOUND, "the server has no such game")
+        self._games.move_to_end(game_id)
+        return self._games[game_id]
+
+    def add(self, hosted: HostedGame, replaces: str | None = None) -> None:
+        """Keep `hosted`, in place of the one named. If there is no room, nothing is dropped."""
+        if hosted.peak_bytes > self.max_game_bytes:
+            raise MinesweeperError(
+                f"this board is too large for the server: it may need {hosted.peak_bytes:,} bytes, "
+                f"and a game may have {self.max_game_bytes:,}"
+            )
+        # A game in mid-move stays: dropping it would not free its memory.
+        idle = [old for old in self._games.values() if not old.turn.locked()]
+        busy = [old for old in self._games.values() if old.turn.locked()]
+        free_bytes = self._max_total_bytes - hosted.peak_bytes - sum(old.peak_bytes for old in busy)
+        free_places = self._max_games - 1 - len(busy)
+        if free_bytes < 0 or free_places < 0:
+            reason = "the server is full of games that are in mid-move; try again in a moment"
+            raise HTTPException(HTTPStatus.TOO_MANY_REQUESTS, reason)
+        kept = [old for old in idle if old.id != replaces]
+        while sum(old.peak_bytes for old in kept) > free_bytes:
+            kept.remove(max(kept, key=lambda old: old.peak_bytes))
+        del kept[: max(len(kept) - free_places, 0)]
+        for old in set(idle).difference(kept):
+            del self._games[old.id]
+        self._games[hosted.id] = hosted

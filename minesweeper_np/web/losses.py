@@ -7,7 +7,7 @@ from minesweeper_np.core.views import chord_cells
 from minesweeper_np.core.words import percent
 from minesweeper_np.play.grades import Grades, Verdict, grade_solved
 from minesweeper_np.web.fields import Fields
-from minesweeper_np.web.hosted_game import Attempt, Table
+from minesweeper_np.web.hosted_game import Attempt, HostedGame
 
 
 def _graded(attempt: Attempt) -> tuple[Grades, bool]:
@@ -35,7 +35,7 @@ def _what_happened(attempt: Attempt, grades: Grades, exact: bool) -> str:
     return f"That was a mine, at a risk of {'' if exact else 'about '}{risk}."
 
 
-def loss_report(table: Table) -> Fields | None:
+def loss_report(table: HostedGame) -> Fields | None:
     """Whether the losing move was `needless`, the nearest cell that was `safe`, and a `message`.
 
     `needless` is `None` where no safe cell was found, but not all of the board was solved.

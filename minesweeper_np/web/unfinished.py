@@ -2,7 +2,7 @@
 
 In play, a cell is left if it is covered and no single number shows it to be a mine. That follows
 from the view alone, so it betrays nothing. Once the game is over, the numbers take its place.
-A sparse board is too large to read, so its stored spans say where to look.
+A sparse board is too large to read, so its spans say where to look.
 """
 
 from collections.abc import Iterator
@@ -15,8 +15,8 @@ from minesweeper_np.core.codes import COVERED, Shape, Status
 from minesweeper_np.core.stencils import box_sum, dilate
 from minesweeper_np.core.views import is_covered
 from minesweeper_np.core.windows import Window, blocks, grown, within
-from minesweeper_np.engine.game import Game
-from minesweeper_np.engine.sparse import stored
+from minesweeper_np.engine.game import sparse_cells
+from minesweeper_np.game import Game
 from minesweeper_np.render.census import Blocks
 
 MAP_SIDE = 64
@@ -51,11 +51,9 @@ def _spans_to_search(game: Game) -> spans.Spans:
     cells = game.shape[0] * game.shape[1]
     if game.status == Status.READY:
         return np.array([0, cells])
-    arrays = game.to_state()[1]
+    mines, passed = sparse_cells(game)
     if game.status >= Status.WON:
-        return spans.from_cells(arrays["mines"])
-    own = {name: arrays[name] for name in ("mines", "flags", "runs", "long_runs")}
-    mines, passed, _ = stored.unpack(game.shape, own)
+        return spans.from_cells(mines)
     near = spans.complement(spans.union(passed, spans.from_cells(mines)), cells)
     for _ in range(_REACH):  # or the outline would tell the safe cells from the mines beside them
         near = spans.dilated(near[::2], near[1::2], game.shape)

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import chisquare
 
 import minesweeper_np as ms
-from minesweeper_np.boards import no_guess
+from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.streams import ATTEMPTS, game_keys, stream_words
 from minesweeper_np.engine.placement import place_dense
 from tests.reference import COVERED, PLAYING, WON, ReferenceGame
@@ -45,7 +45,7 @@ def test_a_board_is_the_first_of_its_attempts_that_is_cleared():
     boards = ms.generate(6, (4, 4), 4, seed=7, index=20, no_guess=True)
     for index, board in enumerate(boards, 20):
         keys = (stream_words(game_keys(7, index, ATTEMPTS), attempt) for attempt in count())
-        attempts = (place_dense((4, 4), 4, "safe", key, np.array([0]))[0] for key in keys)
+        attempts = (place_dense(Deal((4, 4), 4, "safe"), key, np.array([0]))[0] for key in keys)
         first = next(each for each in attempts if is_cleared_by_brute_force(each, (0, 0)))
         assert np.array_equal(board, first)
 
@@ -76,10 +76,9 @@ def test_boards_are_uniform_among_those_that_need_no_guess(first_click):
     assert chisquare(counts).pvalue > 1e-3
 
 
-def test_a_hopeless_density_is_refused(monkeypatch):
-    monkeypatch.setattr(no_guess, "_MOST_ATTEMPTS", 300)
-    with pytest.raises(ms.MinesweeperError, match="each of 300 attempts at 250 mines"):
-        ms.generate(50, (16, 30), 250, seed=0, no_guess=True)
+def test_a_hopeless_density_is_refused():
+    with pytest.raises(ms.MinesweeperError, match="each of 200 attempts at 125000 mines"):
+        ms.generate(50, (500, 500), 125_000, seed=0, no_guess=True)
 
 
 def test_a_position_past_the_budget_is_not_passed_off_as_a_guess(monkeypatch):

@@ -5,8 +5,6 @@ import pytest
 from scipy import ndimage, sparse
 
 import minesweeper_np as ms
-from minesweeper_np.boards import statistics
-from minesweeper_np.engine.sparse import lone_mines, span_regions
 from tests.reference import COVERED, ReferenceGame
 
 BOX = np.ones((3, 3), dtype=bool)
@@ -55,21 +53,20 @@ def test_a_ring_of_zeros_is_one_opening():
 
 
 @pytest.mark.parametrize("density", [0.02, 0.1, 0.3])
-def test_one_large_board(density, monkeypatch):
-    monkeypatch.setattr(span_regions, "_SPANS_AT_ONCE", 1)  # many parts
-    layout = np.random.default_rng(0).random((700, 900)) < density
+def test_one_large_board(density):
+    layout = np.random.default_rng(0).random((1100, 900)) < density
     assert triple(ms.board_stats(layout)) == by_scipy(layout)
     expected = ndimage.label(~ndimage.binary_dilation(layout, BOX), BOX)[0]
     assert np.array_equal(ms.label_openings(layout).labels, expected)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-def test_sparse_layouts_agree_with_dense_ones(shape, monkeypatch):
-    monkeypatch.setattr(statistics, "_is_thin", lambda layout: True)
-    monkeypatch.setattr(lone_mines, "FEWEST_MINES", 1)
-    monkeypatch.setattr(lone_mines, "_mostly_crowded", lambda mines: False)
-    for layout in random_layouts(shape):
-        assert triple(ms.board_stats(sparse.coo_array(layout))) == by_scipy(layout)
+@pytest.mark.parametrize("shape", [(1, 1_000_001), (1_000_001, 1), (3, 400_000), (1100, 1000)])
+def test_thin_sparse_layouts_agree_with_dense_ones(shape):
+    rng = np.random.default_rng(shape)
+    layout = rng.random(shape) < 0.007
+    for corner in (np.s_[:40, :40], np.s_[-40:, -40:]):
+        layout[corner] = rng.random(layout[corner].shape) < 0.2
+    assert triple(ms.board_stats(sparse.coo_array(layout))) == by_scipy(layout)
 
 
 def test_a_huge_sparse_board():

@@ -1,12 +1,15 @@
 """Dense games move for move beside the plain-Python game."""
 
 import itertools
+import threading
+import tracemalloc
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import minesweeper_np as ms
-from minesweeper_np.engine.dense import packed_flood, quads, tiled_flood
+from minesweeper_np.engine.dense import packed_flood
 from tests.reference import ReferenceGame
 from tests.sample_boards import assert_same, serpentine
 
@@ -97,8 +100,6 @@ def test_open_ground_that_leads_into_a_maze():
 
 @pytest.mark.parametrize("seed", range(12))
 def test_the_packed_flood_is_exact_on_any_mask(seed):
-    from scipy import ndimage
-
     rng = np.random.default_rng(seed)
     shape = rng.integers(60, 200), rng.choice([63, 64, 65, 127, 128, 190])
     blocked = (rng.random(shape) < 0.02 * seed).astype(np.uint8)
@@ -107,18 +108,16 @@ def test_the_packed_flood_is_exact_on_any_mask(seed):
     labels, _ = ndimage.label(blocked == 0, np.ones((3, 3)))
     expected = np.isin(labels, labels[place]) & (blocked == 0)
     passable = packed_flood.pack_zeros(blocked)
-    region = packed_flood.flood(passable, shape[1], blocked[place] == 0, place)
+    region = packed_flood.flood_by_lattice(passable, shape[1], blocked[place] == 0, place)
     whole = slice(0, shape[0]), slice(0, shape[1])
     assert np.array_equal(packed_flood.unpack(region, whole), expected)
     rows, cols = (blocked[place] == 0).nonzero()
-    region = quads.flood(passable, rows + place[0].start, cols + place[1].start)
+    region = packed_flood.flood_by_quads(passable, rows + place[0].start, cols + place[1].start)
     assert np.array_equal(packed_flood.unpack(region, whole), expected)
 
 
 @pytest.mark.parametrize(("walled", "density"), [(True, 0.01), (False, 0.01), (False, 0.07)])
 def test_open_ground_on_a_board_of_several_windows(walled, density):
-    from scipy import ndimage
-
     layout = np.random.default_rng(3).random((1100, 9000)) < density
     layout[480:520, 4480:4520] = False
     if walled:
@@ -130,45 +129,57 @@ def test_open_ground_on_a_board_of_several_windows(walled, density):
     assert np.array_equal(game.view() < 9, expected)
 
 
-def test_a_flood_labels_only_near_its_opening(monkeypatch):
-    layout = np.ones((2000, 2000), dtype=bool)
+def test_a_flood_takes_memory_only_near_its_opening():
+    layout = np.ones((4000, 4000), dtype=bool)
     layout[1000:1005, 700:1100] = False
-    labelled, label = [], quads.label
-    monkeypatch.setattr(
-        quads, "label", lambda m, *a, **k: labelled.append(m.size) or label(m, *a, **k)
-    )
-    assert ms.Game.from_layout(layout).reveal(1002, 900) == 5 * 400
-    assert 0 < sum(labelled) < layout.size / 25
+    game = ms.Game.from_layout(layout)
+    tracemalloc.start()
+    try:
+        assert game.reveal(1002, 900) == 5 * 400
+        assert tracemalloc.get_traced_memory()[1] < layout.size / 10
+    finally:
+        tracemalloc.stop()
 
 
-@pytest.mark.parametrize("blocked_share", [0.1, 0.4, 0.55, 0.6, 0.8])
-@pytest.mark.parametrize("shape", [(1, 1), (1, 90), (90, 1), (2, 77), (75, 2), (61, 83), (90, 70)])
-@pytest.mark.parametrize("side", [6, 30, 500])
-def test_the_tiled_flood_is_exact_on_any_mask(monkeypatch, shape, blocked_share, side):
-    from scipy import ndimage
+def assert_floods_round_flags(flagged, seeds):
+    """Flags on a board with no mine give a flood any mask at all to go through."""
+    flagged[seeds] = False
+    labels, _ = ndimage.label(~flagged, np.ones((3, 3)))
+    game = ms.Game.from_layout(np.zeros_like(flagged), view=flagged + np.uint8(9))
+    expected = np.isin(labels, labels[seeds])
+    assert game.reveal_many(*seeds) == expected.sum()
+    assert np.array_equal(game.view() == 0, expected)
 
-    monkeypatch.setattr(tiled_flood, "SIDE", side)
-    rng = np.random.default_rng([*shape, side])
-    blocked = (rng.random(shape) < blocked_share).astype(np.uint8)
-    seeds = tuple(rng.integers(0, shape, (3, 2)).T)
-    blocked[seeds] = 0
-    labels, _ = ndimage.label(blocked == 0, np.ones((3, 3)))
-    found = np.zeros(shape, dtype=bool)
-    for window, region in tiled_flood.walk(blocked, *seeds):
-        found[window] |= region
-    assert np.array_equal(found, ndimage.maximum_filter(np.isin(labels, labels[seeds]), 3))
+
+@pytest.mark.parametrize("share", [0.1, 0.55, 0.59, 0.62])
+@pytest.mark.parametrize(
+    "shape", [(1, 200_000), (150_000, 1), (2, 150_001), (90_001, 3), (61, 9000), (901, 1100)]
+)
+@pytest.mark.parametrize("clicks", [3, 2000])
+def test_floods_from_tile_to_tile_are_exact_on_any_mask(shape, share, clicks):
+    rng = np.random.default_rng([*shape, clicks])
+    flagged = rng.random(shape) < share ** (1 if min(shape) > 3 else 12 / min(shape))
+    assert_floods_round_flags(flagged, tuple(rng.integers(0, shape, (clicks, 2)).T))
 
 
 @pytest.mark.parametrize("shape", [(1200, 1200), (1, 200_000), (150_000, 3), (495, 1300)])
 def test_a_tile_holds_a_region_in_every_quad(shape):
-    blocked = np.ones(shape, dtype=np.uint8)
-    blocked[::2, ::2] = 0
-    rows, cols = (blocked == 0).nonzero()
-    rows, cols = rows[::97], cols[::97]
-    found = np.zeros(shape, dtype=bool)
-    for window, region in tiled_flood.walk(blocked, rows, cols):
-        found[window] |= region
-    assert np.array_equal((found & (blocked == 0)).nonzero(), (rows, cols))
+    flagged = np.ones(shape, dtype=bool)
+    flagged[::2, ::2] = False
+    rows, cols = (~flagged).nonzero()
+    assert_floods_round_flags(flagged, (rows[::97], cols[::97]))
+
+
+@pytest.mark.parametrize("threads", [2, 3, 64])
+def test_threads_open_what_one_thread_opens(threads):
+    flagged = np.random.default_rng(threads).random((2601, 2600), np.float32) < 0.57
+    flagged[1290:1310, 1200:1400] = False
+    running, before = threading.active_count(), ms.set_threads(threads)
+    try:
+        assert_floods_round_flags(flagged, ([1300], [1300]))
+    finally:
+        ms.set_threads(before)
+    assert threading.active_count() <= running
 
 
 @pytest.mark.parametrize("shape", [(40, 70_000), (2100, 1001)])

@@ -32,7 +32,7 @@ def test_clicks(before, click, after):
     assert all(row is same for row, same in zip(board, rows, strict=True))
 
 
-def test_an_opening_too_long_to_grow_ring_by_ring():
+def test_a_long_opening():
     assert ms.update_board([["E"] * 300 + ["M"]], (0, 0)) == [["B"] * 299 + ["1", "M"]]
 
 

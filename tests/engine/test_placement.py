@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 import minesweeper_np as ms
+from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.streams import game_keys
 from minesweeper_np.engine.placement import place_dense, place_sparse
 
@@ -45,21 +46,23 @@ def test_both_storages_follow_the_documented_algorithm(shape, first_click):
     for mines in {0, 1, cells // 9, max(cells // 2 - 3, 0), min(cells // 2, cells - 9), cells - 9}:
         seeds, indices = rng.integers(0, 2**64, (2, 12), np.uint64)
         firsts, keys = rng.integers(0, cells, 12), game_keys(seeds, indices)
-        stack = place_dense(shape, mines, first_click, keys, firsts)
+        deal = Deal(shape, mines, first_click)
+        stack = place_dense(deal, keys, firsts)
         for i, first in enumerate(firsts.tolist()):
             game = int(seeds[i]), int(indices[i]), first_click, divmod(first, shape[1])
             expected = plain_mines(shape, mines, *game)
             assert np.flatnonzero(stack[i]).tolist() == expected
-            alone = place_dense(shape, mines, first_click, keys[[i]], firsts[[i]])
+            alone = place_dense(deal, keys[[i]], firsts[[i]])
             assert np.flatnonzero(alone).tolist() == expected
-            assert place_sparse(shape, mines, first_click, keys[[i]], first).tolist() == expected
+            own = Deal(shape, mines, first_click, *game[:2])
+            assert place_sparse(own, first).tolist() == expected
 
 
 @pytest.mark.parametrize(
     ("shape", "mines"), [((2 * 10**9, 2 * 10**9), 500), ((400, 500), 60_000), ((400, 500), 20_000)]
 )
 def test_large_boards_follow_it_too(shape, mines):
-    placed = place_sparse(shape, mines, "opening", game_keys(5, 6), shape[1] + 1)
+    placed = place_sparse(Deal(shape, mines, "opening", 5, 6), shape[1] + 1)
     assert placed.tolist() == plain_mines(shape, mines, 5, 6, "opening", (1, 1))
 
 
@@ -86,7 +89,7 @@ def test_seeds_keep_their_boards(shape, mines, seed, index, first_click, first, 
 def test_every_allowed_layout_is_equally_likely(shape, mines, first_click, allowed, vary):
     games = np.arange(40_000)
     keys = game_keys(games, 0) if vary == "seed" else game_keys(0, games)
-    layouts = place_dense(shape, mines, first_click, keys, np.zeros_like(games))
+    layouts = place_dense(Deal(shape, mines, first_click), keys, np.zeros_like(games))
     codes = layouts.reshape(len(games), -1) @ (1 << np.arange(layouts[0].size))
     _, counts = np.unique(codes, return_counts=True)
     assert len(counts) == math.comb(allowed, mines)
@@ -95,5 +98,5 @@ def test_every_allowed_layout_is_equally_likely(shape, mines, first_click, allow
 
 def test_draws_are_unbiased_where_a_remainder_would_not_be():
     side = 2 * 10**9
-    cells = place_sparse((side, side), 100_000, "any", game_keys(1, 0), 0)
+    cells = place_sparse(Deal((side, side), 100_000, "any", 1), 0)
     assert stats.chisquare(np.bincount(cells // (side * side // 20))).pvalue > 0.001

@@ -57,6 +57,24 @@ def test_given_layouts_are_shared_out_among_the_boards():
         assert np.array_equal(envs.batch.layouts, LAYOUTS[first : first + 3])
 
 
+def test_one_index_for_all_boards_does_not_give_them_one_layout():
+    envs = MinesweeperVecEnv(3, layouts=LAYOUTS)
+    for options, games in [
+        ({"index": 2}, [2, 3, 4]),
+        ([{"index": n} for n in (4, 0, 1)], [4, 0, 1]),
+    ]:
+        envs.set_options(options)
+        envs.reset()
+        assert np.array_equal(envs.batch.layouts, LAYOUTS[games])
+
+
+def test_boards_that_were_never_seeded_play_different_games_of_one_index():
+    envs = MinesweeperVecEnv(3, (16, 16), 40, start=True)
+    envs.set_options({"index": 5})
+    envs.reset()
+    assert len(np.unique(envs.batch.layouts, axis=0)) == 3
+
+
 def test_what_the_boards_cannot_do_is_refused():
     envs = MinesweeperVecEnv(2)
     assert is_masking_supported(envs)

@@ -196,3 +196,12 @@ def test_without_gymnasium_the_import_names_the_extra():
     code = "import sys; sys.modules['gymnasium'] = None; import minesweeper_np.envs"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "pip install" in result.stderr.splitlines()[-1]
+
+
+def test_given_layouts_must_keep_an_opening_that_is_asked_for():
+    layouts = ms.generate(30, (9, 9), 20, seed=1, first_click="opening")
+    settings = {"layouts": layouts, "first_click": "opening"}
+    assert gymnasium.make(NAME, **settings, start=True).reset()[0][3, 3] == 0
+    for start, message in [(None, "no start is fixed"), ((8, 8), r"at or beside \(8, 8\)")]:
+        with pytest.raises(ms.MinesweeperError, match=message):
+            gymnasium.make(NAME, **settings, start=start)

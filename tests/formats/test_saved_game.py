@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from minesweeper_np import FormatError, Game, MinesweeperError, Status
-from minesweeper_np.formats.saved_game import is_saved_game, load_game
+from minesweeper_np.formats.saved_game import is_saved_game
 from minesweeper_np.render.text import view_text
 
 SAMPLES = Path(__file__).parent / "saved_games"
@@ -21,7 +21,7 @@ def sample(name):
 
 
 def load(data):
-    return load_game(io.BytesIO(data), clock=lambda: 0.0)
+    return Game.load(io.BytesIO(data), clock=lambda: 0.0)
 
 
 def parts(data):
@@ -195,6 +195,6 @@ def test_what_is_not_a_file():
     assert not any(map(is_saved_game, (b"", b"\x89PNG\r\n", b"PK\x03\x04")))
     for wrong in (3, sample("dense"), io.StringIO("text")):
         with pytest.raises(MinesweeperError, match="a path or a binary file"):
-            load_game(wrong)
+            Game.load(wrong)
     with pytest.raises(MinesweeperError, match="a path"):
         Game((3, 3), 1).save(3)

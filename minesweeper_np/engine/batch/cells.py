@@ -4,23 +4,35 @@ A *spot* is a flat index into the whole stack. `shown` is the views as the playe
 padding, so handing them out is one plain copy. In place of padding, the edges of its board that a
 cell lies on pick its row in a table of neighbour offsets.
 
-Small boards are flooded whole, as bits. On larger boards a flood expands only its frontier, by one
-ring per round, so that its cost follows the cells that it opens. A wide or winding opening would
-take too many rounds. So once the rounds have cost half of what it would cost to label the boards
-that are still flooding, those boards are labelled.
+Small boards are flooded whole, with each row of a board held in the bits of one word, and the words
+laid out as (rows, boards). Growing every region of every board by one ring then takes a few
+operations on long lines of words, which costs less than listing the cells of the ring.
+
+On larger boards a flood expands only its frontier, by one ring per round, so that its cost follows
+the cells that it opens. A wide or winding opening would take too many rounds. So once the rounds
+have cost half of what it would cost to label the boards that are still flooding, they are labelled.
 """
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bools, Bytes, Ints, sorted_distinct
+from minesweeper_np.core.arrays import (
+    Array,
+    Bools,
+    Bytes,
+    Ints,
+    bands,
+    count_cells,
+    sorted_distinct,
+)
 from minesweeper_np.core.codes import COVERED, MINE, Shape
 from minesweeper_np.core.regions import connected
 from minesweeper_np.core.stencils import box_sum, dilate
-from minesweeper_np.engine.batch.bit_flood import MAX_SIDE, reached_by_bits
+
+_WORD_BITS = 32  # of the boards that are flooded as bits
+_ROUNDS_PER_CHECK = 7
 
 _TOP, _BOTTOM, _LEFT, _RIGHT = 1, 2, 4, 8
 
@@ -31,6 +43,62 @@ _ROUND_COST = 3000
 _FRONTIER_CELL_COST = 10
 _LABEL_CALL_COST = 20_000
 _PATIENCE = 0.5  # the share of the cost of labelling that rounds may take first
+
+
+def _rows_as_items(masks: Bools) -> Array:
+    """Each row as one item, so that NumPy copies it in one step and not cell by cell."""
+    return masks.view(f"V{masks.shape[2]}")
+
+
+def _pack(masks: Bools, word: np.dtype[np.unsignedinteger]) -> Array:
+    """Words of (rows, boards), in which bit c stands for column c."""
+    boards, rows, cols = masks.shape
+    widened = np.zeros((rows, boards, 8 * word.itemsize), dtype=bool)
+    _rows_as_items(widened[..., :cols])[...] = _rows_as_items(masks).swapaxes(0, 1)
+    return np.packbits(widened, bitorder="little").view(word).reshape(rows, boards)
+
+
+def _unpack(words: Array, cols: int) -> Bools:
+    widened = np.unpackbits(words.view(np.uint8), bitorder="little").view(bool)
+    rows = _rows_as_items(widened.reshape(*words.shape, -1)[..., :cols])
+    masks: Bools = np.ascontiguousarray(rows.swapaxes(0, 1)).view(bool)
+    return masks
+
+
+def _grow(padded: Array) -> Array:
+    """The set cells and their neighbours, without the blank rows at either end of `padded`."""
+    tall: Array = padded[:-2] | padded[2:]
+    tall |= padded[1:-1]
+    grown: Array = tall + tall
+    grown |= tall
+    tall >>= 1
+    grown |= tall
+    return grown
+
+
+def _spread(padded: Array, ground: Array) -> Array:
+    """Grow the regions over `ground` until they stop, and return them with their borders."""
+    regions = padded[1:-1]
+    for _ in range(_ROUNDS_PER_CHECK):
+        np.bitwise_and(_grow(padded), ground, out=regions)
+    reached = _grow(padded)
+    news = reached & ground ^ regions
+    if len(busy := np.bitwise_or.reduce(news).nonzero()[0]):
+        regions |= news
+        reached[:, busy] = _spread(padded.take(busy, axis=1), ground.take(busy, axis=1))
+    return reached
+
+
+def _reached_by_bits(passable: Bools, spots: Ints) -> Bools:
+    """The 8-connected regions of `passable` that hold any of `spots`, with their borders."""
+    boards, rows, cols = passable.shape
+    word = np.dtype("<u2" if cols <= 16 else "<u4")
+    lines = spots // cols
+    board = lines // rows
+    padded = np.zeros((rows + 2, boards), dtype=word)  # a blank row above and below
+    bits = 1 << (spots - lines * cols).astype(word)
+    np.add.at(padded.reshape(-1), (lines - board * rows + 1) * boards + board, bits)
+    return _unpack(_spread(padded, _pack(passable, word)), cols)
 
 
 def _edge_bits(shape: Shape) -> Bytes:
@@ -51,7 +119,7 @@ def _neighbour_offsets(cols: int) -> Ints:
 
 
 def _reached_by_labels(masks: Bools, spots: Ints) -> Bools:
-    """What `reached_by_bits` gives, for boards of any size."""
+    """What `_reached_by_bits` gives, for boards of any size."""
     boards, rows, cols = masks.shape
     spaced = np.zeros((boards, rows + 1, cols), dtype=bool)  # a blank row parts the boards
     spaced[:, :rows] = masks
@@ -120,12 +188,11 @@ class BatchCells:
 
     def flood(self, frontier: Ints, opened: Ints) -> None:
         """Spread from ascending zeros, just uncovered, and add each board's cells to `opened`."""
-        if max(self.shown.shape[1:]) <= MAX_SIDE:
-            step = _CELLS_AT_ONCE // self.area * self.area
-            ends = frontier.searchsorted(np.arange(0, self.shown.size + step, step)).tolist()
-            for low, high in pairwise(ends):
+        if max(self.shown.shape[1:]) <= _WORD_BITS:
+            for part in bands(len(opened), self.area, _CELLS_AT_ONCE):
+                low, high = frontier.searchsorted((part.start * self.area, part.stop * self.area))
                 if low < high:
-                    self._flood_whole_boards(frontier[low:high], opened, reached_by_bits)
+                    self._flood_whole_boards(frontier[low:high], opened, _reached_by_bits)
             return
         rings, spent_per_board = [], 0.0
         while len(frontier):
@@ -164,15 +231,3 @@ class BatchCells:
         shown += solutions
         _put_boards(self.shown, boards, shown)
         opened[boards] += count_cells(reached)
-
-
-def count_cells(masks: Bools) -> Ints:
-    """How many cells are set on each board of a stack."""
-    area = masks.shape[1] * masks.shape[2]
-    if area > 4096:  # few boards, and counting a whole array is far faster than along an axis
-        return np.array([np.count_nonzero(mask) for mask in masks], dtype=np.int64)
-    lines = np.ascontiguousarray(masks).reshape(len(masks), area).view(np.uint8)
-    if area % 8 == 0 and area < 8 * 256:  # adding words adds eight bytes at once, with no carry
-        lines = np.einsum("ij->i", lines.view(np.uint64)).view(np.uint8).reshape(-1, 8)
-    counts: Ints = np.einsum("ij->i", lines, dtype=np.uint16).astype(np.int64)
-    return counts

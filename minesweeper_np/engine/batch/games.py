@@ -9,37 +9,91 @@ from typing import Any, Self
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, Words, sorted_distinct
+from minesweeper_np.core.arrays import (
+    Array,
+    Bools,
+    Bytes,
+    Ints,
+    Words,
+    count_cells,
+    sorted_distinct,
+)
 from minesweeper_np.core.checks import (
-    as_choice,
+    as_array,
     as_int,
     as_ints,
     as_layouts,
     as_seed,
-    as_shape,
     as_views,
     check_dense_size,
+    quote,
 )
 from minesweeper_np.core.codes import (
     COVERED,
     EXPLODED,
-    FIRST_CLICKS,
     FLAG,
     LOST,
+    MAX_SEED,
     MINE,
     PLAYING,
     READY,
     WON,
     Shape,
 )
+from minesweeper_np.core.deal import MIXED, Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.streams import game_keys
 from minesweeper_np.core.views import check_views
-from minesweeper_np.engine.batch.arguments import as_boards, as_moves, as_words, game_indices
-from minesweeper_np.engine.batch.cells import BatchCells, count_cells
-from minesweeper_np.engine.placement import as_mines, place_dense
+from minesweeper_np.engine.batch.cells import BatchCells
+from minesweeper_np.engine.placement import place_dense
 
 PASS = -1
+
+
+def game_indices(index: object, count: int) -> Words:
+    """`count` indices from `index` on, modulo 2**64."""
+    return np.arange(count, dtype=np.uint64) + np.uint64(as_int(index, "index", 0, MAX_SEED))
+
+
+def as_words(values: object, name: str, count: int) -> Words:
+    """A new array of `count` seeds or indices, from one integer or one per board."""
+    # As objects: NumPy makes floats of a list with integers on both sides of 2**63.
+    array = as_array(values, name) if isinstance(values, np.ndarray) else np.array(values, object)
+    if array.shape not in ((), (count,)):
+        raise MinesweeperError(
+            f"{name} must be one integer, or one for each of {count} boards, got {quote(values)}"
+        )
+    if array.dtype.kind == "u":
+        return np.full(count, array, dtype=np.uint64)
+    if array.dtype.kind == "i" and array.size:
+        as_int(array.min(), name, 0, MAX_SEED)
+    else:
+        array = np.array([as_int(value, name, 0, MAX_SEED) for value in array.flat], np.uint64)
+    return np.full(count, array, dtype=np.uint64)
+
+
+def as_boards(which: object, name: str, size: int) -> Ints:
+    """The boards that a boolean mask or a list of indices names."""
+    array = as_array(which, name)
+    if array.dtype.kind == "b":
+        if array.shape != (size,):
+            raise MinesweeperError(
+                f"{name} as a mask must have shape ({size},), got shape {array.shape}"
+            )
+        return array.nonzero()[0]
+    if array.ndim > 1:
+        raise MinesweeperError(f"{name} must be 1-D, got shape {array.shape}")
+    return as_ints(which, name, 0, size - 1).reshape(-1)
+
+
+def as_moves(cells: object, name: str, size: int, low: int, high: int) -> Ints:
+    """One flat cell per board."""
+    array = as_ints(cells, name, low, high)
+    if array.shape != (size,):
+        raise MinesweeperError(
+            f"{name} must be one flat index per board, of shape ({size},), got shape {array.shape}"
+        )
+    return array
 
 
 def _check_shape(stack: Bools, name: str, shape: tuple[int, ...]) -> None:
@@ -74,18 +128,18 @@ class Batch:
         index: int = 0,
         first_click: str = "safe",
     ) -> None:
-        size, shape = as_int(size, "size"), as_shape(shape)
-        check_dense_size((max(size, 1), *shape))
-        self._first_click = as_choice(first_click, "first_click", FIRST_CLICKS)
-        self._mines = np.full(size, as_mines(mines, shape, first_click), dtype=np.int64)
+        size = as_int(size, "size")
+        self._start(size, Deal.random(shape, mines, seed=0, first_click=first_click))
         self._seeds = as_words(as_seed(None) if seed is None else seed, "seed", size)
         self._indices = game_indices(index, size)
-        self._start(size, shape)
 
-    def _start(self, size: int, shape: Shape) -> None:
-        self._cells = BatchCells.covered(size, shape)
+    def _start(self, size: int, deal: Deal) -> None:
+        check_dense_size((max(size, 1), *deal.shape))
+        self._deal = deal  # but for its seed and index, since each board has its own
+        self._cells = BatchCells.covered(size, deal.shape)
         self._index_step = size
         self._status = np.full(size, READY, dtype=np.uint8)
+        self._mines = np.full(size, deal.mines, dtype=np.int64)
         self._opened = np.zeros(size, dtype=np.int64)
         self._flags = np.zeros(size, dtype=np.int64)
 
@@ -97,9 +151,8 @@ class Batch:
         """
         layouts = as_layouts(layouts, "layouts", ndims=(3,))
         batch = object.__new__(cls)
-        batch._first_click, batch._seeds, batch._indices = "any", None, None
-        batch._mines = count_cells(layouts)
-        batch._start(len(layouts), layouts.shape[1:])
+        batch._start(len(layouts), Deal(layouts.shape[1:], MIXED))
+        batch._mines, batch._seeds, batch._indices = count_cells(layouts), None, None
         batch._cells.lay(np.arange(len(layouts)), layouts)
         if views is not None:
             batch._resume(layouts, as_views(views, "views", ndims=(3,)))
@@ -127,7 +180,7 @@ class Batch:
     @property
     def shape(self) -> Shape:
         """The size of each board, as `(rows, cols)`."""
-        return self._cells.shown.shape[1:]
+        return self._deal.shape
 
     @property
     def mines(self) -> Ints:
@@ -298,8 +351,7 @@ class Batch:
             starts = boards * self._cells.area
             firsts = spots[spots.searchsorted(starts)] - starts
             keys = game_keys(self._seeds[boards], self._indices[boards])
-            mines = int(self._mines[0])
-            self._cells.lay(boards, place_dense(self.shape, mines, self._first_click, keys, firsts))
+            self._cells.lay(boards, place_dense(self._deal, keys, firsts))
 
     def _settle(self, opened: Array, hits: Ints) -> None:
         """Set the status after a move, and show every cell of the boards that it ended."""

@@ -10,13 +10,12 @@ from typing import Self
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, sorted_distinct
-from minesweeper_np.core.codes import COVERED, MINE, Shape
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, bands, sorted_distinct
+from minesweeper_np.core.codes import COVERED, HIT_MINE, MINE, Shape
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.stencils import along_axis
 from minesweeper_np.core.windows import Window, blocks
 from minesweeper_np.engine.dense.flood import flood
-from minesweeper_np.engine.storage import HIT_MINE
 
 _COUNT_BITS, _MINE_BIT, _FLAG_BIT, _REVEALED_BIT = 15, 16, 32, 64
 _HIDDEN_BITS = np.uint8(_COUNT_BITS | _MINE_BIT)  # what no move changes
@@ -29,7 +28,9 @@ def _as_bit(mask: Bools, bit: int) -> Bytes:
 
 
 class DenseBoard:
-    """The `Storage` of a board that fits in memory."""
+    """The `Storage` of a board that fits in memory. `SparseBoard` documents the methods."""
+
+    storage = "dense"
 
     def __init__(self, cells: Bytes, mines: int) -> None:
         self.shape: Shape = (len(cells), cells.shape[1])
@@ -47,11 +48,10 @@ class DenseBoard:
         """A covered board. The convolution goes through bands of rows, to stay in the cache."""
         rows, cols = layout.shape
         cells, mines = np.empty((rows, cols), np.uint8), 0
-        height = max(_BAND_CELLS // cols, _FEWEST_BAND_ROWS)
-        for top in range(0, rows, height):
-            above = min(top, 1)
-            nearby = np.ascontiguousarray(layout[top - above : top + height + 1]).view(np.uint8)
-            band, inner = cells[top : top + height], slice(above, above + height)
+        for part in bands(rows, cols, max(_BAND_CELLS, _FEWEST_BAND_ROWS * cols)):
+            above, band = min(part.start, 1), cells[part]
+            nearby = np.ascontiguousarray(layout[part.start - above : part.stop + 1]).view(np.uint8)
+            inner = slice(above, above + len(band))
             columns = along_axis(np.add, nearby, len(nearby), cols)[inner]
             along_axis(np.add, columns, cols, 1, out=band)
             band += np.multiply(nearby[inner], np.uint8(_MINE_BIT), out=columns)

@@ -2,6 +2,13 @@
 
 The revealed set may hold mines, which stay covered all the same. A flood that flows round a million
 lone mines then adds one span, not a million.
+
+Saved games hold a board as four arrays, whose form never changes. `mines` and `flags` are
+increasing flat cells, as int64. The safe cells, read in row-major order with the mines skipped,
+fall into stretches that are covered and revealed by turns. `runs` holds their lengths as uint8: a
+covered one first, the only one that may be 0, and a revealed one last. A 255 stands for the next of
+`long_runs`, which are int64. Skipping the mines makes an opening one stretch however many lone
+mines it flows round.
 """
 
 import copy
@@ -12,17 +19,23 @@ import numpy as np
 
 from minesweeper_np.core import spans
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, rows_and_cols, sorted_distinct
-from minesweeper_np.core.checks import flat_mines
-from minesweeper_np.core.codes import COVERED, FLAG, Shape
+from minesweeper_np.core.checks import check_sparse_size, quote
+from minesweeper_np.core.codes import COVERED, FLAG, HIT_MINE, Shape
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.spans import Spans
 from minesweeper_np.core.windows import Window, shape_of
-from minesweeper_np.engine.sparse import dense_copies, stored
+from minesweeper_np.engine.sparse import cell_set
 from minesweeper_np.engine.sparse.cell_set import CellSet
 from minesweeper_np.engine.sparse.flood import flood
-from minesweeper_np.engine.storage import HIT_MINE
+
+_LONG = 255
+_TYPES = {"mines": np.int64, "flags": np.int64, "runs": np.uint8, "long_runs": np.int64}
 
 
 class SparseBoard:
     """A `Storage` for `mines`: sorted, distinct flat cells as int64, which it keeps."""
+
+    storage = "sparse"
 
     def __init__(self, shape: Shape, mines: Ints) -> None:
         self.shape = shape
@@ -30,11 +43,6 @@ class SparseBoard:
         self.flat_mines = np.ascontiguousarray(mines, dtype=np.int64)
         self._layout: Any = None
         self.clear()
-
-    @classmethod
-    def from_scipy(cls, layout: object) -> Self:
-        """A board with a mine wherever a SciPy sparse array stores a value other than zero."""
-        return cls(*flat_mines(layout))
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_layout": None}
@@ -108,8 +116,8 @@ class SparseBoard:
         return 1 if cell in self.flags else -1
 
     def _view_block(self, window: Window) -> Bytes:
-        revealed = dense_copies.mask_of(self.revealed.levels(), window, self.shape[1])
-        flagged = dense_copies.mask_of(self.flags.levels(), window, self.shape[1])
+        revealed = cell_set.mask_of(self.revealed.levels(), window, self.shape[1])
+        flagged = cell_set.mask_of(self.flags.levels(), window, self.shape[1])
         # Numbers < COVERED < FLAG < MINE, so minima and maxima choose with no branch per cell.
         view = np.full(shape_of(window), COVERED, dtype=np.uint8)
         if revealed is not False:
@@ -121,15 +129,15 @@ class SparseBoard:
         return view
 
     def _solution_block(self, window: Window) -> Bytes:
-        return dense_copies.solution(self.flat_mines, window, self.shape)
+        return cell_set.solution(self.flat_mines, window, self.shape)
 
     def view(self, window: Window) -> Bytes:
         """A new array of numbers, COVERED and FLAG."""
-        return dense_copies.in_blocks(self._view_block, window)
+        return cell_set.in_blocks(self._view_block, window)
 
     def solution(self, window: Window) -> Bytes:
         """A new array of numbers and MINE."""
-        return dense_copies.in_blocks(self._solution_block, window)
+        return cell_set.in_blocks(self._solution_block, window)
 
     def layout(self) -> Any:
         """The mines as a read-only `coo_array`."""
@@ -153,13 +161,13 @@ class SparseBoard:
         return twin
 
     def to_arrays(self) -> dict[str, Array]:
-        """Mines, revealed cells and flags, in the form that `stored` describes."""
-        return stored.pack(self.flat_mines, self.revealed.whole(), self.flags.whole())
+        """Mines, revealed cells and flags, in the stored form."""
+        return _pack(self.flat_mines, self.revealed.whole(), self.flags.whole())
 
     @classmethod
     def from_arrays(cls, shape: Shape, arrays: Mapping[str, Array]) -> Self:
         """The inverse of `to_arrays`. Raises `MinesweeperError` on arrays it cannot have made."""
-        mines, revealed, flags = stored.unpack(shape, arrays)
+        mines, revealed, flags = _unpack(shape, arrays)
         board = cls(shape, mines)
         board.revealed, board.flags = CellSet(revealed), CellSet(flags)
         return board
@@ -180,3 +188,63 @@ def _read_only_coo(shape: Shape, mines: Ints) -> Any:
     for array in (layout.data, *layout.coords):
         array.flags.writeable = False
     return layout
+
+
+def _pack(mines: Ints, revealed: Spans, flags: Spans) -> dict[str, Array]:
+    """The stored form. Whether `revealed` holds a mine makes no difference."""
+    ranks = revealed - mines.searchsorted(revealed)
+    starts, stops = ranks[::2], ranks[1::2]
+    has_safe_cells = starts < stops
+    lengths = np.diff(spans.joined(starts[has_safe_cells], stops[has_safe_cells]), prepend=0)
+    return {
+        "mines": mines.copy(),
+        "flags": spans.ranges(flags[::2], flags[1::2]),
+        "runs": np.minimum(lengths, _LONG).astype(np.uint8),
+        "long_runs": lengths[lengths >= _LONG],
+    }
+
+
+def _typed(arrays: Mapping[str, Array], name: str) -> Array:
+    array, wanted = np.asarray(arrays[name]), np.dtype(_TYPES[name])
+    if array.ndim != 1 or array.dtype.newbyteorder("=") != wanted:
+        raise MinesweeperError(
+            f"{name} must be a 1-D array of {wanted}, got {array.dtype} of shape {array.shape}"
+        )
+    return array.astype(wanted)
+
+
+def _check_increasing(values: Ints, end: int, complaint: str) -> None:
+    if len(values) and (values[0] < 0 or values[-1] >= end or (values[1:] <= values[:-1]).any()):
+        raise MinesweeperError(complaint)
+
+
+def _safe_ranks(short: Array, long: Ints, safe_cells: int) -> Spans:
+    """The revealed spans, counted in safe cells."""
+    is_long = short == _LONG
+    if len(short) % 2 or np.count_nonzero(is_long) != len(long) or (long < _LONG).any():
+        raise MinesweeperError("runs and long_runs do not make whole pairs of lengths")
+    ranks = short.astype(np.int64)
+    ranks[is_long] = long
+    ranks.cumsum(out=ranks)  # a sum that overflows turns negative, and so does not increase
+    complaint = f"runs must not be empty, and must fit in the {safe_cells:,} safe cells"
+    _check_increasing(ranks, safe_cells + 1, complaint)
+    return ranks
+
+
+def _unpack(shape: Shape, arrays: Mapping[str, Array]) -> tuple[Ints, Spans, Spans]:
+    """The mines, the revealed cells and the flags. Raises on what `_pack` cannot have made."""
+    if set(arrays) != set(_TYPES):
+        raise MinesweeperError(
+            f"a sparse board needs the arrays {sorted(_TYPES)}, got {quote(sorted(arrays))}"
+        )
+    check_sparse_size(shape, np.size(arrays["mines"]))
+    mines, flags, short, long = (_typed(arrays, name) for name in _TYPES)
+    cells = shape[0] * shape[1]
+    for name, values in (("mines", mines), ("flags", flags)):
+        _check_increasing(values, cells, f"{name} must be increasing cells from 0 to {cells - 1}")
+    ranks = _safe_ranks(short, long, cells - len(mines))
+    revealed = ranks + (mines - np.arange(len(mines))).searchsorted(ranks, "right")
+    is_safe = mines.searchsorted(flags) == mines.searchsorted(flags, "right")
+    if len(shown := flags[is_safe & spans.holds(revealed, flags)]):
+        raise MinesweeperError(f"the revealed cell {divmod(int(shown[0]), shape[1])} is flagged")
+    return mines, revealed, spans.from_cells(flags)

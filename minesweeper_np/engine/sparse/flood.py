@@ -3,9 +3,14 @@
 The covered, unflagged zeros are the spans left between the mines' 3x3 boxes, the flags and the
 revealed cells. A flood is a connected region of those spans, dilated once.
 
-A flood first looks only at what lies in a box round each clicked cell. A region that stays
-inside the boxes is the true one. The others try again with larger boxes, and with the whole board
-once the boxes would hold a fair share of it. So the cost follows the opening.
+Most floods are small, and are quickest on a dense window round the click. Otherwise a flood first
+looks only at what lies in a box round each clicked cell. A region that stays inside the boxes is
+the true one. The others try again with larger boxes, and with the whole board once the boxes would
+hold a fair share of it. So the cost follows the opening.
+
+A mine is *lone* when the ring of cells two steps from it is all on the board, all zeros, and all
+open to the flood. That ring joins whatever the mine and its numbers could part, and opens all eight
+numbers, so the flood is the same with the mine taken away. Keeping too many mines does no harm.
 """
 
 from collections.abc import Iterator
@@ -13,13 +18,23 @@ from collections.abc import Iterator
 import numpy as np
 
 from minesweeper_np.core import spans
-from minesweeper_np.core.arrays import Bools, Ints
+from minesweeper_np.core.arrays import Bools, Ints, rows_and_cols, sorted_distinct
 from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.regions import Regions, connected
 from minesweeper_np.core.spans import Spans
+from minesweeper_np.core.stencils import dilate
+from minesweeper_np.core.windows import Window, around, grown, within
+from minesweeper_np.engine.sparse import cell_set
 from minesweeper_np.engine.sparse.cell_set import CellSet
-from minesweeper_np.engine.sparse.lone_mines import without_lone_mines
-from minesweeper_np.engine.sparse.small_flood import small_flood
-from minesweeper_np.engine.sparse.span_regions import Regions
+
+FEWEST_MINES = 2000  # fewer are labelled in less time than it takes to sift them
+MINES_AT_ONCE = 1 << 15
+
+_REACH = 3  # a mine this near to another puts a number on its ring
+_BAND_BITS = 3
+_BAND = 1 << _BAND_BITS
+
+_SMALL_RADIUS = 20
 
 FIRST_RADIUS = 8
 FEW_OBSTACLES = 256  # labelling this many costs about as much as labelling none
@@ -29,6 +44,106 @@ FIRST_SHARE = 1 / 2
 LATER_SHARE = 1 / 16
 
 _MARGIN = 2  # the flood's neighbours must be known, and the mines next to those
+
+
+def _has_close_neighbour(values: Ints, distance: int) -> Bools:
+    """Whether each of the sorted `values` is within `distance` of the one before or after."""
+    close = np.zeros(len(values) + 1, dtype=bool)
+    np.less_equal(values[1:] - values[:-1], distance, out=close[1:-1])
+    return close[1:] | close[:-1]
+
+
+def _close_in_band(rows: Ints, cols: Ints, width: int, shift: int) -> Ints:
+    """The flat mines that have another within reach of their column, in their band of rows."""
+    rows = rows + shift
+    keys = (((rows >> _BAND_BITS) * width + cols) << _BAND_BITS) + (rows & (_BAND - 1))
+    keys.sort()  # by band, then column
+    keys = keys[_has_close_neighbour(keys >> _BAND_BITS, _REACH)]
+    bands, cols = rows_and_cols(keys >> _BAND_BITS, width)
+    mines: Ints = (bands * _BAND + (keys & (_BAND - 1)) - shift) * width + cols
+    return mines
+
+
+def _near_a_mine(rows: Ints, cols: Ints, width: int) -> list[Ints]:
+    """Two mines within reach share a band in one of two cuts, half a band apart."""
+    shares_rows = _has_close_neighbour(rows, _REACH)
+    if not shares_rows.all():
+        rows, cols = rows[shares_rows], cols[shares_rows]
+    return [_close_in_band(rows, cols, width, shift) for shift in (0, _BAND // 2)]
+
+
+def _near_an_outline(mines: Ints, barred: Spans, shape: Shape) -> Ints:
+    """Deep inside `barred` a mine matters no more than it does far outside."""
+    near = spans.toggled(spans.dilated(barred[::2], barred[1::2], shape), barred)
+    for _ in range(2):
+        near = spans.dilated(near[::2], near[1::2], shape)
+    return spans.cells_inside(mines, near[::2], near[1::2])
+
+
+def _mostly_crowded(mines: Ints) -> bool:
+    """A guess, from a sample of the gaps along the rows."""
+    step = len(mines) // 1000 + 1
+    gaps = mines[1::step] - mines[:-1:step]
+    return bool(2 * np.count_nonzero(gaps < 50) > len(gaps))
+
+
+def _overlapping_blocks(mines: Ints, shape: Shape) -> list[Ints]:
+    """Blocks of whole rows that fit the cache. Any two mines within reach share one."""
+    height, width = shape
+    tops = sorted_distinct(mines[::MINES_AT_ONCE] // width // _BAND * _BAND)
+    bottoms = np.append(tops[1:] + _REACH, height)
+    lows, highs = mines.searchsorted(tops * width), mines.searchsorted(bottoms * width)
+    return [mines[low:high] for low, high in zip(lows, highs, strict=True)]
+
+
+def without_lone_mines(mines: Ints, barred: Spans, shape: Shape) -> Ints:
+    """Sorted flat mines that give the same floods as `mines`, round the `barred` cells."""
+    if len(mines) < max(FEWEST_MINES, len(barred)) or _mostly_crowded(mines):
+        return mines
+    height, width = shape
+    kept = []
+    for block in _overlapping_blocks(mines, shape):
+        rows, cols = rows_and_cols(block, width)
+        near_a_side = (rows < 2) | (rows >= height - 2) | (cols < 2) | (cols >= width - 2)
+        kept += [block[near_a_side], *_near_a_mine(rows, cols, width)]
+    if len(barred):
+        kept.append(_near_an_outline(mines, barred, shape))
+    return sorted_distinct(np.concatenate(kept))
+
+
+def _leaves(region: Bools, window: Window, shape: Shape) -> bool:
+    """Whether `region` touches a side of its window that is not a side of the board."""
+    rows, cols = window
+    return bool(
+        (rows.start > 0 and region[0].any())
+        or (cols.start > 0 and region[:, 0].any())
+        or (rows.stop < shape[0] and region[-1].any())
+        or (cols.stop < shape[1] and region[:, -1].any())
+    )
+
+
+def _small_flood(
+    shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints
+) -> Spans | None:
+    """The cells that `seeds` open, all safe, or None unless they all lie near the first seed."""
+    width = shape[1]
+    window = around(*divmod(int(seeds[0]), width), _SMALL_RADIUS, shape)
+    top, left = window[0].start, window[1].start
+    rows, cols = rows_and_cols(seeds - (top * width + left), width)
+    if top + rows[-1] >= window[0].stop or left + cols.max() >= window[1].stop:
+        return None
+    padded = grown(window, 1, shape)
+    blocked = dilate(cell_set.mine_mask(mines, padded, width))[within(window, padded)]
+    barred = cell_set.mask_of(revealed.levels(), window, width)
+    barred |= cell_set.mask_of(flags.levels(), window, width)
+    zeros = ~(blocked | barred)
+    if zeros.all():
+        return None
+    region = connected(zeros, (rows, cols))
+    if _leaves(region, window, shape):
+        return None
+    rows, cols = np.greater(dilate(region), barred).nonzero()
+    return spans.from_cells(rows * width + cols + (top * width + left))
 
 
 def zeros_of(shape: Shape, mines: Ints, barred: Spans) -> Spans:
@@ -94,7 +209,7 @@ def _floods(
     shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints
 ) -> Iterator[Spans]:
     """The cells opened at each try. They must be in `revealed` before the next."""
-    radius = FIRST_RADIUS * (8 if len(seeds) == 1 else 1)  # one seed has outgrown `small_flood`
+    radius = FIRST_RADIUS * (8 if len(seeds) == 1 else 1)  # one seed has outgrown `_small_flood`
     while radius < max(shape):
         obstacles = [mines, *revealed.levels(), *flags.levels()]
         total = sum(map(len, obstacles))
@@ -118,7 +233,7 @@ def _floods(
 
 def flood(shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints) -> int:
     """Reveal the openings of `seeds`, sorted covered unflagged zeros: the safe cells opened."""
-    small = small_flood(shape, mines, revealed, flags, seeds)
+    small = _small_flood(shape, mines, revealed, flags, seeds)
     opened = 0
     for cells in _floods(shape, mines, revealed, flags, seeds) if small is None else [small]:
         revealed.toggle(cells)

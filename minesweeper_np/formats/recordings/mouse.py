@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from minesweeper_np.core.arrays import Bools
 from minesweeper_np.core.codes import COVERED, Status
 from minesweeper_np.core.views import chord_cells
-from minesweeper_np.engine.game import Game
+from minesweeper_np.engine.game import BareGame
 from minesweeper_np.formats.recordings.tape import Event, Tape
 
 MoveKind = Literal["reveal", "flag", "chord"]
@@ -37,7 +37,7 @@ class Replay:
         self.effective_clicks: Counter[str] = Counter()
         self.lost = False
         # A lost game would show every cell, so mines are never revealed on this one.
-        self._game = Game.from_layout(tape.layout, storage="dense")
+        self._game = BareGame.from_layout(tape.layout, storage="dense")
         self._tape = tape
         self._uses_question_marks = tape.question_marks
         self._questioned: set[tuple[int, int]] = set()

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, fold, sums
-from minesweeper_np.engine.sparse.span_regions import Regions
+from minesweeper_np.core.regions import Regions
 from minesweeper_np.solver.guesses.clusters import Ways
 from minesweeper_np.solver.guesses.fifty_fifties import Allowance
 from minesweeper_np.solver.guesses.lookahead import (

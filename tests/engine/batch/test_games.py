@@ -5,21 +5,10 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.engine.batch import cells
 from tests.reference import COVERED, FLAG, LOST, PLAYING, READY, WON, ReferenceGame
 
-SHAPES = [(1, 1), (1, 7), (7, 1), (2, 2), (3, 2), (6, 9), (12, 12)]
-
-
-@pytest.fixture(params=["bits", "frontier", "labels", "both"])
-def any_flood(request, monkeypatch):
-    """Floods by bits, by rings alone, by labels alone, and by a ring or two and then labels."""
-    if request.param == "bits":
-        monkeypatch.setattr(cells, "_CELLS_AT_ONCE", 1100)
-        return
-    monkeypatch.setattr(cells, "MAX_SIDE", 0)
-    cost = {"frontier": 10**12, "labels": -(10**12), "both": 15_000}[request.param]
-    monkeypatch.setattr(cells, "_LABEL_CALL_COST", cost)
+# A side past 32 is flooded by rings and then by labels, and the others as bits.
+SHAPES = [(1, 1), (1, 7), (7, 1), (2, 2), (3, 2), (6, 9), (12, 12), (1, 40), (40, 2), (7, 34)]
 
 
 def state(batch):
@@ -57,7 +46,6 @@ def play_a_move(batch, games, rng, resets=True):
         assert getattr(batch, kind)(cells).tolist() == expected
 
 
-@pytest.mark.usefixtures("any_flood")
 @pytest.mark.parametrize("shape", SHAPES)
 def test_random_play_agrees_with_the_reference(shape):
     rng = np.random.default_rng(shape)
@@ -77,6 +65,14 @@ def test_winding_floods_at_the_widths_of_a_word_agree_with_a_game(shape):
     games, batch = list(map(ms.Game.from_layout, layouts)), ms.Batch.from_layouts(layouts)
     assert batch.reveal([0] * 12).tolist() == [game.reveal(0, 0) for game in games]
     assert np.array_equal(batch.view(), [game.view() for game in games])
+
+
+def test_a_stack_that_is_flooded_in_parts_agrees_with_its_halves():
+    layouts = ms.generate(3000, (32, 32), 90, seed=1)
+    whole, *halves = map(ms.Batch.from_layouts, (layouts, layouts[:1500], layouts[1500:]))
+    opened = [half.reveal([0] * 1500) for half in halves]
+    assert np.array_equal(whole.reveal([0] * 3000), np.concatenate(opened))
+    assert np.array_equal(whole.view(), np.concatenate([half.view() for half in halves]))
 
 
 @pytest.mark.parametrize("size", [1, 7])

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.engine.sparse import flood
 from tests.engine.sparse.patterns import (
     HUGE,
     PATTERNS,
@@ -115,14 +114,16 @@ def test_a_view_too_large_to_hold_is_refused():
         ms.Game(HUGE, 10, seed=0).view()
 
 
-def test_a_later_flood_labels_only_near_its_opening(monkeypatch):
-    rows, cols = np.hstack([clustered(SIDE, 500), np.argwhere(ring(301, 3)).T + 10**8])
+def test_a_later_flood_takes_memory_only_near_its_opening():
+    rows, cols = np.hstack([clustered(SIDE, 2000), np.argwhere(ring(301, 3)).T + 10**8])
     game = game_on(HUGE, rows, cols)
     game.reveal(0, 0)
-    sizes, label = [], flood.Regions
-    monkeypatch.setattr(flood, "Regions", lambda s, *rest: sizes.append(len(s)) or label(s, *rest))
-    assert game.reveal(10**8 + 150, 10**8 + 150) == 299 * 299
-    assert 0 < sum(sizes) < 2000
+    tracemalloc.start()
+    try:
+        assert game.reveal(10**8 + 150, 10**8 + 150) == 299 * 299
+        assert tracemalloc.get_traced_memory()[1] < 4 * game.mines
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize("cells", [scattered(SIDE, 100_000), clustered(SIDE, 1000)])

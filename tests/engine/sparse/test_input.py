@@ -7,7 +7,6 @@ import pytest
 from scipy import sparse
 
 import minesweeper_np as ms
-from minesweeper_np.core import checks
 from tests.engine.sparse.patterns import HUGE, SIDE, game_on
 
 LAYOUT = np.random.default_rng(0).random((12, 14)) < 0.1
@@ -72,11 +71,11 @@ def test_coordinates_moved_off_the_board():
         ms.Game.from_layout(layout)
 
 
-def test_the_limit_counts_mines_not_entries(monkeypatch):
-    monkeypatch.setattr(checks, "MAX_SPARSE_MINES", 2)
-    assert game_on(HUGE, [1, 1, 2], [1, 1, 2]).mines == 2
-    with pytest.raises(ms.MinesweeperError, match="3 mines are past the sparse limit"):
-        game_on(HUGE, [1, 2, 3], [1, 2, 3])
+def test_the_limit_counts_mines_not_entries():
+    cols = np.arange(2 * 10**7 + 1)
+    with pytest.raises(ms.MinesweeperError, match="20000001 mines are past the sparse limit"):
+        game_on(HUGE, np.zeros_like(cols), cols)
+    assert game_on(HUGE, np.zeros_like(cols), cols // 2).mines == 10**7 + 1
 
 
 def test_a_random_game_past_the_limits_is_refused():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from tests.engine.sparse.patterns import PATTERNS, random_moves, sparse_game
+from tests.engine.sparse.patterns import PATTERNS, random_moves, ring, sparse_game
 from tests.reference import ReferenceGame
 from tests.sample_boards import assert_same, serpentine
 
@@ -47,17 +47,17 @@ def test_every_layout_and_click_of_the_smallest_boards(shape):
 
 @pytest.mark.parametrize("shape", [(1, 60), (60, 1), (2, 30), (30, 3), (9, 9), (22, 31)])
 @pytest.mark.parametrize("density", [0, 0.02, 0.08, 0.2, 0.6, 0.95])
-def test_random_moves(shape, density, any_tuning):
+def test_random_moves(shape, density):
     rng = np.random.default_rng([*shape, int(100 * density)])
     play_at_random(rng, rng.random(shape) < density, 40)
 
 
 @pytest.mark.parametrize("name", PATTERNS)
-def test_random_moves_on_patterns(name, any_tuning):
+def test_random_moves_on_patterns(name):
     play_at_random(np.random.default_rng(list(name.encode())), PATTERNS[name], 30)
 
 
-def test_a_wall_of_flags_holds_a_flood_until_one_is_lifted(any_tuning):
+def test_a_wall_of_flags_holds_a_flood_until_one_is_lifted():
     game = sparse_game(np.zeros((5, 9), dtype=bool))
     for row in range(5):
         game.flag(row, 4)
@@ -68,38 +68,49 @@ def test_a_wall_of_flags_holds_a_flood_until_one_is_lifted(any_tuning):
     assert game.view()[:, 4].tolist() == [10, 10, 0, 10, 10]
 
 
-def test_a_flood_does_not_cross_revealed_zeros(any_tuning):
+def test_a_flood_does_not_cross_revealed_zeros():
     game = sparse_game(np.zeros((1, 5), dtype=bool), view=[[9, 9, 0, 9, 9]])
     assert game.reveal(0, 0) == 2
     assert game.view().tolist() == [[0, 0, 0, 9, 9]]
 
 
-@pytest.mark.parametrize("top", range(3, 11))
-def test_two_mines_that_may_close_the_gap_in_a_wall(top, any_tuning):
-    for down, across in itertools.product(range(1, 5), range(-4, 5)):
-        layout = np.zeros((22, 15), dtype=bool)
-        layout[top, 7] = layout[top + down, 7 + across] = True
-        layout[: top - 2, 7] = layout[top + down + 3 :, 7 + across] = True
-        games = sparse_game(layout), ms.Game.from_layout(layout)
-        play(games, "reveal", 0, 0)
-        assert_alike(*games)
+def room(down, across):
+    """A room whose left wall has a gap, which two mines may close."""
+    layout = ring(25)
+    layout[5 : 12 + down, 0] = False
+    layout = np.pad(layout, 6)
+    layout[13, 6] = layout[13 + down, 6 + across] = True
+    layout[16 + down, 6 + min(across, 0) : 7 + max(across, 0)] = True
+    layout[17 + down, 6] = True
+    return layout
 
 
-@pytest.mark.parametrize("seed", range(25))
-def test_lone_mines_beside_flags_sides_and_each_other(seed, any_tuning):
-    rng = np.random.default_rng(seed)
-    layout = rng.random(rng.integers(30, 70, 2)) < rng.choice([0.01, 0.02, 0.04])
+@pytest.mark.parametrize("top", range(8))
+def test_lone_mines_are_told_from_those_that_close_a_gap(top):
+    rooms = np.hstack([room(*step) for step in itertools.product(range(1, 5), range(-4, 5))])
+    layout = np.random.default_rng(top).random((1000, rooms.shape[1])) < 0.006
+    layout[top : top + len(rooms)] = rooms
     games = sparse_game(layout), ms.Game.from_layout(layout)
-    mine = rng.choice(np.argwhere(layout))
-    for cell in (mine + rng.integers(-2, 3, (seed % 5, 2))) % layout.shape:
+    play(games, "reveal", top, 0)
+    assert_alike(*games)
+    assert set(games[0].view()[top + 18, 18::37].tolist()) == {0, 9}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_lone_mines_beside_flags_sides_and_each_other(seed):
+    rng = np.random.default_rng(seed)
+    layout = rng.random((2000, 2000), np.float32) < 0.01
+    games = sparse_game(layout), ms.Game.from_layout(layout)
+    mines = rng.choice(np.argwhere(layout), 1 + 100 * seed).repeat(6, axis=0)
+    for cell in (mines + rng.integers(-2, 3, mines.shape)) % layout.shape:
         play(games, "flag", *cell)
     for cell in rng.choice(np.argwhere(~layout), 4):
         play(games, "reveal", *cell)
-        assert_alike(*games)
+    assert_alike(*games)
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_play_from_any_revealed_set(seed, any_tuning):
+def test_play_from_any_revealed_set(seed):
     rng = np.random.default_rng(seed)
     layout = rng.random((40, 50)) < 0.03
     shown = rng.random(layout.shape) < [0, 0.002, 0.1, 0.6][seed % 4]
@@ -126,6 +137,9 @@ def test_many_floods_on_large_boards(shape, density):
     for count in (30, 3000):
         play(games, "reveal_many", *rng.choice(np.argwhere(~layout), count).T)
         assert_alike(*games)
+    for _ in range(20):
+        window = tuple(slice(*np.sort(rng.integers(0, n + 1, 2))) for n in shape)
+        assert np.array_equal(games[0].view(*window), games[1].view(*window))
 
 
 @pytest.mark.parametrize("turn", [np.asarray, np.transpose])
@@ -137,7 +151,7 @@ def test_a_long_winding_opening(turn):
     assert_alike(*games)
 
 
-def test_every_window_is_a_slice_of_the_view(any_tuning):
+def test_every_window_is_a_slice_of_the_view():
     rng = np.random.default_rng(1)
     layout = rng.random((30, 200)) < 0.1
     games = sparse_game(layout), ms.Game.from_layout(layout)
@@ -165,7 +179,7 @@ def test_a_seed_gives_the_same_game_on_both_storages(mines, first_click):
     assert_alike(*games)
 
 
-def test_a_copy_and_its_original_leave_each_other_alone(any_tuning):
+def test_a_copy_and_its_original_leave_each_other_alone():
     rng = np.random.default_rng(2)
     layout = rng.random((30, 30)) < 0.12
     pairs = [(sparse_game(layout), ms.Game.from_layout(layout))]

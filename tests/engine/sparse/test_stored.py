@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.engine.sparse import SparseBoard
+from minesweeper_np.engine.sparse.board import SparseBoard
 from tests.engine.sparse.patterns import (
     HUGE,
     SIDE,
@@ -53,7 +53,7 @@ def test_either_byte_order_is_read():
 
 @pytest.mark.parametrize("restore", [through_state, through_pickle])
 @pytest.mark.parametrize("density", [0, 0.02, 0.15, 0.7])
-def test_play_goes_on_as_it_would_have(restore, density, any_tuning):
+def test_play_goes_on_as_it_would_have(restore, density):
     rng = np.random.default_rng(int(100 * density))
     layout = rng.random((30, 40)) < density
     game, dense = sparse_game(layout), ms.Game.from_layout(layout)

@@ -16,7 +16,7 @@ from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import TooComplex
 from minesweeper_np.core.views import is_covered
 from minesweeper_np.core.windows import Window, grown, within
-from minesweeper_np.engine.game import Game
+from minesweeper_np.game import Game
 from minesweeper_np.solver.analysis import Analysis, analyze
 from minesweeper_np.solver.proofs.proof import explain
 from minesweeper_np.solver.proofs.steps import Place, Proof
@@ -26,7 +26,7 @@ MARGIN = 24
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbourhood:
+class SolverWindow:
     """The `view` of a `window`. Cells and windows go in and come out as the board counts them."""
 
     window: Window
