@@ -40,7 +40,6 @@ def run(args: argparse.Namespace) -> None:
     if len(strategies) < 2:
         raise MinesweeperError("name two or more strategies, such as: compare simple greedy")
     strategies = [run_options.chosen_strategy(args, text) for text in strategies]
-    run_options.check_outputs(args)
     boards = run_options.board_arguments(args)
     results = run_options.play(args, lambda **how: compare(strategies, **boards, **how).results)
     comparison = Comparison(results)

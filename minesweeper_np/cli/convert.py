@@ -51,9 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _standard_output(args: argparse.Namespace) -> Target:
     if args.json:
         raise MinesweeperError("--json and the board cannot share stdout; did you mean --to json?")
-    if args.to not in BINARY_FORMATS:
-        return sys.stdout
-    if sys.stdout.isatty():
+    if args.to in BINARY_FORMATS and sys.stdout.isatty():
         raise MinesweeperError(f"the {args.to} format is binary: give a file, or redirect stdout")
     return sys.stdout.buffer
 

@@ -5,15 +5,20 @@ status.
 """
 
 import argparse
+import io
 import os
 import re
 import sys
+import warnings
 from collections.abc import Sequence
+from contextlib import redirect_stdout, suppress
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 from minesweeper_np import __version__
+from minesweeper_np.core.atomic import stops_as_interrupts
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.words import printable
 
 PROGRAM = "minesweeper-np"
 COMMANDS = {
@@ -30,7 +35,28 @@ COMMANDS = {
     "convert": "turn a layout or a position into another format",
     "render": "draw a layout, a position or a saved game",
 }
-BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+BAD_INPUT, SIGNALLED, INTERRUPTED, PIPE_CLOSED = 2, 128, 130, 141
+_UNUSUAL = re.compile(r"[^\n\t -~]+")
+
+
+def _shown(text: str) -> str:
+    """Lines of text, with nothing in them that a terminal would obey."""
+    return _UNUSUAL.sub(lambda found: printable(found[0]), text)
+
+
+class _PlainOutput:
+    """Standard output, on which no name can steer the terminal or fail to be encoded."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+    def write(self, text: str) -> int:
+        return self._stream.write(_shown(text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -53,10 +79,15 @@ def _parsed(parser: _Parser, words: Sequence[str]) -> argparse.Namespace:
 
 def _run(argv: Sequence[str]) -> int:
     if argv and argv[0] in COMMANDS:
+        from minesweeper_np.cli import sources
+
         command = import_module(f"{__package__}.{argv[0]}")
         parser = _Parser(prog=f"{PROGRAM} {argv[0]}", description=COMMANDS[argv[0]])
         command.add_arguments(parser)
-        return command.run(_parsed(parser, argv[1:])) or 0
+        args = _parsed(parser, argv[1:])
+        sources.expand_patterns(args)
+        sources.check_outputs(args)
+        return command.run(args) or 0
     parser = _Parser(prog=PROGRAM, description="A fast Minesweeper engine, solver and simulator.")
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
@@ -69,14 +100,18 @@ def _run(argv: Sequence[str]) -> int:
 def _refuse(message: str, details: str = "") -> int:
     """Print one line, and then the `details` that end the message, such as a board, as they are."""
     line = " ".join(message.removesuffix(details).splitlines())
-    print(f"{PROGRAM}: {line}\n{details}".rstrip("\n"), file=sys.stderr)
+    with suppress(OSError):  # the terminal may be gone
+        print(_shown(f"{PROGRAM}: {line}\n{details}").rstrip("\n"), file=sys.stderr)
     return BAD_INPUT
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command and return its exit status."""
+def _warn(message: Warning | str, *_: object) -> None:
+    print(_shown(f"warning: {message}"), file=sys.stderr)
+
+
+def _status(argv: Sequence[str]) -> int:
     try:
-        status = _run(sys.argv[1:] if argv is None else argv)
+        status = _run(argv)
         sys.stdout.flush()
     except MinesweeperError as error:
         return _refuse(str(error), getattr(error, "details", ""))
@@ -91,3 +126,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    output: Any = _PlainOutput(sys.stdout or io.TextIOWrapper(io.BytesIO()))  # it may be closed
+    with stops_as_interrupts() as stops, redirect_stdout(output), warnings.catch_warnings():
+        warnings.showwarning = _warn  # type: ignore[assignment]
+        status = _status(sys.argv[1:] if argv is None else argv)
+    return SIGNALLED + stops[0] if stops else status

@@ -135,18 +135,12 @@ def _check(args: argparse.Namespace) -> None:
         raise MinesweeperError("the layout and --moves cannot both come from standard input")
     if len(args.files) > 1 and (args.moves or args.strategy or args.draw or args.all):
         raise MinesweeperError("--moves, --strategy, --draw and --all are for one game at a time")
-    for path in filter(None, (args.draw, args.output)):
-        run_options.check_writable(path)
     if args.draw is not None:
         check_picture_path(args.draw)
     if args.output is not None:
         output = Path(args.output)
         if output.suffix.lower() not in (".csv", ".json"):
             raise MinesweeperError(f"-o must end in .csv or .json, got {quote(args.output)}")
-        if any(
-            Path(name).resolve() == output.resolve() for name in [*args.files, args.moves or ""]
-        ):
-            raise MinesweeperError(f"-o would replace {args.output}, which is being read")
 
 
 def _table(rows: list[dict[str, Any]]) -> str:

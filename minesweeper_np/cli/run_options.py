@@ -6,7 +6,6 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, redirect_stdout
-from pathlib import Path
 from typing import Any
 
 from minesweeper_np.cli.options import (
@@ -119,27 +118,10 @@ def chosen_strategy(args: argparse.Namespace, text: str) -> object:
     return text
 
 
-def check_writable(path: str) -> None:
-    """Refuse now a file that could not be written once the work is done."""
-    folder = Path(path).resolve().parent
-    if Path(path).is_dir() or not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise MinesweeperError(f"{path} cannot be written: it must be in a writable folder")
-
-
-def check_outputs(args: argparse.Namespace, *more: str | None) -> None:
-    """Refuse now the files that could not be written after the run, or would replace another."""
-    if args.output is not None:
-        check_result_path(args.output)
-    outputs = [path for path in (args.output, *more) if path is not None]
-    for path in outputs:
-        check_writable(path)
-    paths = [path for path in (*outputs, args.checkpoint, args.layouts) if path is not None]
-    if len({Path(path).resolve() for path in paths}) < len(paths):
-        raise MinesweeperError(f"each option needs a file of its own, got {', '.join(paths)}")
-
-
 def board_arguments(args: argparse.Namespace) -> dict[str, Any]:
     """The arguments of `simulate` that choose the games."""
+    if args.output is not None:
+        check_result_path(args.output)
     shared = {name: getattr(args, name) for name in ("seed", "index", "first_click", "start")}
     if args.layouts is None:
         shape, mines = chosen_board(args)

@@ -144,7 +144,6 @@ def run(args: argparse.Namespace) -> None:
         return
     if args.plot is not None:
         _check_plot(args)
-    run_options.check_outputs(args, args.plot)
     if args.sweep:
         args.mines = _mine_counts(args)
     strategy = run_options.chosen_strategy(args, args.strategy)

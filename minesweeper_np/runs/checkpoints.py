@@ -15,24 +15,17 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from minesweeper_np.core.atomic import replacing
+from minesweeper_np.core.atomic import is_checkpoint, replacing
 from minesweeper_np.core.checks import as_int, quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.runs.scoreboard import ALWAYS_KNOWN, COLUMNS, SCORE, Chunk, Tally
 from minesweeper_np.runs.settings import MAX_GAMES, Settings
 
 FORMAT_VERSION = 2
-_SIGNATURE = b'{"format": "minesweeper-np checkpoint"'
 _LONGEST_HEADER = 1 << 24
 _SECONDS_BETWEEN_SYNCS = 1.0  # only a power cut can lose what is written and not yet synced
 
 Header = dict[str, Any]
-
-
-def is_checkpoint(path: str) -> bool:
-    """Whether the file starts as a checkpoint does."""
-    with open(path, "rb") as file:
-        return file.read(64).removeprefix(b"\xef\xbb\xbf").startswith(_SIGNATURE)
 
 
 def _read_header(file: BinaryIO, path: str) -> Header:
@@ -135,7 +128,7 @@ class Checkpoint:
         self._first_line, self._salt = json.dumps(header).encode() + b"\n", _salt(header)
         self._path, self._synced = os.path.abspath(path), time.monotonic()
         if header != saved and any(tally.games < tally.settings.games for tally in tallies):
-            with replacing(path) as file:
+            with replacing(path, over_checkpoint=True) as file:
                 file.write(self._first_line)
                 file.writelines(_line(c, self._salt) for tally in tallies for c in tally.chunks)
 

@@ -17,11 +17,11 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from minesweeper_np.core.atomic import replacing
+from minesweeper_np.core.atomic import is_checkpoint, replacing
 from minesweeper_np.core.checks import as_int, quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.core.words import kept_as_text, kept_from_running
-from minesweeper_np.runs.checkpoints import is_checkpoint, read_checkpoint
+from minesweeper_np.runs.checkpoints import read_checkpoint
 from minesweeper_np.runs.scoreboard import (
     ADJUSTED_DECIMALS,
     ALWAYS_KNOWN,

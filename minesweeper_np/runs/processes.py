@@ -55,6 +55,8 @@ def _serve(work: Work, pipe: connection.Connection, prints_to_stderr: bool) -> N
         sys.stdout = sys.stderr
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     signal.signal(signal.SIGTERM, _exit_now)
+    if hasattr(signal, "SIGHUP"):  # so is a closed terminal
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):  # the parent is gone
         while (task := pipe.recv()) is not None:
