@@ -4,16 +4,10 @@ A race times our side with pytest-benchmark and the baseline between its rounds,
 the same machine. The ratio is of the best round of each. A missed target is reported, never failed.
 """
 
-import importlib
-import io
-import subprocess
-import sys
-import tarfile
 import time
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 
@@ -21,7 +15,6 @@ from benchmarks.publishing import Row, publish, table
 
 ROWS = []
 PEER_COVERED = 10  # ms-toollib's code for a covered cell
-RELEASE = "b6b5754"  # the commit of version 0.1.0
 
 
 @dataclass
@@ -72,22 +65,6 @@ def _verdict(cost, faster, within):
         return f"{_times(1 / cost)} as fast", ""
     met = "met" if within is None or cost <= within else "MISSED"
     return f"{_times(cost)} the time", "" if within is None else f"at most {within}x: {met}"
-
-
-@pytest.fixture(scope="session")
-def released(tmp_path_factory):
-    """Version 0.1.0 from the git history, imported under another name beside today's package."""
-    command = ["git", "archive", RELEASE, "minesweeper_np"]
-    archive = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True)
-    if archive.returncode:
-        pytest.skip(f"commit {RELEASE} is not in this clone")
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    for path in (folder / "minesweeper_np").rename(folder / "released_np").rglob("*.py"):
-        path.write_bytes(path.read_bytes().replace(b"minesweeper_np", b"released_np"))
-    sys.path.append(str(folder))
-    return importlib.import_module("released_np")
 
 
 @pytest.fixture

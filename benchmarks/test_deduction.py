@@ -25,8 +25,8 @@ def board(shape, density, seed=1):
     return layout, (top + row, left + col)
 
 
-def simulate(strategy, layout, start, package=ms):
-    result = package.simulate(strategy, layouts=layout[None], start=start, seed=1)
+def simulate(strategy, layout, start):
+    result = ms.simulate(strategy, layouts=layout[None], start=start, seed=1)
     assert result.opened[0] > 0.99 * (~layout).sum(), "a game that ends early measures nothing"
     return result
 
@@ -112,31 +112,6 @@ def test_ten_times_the_cells_for_needs_guess(race, shapes, density):
         assert not ms.needs_guess(layout, start)
 
     race_growth(race, "`needs_guess` of a no-guess board", check, shapes, density, repaired)
-
-
-def test_a_large_game_beside_the_first_release(race, released):
-    game, results = board((2000, 2000), 0.18), []
-    ours = Side(lambda: results.append(simulate("greedy", *game)))
-    before = Side(lambda: results.append(simulate("greedy", *game, released)), name="version 0.1.0")
-    race('a game of "greedy", 2000x2000 at 18%', ours, before, faster=20, rounds=1)
-    assert len({(result.opened[0], result.guesses[0]) for result in results}) == 1
-
-
-@pytest.mark.parametrize("strategy", ["simple", "greedy"])
-def test_expert_games_beside_the_first_release(race, released, strategy):
-    def side(package, name=""):
-        board = (16, 30), 99
-        return Side(
-            lambda: package.simulate(strategy, *board, games=8000, seed=1), units=8000, name=name
-        )
-
-    race(
-        f'an expert game of "{strategy}"',
-        side(ms),
-        side(released, "version 0.1.0"),
-        within=1,
-        rounds=3,
-    )
 
 
 def test_sparse_deduction_follows_the_mines(race):

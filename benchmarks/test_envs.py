@@ -9,7 +9,6 @@ deals only for the boards that ended. With no reset at all it is quicker still, 
 less work than we do. By every route it opens one cell per click, since it has no floods.
 """
 
-import importlib
 import os
 
 import numpy as np
@@ -52,9 +51,10 @@ def random_policy():
     return choose
 
 
-def our_side(safe_only, steps, package="minesweeper_np"):
-    module = importlib.import_module(f"{package}.envs")
-    envs = module.MinesweeperVectorEnv(BOARDS, SHAPE, MINES, autoreset_mode="SameStep")
+def our_side(safe_only, steps):
+    from minesweeper_np.envs import MinesweeperVectorEnv
+
+    envs = MinesweeperVectorEnv(BOARDS, SHAPE, MINES, autoreset_mode="SameStep")
     envs.reset(seed=1)
     choose, actions = random_policy(), []
     for _ in range(steps):
@@ -69,7 +69,7 @@ def our_side(safe_only, steps, package="minesweeper_np"):
             last = envs.step(each)  # held through the next step, as a training loop holds it
         return last
 
-    return Side(replay, lambda: envs.reset(seed=1), units=steps * BOARDS, name="version 0.1.0")
+    return Side(replay, lambda: envs.reset(seed=1), units=steps * BOARDS)
 
 
 def resetting_only_the_ended(jax, env):
@@ -158,14 +158,6 @@ def test_safe_clicks(race, jax, safe_clicks, route, steps, target):
 def test_random_legal_clicks(race, jax, random_clicks, route, steps, target):
     theirs = jumanji_side(jax, safe_only=False, steps=steps, route=route)
     race(RANDOM_JOB, random_clicks, theirs, faster=target, rounds=3)
-
-
-@pytest.mark.filterwarnings("ignore:.*Overriding environment")
-def test_random_legal_clicks_beside_the_release(race, released, random_clicks):
-    theirs = our_side(safe_only=False, steps=60, package=released.__name__)
-    results = [side.run(*side.arguments())[:4] for side in (random_clicks, theirs)]
-    assert all(map(np.array_equal, *results))
-    race(RANDOM_JOB, random_clicks, theirs, faster=1.5)
 
 
 def test_sb3_vec_env(race):

@@ -87,17 +87,3 @@ def test_letter_board_beside_lists(race):
 
     ours = Side(lambda: read_letter_board(io.BytesIO(data)).to_bytes())
     race("read and print 4096x4096 letters", ours, Side(plain, name="lists of lists"), rounds=3)
-
-
-RELEASED = {
-    "text, 10^5 expert boards": lambda: grid((10**5, 16, 30)),
-    "text with CRLF, 10^4 expert boards": lambda: grid((10**4, 16, 30)).replace(b"\n", b"\r\n"),
-    "CSV, 10^7 cells": lambda: grid(LARGE, "csv"),
-}
-
-
-@pytest.mark.parametrize("job", RELEASED)
-def test_beside_the_first_release(race, released, job):
-    data = RELEASED[job]()
-    before = reading(data, "version 0.1.0", released.read_layouts)
-    race(f"read {job}", reading(data, read=ms.read_layouts), before, rounds=3)

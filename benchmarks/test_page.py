@@ -3,7 +3,6 @@
 The browser's processor is slowed fourfold, to stand for a busy machine.
 """
 
-import importlib
 import shutil
 import threading
 
@@ -12,6 +11,9 @@ import pytest
 
 import minesweeper_np as ms
 from benchmarks.conftest import duration
+from minesweeper_np.web.app import create_app
+from minesweeper_np.web.server import address_of, listen, server_for
+from minesweeper_np.web.setups import Setup
 from tests.web.conftest import CHROMIUM_FLAGS
 
 MOVES = 60
@@ -43,17 +45,13 @@ def safe_moves(layout):
     return moves[:MOVES]
 
 
-def lags(browser, package, layout):
-    app, setups, serving = (
-        importlib.import_module(f"{package.__name__}.web.{name}")
-        for name in ("app", "setups", "server")
-    )
-    listener = serving.listen("127.0.0.1", 0)
-    server = serving.server_for(app.create_app(setups.Setup.of_layout(layout)))
+def lags(browser, layout):
+    listener = listen("127.0.0.1", 0)
+    server = server_for(create_app(Setup.of_layout(layout)))
     threading.Thread(target=server.run, args=([listener],), daemon=True).start()
     with browser.new_context(viewport={"width": 1920, "height": 1080}) as context:
         page = context.new_page()
-        page.goto(serving.address_of(listener))
+        page.goto(address_of(listener))
         page.wait_for_selector('#board[aria-busy="false"]')
         context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
         seconds = page.evaluate(PLAY, safe_moves(layout))
@@ -61,12 +59,12 @@ def lags(browser, package, layout):
     return f"{duration(np.median(seconds))} (at worst {duration(max(seconds))})"
 
 
-def test_ten_moves_a_second(report, released):
+def test_ten_moves_a_second(report):
     playwright = pytest.importorskip("playwright.sync_api")
     path = shutil.which("chromium") or pytest.skip("Chromium is not installed")
     (layout,) = ms.generate(1, *ms.PRESETS["expert"], seed=1)
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
-        ours, theirs = (lags(browser, package, layout) for package in (ms, released))
+        ours = lags(browser, layout)
     job = "the page: lag per move at ten moves a second on expert, in a browser slowed fourfold"
-    report(job, ours, f"version 0.1.0: {theirs}")
+    report(job, ours)

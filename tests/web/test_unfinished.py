@@ -5,7 +5,6 @@ import pytest
 from scipy.sparse import coo_array
 
 import minesweeper_np as ms
-from minesweeper_np.web import unfinished
 from minesweeper_np.web.unfinished import MAP_SIDE, TILE, board_map, next_cell
 
 
@@ -34,12 +33,10 @@ def tiles_of(cells):
     return sorted({(row // TILE, col // TILE) for row, col in cells})
 
 
-@pytest.mark.parametrize("shape", [(70, 131), (3, 900), (500, 5)])
+@pytest.mark.parametrize("shape", [(70, 131), (2, 16_500), (500, 5)])
 @pytest.mark.parametrize("is_over", [False, True])
 @pytest.mark.parametrize("storage", ["dense", "sparse"])
-def test_the_map_and_a_tour_find_what_is_left(shape, is_over, storage, monkeypatch):
-    monkeypatch.setattr(unfinished, "_MOST_CELLS_READ", 0)
-    monkeypatch.setattr(unfinished, "_STRIP_CELLS", 64 * TILE)
+def test_the_map_and_a_tour_find_what_is_left(shape, is_over, storage):
     game = ms.Game(shape, shape[0] * shape[1] // 40, seed=2, storage=storage)
     game.reveal(0, 0)
     layout = coo_array(game.layout).toarray()
@@ -56,16 +53,26 @@ def test_the_map_and_a_tour_find_what_is_left(shape, is_over, storage, monkeypat
     lit = np.array([list(line) for line in board_map(game)]) != "0"
     expected = np.zeros_like(lit)
     expected[tuple((np.array(list(left)) // block).T)] = True
-    if storage == "dense":
-        assert np.array_equal(lit, expected)
+    assert np.array_equal(lit, expected)
     if not is_over:
-        assert lit[expected].all()
         touching = [(row, col) for row, col in left if touches_a_number(game, row, col)]
         assert set(tiles_of(touching)) <= set(tiles_of(cells))
 
 
 def touches_a_number(game, row, col):
     return (game.view(slice(max(row - 1, 0), row + 2), slice(max(col - 1, 0), col + 2)) < 9).any()
+
+
+def test_a_tour_of_a_board_too_large_to_read_finds_what_is_left():
+    corner = np.pad(np.random.default_rng(1).random((70, 131)) < 0.1, [(0, 9), (0, 9)])
+    small = ms.Game.from_layout(corner)
+    huge = ms.Game.from_layout(coo_array((corner[corner], corner.nonzero()), shape=(10**9,) * 2))
+    for game in (small, huge):
+        game.reveal(78, 139)
+    left, cells = plain_cells_left(small), tour(huge)
+    assert len(cells) > 10
+    assert set(cells) <= left
+    assert tiles_of(cells) == tiles_of(left)
 
 
 def test_a_pocket_and_then_a_number_are_found_among_10_to_the_18_cells():
