@@ -15,8 +15,7 @@ from minesweeper_np.formats.document import load
 from minesweeper_np.formats.saved_game import is_saved_game
 from minesweeper_np.game import Game
 from minesweeper_np.render.figures import check_picture_path
-from minesweeper_np.render.pictures import OVERVIEW_ABOVE_SIDE, save_picture
-from minesweeper_np.render.scene import size_caption
+from minesweeper_np.render.pictures import OVERVIEW_ABOVE_SIDE, save_picture, size_caption
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

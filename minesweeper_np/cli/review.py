@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minesweeper_np.cli import options, run_options
-from minesweeper_np.cli.prose import wrapped
 from minesweeper_np.cli.sources import add_legend_option, read_source, source
 from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
-from minesweeper_np.core.words import aligned, printable
+from minesweeper_np.core.words import aligned, printable, wrapped
 from minesweeper_np.formats import is_recording, read_layout, read_recording
 from minesweeper_np.formats.document import decode, load
 from minesweeper_np.render.figures import check_picture_path, save_figure

@@ -83,7 +83,7 @@ def _report(args: argparse.Namespace, results: list[Result]) -> str:
 
 
 def _check_plot(args: argparse.Namespace) -> None:
-    from minesweeper_np.render.plots import check_picture_path
+    from minesweeper_np.render.figures import check_picture_path
 
     if args.layouts is not None:
         raise MinesweeperError("--plot draws random boards, as from --sweep, and not --layouts")
@@ -91,19 +91,19 @@ def _check_plot(args: argparse.Namespace) -> None:
 
 
 def _plot(path: str, results: list[Result]) -> None:
-    from minesweeper_np.render.plots import save_win_rates
+    from minesweeper_np.render.figures import save_figure, win_rate_chart
 
     settings = results[0].settings
     rows, cols = settings.shape
     adjusted = [ends for result in results if (ends := result.adjusted_interval)]
-    save_win_rates(
-        path,
+    chart = win_rate_chart(
         [_density(result) for result in results],
         [result.win_rate for result in results],
         [result.interval for result in results],
         title=f"{settings.strategy} on {rows} x {cols}, {settings.games:,} games per point",
         adjusted=np.clip(adjusted, 0, 1) if len(adjusted) == len(results) else None,
     )
+    save_figure(path, chart)
 
 
 def _replayed_moves(args: argparse.Namespace) -> Iterator[Move]:

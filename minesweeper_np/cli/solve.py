@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from minesweeper_np.cli.options import add_json_option, integer
-from minesweeper_np.cli.prose import wrapped
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.core.arrays import Bytes
 from minesweeper_np.core.errors import MinesweeperError, TooComplex
 from minesweeper_np.core.views import is_covered
-from minesweeper_np.core.words import counted, percent
+from minesweeper_np.core.words import counted, percent, wrapped
 from minesweeper_np.formats.reading import read_position_board
-from minesweeper_np.render.chance_grid import chance_grid
+from minesweeper_np.render.text import chance_grid
 
 if TYPE_CHECKING:
     from minesweeper_np.solver.advice import Advice

@@ -112,9 +112,9 @@ def _print_json(head: dict[str, Any], totals: Totals) -> None:
 def _plot(path: str | None, totals: Totals, title: str) -> None:
     """Called before anything is printed, since a reader such as `head` may end the run there."""
     if path is not None:
-        from minesweeper_np.render.plots import save_histogram
+        from minesweeper_np.render.figures import histogram, save_figure
 
-        save_histogram(path, totals["bbbv"].histogram(), title=f"3BV of {title}")
+        save_figure(path, histogram(totals["bbbv"].histogram(), title=f"3BV of {title}"))
 
 
 def _report_files(args: argparse.Namespace) -> None:
@@ -155,7 +155,7 @@ def _report_random(args: argparse.Namespace) -> None:
 def run(args: argparse.Namespace) -> None:
     _check_choice(args)
     if args.plot is not None:
-        from minesweeper_np.render.plots import check_picture_path
+        from minesweeper_np.render.figures import check_picture_path
 
         check_picture_path(args.plot)
     report = _report_files if args.sources else _report_random

@@ -1,8 +1,10 @@
 """Chances, counts and users' own text, in a form fit for a terminal or a spreadsheet."""
 
 import re
+import textwrap
 from collections.abc import Container, Sequence
 
+_WIDTH = 100  # of prose in a terminal
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
 # What a spreadsheet or pandas would take for a number, a date, a truth or a blank.
 _NO_TEXT = re.compile(
@@ -47,6 +49,13 @@ def aligned(rows: Sequence[Sequence[str]], left: Container[int] = (0,)) -> list[
         width = max(map(len, cells))
         columns.append([pad(cell, width) for cell in cells])
     return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+
+
+def wrapped(text: str, first: str = "") -> list[str]:
+    """`text` in lines that fit a terminal, with no break inside a cell's coordinates."""
+    tied = re.sub(r"(?<=\d), (?=-?\d+\))", ",~", text)
+    lines = textwrap.wrap(tied, _WIDTH, initial_indent=first, subsequent_indent=" " * len(first))
+    return [line.replace("~", " ") for line in lines]
 
 
 def kept_from_running(text: str) -> str:

@@ -1,4 +1,7 @@
-"""Making and saving Matplotlib figures, without pyplot: no window opens, and no state is kept."""
+"""Making and saving Matplotlib figures, and the two charts: of 3BV, and of win rates.
+
+Nothing uses pyplot, so no window opens and no state is kept.
+"""
 
 import errno
 import io
@@ -8,8 +11,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from minesweeper_np.core import extras
-from minesweeper_np.core.atomic import replacing
+from minesweeper_np.core.arrays import Array
+from minesweeper_np.core.atomic import FilePath, replacing
 from minesweeper_np.core.checks import quote
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.render import look
@@ -18,8 +25,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-FilePath = str | os.PathLike[str]
-
 DPI = 150
 # Without a date, the same picture is the same file.
 _METADATA: dict[str, dict[str, None]] = {
@@ -27,6 +32,7 @@ _METADATA: dict[str, dict[str, None]] = {
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
 }
+_MOST_BARS = 250
 
 
 def check_picture_path(path: FilePath) -> str:
@@ -89,3 +95,72 @@ def png_bytes(figure: "Figure", longest_side: int) -> bytes:
     file = io.BytesIO()
     _write(figure, file, "png", min(DPI * 2 / 3, longest_side / max(figure.get_size_inches())))
     return file.getvalue()
+
+
+def _new_chart(title: str, across: str, upward: str) -> tuple["Figure", "Axes"]:
+    figure = new_figure(7, 4.2, layout="constrained")
+    ax = figure.add_subplot(facecolor=look.PAPER, axisbelow=True)
+    set_title(ax, title, inches=6)
+    ax.set_xlabel(across, color=look.INK)
+    ax.set_ylabel(upward, color=look.INK)
+    ax.spines[["top", "right", "left"]].set_visible(False)
+    ax.spines["bottom"].set_color(look.FAINT_INK)
+    ax.tick_params(colors=look.FAINT_INK, labelsize=9, left=False)
+    ax.grid(axis="y", color=look.GRID)
+    return figure, ax
+
+
+def histogram(boards: Array, *, title: str) -> "Figure":
+    """The distribution of 3BV, where `boards[v]` boards have a 3BV of `v`."""
+    values = np.flatnonzero(boards)
+    low, high, mean = values[0], values[-1], np.average(values, weights=boards[values])
+    width = (high - low) // _MOST_BARS + 1
+    heights = np.bincount((values - low) // width, weights=boards[values])
+    centres = low + width * np.arange(len(heights)) + (width - 1) / 2
+
+    figure, ax = _new_chart(
+        title,
+        "3BV (the fewest clicks that clear a board)",
+        "boards" if width == 1 else f"boards in each range of {width:,}",
+    )
+    ax.bar(centres, heights, width * (0.85 if len(heights) < 50 else 1), color=look.BLUE, lw=0)
+    ax.axvline(float(mean), color=look.ORANGE, linewidth=1.5, label=f"mean {mean:,.2f}")
+    ax.legend(frameon=False, labelcolor=look.INK, fontsize=9, loc="upper right")
+    ax.set_xlim(low - 3 * width, high + 3 * width)
+    ax.margins(y=0.12)
+    ax.locator_params(integer=True)
+    ax.locator_params(axis="x", nbins=8 if high < 10**5 else 5)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter(lambda value, _: f"{value:,.0f}" if value >= 0 else "")
+    return figure
+
+
+def win_rate_chart(
+    densities: ArrayLike,
+    win_rates: ArrayLike,
+    intervals: ArrayLike,
+    *,
+    title: str,
+    adjusted: ArrayLike | None = None,
+) -> "Figure":
+    """Win rates against rising densities, as fractions, each with a `(low, high)` error bar.
+
+    `adjusted` holds the intervals of the luck-adjusted rates, which are drawn over the others.
+    """
+    across, rates, ends = (np.multiply(100, each) for each in (densities, win_rates, intervals))
+    figure, ax = _new_chart(title, "mine density", "win rate, with its 95% interval")
+    # An interval round a rate of 0 or 1 can miss it by a rounding error.
+    bars = np.maximum([rates - ends[:, 0], ends[:, 1] - rates], 0)
+    plain = ax.errorbar(
+        across, rates, bars, fmt="o-", color=look.BLUE, markersize=3.5, elinewidth=1, capsize=3
+    )
+    if adjusted is not None:
+        low, high = np.multiply(100, adjusted).T
+        middles, halves = (low + high) / 2, abs(high - low) / 2
+        band = ax.errorbar(across, middles, halves, fmt="_", color=look.ORANGE, elinewidth=2.5)
+        names = ["win rate", "adjusted for luck"]
+        ax.legend([plain, band], names, frameon=False, labelcolor=look.INK, fontsize=9)
+    ax.set_ylim(-2, 102)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter("{x:g}%")
+    return figure

@@ -4,29 +4,107 @@ The window is read a strip at a time across its longer side, so memory does not 
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import Colormap, ListedColormap
 
-from minesweeper_np.core.arrays import Array, Bools, Floats, Ints
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints
 from minesweeper_np.core.codes import Shape
-from minesweeper_np.core.regions import cells_of, label
+from minesweeper_np.core.regions import cells_of, label, lowest_linked
 from minesweeper_np.core.views import is_covered
 from minesweeper_np.core.windows import Window, shape_of
 from minesweeper_np.core.words import counted
 from minesweeper_np.engine.game import BareGame
 from minesweeper_np.render import look
 from minesweeper_np.render.census import Blocks, census
-from minesweeper_np.render.largest import largest_opening
-from minesweeper_np.render.scales import Scale, count_colours, risk_colours
-from minesweeper_np.render.scene import Reader, Scene
+
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_FAINTEST = 0.3  # of the way from a clear block to a full one, for a count of 1
+_TOUCHING = ((slice(None),) * 2, (slice(1, None), slice(-1)), (slice(-1), slice(1, None)))
+Reader = Callable[[Window], Bytes]
 
 MOST_BLOCKS = 1024  # along the longer side
 _FEWEST_BLOCKS = 256  # along the shorter side, which is stretched rather than lost
 _STRIP_CELLS = 1 << 21
-MOST_SPARSE_CELLS_READ = 8192 * 8192
 _CENSUS_BLOCKS = 256  # a lone mine then gets a dot that can be seen
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Colours from 0 to 1, the labels at some places among them, and what they stand for.
+
+    The colours change steadily in lightness, so they read with no colour vision at all.
+    """
+
+    colours: Colormap
+    ticks: dict[float, str]
+    meaning: str
+
+
+RISK_SCALE = Scale(
+    ListedColormap(colormaps["YlOrBr"](np.linspace(0.12, 1, 256))),
+    {percent / 100: str(percent) for percent in range(0, 101, 25)},
+    "chance of a mine, %",
+)
+
+
+def risk_colours(risks: Floats) -> Floats:
+    """The RGB of each chance of a mine; a cell that is certainly safe stands apart in blue."""
+    safe = (risks == 0)[..., None]
+    return np.where(safe, look.channels(look.LIGHT_BLUE), RISK_SCALE.colours(risks)[..., :3])
+
+
+def count_colours(counts: Ints, most: int, meaning: str) -> tuple[Floats, Scale]:
+    """The RGB of each count, and their scale: light for 0, then darker by logarithm to `most`."""
+    clear = look.channels(look.LIGHT_BLUE)
+    steps = np.linspace(_FAINTEST, 1, 256)[:, None]
+    colours = ListedColormap(clear + steps * (look.channels(look.SLATE) - clear))
+    decades = max(math.log10(most), 1)
+    ticks = {
+        power / decades: f"{10**power:,}" if power < 4 else "10" + str(power).translate(_RAISED)
+        for power in range(0, int(decades) + 1, math.ceil(decades / 5))
+    }
+    shades = colours(np.log10(np.maximum(counts, 1)) / decades)[..., :3]
+    return np.where((counts == 0)[..., None], clear, shades), Scale(colours, ticks, meaning)
+
+
+def _links(above: Ints, below: Ints) -> Ints:
+    """The pairs of nodes, (2, links), that touch across a seam. A cell with no node holds -1."""
+    pairs = np.hstack([np.stack([above[upper], below[lower]]) for upper, lower in _TOUCHING])
+    wanted = pairs.min(axis=0) >= 0
+    wanted[1:] &= (pairs[:, 1:] != pairs[:, :-1]).any(axis=0)  # a wide seam repeats its pair
+    return pairs.compress(wanted, axis=1)
+
+
+def largest_opening(strips: Iterable[Bools]) -> tuple[int, list[Array]]:
+    """The cells in the largest region of the stacked masks, and its labels in each of them.
+
+    Each strip is labelled alone. Only the regions that touch a seam, and the largest of each strip,
+    are remembered; those that meet across a seam are then joined as a graph.
+    """
+    remembered, sizes, links = [], [], [np.empty((2, 0), np.int64)]
+    nodes, above = 0, None
+    for zeros in strips:
+        labels, count = label(zeros)
+        cells = np.bincount(labels[zeros], minlength=count + 1)
+        kept = np.setdiff1d(np.r_[labels[0], labels[-1], cells.argmax()], 0)
+        node_of = np.full(count + 1, -1)
+        node_of[kept] = nodes + np.arange(len(kept))
+        if above is not None:
+            links.append(_links(above, node_of[labels[0]]))
+        nodes, above = nodes + len(kept), node_of[labels[-1]]
+        remembered.append(kept)
+        sizes.append(cells[kept])
+    if not nodes:
+        return 0, remembered
+    uppers, lowers = np.hstack(links)
+    openings = lowest_linked(nodes, uppers, lowers)
+    totals = np.bincount(openings, weights=np.concatenate(sizes))
+    chosen = np.split(openings == totals.argmax(), np.cumsum([len(kept) for kept in remembered]))
+    return int(totals.max()), [kept[mask] for kept, mask in zip(remembered, chosen, strict=False)]
 
 
 @dataclass(frozen=True)
@@ -138,12 +216,3 @@ def census_overview(sparse: BareGame | Ints, width: int, window: Window) -> Over
     darkest = min(10 * int(counts.max()) + 1, math.prod(block))  # thin ground should not look full
     image, scale = count_colours(counts, darkest, meaning)
     return Overview(image, block, {look.LIGHT_BLUE: clear}, scale)
-
-
-def zoom_out(scene: Scene, window: Window, risks: Floats | None) -> Overview:
-    """The overview that suits the board."""
-    if risks is not None:
-        return risk_overview(scene.read, window, risks)
-    if scene.sparse is not None and math.prod(shape_of(window)) > MOST_SPARSE_CELLS_READ:
-        return census_overview(scene.sparse, scene.shape[1], window)
-    return openings_overview(scene.read, window)

@@ -1,29 +1,118 @@
-"""Pictures of boards: cell by cell where the cells can be read, and zoomed out where not."""
+"""Pictures of boards: cell by cell where the cells can be read, and zoomed out where not.
 
+A game, a view or a layout is first reduced to a `Scene`, which reads any window of it.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from minesweeper_np.core import extras
-from minesweeper_np.core.arrays import Floats
-from minesweeper_np.core.checks import as_array, as_cell, quote
-from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints
+from minesweeper_np.core.atomic import FilePath
+from minesweeper_np.core.checks import (
+    as_array,
+    as_cell,
+    as_layouts,
+    as_shape,
+    as_views,
+    flat_mines,
+    is_sparse,
+    quote,
+)
+from minesweeper_np.core.codes import COVERED, MINE, Shape, Status
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.core.windows import Window, as_window, shape_of
+from minesweeper_np.core.stencils import count_neighbours
+from minesweeper_np.core.windows import Window, as_window, grown, shape_of, within
+from minesweeper_np.core.words import counted
 from minesweeper_np.engine.game import BareGame
-from minesweeper_np.render.figures import FilePath, check_picture_path, png_bytes, save_figure
-from minesweeper_np.render.scene import as_scene
+from minesweeper_np.engine.sparse.board import SparseBoard
+from minesweeper_np.render.figures import check_picture_path, png_bytes, save_figure
 from minesweeper_np.solver.proofs.steps import Proof
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from minesweeper_np.render.overview import Overview
+
+_MOST_SPARSE_CELLS_READ = 8192 * 8192
 OVERVIEW_ABOVE_SIDE = 100
 MAX_DETAILED_SIDE = 256
 NOTEBOOK_PIXELS = 900
 _NOTEBOOK_CELLS = 4096 * 4096  # more would keep the user waiting
 _NOTEBOOK_CORNER = slice(0, 24), slice(0, 40)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A board as it may be seen. A layout is seen with every cell shown."""
+
+    shape: Shape
+    read: Callable[[Window], Bytes]
+    caption: str = ""
+    sparse: BareGame | Ints | None = None  # the game or flat mines, maybe too large to read
+
+    def zoomed_out(self, window: Window, risks: Floats | None) -> "Overview":
+        """The overview that suits the board."""
+        from minesweeper_np.render import overview
+
+        if risks is not None:
+            return overview.risk_overview(self.read, window, risks)
+        if self.sparse is not None and math.prod(shape_of(window)) > _MOST_SPARSE_CELLS_READ:
+            return overview.census_overview(self.sparse, self.shape[1], window)
+        return overview.openings_overview(self.read, window)
+
+
+def size_caption(shape: Shape, mines: int | None) -> str:
+    """The usual title of a picture."""
+    return f"{shape[0]:,} x {shape[1]:,}" + ("" if mines is None else f", {counted(mines, 'mine')}")
+
+
+def _game_scene(game: BareGame) -> Scene:
+    caption = f"{size_caption(game.shape, game.mines)}: {game.status.name.lower()}"
+    if game.status < Status.WON and game.mines_left != game.mines:
+        caption += f", {game.mines_left:,} left"
+    sparse = game if game.storage == "sparse" else None
+    return Scene(game.shape, lambda window: game.view(*window), caption, sparse)
+
+
+def _solution(layout: Bools, window: Window) -> Bytes:
+    context = grown(window, 1, as_shape(layout.shape))
+    view = count_neighbours(layout[context])[within(window, context)]
+    return np.maximum(view, layout[window] * np.uint8(MINE))
+
+
+def _is_layout(grid: Array) -> bool:
+    """A view of only 0 and 1 is a window, with its 1s on the rim: their mines lie outside it."""
+    if grid.dtype.kind not in "iuf" or grid.ndim != 2 or not grid.size:
+        return grid.dtype.kind == "b"
+    return bool(grid.max() <= 1 and (grid.dtype != np.uint8 or grid[1:-1, 1:-1].any()))
+
+
+def as_scene(board: object) -> Scene:
+    """A `Game`, a view, or a dense or sparse layout."""
+    if isinstance(board, BareGame):
+        return _game_scene(board)
+    if is_sparse(board):
+        shape, cells = flat_mines(board)
+        return Scene(
+            shape, SparseBoard(shape, cells).solution, size_caption(shape, len(cells)), cells
+        )
+    grid = as_array(board, "board", masked=COVERED)
+    if grid.dtype.kind not in "biuf":
+        raise MinesweeperError(f"board must be a Game, a view or a layout, got {quote(board)}")
+    if _is_layout(grid):
+        layout = as_layouts(grid, "board")
+        shape = as_shape(layout.shape)
+        mines = int(np.count_nonzero(layout))
+        return Scene(shape, partial(_solution, layout), size_caption(shape, mines))
+    view = as_views(grid, "board")
+    return Scene(as_shape(view.shape), view.__getitem__)
 
 
 def _wants_overview(overview: object, shape: Shape) -> bool:
@@ -84,17 +173,13 @@ def draw(
         raise MinesweeperError(f"proof must be a Proof from explain, got {quote(proof)}")
     if proof is not None:
         as_cell(proof.cell, scene.shape, "the proof's cell")
-    shown = as_window(window, scene.shape)
-    return compose(
-        scene,
-        shown,
-        overview=_wants_overview(overview, shape_of(shown)),
-        risks=None if probabilities is None else _as_risks(probabilities, scene.shape, shown),
-        move=None if move is None else as_cell(move, scene.shape, "move"),
-        proof=proof,
-        title=scene.caption if title is None else title,
-        ax=ax,
-    )
+    part = as_window(window, scene.shape)
+    zooms_out = _wants_overview(overview, shape_of(part))
+    risks = None if probabilities is None else _as_risks(probabilities, scene.shape, part)
+    cell = None if move is None else as_cell(move, scene.shape, "move")
+    shown = scene.zoomed_out(part, risks) if zooms_out else scene.read(part)
+    title = scene.caption if title is None else title
+    return compose(shown, part, risks=risks, move=cell, proof=proof, title=title, ax=ax)
 
 
 def save_picture(path: FilePath, board: object, **options: Any) -> None:

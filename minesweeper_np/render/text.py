@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bytes
+from minesweeper_np.core.arrays import Bytes, Floats
+from minesweeper_np.core.codes import COVERED
 from minesweeper_np.engine.game import BareGame
 
 SYMBOLS = ".12345678#F*X"  # by code: zero, numbers, covered, flag, mine, exploded
 MOST_ROWS, MOST_COLS = 40, 100  # what `print(game)` shows
+_CHANCE_GRID = 30, 30  # at most, to fit a terminal
+_CHANCE_KEY = "two digits: the chance of a mine in percent   S: safe   *: mine   >: the move"
 
 
 def view_text(view: Bytes) -> str:
@@ -28,3 +31,31 @@ def game_text(game: BareGame) -> str:
         return view_text(view)
     rows, cols = game.shape
     return f"{view_text(view)}\n(the top left {len(view)} x {view.shape[1]} of {rows} x {cols})"
+
+
+def _span(centre: int, side: int, most: int) -> range:
+    start = max(min(centre - most // 2, side - most), 0)
+    return range(start, min(start + most, side))
+
+
+def chance_grid(view: Bytes, chances: Floats, move: tuple[int, int] | None) -> list[str]:
+    """The chance of a mine on each cell, and a key. A large board shows the part round `move`.
+
+    A chance always has two digits and a number has one, so the two cannot be confused.
+    """
+    rows, cols = map(_span, move or (0, 0), view.shape, _CHANCE_GRID)
+    shown, risks = view[np.ix_(rows, cols)], chances[np.ix_(rows, cols)]
+    marks = np.array(
+        [*".12345678", "S", *(f"{percent:02}" for percent in range(1, 100)), "*"], "U3"
+    )
+    percents = np.rint(100 * risks).astype(int).clip(risks > 0, 99 + (risks == 1))
+    cells = marks[np.where(shown < COVERED, shown, COVERED + percents)]
+    if move is not None:
+        place = move[0] - rows.start, move[1] - cols.start
+        cells[place] = f">{cells[place]}"
+    margin = len(str(rows[-1]))
+    table = [("", [str(col)[-2:] for col in cols]), *zip(map(str, rows), cells, strict=True)]
+    lines = [f"{label:>{margin}} |" + "".join(f"{cell:>3}" for cell in row) for label, row in table]
+    if shown.shape != view.shape:
+        lines.insert(0, f"rows {rows[0]} to {rows[-1]} and columns {cols[0]} to {cols[-1]}:")
+    return [*lines, _CHANCE_KEY]

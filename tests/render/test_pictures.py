@@ -16,9 +16,8 @@ pytest.importorskip("matplotlib")
 from matplotlib.figure import Figure
 from matplotlib.image import imread
 
-from minesweeper_np.render import overview
-from minesweeper_np.render.scales import risk_colours
-from minesweeper_np.render.scene import as_scene
+from minesweeper_np.render.overview import risk_colours
+from minesweeper_np.render.pictures import as_scene
 
 SIDE = 10**9
 
@@ -106,15 +105,14 @@ def test_more_risk_is_always_darker():
 
 
 @pytest.mark.parametrize("turned", [False, True])
-def test_an_overview_sets_the_largest_opening_apart(turned, monkeypatch):
-    monkeypatch.setattr(overview, "_STRIP_CELLS", 5000)
-    layout = np.zeros((2501, 700), bool)
+def test_an_overview_sets_the_largest_opening_apart(turned):
+    layout = np.zeros((4501, 700), bool)  # more than one strip
     layout[600:700] = True
-    cells = np.array([(300, 50), (650, 50), (800, 650), (2490, 50)])
+    cells = np.array([(300, 50), (650, 50), (800, 650), (4490, 50)])
     figure = ms.draw(layout.T if turned else layout)
     found = colours_at(figure, *(cells[:, ::-1] if turned else cells))
     assert_colours(found, look.ORANGE, look.REVEALED_TILE, look.BLUE, look.BLUE)
-    assert "1,260,000 zeros" in figure.axes[0].get_legend().get_texts()[0].get_text()
+    assert "2,660,000 zeros" in figure.axes[0].get_legend().get_texts()[0].get_text()
 
 
 def test_an_overview_of_probabilities():
@@ -131,17 +129,16 @@ def test_a_lone_mine_shows_on_a_huge_board():
     assert found[0].sum() < found[1].sum() - 0.3
 
 
-def test_the_memory_of_an_overview_does_not_follow_the_board(monkeypatch):
+def test_the_memory_of_an_overview_does_not_follow_the_board():
     def peak(rows):
         scene = as_scene(np.broadcast_to(np.arange(200) % 9 == 0, (rows, 200)))
         tracemalloc.start()
-        overview.zoom_out(scene, np.s_[0:rows, 0:200], None)
+        scene.zoomed_out(np.s_[0:rows, 0:200], None)
         highest = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return highest
 
-    monkeypatch.setattr(overview, "_STRIP_CELLS", 1 << 18)
-    assert peak(40_960) < 1.3 * peak(4096)
+    assert peak(131_072) < 1.3 * peak(32_768)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (100, 100), (3, 5000), (SIDE, SIDE)], ids=str)

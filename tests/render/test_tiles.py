@@ -45,7 +45,7 @@ import sys
 sys.modules["matplotlib"] = None
 import minesweeper_np as ms
 from minesweeper_np.cli.main import main
-from minesweeper_np.render import plots, tiles
+from minesweeper_np.render import figures, tiles
 print(tiles.rgb_array([[9]]).shape, ms.Game((2, 2), 1)._repr_png_())
 sys.exit(main(["render", "3x2:u84", "-o", "board.png"]))
 """

@@ -3,7 +3,7 @@ import pytest
 from scipy import ndimage
 
 from minesweeper_np.core.regions import label
-from minesweeper_np.render.largest import largest_opening
+from minesweeper_np.render.overview import largest_opening
 
 
 @pytest.mark.parametrize("seed", range(40))
