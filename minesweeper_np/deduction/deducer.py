@@ -6,29 +6,70 @@ There are three stages, and each runs only where the one before is stuck:
 2. The exact solver gets the frontiers that have changed since it last saw them.
 3. The total of mines is brought in, on the boards where it can matter.
 
-Knowledge only grows, so the order of the work changes nothing about where it ends.
+Knowledge only grows, so the order of the work changes nothing about where it ends. Frontiers are
+read straight from the tiles, from a list of numbers, and the `place` of each cell is its spot.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Ints, fold, sorted_distinct, sums
-from minesweeper_np.deduction.frontier_solving import (
-    Chances,
-    Stuck,
-    prove_by_numbers,
-    read_frontiers,
-    weigh_boards,
-)
+from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, fold, sorted_distinct, sums
 from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import BEFORE_SOLVER, QUICK_PAIRS, SINGLES, spread
 from minesweeper_np.deduction.tiling import Tiling, any_bits
-from minesweeper_np.solver.counting.frontiers import Frontiers
+from minesweeper_np.solver.counting.constraints import (
+    Chances,
+    Constraints,
+    all_chances,
+    solve_constraints,
+)
+from minesweeper_np.solver.counting.frontiers import Frontiers, Links, join_frontiers
 from minesweeper_np.solver.counting.sweep import default_max_states
 
 _SPREADS_PER_VISIT = 3
 _MOVING_SHARE = 0.05  # the solver waits until no more than this share of the boards still moves
+
+
+def bits_around(plane: Array, spots: Ints, width: int) -> Array:
+    """The eight bits round each spot as one byte, in row-major order from the lowest bit."""
+    line, lines = plane.reshape(-1), spots // width
+    shifts = ((spots & (width - 1)) - 1).astype(plane.dtype)
+    above, level, below = (
+        (line.take(lines + step) >> shifts).astype(np.uint8) for step in (-1, 0, 1)
+    )
+    around: Array = (above & 7) + (level & 1) * 8 + (level & 4) * 4 + below * 32
+    return around
+
+
+def _read_frontiers(tiling: Tiling, undecided: Array, layout: Array, numbers: Ints) -> Frontiers:
+    """The frontiers of the numbers at some spots. A frontier's position is its board."""
+    if not len(numbers):
+        return Frontiers(*[numbers] * len(Frontiers._fields))
+    around = bits_around(undecided, numbers, tiling.width)
+    missing = np.bitwise_count(around & bits_around(layout, numbers, tiling.width))
+    links = np.unpackbits(around, bitorder="little").view(bool).nonzero()[0]
+    number, direction = links >> 3, links & 7
+    down, right = np.divmod(np.array([0, 1, 2, 3, 5, 6, 7, 8]), 3) - np.array([[1], [1]])
+    spots = numbers.take(number) + (down * tiling.width + right).take(direction)
+    names = spots
+    if tiling.is_cut:  # a cell in an overlap has several spots
+        names = tiling.cells_at(numbers).take(number)
+        names += (down * tiling.shape[1] + right).take(direction)
+    order = names.argsort(kind="stable")
+    names = names.take(order)
+    is_first = np.concatenate([[True], names[1:] != names[:-1]])
+    firsts = is_first.nonzero()[0]
+    to_cells = np.empty(len(links), dtype=np.int32)
+    to_cells[order] = is_first.cumsum(dtype=np.int32) - 1
+    to_numbers = (number.take(order) + len(firsts)).astype(np.int32)
+    graph = Links(number, to_cells, np.diff(firsts, append=len(links)), to_numbers)
+    place = spots.take(order.take(firsts))
+    return join_frontiers(place, tiling.boards_at(place), missing, np.bitwise_count(around), graph)
+
+
+def _are_certain(chances: Floats) -> Bools:
+    return np.logical_or(chances == 0, chances == 1)
 
 
 class Deducer(Knowledge):
@@ -69,7 +110,7 @@ class Deducer(Knowledge):
         spots = self.tiling.spots_in(tiles, numbers)
         if near is None and self.tiling.is_cut:  # in the order of a view, which ties can hang on
             spots = spots[self.tiling.cells_at(spots).argsort()]
-        return read_frontiers(self.tiling, self.undecided, self.layout, spots)
+        return _read_frontiers(self.tiling, self.undecided, self.layout, spots)
 
     # Changes
 
@@ -109,12 +150,25 @@ class Deducer(Knowledge):
         frontiers = self.frontiers(tiles, self._seen[tiles] ^ undecided)
         self._seen[tiles], self._changed[tiles] = undecided, False
         if len(frontiers.size):
-            decided, tangled = prove_by_numbers(frontiers, self.max_states or default_max_states(0))
-            last_cells = frontiers.place[frontiers.size.cumsum() - 1]
-            self._tangles = np.append(self._tangles, last_cells[tangled])
-            self.take_verdicts(frontiers, decided)
+            self._solve_apart(frontiers)
 
-    def take_verdicts(self, frontiers: Frontiers, decided: Bools) -> None:
+    def _solve_apart(self, frontiers: Frontiers) -> None:
+        """Decide the certain cells of each frontier, as a position with a budget of its own."""
+        each = np.arange(len(frontiers.size))
+        apart = Constraints(frontiers._replace(position=each), interior=np.zeros_like(each))
+        chances = self._solve(apart, 0)
+        last_cells = frontiers.place[frontiers.size.cumsum() - 1]
+        self._tangles = np.append(self._tangles, last_cells[~chances.in_budget])
+        decided = _are_certain(chances.frontier) & chances.in_budget[frontiers.frontier]
+        self._take_verdicts(frontiers, decided)
+
+    def _solve(self, constraints: Constraints, cells: int) -> Chances:
+        budget = self.max_states or default_max_states(cells)
+        return all_chances(
+            solve_constraints(constraints, budget, certainty_only=True, thrifty=True)
+        )
+
+    def _take_verdicts(self, frontiers: Frontiers, decided: Bools) -> None:
         """Decide all the certain cells of some frontiers."""
         spots = frontiers.place[decided]
         are_mines = self.tiling.read(self.layout, spots)
@@ -140,7 +194,7 @@ class Deducer(Knowledge):
             filled = any_bits(interior)
             self._decide_words(tiles[filled], interior[filled])
 
-    def stuck_positions(self, boards: Ints) -> Stuck:
+    def constraints(self, boards: Ints) -> Constraints:
         """What the solver needs to know of some boards on which the patterns find no more."""
         inner_safe, inner_mines = self.interior_counts(boards)
         frontiers = self.frontiers(self.tiling.tiles_of(boards))
@@ -151,42 +205,44 @@ class Deducer(Knowledge):
         matters = inner_mines < fold(np.maximum, position, frontiers.size - mines, count, 1)
         matters |= inner_safe < fold(np.maximum, position, mines, count, 1)
         left, interior = inner_mines + sums(position, mines, count), inner_safe + inner_mines
-        return Stuck(boards, frontiers._replace(position=position), left, interior, matters)
+        return Constraints(
+            frontiers._replace(position=position), interior, left, total_matters=matters
+        )
 
-    def take_chances(self, stuck: Stuck, chances: Chances, usable: Bools) -> None:
-        """Decide the cells whose chance of a mine is 0 or 1, on the `usable` boards."""
-        is_certain = (chances.interior == 0) | (chances.interior == 1)
-        self.decide_interior(stuck.boards[usable & is_certain & (stuck.interior > 0)])
-        is_certain = (chances.frontier == 0) | (chances.frontier == 1)
-        is_certain &= usable[stuck.frontiers.position].repeat(stuck.frontiers.size)
-        self.take_verdicts(stuck.frontiers, is_certain)
+    def take_chances(
+        self, boards: Ints, stuck: Constraints, chances: Chances, usable: Bools
+    ) -> None:
+        """Decide the cells whose chance of a mine is 0 or 1, on the `usable` ones of `boards`."""
+        self.decide_interior(boards[usable & _are_certain(chances.interior) & (stuck.interior > 0)])
+        is_usable = usable[stuck.frontiers.position].repeat(stuck.frontiers.size)
+        self._take_verdicts(stuck.frontiers, _are_certain(chances.frontier) & is_usable)
 
-    def _weigh(self, stuck: Stuck) -> Bools:
+    def _weigh(self, boards: Ints, stuck: Constraints) -> Bools:
         """Decide all that the numbers and the total prove. Returns which boards were in budget."""
-        cells = len(stuck.frontiers.place) if self.tiling.is_cut else 0
-        budget = self.max_states or default_max_states(cells)
-        chances = weigh_boards(stuck, budget, certainty_only=True)
-        solved = stuck.boards[chances.counted]
+        chances = self._solve(stuck, len(stuck.frontiers.place) if self.tiling.is_cut else 0)
+        solved = boards[chances.in_budget]
         tiles = self.tiling.tiles_of(solved)
         self._seen[tiles], self._changed[tiles] = self.undecided[tiles], False
         self._unweighed[solved] = self._overweight[solved] = False
-        self.take_chances(stuck, chances, chances.counted)
-        return chances.counted
+        self.take_chances(boards, stuck, chances, chances.in_budget)
+        return chances.in_budget
 
     def solve_wholes(self) -> None:
         """The last two stages in one call, which is quicker on small boards."""
         boards = (self._unweighed & ~self.moving() & self.exact()).nonzero()[0]
         if len(boards):
-            self._weigh(self.stuck_positions(boards))
+            self._weigh(boards, self.constraints(boards))
 
     def use_total(self) -> None:
         """Decide what the total of mines proves, on the boards where all else is stuck."""
         self._overweight &= ~self._unweighed
         boards = (self._unweighed & self.exact()).nonzero()[0]
         self._unweighed[:] = False
-        if len(boards) and (stuck := self.stuck_positions(boards)).total_matters.any():
-            stuck = stuck.select(stuck.total_matters)
-            self._overweight[stuck.boards] = ~self._weigh(stuck)
+        if len(boards):
+            stuck = self.constraints(boards)
+            if (matters := stuck.total_matters) is not None and matters.any():
+                boards = boards[matters]
+                self._overweight[boards] = ~self._weigh(boards, stuck.select(matters))
 
     # All the stages
 

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, bands
 from minesweeper_np.core.codes import COVERED, FLAG
 from minesweeper_np.core.stencils import box_sum
 from minesweeper_np.deduction.patterns import Patterns, Rule
@@ -136,10 +136,6 @@ class Knowledge:
 
     # The patterns
 
-    def _parts(self, tiles: Ints) -> Iterator[Ints]:
-        step = max(_BYTES_AT_ONCE // self.layout[0].nbytes, 1)
-        return (tiles[low : low + step] for low in range(0, len(tiles), step))
-
     def _patterns(self, tiles: Ints) -> tuple[Array, Patterns]:
         undecided, *fixed = (p.take(tiles, 0) for p in (self.undecided, self.layout, self.no_clues))
         return undecided, Patterns(undecided, *fixed)
@@ -149,7 +145,8 @@ class Knowledge:
         awake = self._awake.nonzero()[0]
         earlier = (*rules,) * (_CYCLES_PER_VISIT - 1) if self.tiling.is_cut else ()
         decided = []
-        for tiles in self._parts(awake):
+        for band in bands(len(awake), self.layout[0].nbytes, _BYTES_AT_ONCE):
+            tiles = awake[band]
             before, patterns = self._patterns(tiles)
             for rule in earlier:
                 rule(patterns)

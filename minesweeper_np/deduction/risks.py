@@ -16,12 +16,17 @@ import numpy as np
 from minesweeper_np.core import spans
 from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, fold
 from minesweeper_np.core.codes import COVERED
-from minesweeper_np.deduction.deducer import Deducer
-from minesweeper_np.deduction.frontier_solving import Chances, Stuck, bits_around, weigh_boards
+from minesweeper_np.deduction.deducer import Deducer, bits_around
 from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import or_across, or_down
 from minesweeper_np.deduction.tiling import Tiling, any_bits
 from minesweeper_np.solver.analysis import Analysis
+from minesweeper_np.solver.counting.constraints import (
+    Chances,
+    Constraints,
+    all_chances,
+    solve_constraints,
+)
 from minesweeper_np.solver.counting.single_numbers import Bordered
 from minesweeper_np.solver.counting.sweep import default_max_states
 from minesweeper_np.solver.guesses.endgame import MAX_CELLS
@@ -36,16 +41,16 @@ class Risks:
         """Unless `thrifty`, the chances are those of `analyze` to the last bit."""
         self.deducer, self._tiling = deducer, deducer.tiling
         self._area = self._tiling.shape[0] * self._tiling.shape[1]
-        self._stuck = stuck = deducer.stuck_positions(boards)
-        self._chances = chances = weigh_boards(
-            stuck, default_max_states(self._area), thrifty=thrifty
-        )
+        self._boards, self._stuck = boards, (stuck := deducer.constraints(boards))
+        budget = default_max_states(self._area)
+        parts = solve_constraints(stuck, budget, certainty_only=False, thrifty=thrifty)
+        self._chances = chances = all_chances(parts)
         self._position = stuck.frontiers.position.repeat(stuck.frontiers.size)  # of each cell
         self._interior = np.where(stuck.interior > 0, chances.interior, np.inf)
         self.exact = chances.precise
         self.least = self._interior.copy()  # the least risk on each board
         np.minimum.at(self.least, self._position, chances.frontier)
-        deducer.take_chances(stuck, chances, self.exact)
+        deducer.take_chances(boards, stuck, chances, self.exact)
 
     def found_mines(self) -> Bools:
         """Of each board: whether a mine was proved."""
@@ -55,26 +60,30 @@ class Risks:
 
     def analysis(self, chosen: Bools) -> Analysis:
         """What `analyze` says of the chosen boards, which are exact and have no safe cell."""
-        boards, cells = self._stuck.boards[chosen], chosen[self._position]
+        boards, cells = self._boards[chosen], chosen[self._position]
         chances, inner = self.deducer.layouts(boards).astype(np.float64), self._chances.interior
         np.copyto(chances, inner[chosen, None, None], where=self.deducer.undecided_masks(boards))
         flat = self._tiling.cells_at(self._stuck.frontiers.place[cells])
-        flat += ((chosen.cumsum() - 1 - self._stuck.boards) * self._area)[self._position[cells]]
+        flat += ((chosen.cumsum() - 1 - self._boards) * self._area)[self._position[cells]]
         chances.reshape(-1)[flat] = self._chances.frontier[cells]
         consistent, exact = np.ones((2, len(boards)), dtype=bool)
         return Analysis(chances, consistent, exact, self._chances.log_layouts[chosen])
 
-    def each(self, chosen: Bools) -> Iterator[tuple[Stuck, Chances]]:
-        """Each chosen board alone."""
+    def excerpts(self, chosen: Bools, total: int) -> Iterator[tuple[Stack, Floats]]:
+        """The excerpt of each chosen board, and its `log_layouts`."""
         frontier, *of_boards = self._chances
         for alone in np.identity(len(chosen), dtype=bool)[chosen]:
             chances = Chances(frontier[alone[self._position]], *(each[alone] for each in of_boards))
-            yield self._stuck.select(alone), chances
+            stuck = self._stuck.select(alone)
+            yield (
+                _excerpt(self.deducer, self._boards[alone], stuck, chances, total),
+                chances.log_layouts,
+            )
 
     def at(self, chosen: Bools, cells: Ints) -> Floats:
         """The chance of a mine on one covered, flat cell of each chosen board."""
         tiling, named, places = self._tiling, np.full(len(chosen), -1), self._stuck.frontiers.place
-        named[chosen] = spots = tiling.spots_of(self._stuck.boards[chosen] * self._area + cells)
+        named[chosen] = spots = tiling.spots_of(self._boards[chosen] * self._area + cells)
         if tiling.is_cut:  # a cell in an overlap has several spots
             places = tiling.spots_of(tiling.cells_at(places))
         risks, hits = self._interior.copy(), (places == named[self._position]).nonzero()[0]
@@ -87,6 +96,7 @@ class Risks:
         halves = np.bincount(self._position[is_even], minlength=len(chosen))
         halves += self._stuck.interior * (np.abs(self._interior - 0.5) < TIE)
         undecided = np.bincount(self._position, minlength=len(chosen)) + self._stuck.interior
+        assert self._stuck.mines is not None
         safe_left = undecided - self._stuck.mines
         return self._chances.log_layouts[chosen], halves[chosen], safe_left[chosen]
 
@@ -105,7 +115,7 @@ class Risks:
 
     def safest(self, chosen: Bools) -> Ints:
         """The cell that `safest_cells` picks on each chosen board."""
-        deducer, tiling, boards = self.deducer, self._tiling, self._stuck.boards
+        deducer, tiling, boards = self.deducer, self._tiling, self._boards
         limit = np.where(chosen, self.least * (1 + TIE), -1)
         is_tied = self._chances.frontier <= limit[self._position]
         inner = self._leading_interior(boards[self._interior <= limit])
@@ -152,10 +162,13 @@ def _repeats(tiling: Tiling, tiles: Ints, undecided: Array) -> Ints:
     return np.delete(whole, np.unique(kinds[whole], return_index=True)[1])
 
 
-def excerpt(known: Knowledge, stuck: Stuck, chances: Chances, total: int) -> Stack:
-    """The position of the one board of `stuck`, on which no undecided cell is certain."""
+def _excerpt(
+    known: Knowledge, board: Ints, stuck: Constraints, chances: Chances, total: int
+) -> Stack:
+    """The position of one board, on which no undecided cell is certain."""
+    assert stuck.mines is not None
     tiling, frontiers, grid = known.tiling, stuck.frontiers, Bordered(1, *known.tiling.shape)
-    tiles = tiling.tiles_of(stuck.boards)
+    tiles = tiling.tiles_of(board)
     tiles = tiles[any_bits(known.undecided[tiles])]
     words = known.undecided[tiles]
     wanted = everywhere = _spans(tiling, tiles, words)
@@ -166,7 +179,7 @@ def excerpt(known: Knowledge, stuck: Stuck, chances: Chances, total: int) -> Sta
 
     places = NearbyPlaces(grid, wanted)
     inside = np.flatnonzero(places.on_board())
-    spots = tiling.spots_of(places.cells(inside) + stuck.boards * grid.rows * grid.cols)
+    spots = tiling.spots_of(places.cells(inside) + board * grid.rows * grid.cols)
     undecided, risks = np.zeros(places.stride, dtype=bool), np.ones(places.stride, np.float32)
     undecided[inside] = tiling.read(known.undecided, spots)
     risks[inside] = tiling.read(known.layout, spots)  # of use only where the mines are proved
@@ -181,5 +194,5 @@ def excerpt(known: Knowledge, stuck: Stuck, chances: Chances, total: int) -> Sta
         all_undecided=everywhere,
         mines=stuck.mines,
         total=total,
-        view=lambda _: np.minimum(known.views(stuck.boards)[0], COVERED),
+        view=lambda _: np.minimum(known.views(board)[0], COVERED),
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes, Ints
 from minesweeper_np.core.checks import as_int, as_switch
-from minesweeper_np.deduction.risks import Risks, excerpt
+from minesweeper_np.deduction.risks import Risks
 from minesweeper_np.solver.analysis import Analysis
 from minesweeper_np.solver.guesses.choice import (
     LATEST_REVISION,
@@ -62,10 +62,9 @@ class Guesser:
 
     def from_excerpts(self, risks: Risks, unsure: Bools, mines: int) -> Ints:
         """The same cells for the `unsure` boards, from only the part of each that bears on them."""
-        found = []
-        for stuck, chances in risks.each(unsure):
-            stack = excerpt(risks.deducer, stuck, chances, mines)
-            found.append(Chooser(stack, self.plan).choose(chances.log_layouts))
+        found = [
+            Chooser(stack, self.plan).choose(logs) for stack, logs in risks.excerpts(unsure, mines)
+        ]
         rules, cells, _ = map(np.concatenate, zip(*found, strict=True))
         if (rules == GuessRule.SAFEST).any():
             return np.where(rules == GuessRule.SAFEST, risks.safest(unsure), cells[:, 0])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bools, Bytes, Ints
+from minesweeper_np.core.arrays import Bools, Bytes, Ints, bands
 from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.codes import FLAG, MINE
 from minesweeper_np.core.errors import MinesweeperError, TooComplex
@@ -76,7 +76,7 @@ class Advice:
     exact: bool
     reason: str
     candidates: tuple[Candidate, ...]  # the leading guesses, `move` first; none for a safe move
-    proof: Proof | None = None  # of a safe move; `reason` is its text
+    proof: Proof | None  # of a safe move; `reason` is its text
 
 
 def _first_safe_cells(views: Bytes, safe: Bools) -> Ints:
@@ -112,8 +112,8 @@ def _guess_advice(
         if cell >= 0
     )
     first = candidates[0]
-    reason = guess_reason(GuessRule(guesses.rules[0]), first.risk, first.score, view, analysis)
-    return Advice(first.cell, first.risk, bool(analysis.exact), reason, candidates)
+    reason = _guess_reason(GuessRule(guesses.rules[0]), first.risk, first.score, view, analysis)
+    return Advice(first.cell, first.risk, bool(analysis.exact), reason, candidates, None)
 
 
 def advice_from(given: GivenPositions, analysis: Analysis, effort: int = 1) -> Advice | None:
@@ -171,13 +171,11 @@ def best_cells(views: Bytes, mines: Ints | None, analysis: Analysis, effort: int
 def _best_moves(given: GivenPositions, effort: int) -> Ints:
     views = given.inside(given.views)
     cells = np.empty(len(views), dtype=np.int64)
-    step = max(_CELLS_AT_ONCE // (views.shape[1] * views.shape[2]), 1)
-    for low in range(0, len(views), step):
-        part = slice(low, low + step)
+    for part in bands(len(views), views[:1].size, _CELLS_AT_ONCE):
         some = given.take(part)
         analysis = analyze_given(some)
         if not analysis.consistent.all():
-            raise _inconsistency(given, low + int(analysis.consistent.argmin()))
+            raise _inconsistency(given, part.start + int(analysis.consistent.argmin()))
         cells[part] = best_cells(views[part], some.mines, analysis, effort)
     if (cells < 0).any():
         name = "the position" if given.is_single else f"position {cells.argmin()}"
@@ -213,7 +211,7 @@ def best_move(
     return tuple(moves[0].tolist()) if given.is_single else moves
 
 
-def guess_reason(
+def _guess_reason(
     rule: GuessRule, risk: float, score: float, view: Bytes, analysis: Analysis
 ) -> str:
     """The reason for a guess that `rule` chose with this `risk` and `score`."""

@@ -15,11 +15,10 @@ from minesweeper_np.core.checks import as_array, quote
 from minesweeper_np.core.codes import MINE
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.views import is_covered
-from minesweeper_np.solver.counting.counting import Solution
 from minesweeper_np.solver.counting.single_numbers import UNDECIDED
 from minesweeper_np.solver.counting.sweep import default_max_states
 from minesweeper_np.solver.estimate import estimate_position
-from minesweeper_np.solver.positions import GivenPositions, as_positions
+from minesweeper_np.solver.positions import GivenPositions, Solution, as_positions
 
 _UNKNOWN = 0.5
 
@@ -97,7 +96,8 @@ def probabilities(
 
     `views` is one view or a stack of them. `mines` is the total of mines: one integer, or a list
     with one per position. With `mines=None` there is no total, and each covered cell is a mine by
-    itself with chance `density`; the default counts all the layouts that fit alike.
+    itself with chance `density`; the default counts all the layouts that fit alike. Any other
+    `density` is refused beside a total.
 
     If the view is a window of a larger board, give `mines=None` and name the edges where the board
     goes on, as in `cut_edges=["top", "left"]`, or give `cut_edges=True` for all four.
@@ -146,7 +146,7 @@ def log_layouts(
     )
     logs = np.empty(len(given.views))
     for part, solution in given.solve_exactly():
-        logs[part] = solution.totals.log_layouts
+        logs[part] = solution.counted.chances.log_layouts
     return float(logs[0]) if given.is_single else logs
 
 
@@ -210,7 +210,7 @@ def _collect(views: Bytes, parts: Iterable[tuple[slice, Solution]]) -> Analysis:
     for part, solution in parts:
         chances, logs = found.probabilities[part], found.log_layouts[part]
         solution.write_probabilities(chances)
-        logs[:] = np.where(solution.consistent, solution.totals.log_layouts, -np.inf)
+        logs[:] = np.where(solution.consistent, solution.counted.chances.log_layouts, -np.inf)
         for position in (solution.consistent & ~solution.exact).nonzero()[0].tolist():
             logs[position] = _write_estimate(solution, position, chances[position])
         found.exact[part] = solution.exact
@@ -225,7 +225,10 @@ def _collect(views: Bytes, parts: Iterable[tuple[slice, Solution]]) -> Analysis:
 
 def _write_estimate(solution: Solution, position: int, chances: Floats) -> float:
     """Overwrite the undecided cells of one position's `chances`, and return its log count."""
-    estimate, grid = estimate_position(solution, position), solution.settled.grid
+    own = solution.counted.constraints.select(np.arange(len(solution.consistent)) == position)
+    estimate, grid = estimate_position(own), solution.settled.grid
     chances[grid.unpad(solution.settled.cells)[position] == UNDECIDED] = estimate.interior_chance
-    chances.ravel()[grid.stack_index(estimate.place) % chances.size] = estimate.frontier_chances
+    chances.ravel()[grid.stack_index(own.frontiers.place) % chances.size] = (
+        estimate.frontier_chances
+    )
     return estimate.log_layouts

@@ -10,14 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import entr, expit, logit
 
-from minesweeper_np.core.arrays import Bools, Floats, Ints, fold, segment_members, sums
-from minesweeper_np.solver.counting.counting import (
-    EVEN,
-    NO_CELL,
-    Solution,
-    blame_dead_ends,
-    mine_chances,
-)
+from minesweeper_np.core.arrays import Bools, Floats, Ints, bands, fold, segment_members, sums
+from minesweeper_np.solver.counting.constraints import EVEN, Constraints, mine_chances
 from minesweeper_np.solver.counting.frontiers import Frontiers
 from minesweeper_np.solver.counting.sweep import Budget, all_endings, cell_shares, sweep_frontiers
 from minesweeper_np.solver.counting.totals import FLOOR
@@ -31,18 +25,16 @@ _NUMBERS_AT_ONCE = 2048
 class Estimate(NamedTuple):
     """The estimate for one position."""
 
-    place: Ints  # of each frontier cell, in the bordered array
     frontier_chances: Floats
     interior_chance: float
     log_layouts: float  # minus infinity if a small frontier proves that none fits
 
 
-def estimate_position(solution: Solution, position: int) -> Estimate:
-    """Estimate one position of `solution`, which must be consistent as far as is known."""
-    frontiers = solution.frontiers.select(solution.frontiers.position == position)
-    frontiers = frontiers._replace(position=np.zeros_like(frontiers.position))
-    mines, interior = int(solution.mines[position]), int(solution.interior[position])
-    density = solution.density
+def estimate_position(constraints: Constraints) -> Estimate:
+    """Estimate the one position of `constraints`, which must be consistent as far as is known."""
+    frontiers, interior = constraints.frontiers, constraints.interior.item()
+    mines = 0 if constraints.mines is None else constraints.mines.item()
+    density = constraints.density if constraints.mines is None else None
     log_odds, prior, entropy = _propagate(frontiers, mines, interior, density)
     if density is not None and density != EVEN:  # the count of layouts gives each the same weight
         entropy = _propagate(frontiers, mines, interior, EVEN)[2]
@@ -52,7 +44,7 @@ def estimate_position(solution: Solution, position: int) -> Estimate:
     if (interior_chance := density) is None:
         chances, interior_chance = _meet_total(chances, prior, mines, interior)
     log_layouts = max(entropy, 0) if solvable else -np.inf
-    return Estimate(frontiers.place, chances, interior_chance, log_layouts)
+    return Estimate(chances, interior_chance, log_layouts)
 
 
 def _bounded(log_odds: Floats) -> Floats:
@@ -93,8 +85,7 @@ def _propagate(
 def _ways_without_each(odds: Floats, missing: Ints) -> Floats:
     """The weight with which a number's other cells meet it, if one is (safe, a mine): (2, 8, n)."""
     ways = np.empty((2, *odds.shape))
-    for low in range(0, len(missing), _NUMBERS_AT_ONCE):
-        block = slice(low, low + _NUMBERS_AT_ONCE)
+    for block in bands(len(missing), 1, _NUMBERS_AT_ONCE):
         own = odds[:, block]
         before = np.zeros((8, *own.shape))  # [i, k]: of k mines in the cells before i
         before[0, 0] = 1
@@ -111,18 +102,17 @@ def _ways_without_each(odds: Floats, missing: Ints) -> Floats:
 
 def _sweep_small(frontiers: Frontiers, is_small: Bools, prior: float, chances: Floats) -> bool:
     """Put exact chances under `prior` on the small frontiers. False if one has no solution."""
-    small, one = frontiers.select(is_small), np.ones(1, dtype=bool)
+    small = frontiers.select(is_small)
     budget = Budget(1, _STATES_A_SWEPT_CELL * len(small.place))
-    sweeps = sweep_frontiers(small, one, budget)
+    sweeps = sweep_frontiers(small, np.ones(1, dtype=bool), budget)
     if budget.exceeded[0]:
         return True
-    endings, culprit = all_endings(sweeps), np.array([NO_CELL])
-    blame_dead_ends(culprit, small, sweeps, endings, one)
+    endings = all_endings(sweeps)
     logs = endings.log_count + prior * endings.mines
     logs -= fold(np.maximum, endings.frontier, logs, len(small.size), -np.inf)[endings.frontier]
     shares = cell_shares(sweeps, np.maximum(logs, np.log(FLOOR)), len(small.place))
     chances[is_small[frontiers.frontier]] = mine_chances(shares)
-    return bool(culprit[0] == NO_CELL)
+    return len(np.unique(endings.frontier)) == len(small.size)
 
 
 def _meet_total(chances: Floats, prior: float, mines: int, interior: int) -> tuple[Floats, float]:

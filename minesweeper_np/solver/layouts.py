@@ -10,14 +10,22 @@ from itertools import combinations
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bools, Floats, Ints, segment_members, segment_starts, sums
+from minesweeper_np.core.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    bands,
+    segment_members,
+    segment_starts,
+    sums,
+)
 from minesweeper_np.core.checks import as_int, as_seed, check_dense_size
 from minesweeper_np.core.errors import TooComplex
-from minesweeper_np.solver.counting.counting import Solution
+from minesweeper_np.solver.counting.constraints import Counted
 from minesweeper_np.solver.counting.single_numbers import KNOWN_MINE, UNDECIDED
 from minesweeper_np.solver.counting.sweep import split_by_sweep
 from minesweeper_np.solver.counting.totals import Level
-from minesweeper_np.solver.positions import as_positions
+from minesweeper_np.solver.positions import Solution, as_positions
 
 _CELLS_AT_ONCE = 1 << 21
 # Given some walkers and the log counts behind the two branches into their states: take the second?
@@ -45,9 +53,10 @@ def list_layouts(
     limit = as_int(limit, "limit", 1, 2**62)
     given = as_positions(view, mines, trust_flags, max_states, (2,), density=density)
     ((_, solution),) = given.solve_exactly()
-    log_count = float(solution.totals.log_layouts[0])
+    log_count = float(solution.counted.chances.log_layouts[0])
     if log_count > math.log(limit + 0.5):
-        found = f"{math.exp(log_count):,.0f}" if log_count < 25 else _power_of_ten(log_count)
+        power = f"about 10^{log_count / math.log(10):.0f}"
+        found = f"{math.exp(log_count):,.0f}" if log_count < 25 else power
         raise TooComplex(f"{found} layouts fit the position, more than limit={limit:,}")
     check_dense_size((round(math.exp(log_count)), *solution.settled.grid[1:]))
     return _all_layouts(solution)
@@ -80,22 +89,17 @@ def sample_layouts(
     rng = np.random.default_rng(as_seed(seed))
     ((_, solution),) = given.solve_exactly()
     layouts = np.empty(shape, dtype=bool)
-    step = max(_CELLS_AT_ONCE // given.views.size, 1)
-    for low in range(0, len(layouts), step):
-        layouts[low : low + step] = _draw_layouts(solution, min(step, len(layouts) - low), rng)
+    for band in bands(len(layouts), given.views.size, _CELLS_AT_ONCE):
+        layouts[band] = _draw_layouts(solution, band.stop - band.start, rng)
     return np.ascontiguousarray(given.inside(layouts))
 
 
-def _power_of_ten(log_count: float) -> str:
-    return f"about 10^{log_count / math.log(10):.0f}"
-
-
-def _walk_back(solution: Solution, ending: Ints, row: Ints, choose: _Chooser) -> Bools:
+def _walk_back(counted: Counted, ending: Ints, row: Ints, choose: _Chooser) -> Bools:
     """Walk from each `ending` to the start, marking the mines on its `row`: (rows, cells)."""
-    table = np.zeros((row.max(initial=0) + 1, len(solution.frontiers.place)), dtype=bool)
-    by_ending = ending.argsort()
+    table = np.zeros((row.max(initial=0) + 1, len(counted.constraints.frontiers.place)), dtype=bool)
+    by_ending = ending.argsort(kind="stable")  # the order of the walkers decides their draws
     sorted_endings = ending[by_ending]
-    for sweep, names in split_by_sweep(solution.sweeps, np.arange(len(solution.endings.mines))):
+    for sweep, names in split_by_sweep(counted.sweeps, np.arange(len(counted.endings.mines))):
         walkers = states = np.empty(0, dtype=np.int64)
         states_ahead = 0
         for layer in reversed(sweep.layers):
@@ -116,8 +120,8 @@ def _walk_back(solution: Solution, ending: Ints, row: Ints, choose: _Chooser) ->
 
 def _assemble(solution: Solution, on_frontiers: Bools, inside: Bools) -> Bools:
     """Layouts from their frontier cells and their interior cells, a row each."""
-    grid, cells = solution.settled[:2]
-    known, frontier = grid.unpad(cells).ravel(), grid.stack_index(solution.frontiers.place)
+    (grid, cells), frontiers = solution.settled[:2], solution.counted.constraints.frontiers
+    known, frontier = grid.unpad(cells).ravel(), grid.stack_index(frontiers.place)
     is_interior = known == UNDECIDED
     is_interior[frontier] = False
     layouts = np.tile(known == KNOWN_MINE, (len(inside), 1))
@@ -127,8 +131,9 @@ def _assemble(solution: Solution, on_frontiers: Bools, inside: Bools) -> Bools:
 
 
 def _all_layouts(solution: Solution) -> Bools:
-    endings, frontiers = solution.endings, solution.frontiers
-    possible = (solution.totals.log_chances > -np.inf).nonzero()[0]
+    counted = solution.counted
+    endings, (frontiers, interior, mines, *_) = counted.endings, counted.constraints
+    possible = (counted.totals.log_chances > -np.inf).nonzero()[0]
     possible = possible[endings.frontier[possible].argsort(kind="stable")]
     counts = np.exp(endings.log_count[possible]).round().astype(np.int64)
     owner, rank = segment_members(counts)
@@ -140,7 +145,7 @@ def _all_layouts(solution: Solution) -> Bools:
         rank[walkers] -= first * takes_second
         return takes_second
 
-    table = _walk_back(solution, possible[owner], segment_members(options)[1], by_rank)
+    table = _walk_back(counted, possible[owner], segment_members(options)[1], by_rank)
     # The frontiers that have one solution make a single part, since there may be thousands.
     is_free = (options > 1)[frontiers.frontier]
     starts = segment_starts(frontiers.size)
@@ -148,8 +153,7 @@ def _all_layouts(solution: Solution) -> Bools:
         table[: options[free], starts[free] :][:, : frontiers.size[free]]
         for free in (options > 1).nonzero()[0]
     ]
-    mines = int(solution.mines[0]) if solution.density is None else None
-    mined = join_solutions(parts, int(solution.interior[0]), mines)
+    mined = join_solutions(parts, interior.item(), None if mines is None else mines.item())
     columns = is_free.argsort(kind="stable").argsort()
     return _assemble(solution, mined[:, columns], mined[:, len(columns) :])
 
@@ -198,29 +202,28 @@ def _draw_layouts(solution: Solution, count: int, rng: np.random.Generator) -> B
     def by_weight(walkers: Ints, log_first: Floats, log_second: Floats) -> Bools:
         return rng.logistic(size=len(walkers)) < log_second - log_first
 
-    density, interior = solution.density, int(solution.interior[0])
-    ending = (_endings_by_total if density is None else _endings_apart)(solution, count, rng)
-    table = _walk_back(
-        solution, ending.ravel(), np.arange(count).repeat(ending.shape[1]), by_weight
-    )
-    if density is not None:
+    counted = solution.counted
+    _, (interior,), mines, density, _ = counted.constraints
+    ending = (_endings_apart if mines is None else _endings_by_total)(counted, count, rng)
+    table = _walk_back(counted, ending.ravel(), np.arange(count).repeat(ending.shape[1]), by_weight)
+    if mines is None:
         return _assemble(solution, table, rng.random((count, interior)) < density)
-    left = solution.mines[0] - solution.endings.mines[ending].sum(axis=1, keepdims=True)
+    left = mines - counted.endings.mines[ending].sum(axis=1, keepdims=True)
     return _assemble(solution, table, rng.permuted(np.arange(interior) < left, axis=1))
 
 
-def _endings_apart(solution: Solution, count: int, rng: np.random.Generator) -> Ints:
+def _endings_apart(counted: Counted, count: int, rng: np.random.Generator) -> Ints:
     """Draw an ending of each frontier, (count, frontiers), when no total ties them together."""
-    frontier = solution.endings.frontier
+    frontier = counted.endings.frontier
     # The greatest of log weight + Gumbel noise falls on each ending in proportion to its weight.
-    keys = solution.totals.log_chances + rng.gumbel(size=(count, len(frontier)))
+    keys = counted.totals.log_chances + rng.gumbel(size=(count, len(frontier)))
     order = np.lexsort((keys, np.broadcast_to(frontier, keys.shape)))
     return order[:, np.bincount(frontier).cumsum() - 1]
 
 
-def _endings_by_total(solution: Solution, count: int, rng: np.random.Generator) -> Ints:
+def _endings_by_total(counted: Counted, count: int, rng: np.random.Generator) -> Ints:
     """Draw an ending of each frontier, (count, frontiers), by walking down the tree of products."""
-    totals, endings = solution.totals, solution.endings
+    totals, endings = counted.totals, counted.endings
     weights = totals.root_weights
     extra = rng.choice(len(weights), (count, 1), p=weights / weights.sum())
     for level in reversed(totals.levels):

@@ -1,20 +1,67 @@
-"""Checking the positions that users give, and saying why one has no exact answer."""
+"""Positions as users give them: checked, turned into constraints, solved, or refused with a cause.
+
+The single-number rules settle the easy cells of each view, and what is left goes to the solver.
+"""
 
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bytes, Floats, Ints, fold
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, bands, sums
 from minesweeper_np.core.checks import as_choice, as_int, as_ints, as_switch, as_views, quote
 from minesweeper_np.core.codes import COVERED
 from minesweeper_np.core.errors import InconsistentPosition, MinesweeperError, TooComplex
 from minesweeper_np.solver.counting.alone import solve_alone
-from minesweeper_np.solver.counting.counting import EVEN, NO_CELL, Solution, solve_in_parts
+from minesweeper_np.solver.counting.constraints import EVEN, Constraints, Counted, solve_constraints
+from minesweeper_np.solver.counting.frontiers import find_frontiers
+from minesweeper_np.solver.counting.single_numbers import (
+    KNOWN_MINE,
+    UNDECIDED,
+    Settled,
+    settle_singles,
+)
 from minesweeper_np.solver.counting.sweep import default_max_states
 
 _MOST_COUNT = 2**62
 _EDGES = ("top", "bottom", "left", "right")
+_CELLS_AT_ONCE = 1 << 20
+_NO_CELL = -1
+
+
+class Solution(NamedTuple):
+    """What the solver found in some views. The chances mean something only where it is `exact`."""
+
+    settled: Settled
+    counted: Counted  # the places of its frontiers are in the bordered array
+    consistent: Bools  # false where it is proved that no layout fits
+    culprit: Ints  # of each position: a place where its numbers cannot be met, or _NO_CELL
+
+    @property
+    def exact(self) -> Bools:
+        """Of each position: whether it is consistent, and was solved within the budget."""
+        return self.consistent & self.counted.chances.precise
+
+    def write_probabilities(self, out: Floats) -> None:
+        """Fill `out`, a C-contiguous (positions, rows, cols), with the chances of a mine."""
+        grid, (constraints, chances) = self.settled.grid, self.counted[:2]
+        cells = np.ascontiguousarray(grid.unpad(self.settled.cells)).reshape(len(out), -1)
+        lines = out.reshape(cells.shape)
+        lines[...] = cells == UNDECIDED
+        lines *= chances.interior[:, None]
+        lines += cells == KNOWN_MINE
+        lines.ravel()[grid.stack_index(constraints.frontiers.place)] = chances.frontier
+
+    def mask_of(self, chance: int) -> Bools:
+        """The cells, revealed or not, whose chance of a mine is `chance`: 0 or 1."""
+        (grid, cells), (constraints, chances) = self.settled[:2], self.counted[:2]
+        mask = cells == chance * KNOWN_MINE
+        whole = (chances.interior == chance) & (constraints.interior > 0)
+        if whole.any():
+            by_position = (grid.positions, -1)
+            mask.reshape(by_position)[whole] |= cells.reshape(by_position)[whole] == UNDECIDED
+        mask[constraints.frontiers.place] = chances.frontier == chance
+        return grid.unpad(mask)
 
 
 class GivenPositions(NamedTuple):
@@ -54,14 +101,10 @@ class GivenPositions(NamedTuple):
 
     def solve(self, *, certainty_only: bool = False) -> Iterator[tuple[slice, Solution]]:
         """Solve the stack in parts that bound the memory."""
-        return solve_in_parts(
-            self.views,
-            self.mines,
-            density=self.density,
-            trust_flags=self.trust_flags,
-            max_states=self.max_states,
-            certainty_only=certainty_only,
-        )
+        for band in bands(len(self.views), self.views[:1].size, _CELLS_AT_ONCE):
+            low = band.start
+            for solution in _solve_views(self.take(band), certainty_only):
+                yield slice(low, low := low + len(solution.consistent)), solution
 
     def solve_alone(self) -> tuple[Floats, float] | None:
         """The probabilities and log count of a lone small position, or None for any other."""
@@ -85,8 +128,8 @@ class GivenPositions(NamedTuple):
                 f"{name} is too tangled to solve exactly within max_states={self.max_states:,}: "
                 "raise that, or use analyze for an estimate"
             )
-        if self.mines is not None and solution.culprit[local] == NO_CELL:
-            cause = _wrong_total(solution, local, int(self.mines[index]))
+        if self.mines is not None and solution.culprit[local] == _NO_CELL:
+            cause = _wrong_total(solution.counted, local, int(self.mines[index]))
         else:
             cause = _wrong_numbers(solution, local, self.views[index], self.margins)
         flags = ", with its flags taken as mines" if self.trust_flags else ""
@@ -119,7 +162,7 @@ def as_positions(
         as_switch(trust_flags, "trust_flags"),
         as_int(max_states, "max_states", 1, _MOST_COUNT),
         checked.ndim == 2,
-        _as_density(density),
+        _as_density(density, has_total=totals is not None),
         margins,
     )
 
@@ -138,9 +181,13 @@ def _as_totals(mines: object, count: int) -> Ints | None:
     return np.broadcast_to(totals, count)
 
 
-def _as_density(density: object) -> float:
+def _as_density(density: object, has_total: bool) -> float:
     if not (isinstance(density, float | np.floating) and 0 < density < 1):
         raise MinesweeperError(f"density must be above 0 and below 1, got {quote(density)}")
+    if has_total and density != EVEN:
+        raise MinesweeperError(
+            f"a total of mines leaves no use for density={density}: drop it, or give mines=None"
+        )
     return float(density)
 
 
@@ -154,23 +201,62 @@ def _as_margins(cut_edges: object) -> tuple[int, ...]:
     return tuple(int(edge in names) for edge in _EDGES)
 
 
+def _solve_views(given: GivenPositions, certainty_only: bool) -> Iterator[Solution]:
+    """Solve a stack whose cells fit in memory, in the parts that the solver takes."""
+    settled = settle_singles(given.views, trust_flags=given.trust_flags)
+    broken = _set_aside_broken_numbers(settled)
+    frontiers, by_position = find_frontiers(settled), settled.cells.reshape(len(broken), -1)
+    undecided = _count_rows(by_position == UNDECIDED)
+    interior = undecided - sums(frontiers.position, frontiers.size, len(broken))
+    fits, left = broken == _NO_CELL, None
+    if given.mines is not None:
+        left = given.mines - _count_rows(by_position == KNOWN_MINE)
+        fits &= (left >= 0) & (left <= undecided)
+    whole, low = Constraints(frontiers, interior, left, given.density), 0
+    for counted in solve_constraints(whole, given.max_states, certainty_only=certainty_only):
+        high, chances = low + len(counted.constraints.interior), counted.chances
+        failed, places = counted.contradictions()
+        culprit, consistent = broken[low:high], fits[low:high]
+        culprit[failed], consistent[failed] = places % settled.grid.stride, False
+        consistent &= ~chances.in_budget | (chances.log_layouts > -np.inf)
+        counted.constraints.frontiers.place[:] -= low * settled.grid.stride  # into the part's own
+        yield Solution(settled.take(low, high), counted, consistent, culprit)
+        low = high
+
+
+def _count_rows(masks: Bools) -> Ints:
+    if len(masks) == 1:
+        return np.array([np.count_nonzero(masks)])
+    counts: Ints = np.einsum("ij->i", np.bitwise_count(np.packbits(masks, axis=1)), dtype=np.int64)
+    return counts
+
+
+def _set_aside_broken_numbers(settled: Settled) -> Ints:
+    """The first number of each position that cannot be met. Such a position loses its numbers."""
+    grid = settled.grid
+    culprit = np.full(grid.positions, _NO_CELL)
+    broken = (settled.missing > settled.undecided) & settled.is_number
+    if broken.any():
+        broken = broken.reshape(grid.positions, -1)
+        failed = np.flatnonzero(broken.any(axis=1))
+        culprit[failed] = broken[failed].argmax(axis=1)
+        settled.is_number.reshape(broken.shape)[failed] = False
+    return culprit
+
+
 def _wrong_numbers(solution: Solution, position: int, view: Bytes, margins: tuple[int, ...]) -> str:
     flat = solution.settled.grid.stack_index(solution.culprit[position])
-    row, col = divmod(int(flat) % view.size, view.shape[1])
+    row, col = divmod(int(flat), view.shape[1])
     cell = row - margins[0], col - margins[2]
     if view[row, col] < COVERED:
         return f"the {view[row, col]} at {cell} cannot have that many mines beside it"
     return f"the numbers near {cell} contradict each other"
 
 
-def _wrong_total(solution: Solution, position: int, total: int) -> str:
-    frontiers, endings = solution.frontiers, solution.endings
-    own, known = frontiers.position == position, total - int(solution.mines[position])
-    most = fold(np.maximum, endings.frontier, endings.mines, len(own), -1)[own]
-    # A frontier that was not finished, or whose mines were not counted, could hold any number.
-    low = known + int(solution.totals.fewest[own].sum())
-    high = known + int(solution.interior[position])
-    high += int(np.where(most > 0, most, frontiers.size[own]).sum())
+def _wrong_total(counted: Counted, position: int, total: int) -> str:
+    assert counted.constraints.mines is not None
+    known = total - int(counted.constraints.mines[position])
+    low, high = (known + bound for bound in counted.mine_range(position))
     if total < low:
         return f"the total of mines is {total:,}, but it holds at least {low:,}"
     if total > high:

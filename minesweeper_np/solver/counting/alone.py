@@ -4,8 +4,8 @@ A position from an expert game has about 20 frontier cells and 100 states, and t
 700 NumPy calls to get through them. Alone, it is solved several times as fast by plain loops.
 
 A position must get the same result, to the bit, alone and in a stack. So these loops follow
-`frontiers`, `state_packing`, `sweep`, `products` and `totals` in every order that can change a
-rounding, and leave to them any position that is large, inconsistent or near a floor.
+`frontiers`, `sweep` and `totals` in every order that can change a rounding,
+and leave to them any position that is large, inconsistent or near a floor.
 """
 
 from collections import deque
@@ -16,7 +16,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from minesweeper_np.core.arrays import Bytes, Floats
-from minesweeper_np.solver.counting.counting import mine_chances
+from minesweeper_np.solver.counting.constraints import mine_chances
 from minesweeper_np.solver.counting.single_numbers import (
     KNOWN_MINE,
     UNDECIDED,
@@ -26,7 +26,7 @@ from minesweeper_np.solver.counting.single_numbers import (
 
 _MOST_BOARD_CELLS = 10_000
 _MOST_NUMBERS, _MOST_CELLS, _MOST_STATES = 100, 120, 1500  # past these, NumPy is as quick
-_MOST_SPREAD = 62  # of the mines in all the frontiers; `products` sums longer pairs in its own way
+_MOST_SPREAD = 62  # of the mines in all the frontiers; `totals` sums longer pairs in its own way
 _LEAST_LOG_WAYS = -130.0  # with `_MOST_CELLS`, keeps every weight above the floor
 
 # A key of one word, without the frontier: the mines used, and then eleven slots of four bits.

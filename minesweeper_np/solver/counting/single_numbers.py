@@ -73,6 +73,11 @@ class Settled(NamedTuple):
     missing: Bytes  # a number's mines that are not known yet; wraps round if it has too many
     undecided: Bytes  # how many undecided neighbours a number has
 
+    def take(self, low: int, high: int) -> "Settled":
+        """A range of the positions."""
+        own = slice(low * self.grid.stride, high * self.grid.stride)
+        return Settled(self.grid._replace(positions=high - low), *(flat[own] for flat in self[1:]))
+
 
 def settle_singles(
     views: Bytes, *, trust_flags: bool = False, rounds: Array | None = None

@@ -1,7 +1,7 @@
 """Counting the solutions of many frontiers at once. Each step takes one cell of each.
 
 A state stands for all the partial solutions that agree on the mines used and on what each
-half-counted number still misses (see `keys`). A step branches every state on safe or mine, drops
+half-counted number still misses. A step branches every state on safe or mine, drops
 the branches that break a number, and merges equal keys. Each branch adds a constant to the keys of
 a frontier, so both halves stay sorted and the sort is a single merge.
 
@@ -200,7 +200,7 @@ def sweep_frontiers(
 
     Where `counts_mines`, one bool a position, is false, every solution counts as holding no mines.
     That takes fewer states, and is enough where the total cannot matter. `thrifty` seeks a better
-    order only where that repays the search, so the chances may differ in their last bits.
+    order only where that repays the search.
     """
     if not len(frontiers.size):
         return []
@@ -235,7 +235,7 @@ def sweep_frontiers(
 
 def _longest_first(sizes: Ints, frontiers: Ints) -> Iterator[Ints]:
     """Groups of frontiers, in an order that puts the states which end first at the back."""
-    order = frontiers[(-sizes[frontiers]).argsort()]
+    order = frontiers[(-sizes[frontiers]).argsort(kind="stable")]
     for low in range(0, len(order), 1 << FRONTIER_BITS):
         yield order[low : low + (1 << FRONTIER_BITS)]
 
@@ -360,7 +360,7 @@ def _backward(sweep: Sweep, end_weights: Floats) -> Floats:
     return shares
 
 
-def dead_ends(sweeps: list[Sweep], frontiers: Frontiers) -> Ints:
+def last_cells(sweeps: list[Sweep], frontiers: Frontiers) -> Ints:
     """The last cell that the sweep reached in each frontier."""
     last = segment_starts(frontiers.size)
     for sweep in sweeps:

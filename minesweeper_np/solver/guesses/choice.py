@@ -13,14 +13,13 @@ Revision 2 has the rules of revision 1. Its look-ahead adds a network and chains
 exact search gives up sooner.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, bands
 from minesweeper_np.core.errors import TooComplex
 from minesweeper_np.solver.analysis import Analysis
 from minesweeper_np.solver.guesses import endgame
@@ -45,7 +44,7 @@ _STEPS = 2_000_000  # of one exact search, at effort 1
 _SOLUTIONS = 6_000  # the most that are listed for one cluster or group, at effort 1
 _FIFTY_FIFTY_SHARE = 0.77  # of the allowance for 50/50s; fitted with the look-ahead's weights
 _CELLS_AT_ONCE = 1 << 17
-_POSITIONS_AT_ONCE = 256
+_LEAST_CELLS = 512  # a smaller position takes as much memory as one of so many
 
 
 class GuessRule(IntEnum):
@@ -129,11 +128,10 @@ class Chooser:
         return pending
 
     def _search(self, rule: GuessRule, position: int, cells: Ints, mined: Bools) -> None:
-        is_first = self.plan.revision == 1
-        steps = endgame.MAX_STEPS if is_first else _STEPS * self.plan.effort**2
+        steps = endgame.MAX_STEPS if self.plan.revision == 1 else _STEPS * self.plan.effort**2
         with suppress(TooComplex):
             cols = self.stack.places.grid.cols
-            search = endgame.search_cells(cells, cols, mined, steps, not is_first)
+            search = endgame.EndgameSearch(cells, cols, mined, steps)
             # Where every cell is dead, any one layout is all that can be won.
             leaders = search.best_guesses(self.found.cells.shape[1])
             columns, wins = np.array(leaders or [(mined.sum(axis=0).argmin(), 1)]).T
@@ -219,11 +217,6 @@ def _no_guesses(positions: int, leaders: int) -> Leaders:
     return Leaders(rules, np.full((positions, leaders), -1), np.zeros((positions, leaders)))
 
 
-def _blocks(positions: Ints, cells: int) -> Iterator[Ints]:
-    step = min(max(_CELLS_AT_ONCE // cells, 1), _POSITIONS_AT_ONCE)
-    return (positions[low : low + step] for low in range(0, len(positions), step))
-
-
 def choose_guesses(
     views: Bytes, mines: int, analysis: Analysis, plan: Plan, leaders: int = 1
 ) -> Leaders:
@@ -232,7 +225,9 @@ def choose_guesses(
     The first is the same for any number of `leaders`.
     """
     chances, found = analysis.probabilities, _no_guesses(len(views), leaders)
-    for block in _blocks(analysis.exact.nonzero()[0], views.shape[1] * views.shape[2]):
+    exact = analysis.exact.nonzero()[0]
+    for band in bands(len(exact), max(views[:1].size, _LEAST_CELLS), _CELLS_AT_ONCE):
+        block = exact[band]
         chooser = Chooser(stack_of_views(views[block], mines, chances[block]), plan, leaders)
         for whole, part in zip(found, chooser.choose(analysis.log_layouts[block]), strict=True):
             whole[block] = part

@@ -13,6 +13,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import gammaln
 
 from minesweeper_np.core.arrays import (
     Array,
@@ -255,8 +256,6 @@ class Ways:
 
     def _interior_ways(self, cells: Ints) -> Floats:
         """[position, taken, spent]: the ways to put `spare - spent` mines on `cells - taken`."""
-        from scipy.special import gammaln
-
         most = self.clusters.spread[self.clusters.slots].sum(axis=1)[:, None] + _MOST_TAKEN
         spent = np.arange(most.max())
         rest = self.spare[:, None] - spent

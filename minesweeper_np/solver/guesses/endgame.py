@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from operator import attrgetter, itemgetter
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from minesweeper_np.core.arrays import Bools, Bytes, Floats, Ints
 from minesweeper_np.core.checks import as_cell, as_int
@@ -102,24 +103,19 @@ def _families(twins: list[int]) -> tuple[list[int], int]:
     return order, last_bits
 
 
-def _pockets(adjacent: Bools) -> list[int]:
-    """The pocket of each cell."""
-    from scipy.sparse.csgraph import connected_components
-
-    pockets: list[int] = connected_components(adjacent, directed=False)[1].tolist()
-    return pockets
-
-
 class EndgameSearch:
-    """The game on the rows of `mined`, (layouts, cells), whose cells touch as `adjacent` says.
+    """The game on `mined`, (layouts, cells), whose columns are flat `cells` of a board with `cols`.
 
-    Each cell must touch itself. The methods raise `TooComplex` past `max_steps` or `MAX_GUESSES`.
-    With `order_pockets` off the answers are the same, but some take far more steps.
+    The methods raise `TooComplex` past `max_steps` or `MAX_GUESSES`.
     """
 
-    def __init__(self, mined: Bools, adjacent: Bools, max_steps: int, order_pockets: bool) -> None:
-        has_one_mine = order_pockets and len(mined) > 2 and (mined.sum(axis=1) == 1).all()
-        self._pockets = _pockets(adjacent) if has_one_mine else []
+    def __init__(self, cells: Ints, cols: int, mined: Bools, max_steps: int) -> None:
+        lines = np.divmod(cells.astype(np.int32), cols)
+        adjacent = np.logical_and(*(np.abs(line[:, None] - line) <= 1 for line in lines))
+        has_one_mine = len(mined) > 2 and (mined.sum(axis=1) == 1).all()
+        self._pockets: list[int] = (
+            connected_components(adjacent)[1].tolist() if has_one_mine else []
+        )
         shown = _shown(mined, adjacent)
         order, self._last_bits = _families(_twins(shown))
         self._all = (1 << len(mined)) - 1
@@ -280,14 +276,6 @@ def has_few_layouts(log_counts: Floats | float, limit: int) -> Bools:
     return np.less(log_counts, math.log(limit + 0.5))
 
 
-def search_cells(
-    cells: Ints, cols: int, mined: Bools, max_steps: int, order_pockets: bool = True
-) -> EndgameSearch:
-    """The search of `mined`, whose columns are these flat `cells` of a board with `cols`."""
-    near = [np.abs(line[:, None] - line) <= 1 for line in np.divmod(cells.astype(np.int32), cols)]
-    return EndgameSearch(mined, near[0] & near[1], max_steps, order_pockets)
-
-
 def list_endgame(view: Bytes, mines: int | None, limit: int) -> tuple[Ints, Bools, Bools]:
     """The flat cells that bear on the result, the layouts on them, and the cells that can be safe.
 
@@ -312,7 +300,7 @@ def move_chances(view: Bytes, mines: int | None, limit: int, moves: Ints) -> Flo
         return np.zeros(len(moves))
     wins = (possible.ravel()[moves] | (moves < 0)).astype(np.int64)
     if len(cells):
-        search = search_cells(cells, view.shape[1], mined, MAX_STEPS)
+        search = EndgameSearch(cells, view.shape[1], mined, MAX_STEPS)
         is_searched = np.isin(moves, cells)
         if wins[~is_searched].any():  # a cell that is safe and far from any doubt changes nothing
             wins *= search.wins()

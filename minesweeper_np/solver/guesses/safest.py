@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bytes, Floats, Ints
+from minesweeper_np.core.arrays import Bytes, Floats, Ints, bands
 from minesweeper_np.core.stencils import box_sum
 from minesweeper_np.core.views import is_covered
 
@@ -19,9 +19,7 @@ def safest_cells(views: Bytes, probabilities: Floats) -> Ints:
     positions, rows, cols = views.shape
     neighbours = box_sum(np.ones((rows, cols), dtype=bool))
     cells = np.empty(positions, dtype=np.int64)
-    step = max(_CELLS_AT_ONCE // (rows * cols), 1)
-    for low in range(0, positions, step):
-        part = slice(low, low + step)
+    for part in bands(positions, rows * cols, _CELLS_AT_ONCE):
         covered = is_covered(views[part])
         ranks = (box_sum(covered) + neighbours * np.uint8(10)).reshape(-1, rows * cols)
         risks = (probabilities[part] + ~covered * np.uint8(2)).reshape(ranks.shape)

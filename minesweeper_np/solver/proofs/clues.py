@@ -22,10 +22,8 @@ from minesweeper_np.core.arrays import Array, Bytes
 from minesweeper_np.core.codes import COVERED
 from minesweeper_np.solver.counting.single_numbers import (
     KNOWN_MINE,
-    NO_NUMBER,
     UNDECIDED,
     Bordered,
-    settle_singles,
 )
 
 Place = tuple[int, int]  # (row, col)
@@ -173,18 +171,6 @@ class Findings:
         for number in self.numbers_beside(verdicts):
             self._clues.pop(number, None)
         return sorted(verdicts)
-
-
-def first_findings(
-    views: Bytes, totals: Iterable[int | None], trust_flags: bool
-) -> Iterator[Findings]:
-    """Each position of a stack, once the single-number rules give no more."""
-    grid = Bordered(*views.shape)
-    time = np.zeros(grid.positions * grid.stride, dtype=np.int32)
-    cells = settle_singles(views, trust_flags=trust_flags, rounds=time).cells
-    rows = (flat.reshape(-1, grid.stride) for flat in (grid.pad(views, NO_NUMBER), cells, time))
-    for arrays in zip(*rows, totals, strict=False):
-        yield Findings(grid._replace(positions=1), *arrays)
 
 
 class Exhausted(Exception):

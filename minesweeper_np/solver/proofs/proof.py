@@ -5,7 +5,7 @@ is read in windows that grow round the cell, until nothing beyond the window cou
 proof.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import repeat
 
@@ -16,10 +16,9 @@ from minesweeper_np.core.checks import as_cell
 from minesweeper_np.core.codes import COVERED, MINE
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.windows import Window, around, shape_of
-from minesweeper_np.solver.counting.counting import Solution
-from minesweeper_np.solver.counting.single_numbers import NO_NUMBER, Bordered
-from minesweeper_np.solver.positions import GivenPositions, as_positions
-from minesweeper_np.solver.proofs.clues import first_findings
+from minesweeper_np.solver.counting.single_numbers import NO_NUMBER, Bordered, settle_singles
+from minesweeper_np.solver.positions import GivenPositions, Solution, as_positions
+from minesweeper_np.solver.proofs.clues import Findings
 from minesweeper_np.solver.proofs.prover import Certain, Prover
 from minesweeper_np.solver.proofs.search import EXHAUSTIVE
 from minesweeper_np.solver.proofs.steps import Place, Proof
@@ -76,7 +75,7 @@ def prove(given: GivenPositions, cell: Place | None) -> Proof | None:
     is_large = given.views.size > _MOST_WHOLE_CELLS
     is_settled, proof = _prove_nearby(given, goal) if is_large else (False, None)
     if not is_settled:
-        (proof,) = (prover.proof() if prover else None for prover in provers(given, [goal]))
+        (proof,) = (prover.proof() if prover else None for prover in _provers(given, [goal]))
     return proof.shifted(-top, -left) if proof and (top or left) else proof
 
 
@@ -86,31 +85,55 @@ def explain_stack(
     """`explain` for each position of a stack, with one cell per position or none."""
     given = as_positions(views, mines, False, None, (3,))
     goals = [None] * len(views) if cells is None else [(int(r), int(c)) for r, c in cells]
-    return [prover.proof() if prover else None for prover in provers(given, goals)]
+    return [prover.proof() if prover else None for prover in _provers(given, goals)]
 
 
-def provers(given: GivenPositions, goals: Sequence[Place | None]) -> Iterator[Prover | None]:
+def _provers(given: GivenPositions, goals: Sequence[Place | None]) -> Iterator[Prover | None]:
     """For each whole position, a prover that has found its proof, or None if there is none."""
-    wanted = _wanted(given)
     if alone := given.solve_alone():
-        (known,) = first_findings(given.views, [given.total], given.trust_flags)
-        prover = Prover(known, goals[0] and known.place(goals[0]), wanted)
+        (known,) = _first_findings(given)
+        prover = Prover(known, goals[0] and known.place(goals[0]), _wanted(given))
         yield prover if prover.is_done() or prover.search((alone[0] == 0, alone[0] == 1)) else None
         return
     for part, solution in given.solve(certainty_only=True):
-        if not solution.consistent.all():
-            raise given.failure(solution, part.start, int(solution.consistent.argmin()))
-        totals = repeat(None) if given.mines is None else given.mines[part].tolist()
-        safe, mined = solution.mask_of(0), solution.mask_of(1)
-        for index, known in enumerate(first_findings(given.views[part], totals, given.trust_flags)):
-            goal, is_exact = goals[part.start + index], solution.exact[index]
-            prover = Prover(known, goal and known.place(goal), wanted)
-            if prover.is_done() or prover.search((safe[index], mined[index]) if is_exact else None):
-                yield prover
-            elif is_exact:
-                yield None
-            else:
-                raise given.failure(solution, part.start, index)
+        rows = np.arange(len(solution.consistent))
+        yield from search_rows(given, part, solution, rows, goals[part])
+
+
+def search_rows(
+    given: GivenPositions,
+    part: slice,
+    solution: Solution,
+    rows: Ints,
+    goals: Iterable[Place | None],
+) -> Iterator[Prover | None]:
+    """The same for some `rows` of the `solution` of a `part` of the stack."""
+    if not solution.consistent.all():
+        raise given.failure(solution, part.start, int(solution.consistent.argmin()))
+    if not len(rows):
+        return
+    wanted, exact = _wanted(given), solution.exact
+    safe, mined = solution.mask_of(0), solution.mask_of(1)
+    each = _first_findings(given.take(part.start + rows))
+    for row, goal, known in zip(rows.tolist(), goals, each, strict=False):
+        prover = Prover(known, goal and known.place(goal), wanted)
+        if prover.is_done() or prover.search((safe[row], mined[row]) if exact[row] else None):
+            yield prover
+        elif exact[row]:
+            yield None
+        else:
+            raise given.failure(solution, part.start, row)
+
+
+def _first_findings(given: GivenPositions) -> Iterator[Findings]:
+    """Each position of a stack, once the single-number rules give no more."""
+    views, grid = given.views, Bordered(*given.views.shape)
+    totals = repeat(None) if given.mines is None else given.mines.tolist()
+    time = np.zeros(grid.positions * grid.stride, dtype=np.int32)
+    cells = settle_singles(views, trust_flags=given.trust_flags, rounds=time).cells
+    rows = (flat.reshape(-1, grid.stride) for flat in (grid.pad(views, NO_NUMBER), cells, time))
+    for arrays in zip(*rows, totals, strict=False):
+        yield Findings(grid._replace(positions=1), *arrays)
 
 
 def _wanted(given: GivenPositions) -> Bools:
@@ -134,7 +157,7 @@ def _prove_nearby(given: GivenPositions, goal: Place | None) -> tuple[bool, Proo
         if not solution.consistent[0]:
             shift = given.margins[0] - top, 0, given.margins[2] - left, 0
             raise part._replace(margins=shift).failure(solution, 0, 0)
-        (known,) = first_findings(part.views, [None], given.trust_flags)
+        (known,) = _first_findings(part)
         place = goal and known.place((goal[0] - top, goal[1] - left))
         prover = Prover(known, place, _wanted(part))
         if prover.is_done():
@@ -177,7 +200,7 @@ def _cut_out(given: GivenPositions, window: Window) -> tuple[GivenPositions, Int
 
 def _survey(solution: Solution, depth: Ints, place: int) -> tuple[bool, int]:
     """Whether the frontier of `place` is clear of the cut, and how many such are uncertain."""
-    frontiers, chances = solution.frontiers, solution.frontier_chances
+    frontiers, chances = solution.counted.constraints.frontiers, solution.counted.chances.frontier
     near_edge = solution.settled.grid.pad(depth < 2, 0)[frontiers.place] > 0
     is_enclosed = ~np.isin(frontiers.frontier, frontiers.frontier[near_edge])
     is_open = is_enclosed & (chances > 0) & (chances < 1) & solution.exact[0]

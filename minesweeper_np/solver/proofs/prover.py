@@ -25,7 +25,7 @@ from minesweeper_np.solver.proofs.clues import (
     forced,
 )
 from minesweeper_np.solver.proofs.search import EXHAUSTIVE, StepSearch
-from minesweeper_np.solver.proofs.steps import Proof, Step, Wording
+from minesweeper_np.solver.proofs.steps import Proof, Wording
 
 MAX_WORK = 500_000  # for the search, and again for pruning; a unit is about one state or one cell
 _RIVALS = 4  # equally easy safe cells whose chains are compared
@@ -140,15 +140,7 @@ class Prover:
             # Steps that argue cell by cell name only the cells that the proof goes on to use.
             if rest or (len(clues) > 2 and not Wording(known, numbers, clues, cells).two_sides()):
                 cells = [cell for cell in cells if is_used(cell, index)] or cells
-            steps.append(
-                Step(
-                    tuple(map(known.cell, sorted(numbers))),
-                    rest is not None,
-                    tuple(known.cell(cell) for cell in cells if not known.is_mine(cell)),
-                    tuple(known.cell(cell) for cell in cells if known.is_mine(cell)),
-                    Wording(known, numbers, clues, cells).text(rest),
-                )
-            )
+            steps.append(Wording(known, numbers, clues, cells).step(rest))
         return Proof(known.cell(self.goal), known.is_mine(self.goal), tuple(steps), self.minimal)
 
 

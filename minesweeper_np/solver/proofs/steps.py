@@ -6,9 +6,8 @@ those are mines, and the cells that the other side has to itself are safe. Any o
 what each clue needs, and then follows the opposite of its verdict to a contradiction.
 """
 
-import re
 from collections.abc import Collection, Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -17,7 +16,6 @@ from minesweeper_np.core.words import counted
 from minesweeper_np.solver.proofs.clues import Clue, Findings, Place as Place, Rest
 
 _MOST_TOLD_ALIKE = 6  # more one-number steps in a row, on the way to the total, are summed up
-_WRITTEN_CELL = re.compile(r"\((-?\d+), (-?\d+)\)")
 _FARTHEST = 2**62
 _MOST_LISTED = 12  # cells or numbers in one list; the step's fields have them all
 _MOST_ARGUED = 60  # clues; a larger step is only stated
@@ -35,7 +33,13 @@ class Step:
     uses_total: bool
     safe: tuple[Place, ...]
     mines: tuple[Place, ...]
-    text: str
+    _words: str = field(repr=False)  # with a numbered gap wherever a cell is named
+    _named: tuple[Place, ...] = field(repr=False)
+
+    @property
+    def text(self) -> str:
+        """The step in sentences."""
+        return self._words.format(*self._named)
 
     def __str__(self) -> str:
         return self.text
@@ -57,7 +61,7 @@ class Proof:
     cell: Place
     is_mine: bool
     steps: tuple[Step, ...]
-    minimal: bool = True
+    minimal: bool
 
     @property
     def difficulty(self) -> int:
@@ -92,8 +96,11 @@ class Proof:
 
     def as_dict(self) -> dict[str, Any]:
         """The proof as plain values, ready for `json.dumps`."""
-        derived = {"difficulty": self.difficulty, "uses_total": self.uses_total, "text": str(self)}
-        return asdict(self) | derived
+        steps = tuple(
+            _values(step, "clues", "uses_total", "safe", "mines", "text") for step in self.steps
+        )
+        own = _values(self, "cell", "is_mine", "steps", "minimal", "difficulty", "uses_total")
+        return own | {"steps": steps, "text": str(self)}
 
     def shifted(self, top: int, left: int) -> "Proof":
         """The proof of a window, in the coordinates of a board where it starts at (top, left)."""
@@ -102,16 +109,22 @@ class Proof:
         def moved(cells: tuple[Place, ...]) -> tuple[Place, ...]:
             return tuple((row + top, col + left) for row, col in cells)
 
-        def rewritten(text: str) -> str:
-            return _WRITTEN_CELL.sub(
-                lambda cell: str(*moved(((int(cell[1]), int(cell[2])),))), text
-            )
-
         steps = tuple(
-            Step(moved(s.clues), s.uses_total, moved(s.safe), moved(s.mines), rewritten(s.text))
+            Step(
+                moved(s.clues),
+                s.uses_total,
+                moved(s.safe),
+                moved(s.mines),
+                s._words,
+                moved(s._named),
+            )
             for s in self.steps
         )
         return replace(self, cell=moved((self.cell,))[0], steps=steps)
+
+
+def _values(of: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(of, name) for name in names}
 
 
 def _summed_up(steps: list[Step]) -> str:
@@ -150,8 +163,9 @@ class Wording:
     ) -> None:
         self.known, self.decided = known, cells
         self.clues = dict(zip(numbers, clues, strict=True))
+        self._gaps: dict[int, int] = {}  # by place, so that a proof can be moved with its words
 
-    def text(self, rest: Rest | None) -> str:
+    def step(self, rest: Rest | None) -> Step:
         """The step, which uses the total if `rest` is given."""
         if rest is not None:
             parts = self._with_total(rest)
@@ -159,15 +173,26 @@ class Wording:
             parts = [self._alone()]
         else:
             parts = self._by_sides() or self._by_trial()
-        return " ".join(map(_sentence, parts))
+        cell, is_mine = self.known.cell, self.known.is_mine
+        return Step(
+            tuple(map(cell, sorted(self.clues))),
+            rest is not None,
+            tuple(cell(place) for place in self.decided if not is_mine(place)),
+            tuple(cell(place) for place in self.decided if is_mine(place)),
+            " ".join(map(_sentence, parts)),
+            tuple(map(cell, self._gaps)),
+        )
+
+    def _gap(self, place: int) -> str:
+        return f"{{{self._gaps.setdefault(place, len(self._gaps))}}}"
 
     def _cells(self, places: Collection[int]) -> str:
         shown = sorted(places)[:_MOST_LISTED]
-        return _joined([str(self.known.cell(place)) for place in shown], len(places))
+        return _joined(list(map(self._gap, shown)), len(places))
 
     def _names(self, *numbers: int) -> str:
         shown = sorted(numbers)[:_MOST_LISTED]
-        names = [f"the {self.known.codes[n]} at {self.known.cell(n)}" for n in shown]
+        names = [f"the {self.known.codes[n]} at {self._gap(n)}" for n in shown]
         return _joined(names, len(numbers))
 
     def _are(self, places: Collection[int], are_mines: bool) -> str:

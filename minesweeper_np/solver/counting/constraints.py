@@ -1,0 +1,166 @@
+"""The one way into the exact solver. It knows no geometry, so views and tiles use it alike.
+
+A position is its frontiers, the size of its interior and its total of mines. `sweep` counts each
+frontier's solutions, `totals` weighs them by the total, and the sweep's way back gives each cell
+its share. No stage loops over positions, and none lets one position touch the rounding of another.
+"""
+
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from minesweeper_np.core.arrays import Bools, Floats, Ints, fold, segment_starts, sums
+from minesweeper_np.solver.counting.frontiers import Frontiers
+from minesweeper_np.solver.counting.sweep import (
+    Budget,
+    Crowded,
+    Endings,
+    Sweep,
+    all_endings,
+    cell_shares,
+    last_cells,
+    sweep_frontiers,
+)
+from minesweeper_np.solver.counting.totals import Totals, weigh_by_density, weigh_totals
+
+EVEN = 0.5  # the density at which all layouts weigh the same, whatever their mines
+# The chances nearest to 0 and 1 that a cell can have without being certain.
+_LEAST_CHANCE, _GREATEST_CHANCE = 1e-300, 1 - 2.0**-53
+_CELLS_AT_ONCE = 1 << 17  # of frontiers; bounds the memory of the states
+
+
+class Constraints(NamedTuple):
+    """All that is known of the undecided cells of some positions."""
+
+    frontiers: Frontiers  # sorted by position
+    interior: Ints  # of each position: how many undecided cells touch no number
+    mines: Ints | None = None  # of each position: those among its undecided cells
+    density: float = EVEN  # with no `mines`, the chance that each cell is a mine by itself
+    total_matters: Bools | None = None  # false where the caller knows that `mines` proves nothing
+
+    def select(self, chosen: Bools) -> "Constraints":
+        """The chosen positions alone, numbered from 0."""
+        frontiers, interior, mines, density, matters = self
+        renumbered = frontiers._replace(position=(chosen.cumsum() - 1)[frontiers.position])
+        return Constraints(
+            renumbered.select(chosen[frontiers.position]),
+            interior[chosen],
+            None if mines is None else mines[chosen],
+            density,
+            None if matters is None else matters[chosen],
+        )
+
+
+class Chances(NamedTuple):
+    """The chances of a mine. All but the first have an entry for each position."""
+
+    frontier: Floats  # of each frontier cell
+    interior: Floats  # on an undecided cell that touches no number
+    log_layouts: Floats  # minus infinity where none fits
+    in_budget: Bools  # so that the chances of 0 and 1 are right
+    precise: Bools  # so that the other chances are right too
+
+
+class Counted(NamedTuple):
+    """Some solved positions, with the workings that layouts are drawn from."""
+
+    constraints: Constraints
+    chances: Chances
+    sweeps: list[Sweep]
+    endings: Endings
+    totals: Totals
+
+    def contradictions(self) -> tuple[Ints, Ints]:
+        """The positions whose numbers cannot all be met, and the place where each gave out."""
+        frontiers = self.constraints.frontiers
+        is_dead = self.chances.in_budget[frontiers.position]
+        is_dead[self.endings.frontier] = False
+        if not len(dead := is_dead.nonzero()[0]):
+            return dead, dead
+        failed, first = np.unique(frontiers.position[dead], return_index=True)
+        return failed, frontiers.place[last_cells(self.sweeps, frontiers)[dead[first]]]
+
+    def mine_range(self, position: int) -> tuple[int, int]:
+        """Bounds on the mines that the undecided cells of one position can hold."""
+        frontiers, interior = self.constraints[:2]
+        own = frontiers.position == position
+        most = fold(np.maximum, self.endings.frontier, self.endings.mines, len(own), 0)
+        # A frontier that was not finished, or whose mines were not counted, could hold any number.
+        most = np.where(most > 0, most, frontiers.size)
+        return int(self.totals.fewest[own].sum()), int(most[own].sum() + interior[position])
+
+
+def solve_constraints(
+    constraints: Constraints, max_states: int, *, certainty_only: bool, thrifty: bool = False
+) -> Iterator[Counted]:
+    """Solve the positions in order, in parts that bound the memory. Each has `max_states` to use.
+
+    With `certainty_only`, a chance means no more than 0, 1, or neither, and counts mean nothing.
+    `thrifty` saves time on wide frontiers, but the chances may then differ in their last bits.
+    """
+    pending, most_positions = [constraints], len(constraints.interior)
+    while pending:
+        part = pending.pop()
+        count = len(part.interior)
+        if count > 1 and (count > most_positions or len(part.frontiers.place) > _CELLS_AT_ONCE):
+            is_early = np.arange(count) < count // 2
+            pending += part.select(~is_early), part.select(is_early)
+            continue
+        try:
+            yield _count(part, max_states, certainty_only, thrifty)
+            most_positions += count // 4 + 1
+        except Crowded:
+            most_positions = count // 4
+            pending.append(part)
+
+
+def all_chances(parts: Iterator[Counted]) -> Chances:
+    """The chances of all the parts, end to end. The states of each are let go before the next."""
+    return Chances(*map(np.concatenate, zip(*map(attrgetter("chances"), parts), strict=True)))
+
+
+def _count(
+    constraints: Constraints, max_states: int, certainty_only: bool, thrifty: bool
+) -> Counted:
+    frontiers, interior, mines, density, matters = constraints
+    is_weighed = mines is not None or density != EVEN  # a solution, by how many mines it has
+    counts_mines = np.full(len(interior), is_weighed and not certainty_only)
+    if mines is not None and certainty_only:
+        counts_mines = _total_may_matter(frontiers, mines, interior) if matters is None else matters
+        # Where they are not counted, the frontiers hold no mines. Any uncertain interior will do.
+        mines, interior = np.where(counts_mines, mines, 1), np.where(counts_mines, interior, 2)
+    budget = Budget(len(interior), max_states)
+    sweeps = sweep_frontiers(frontiers, counts_mines, budget, thrifty=thrifty)
+    endings = all_endings(sweeps)
+    if mines is None:
+        totals = weigh_by_density(frontiers, endings, density, interior)
+    else:
+        totals = weigh_totals(frontiers, endings, mines, interior)
+    chances = Chances(
+        mine_chances(cell_shares(sweeps, totals.log_chances, len(frontiers.place))),
+        mine_chances(totals.interior_shares),
+        totals.log_layouts,
+        ~budget.exceeded,
+        totals.precise & ~budget.exceeded,
+    )
+    return Counted(constraints, chances, sweeps, endings, totals)
+
+
+def _total_may_matter(frontiers: Frontiers, mines: Ints, interior: Ints) -> Bools:
+    """False where the interior keeps a mine and a safe cell, whatever the frontiers hold."""
+    number_frontier = frontiers.frontier[frontiers.link_cell[segment_starts(frontiers.degree)]]
+    all_missing = sums(number_frontier, frontiers.missing, len(frontiers.size))
+    most = sums(frontiers.position, np.minimum(all_missing, frontiers.size - 1), len(mines))
+    return (mines <= most) | (mines >= interior)
+
+
+def mine_chances(shares: Floats) -> Floats:
+    """The chance of a mine from the weights of (safe, mine): 0 or 1 only if one of them is 0."""
+    safe, mine = shares
+    chances: Floats = mine / np.maximum(safe + mine, np.finfo(float).tiny)
+    np.maximum(chances, _LEAST_CHANCE * (mine > 0), out=chances)
+    np.minimum(chances, _GREATEST_CHANCE, out=chances)
+    chances[(safe == 0) & (mine > 0)] = 1
+    return chances
