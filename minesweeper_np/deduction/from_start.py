@@ -1,20 +1,17 @@
 """`deduce`: how far logic alone gets on given layouts, from a first click."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from time import monotonic
 from typing import Any
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bytes
+from minesweeper_np.core.arrays import Bytes, bands
 from minesweeper_np.core.checks import as_cell, as_choice, as_int, as_layouts, as_switch
 from minesweeper_np.core.codes import DEDUCTION_LEVELS
+from minesweeper_np.core.progress import progress_bar
 from minesweeper_np.deduction.deducer import Deducer
 
 _CELLS_AT_ONCE = 1 << 22  # of a stack
-_SECONDS_PER_UPDATE = 0.25  # of the progress bar, which counts the whole board each time
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,15 +58,16 @@ def deduce(
     level, max_states, progress = checked_options(level, max_states, progress)
     views = np.empty(stack.shape, dtype=np.uint8)
     (opened, flagged), (cleared, exact) = np.empty((2, count), np.int64), np.empty((2, count), bool)
-    step = max(_CELLS_AT_ONCE // (rows * cols), 1)
-    with progress_bar(stack.size, progress) as show:
-        for low in range(0, count, step):
-            part = slice(low, low + step)
+    with progress_bar(stack.size, "cells", progress) as show:
+        for part in bands(count, rows * cols, _CELLS_AT_ONCE):
             deducer, is_lost = Deducer.of(stack[part]), stack[part, row, col]
+            deducer.max_states = max_states
             mines = deducer.undecided_counts()[1]
             deducer.decide(np.flatnonzero(~is_lost) * rows * cols + row * cols + col)
             deducer.give_up(np.flatnonzero(is_lost))
-            run_shown(deducer, level, max_states, show, done=low * rows * cols)
+            if progress:
+                deducer.report_to(show, part.stop * rows * cols)
+            deducer.run(level)
             safe_left, mines_left = deducer.undecided_counts()
             opened[part], flagged[part] = rows * cols - mines - safe_left, mines - mines_left
             cleared[part], exact[part] = (safe_left == 0) & ~is_lost, deducer.exact()
@@ -88,38 +86,3 @@ def checked_options(
         None if max_states is None else as_int(max_states, "max_states", 1),
         as_switch(progress, "progress"),
     )
-
-
-Show = Callable[[Callable[[], int]], None]
-
-
-@contextmanager
-def progress_bar(cells: int, shown: bool) -> Iterator[Show]:
-    """A function to call often, with a way to count the decided cells. It counts now and then."""
-    if not shown:
-        yield lambda _: None
-        return
-    from tqdm import tqdm
-
-    due = 0.0
-
-    def show(count: Callable[[], int]) -> None:
-        nonlocal due
-        if monotonic() >= due:
-            bar.update(count() - bar.n)
-            due = monotonic() + _SECONDS_PER_UPDATE
-
-    with tqdm(total=cells, desc="decided", unit=" cells", unit_scale=True, leave=False) as bar:
-        yield show
-
-
-def run_shown(
-    deducer: Deducer, level: str, max_states: int | None, show: Show, done: int = 0
-) -> None:
-    """Run `deducer` on dense boards, which follow `done` cells of earlier ones."""
-    tiling = deducer.tiling
-    cells = done + tiling.boards * tiling.shape[0] * tiling.shape[1]
-    deducer.max_states = max_states
-    deducer.on_sweep = lambda: show(lambda: cells - int(tiling.count(deducer.undecided).sum()))
-    deducer.run(level)
-    deducer.on_sweep = None

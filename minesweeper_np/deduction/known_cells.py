@@ -12,6 +12,7 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, bands
 from minesweeper_np.core.codes import COVERED, FLAG
+from minesweeper_np.core.progress import ShowProgress
 from minesweeper_np.core.stencils import box_sum
 from minesweeper_np.deduction.patterns import Patterns, Rule
 from minesweeper_np.deduction.tiling import Tiling, any_bits
@@ -30,7 +31,7 @@ class Knowledge:
     def __init__(self, tiling: Tiling, layout: Array, undecided: Array) -> None:
         """`layout` and `undecided` are planes of `tiling`, which this keeps and changes."""
         self.tiling, self.layout, self.undecided = tiling, layout, undecided
-        self.on_sweep: Callable[[], object] | None = None  # called often, for a progress bar
+        self._report: Callable[[Ints, Array], None] | None = None  # takes tiles and their words
         on_board = tiling.on_board()
         self.no_clues = ~on_board | tiling.ring
         self._awake: Bools = any_bits(undecided ^ on_board)  # of each tile
@@ -140,6 +141,17 @@ class Knowledge:
         undecided, *fixed = (p.take(tiles, 0) for p in (self.undecided, self.layout, self.no_clues))
         return undecided, Patterns(undecided, *fixed)
 
+    def report_to(self, show: ShowProgress, cells: int) -> None:
+        """After each sweep, `show` how many of `cells` are decided. Only its tiles are counted."""
+        owned = self.tiling.owned
+        left = np.bitwise_count(self.undecided & owned).sum(axis=1)
+
+        def report(tiles: Ints, undecided: Array) -> None:
+            left[tiles] = np.bitwise_count(undecided & owned).sum(axis=1)
+            show(cells - int(left.sum()))
+
+        self._report = report
+
     def _sweep(self, rules: Sequence[Rule]) -> None:
         """Visit each tile that is awake once."""
         awake = self._awake.nonzero()[0]
@@ -159,8 +171,8 @@ class Knowledge:
         if self.tiling.is_cut:
             for woken in self._clear(self.undecided, awake, np.concatenate(decided)):
                 self._wake(woken)
-        if self.on_sweep:
-            self.on_sweep()
+        if self._report:
+            self._report(awake, self.undecided[awake])
 
     def apply_patterns(self, rules: Sequence[Rule], moving: float = 0) -> None:
         """Apply the rules until no more than so many boards still move."""

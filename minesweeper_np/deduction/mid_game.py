@@ -18,11 +18,11 @@ from functools import reduce
 import numpy as np
 
 from minesweeper_np.core import spans
-from minesweeper_np.core.arrays import Array, Ints, rows_and_cols, sorted_distinct
-from minesweeper_np.core.codes import COVERED, FLAG, Shape
+from minesweeper_np.core.arrays import Array, Ints, bands, rows_and_cols, sorted_distinct
+from minesweeper_np.core.codes import COVERED, FLAG, MINE, Shape
+from minesweeper_np.core.progress import ShowProgress, progress_bar
 from minesweeper_np.core.spans import Spans
 from minesweeper_np.deduction.deducer import Deducer
-from minesweeper_np.deduction.from_start import Show, progress_bar, run_shown
 from minesweeper_np.deduction.tiling import Tiling, bits_from, key_at
 from minesweeper_np.engine.sparse.board import SparseBoard
 from minesweeper_np.engine.storage import Storage
@@ -36,17 +36,22 @@ def deduced_board(
 ) -> tuple[Storage, bool]:
     """A copy of `board` with every certainly safe cell open, and whether all was within budget."""
     board = board.copy()
-    with progress_bar(board.shape[0] * board.shape[1], progress) as show:
+    with progress_bar(board.shape[0] * board.shape[1], "cells", progress) as show:
         if isinstance(board, SparseBoard):
-            return board, deduce_sparse(board, level, max_states, show)
-        return board, _deduce_dense(board, level, max_states, show)
+            return board, _deduce_sparse(board, level, max_states, show)
+        return board, _deduce_dense(board, level, max_states, show if progress else None)
 
 
-def _deduce_dense(board: Storage, level: str, max_states: int | None, show: Show) -> bool:
+def _deduce_dense(
+    board: Storage, level: str, max_states: int | None, show: ShowProgress | None
+) -> bool:
     whole = (slice(0, board.shape[0]), slice(0, board.shape[1]))
-    # The view is made twice and never kept, since it would add a byte per cell to the peak.
-    deducer = Deducer.of(board.layout()[None], board.view(whole)[None] >= COVERED)
-    run_shown(deducer, level, max_states, show)
+    # No grid is kept, since each adds a byte per cell. `board.layout()` would keep one for good.
+    deducer = Deducer.of(board.solution(whole)[None] == MINE, board.view(whole)[None] >= COVERED)
+    deducer.max_states = max_states
+    if show:
+        deducer.report_to(show, board.shape[0] * board.shape[1])
+    deducer.run(level)
     covered, exact = deducer.covered_masks()[0], bool(deducer.exact()[0])
     del deducer
     flags = board.view(whole) == FLAG
@@ -98,8 +103,7 @@ def _planes(board: SparseBoard, tiling: Tiling) -> tuple[Array, Array]:
     """The mines and the covered cells of the tiles."""
     on_board = tiling.on_board()
     layout, revealed = np.zeros_like(on_board), np.zeros_like(on_board)
-    for low in range(0, len(tiling), _TILES_AT_ONCE):
-        part = slice(low, low + _TILES_AT_ONCE)
+    for part in bands(len(tiling), 1, _TILES_AT_ONCE):
         rows = np.clip(tiling.top[part, None] + np.arange(tiling.height), 0, board.shape[0] - 1)
         firsts = (rows * board.shape[1] + tiling.left[part, None]).reshape(-1)  # of each word
         _, word, bit = _within_words(board.flat_mines, firsts, tiling.width)
@@ -159,7 +163,9 @@ def _open(board: SparseBoard, cells: Ints) -> tuple[int, Spans]:
     return count, reduce(spans.toggled, differing, spans.EMPTY)
 
 
-def deduce_sparse(board: SparseBoard, level: str, max_states: int | None, show: Show) -> bool:
+def _deduce_sparse(
+    board: SparseBoard, level: str, max_states: int | None, show: ShowProgress
+) -> bool:
     """Open every certainly safe cell of `board`. Returns whether all was within the budget."""
     opened, latest = board.tally()[0], None
     while opened + board.mines < board.shape[0] * board.shape[1]:
@@ -168,7 +174,7 @@ def deduce_sparse(board: SparseBoard, level: str, max_states: int | None, show: 
         if len(cells):
             count, latest = _open(board, cells)
             opened += count
-            show(opened.__int__)
+            show(opened)
         elif latest is None:
             return exact
         else:

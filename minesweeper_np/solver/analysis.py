@@ -146,7 +146,7 @@ def log_layouts(
     )
     logs = np.empty(len(given.views))
     for part, solution in given.solve_exactly():
-        logs[part] = solution.counted.chances.log_layouts
+        logs[part] = solution.counting.chances.log_layouts
     return float(logs[0]) if given.is_single else logs
 
 
@@ -210,7 +210,7 @@ def _collect(views: Bytes, parts: Iterable[tuple[slice, Solution]]) -> Analysis:
     for part, solution in parts:
         chances, logs = found.probabilities[part], found.log_layouts[part]
         solution.write_probabilities(chances)
-        logs[:] = np.where(solution.consistent, solution.counted.chances.log_layouts, -np.inf)
+        logs[:] = np.where(solution.consistent, solution.counting.chances.log_layouts, -np.inf)
         for position in (solution.consistent & ~solution.exact).nonzero()[0].tolist():
             logs[position] = _write_estimate(solution, position, chances[position])
         found.exact[part] = solution.exact
@@ -225,7 +225,7 @@ def _collect(views: Bytes, parts: Iterable[tuple[slice, Solution]]) -> Analysis:
 
 def _write_estimate(solution: Solution, position: int, chances: Floats) -> float:
     """Overwrite the undecided cells of one position's `chances`, and return its log count."""
-    own = solution.counted.constraints.select(np.arange(len(solution.consistent)) == position)
+    own = solution.counting.constraints.select(np.arange(len(solution.consistent)) == position)
     estimate, grid = estimate_position(own), solution.settled.grid
     chances[grid.unpad(solution.settled.cells)[position] == UNDECIDED] = estimate.interior_chance
     chances.ravel()[grid.stack_index(own.frontiers.place) % chances.size] = (

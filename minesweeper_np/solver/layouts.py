@@ -21,7 +21,7 @@ from minesweeper_np.core.arrays import (
 )
 from minesweeper_np.core.checks import as_int, as_seed, check_dense_size
 from minesweeper_np.core.errors import TooComplex
-from minesweeper_np.solver.counting.constraints import Counted
+from minesweeper_np.solver.counting.constraints import Counting
 from minesweeper_np.solver.counting.single_numbers import KNOWN_MINE, UNDECIDED
 from minesweeper_np.solver.counting.sweep import split_by_sweep
 from minesweeper_np.solver.counting.totals import Level
@@ -53,7 +53,7 @@ def list_layouts(
     limit = as_int(limit, "limit", 1, 2**62)
     given = as_positions(view, mines, trust_flags, max_states, (2,), density=density)
     ((_, solution),) = given.solve_exactly()
-    log_count = float(solution.counted.chances.log_layouts[0])
+    log_count = float(solution.counting.chances.log_layouts[0])
     if log_count > math.log(limit + 0.5):
         power = f"about 10^{log_count / math.log(10):.0f}"
         found = f"{math.exp(log_count):,.0f}" if log_count < 25 else power
@@ -94,12 +94,14 @@ def sample_layouts(
     return np.ascontiguousarray(given.inside(layouts))
 
 
-def _walk_back(counted: Counted, ending: Ints, row: Ints, choose: _Chooser) -> Bools:
+def _walk_back(counting: Counting, ending: Ints, row: Ints, choose: _Chooser) -> Bools:
     """Walk from each `ending` to the start, marking the mines on its `row`: (rows, cells)."""
-    table = np.zeros((row.max(initial=0) + 1, len(counted.constraints.frontiers.place)), dtype=bool)
+    table = np.zeros(
+        (row.max(initial=0) + 1, len(counting.constraints.frontiers.place)), dtype=bool
+    )
     by_ending = ending.argsort(kind="stable")  # the order of the walkers decides their draws
     sorted_endings = ending[by_ending]
-    for sweep, names in split_by_sweep(counted.sweeps, np.arange(len(counted.endings.mines))):
+    for sweep, names in split_by_sweep(counting.sweeps, np.arange(len(counting.endings.mines))):
         walkers = states = np.empty(0, dtype=np.int64)
         states_ahead = 0
         for layer in reversed(sweep.layers):
@@ -120,8 +122,8 @@ def _walk_back(counted: Counted, ending: Ints, row: Ints, choose: _Chooser) -> B
 
 def _assemble(solution: Solution, on_frontiers: Bools, inside: Bools) -> Bools:
     """Layouts from their frontier cells and their interior cells, a row each."""
-    (grid, cells), frontiers = solution.settled[:2], solution.counted.constraints.frontiers
-    known, frontier = grid.unpad(cells).ravel(), grid.stack_index(frontiers.place)
+    grid, cells = solution.settled[:2]
+    known, frontier = grid.unpad(cells).ravel(), grid.stack_index(solution.place)
     is_interior = known == UNDECIDED
     is_interior[frontier] = False
     layouts = np.tile(known == KNOWN_MINE, (len(inside), 1))
@@ -131,9 +133,9 @@ def _assemble(solution: Solution, on_frontiers: Bools, inside: Bools) -> Bools:
 
 
 def _all_layouts(solution: Solution) -> Bools:
-    counted = solution.counted
-    endings, (frontiers, interior, mines, *_) = counted.endings, counted.constraints
-    possible = (counted.totals.log_chances > -np.inf).nonzero()[0]
+    counting = solution.counting
+    endings, (frontiers, interior, mines, *_) = counting.endings, counting.constraints
+    possible = (counting.totals.log_chances > -np.inf).nonzero()[0]
     possible = possible[endings.frontier[possible].argsort(kind="stable")]
     counts = np.exp(endings.log_count[possible]).round().astype(np.int64)
     owner, rank = segment_members(counts)
@@ -145,7 +147,7 @@ def _all_layouts(solution: Solution) -> Bools:
         rank[walkers] -= first * takes_second
         return takes_second
 
-    table = _walk_back(counted, possible[owner], segment_members(options)[1], by_rank)
+    table = _walk_back(counting, possible[owner], segment_members(options)[1], by_rank)
     # The frontiers that have one solution make a single part, since there may be thousands.
     is_free = (options > 1)[frontiers.frontier]
     starts = segment_starts(frontiers.size)
@@ -202,28 +204,30 @@ def _draw_layouts(solution: Solution, count: int, rng: np.random.Generator) -> B
     def by_weight(walkers: Ints, log_first: Floats, log_second: Floats) -> Bools:
         return rng.logistic(size=len(walkers)) < log_second - log_first
 
-    counted = solution.counted
-    _, (interior,), mines, density, _ = counted.constraints
-    ending = (_endings_apart if mines is None else _endings_by_total)(counted, count, rng)
-    table = _walk_back(counted, ending.ravel(), np.arange(count).repeat(ending.shape[1]), by_weight)
+    counting = solution.counting
+    _, (interior,), mines, density, _ = counting.constraints
+    ending = (_endings_apart if mines is None else _endings_by_total)(counting, count, rng)
+    table = _walk_back(
+        counting, ending.ravel(), np.arange(count).repeat(ending.shape[1]), by_weight
+    )
     if mines is None:
         return _assemble(solution, table, rng.random((count, interior)) < density)
-    left = mines - counted.endings.mines[ending].sum(axis=1, keepdims=True)
+    left = mines - counting.endings.mines[ending].sum(axis=1, keepdims=True)
     return _assemble(solution, table, rng.permuted(np.arange(interior) < left, axis=1))
 
 
-def _endings_apart(counted: Counted, count: int, rng: np.random.Generator) -> Ints:
+def _endings_apart(counting: Counting, count: int, rng: np.random.Generator) -> Ints:
     """Draw an ending of each frontier, (count, frontiers), when no total ties them together."""
-    frontier = counted.endings.frontier
+    frontier = counting.endings.frontier
     # The greatest of log weight + Gumbel noise falls on each ending in proportion to its weight.
-    keys = counted.totals.log_chances + rng.gumbel(size=(count, len(frontier)))
+    keys = counting.totals.log_chances + rng.gumbel(size=(count, len(frontier)))
     order = np.lexsort((keys, np.broadcast_to(frontier, keys.shape)))
     return order[:, np.bincount(frontier).cumsum() - 1]
 
 
-def _endings_by_total(counted: Counted, count: int, rng: np.random.Generator) -> Ints:
+def _endings_by_total(counting: Counting, count: int, rng: np.random.Generator) -> Ints:
     """Draw an ending of each frontier, (count, frontiers), by walking down the tree of products."""
-    totals, endings = counted.totals, counted.endings
+    totals, endings = counting.totals, counting.endings
     weights = totals.root_weights
     extra = rng.choice(len(weights), (count, 1), p=weights / weights.sum())
     for level in reversed(totals.levels):

@@ -13,7 +13,12 @@ from minesweeper_np.core.checks import as_choice, as_int, as_ints, as_switch, as
 from minesweeper_np.core.codes import COVERED
 from minesweeper_np.core.errors import InconsistentPosition, MinesweeperError, TooComplex
 from minesweeper_np.solver.counting.alone import solve_alone
-from minesweeper_np.solver.counting.constraints import EVEN, Constraints, Counted, solve_constraints
+from minesweeper_np.solver.counting.constraints import (
+    EVEN,
+    Constraints,
+    Counting,
+    solve_constraints,
+)
 from minesweeper_np.solver.counting.frontiers import find_frontiers
 from minesweeper_np.solver.counting.single_numbers import (
     KNOWN_MINE,
@@ -33,34 +38,35 @@ class Solution(NamedTuple):
     """What the solver found in some views. The chances mean something only where it is `exact`."""
 
     settled: Settled
-    counted: Counted  # the places of its frontiers are in the bordered array
+    place: Ints  # of each frontier cell, in the bordered array
+    counting: Counting
     consistent: Bools  # false where it is proved that no layout fits
-    culprit: Ints  # of each position: a place where its numbers cannot be met, or _NO_CELL
+    culprit: Ints  # of each position: its own place where the numbers cannot be met, or _NO_CELL
 
     @property
     def exact(self) -> Bools:
         """Of each position: whether it is consistent, and was solved within the budget."""
-        return self.consistent & self.counted.chances.precise
+        return self.consistent & self.counting.chances.precise
 
     def write_probabilities(self, out: Floats) -> None:
         """Fill `out`, a C-contiguous (positions, rows, cols), with the chances of a mine."""
-        grid, (constraints, chances) = self.settled.grid, self.counted[:2]
+        grid, chances = self.settled.grid, self.counting.chances
         cells = np.ascontiguousarray(grid.unpad(self.settled.cells)).reshape(len(out), -1)
         lines = out.reshape(cells.shape)
         lines[...] = cells == UNDECIDED
         lines *= chances.interior[:, None]
         lines += cells == KNOWN_MINE
-        lines.ravel()[grid.stack_index(constraints.frontiers.place)] = chances.frontier
+        lines.ravel()[grid.stack_index(self.place)] = chances.frontier
 
     def mask_of(self, chance: int) -> Bools:
         """The cells, revealed or not, whose chance of a mine is `chance`: 0 or 1."""
-        (grid, cells), (constraints, chances) = self.settled[:2], self.counted[:2]
+        (grid, cells), (constraints, chances) = self.settled[:2], self.counting[:2]
         mask = cells == chance * KNOWN_MINE
         whole = (chances.interior == chance) & (constraints.interior > 0)
         if whole.any():
             by_position = (grid.positions, -1)
             mask.reshape(by_position)[whole] |= cells.reshape(by_position)[whole] == UNDECIDED
-        mask[constraints.frontiers.place] = chances.frontier == chance
+        mask[self.place] = chances.frontier == chance
         return grid.unpad(mask)
 
 
@@ -129,7 +135,7 @@ class GivenPositions(NamedTuple):
                 "raise that, or use analyze for an estimate"
             )
         if self.mines is not None and solution.culprit[local] == _NO_CELL:
-            cause = _wrong_total(solution.counted, local, int(self.mines[index]))
+            cause = _wrong_total(solution.counting, local, int(self.mines[index]))
         else:
             cause = _wrong_numbers(solution, local, self.views[index], self.margins)
         flags = ", with its flags taken as mines" if self.trust_flags else ""
@@ -213,14 +219,14 @@ def _solve_views(given: GivenPositions, certainty_only: bool) -> Iterator[Soluti
         left = given.mines - _count_rows(by_position == KNOWN_MINE)
         fits &= (left >= 0) & (left <= undecided)
     whole, low = Constraints(frontiers, interior, left, given.density), 0
-    for counted in solve_constraints(whole, given.max_states, certainty_only=certainty_only):
-        high, chances = low + len(counted.constraints.interior), counted.chances
-        failed, places = counted.contradictions()
+    for counting in solve_constraints(whole, given.max_states, certainty_only=certainty_only):
+        high, chances = low + len(counting.constraints.interior), counting.chances
+        failed, places = counting.contradictions()
         culprit, consistent = broken[low:high], fits[low:high]
         culprit[failed], consistent[failed] = places % settled.grid.stride, False
         consistent &= ~chances.in_budget | (chances.log_layouts > -np.inf)
-        counted.constraints.frontiers.place[:] -= low * settled.grid.stride  # into the part's own
-        yield Solution(settled.take(low, high), counted, consistent, culprit)
+        place = counting.constraints.frontiers.place - low * settled.grid.stride
+        yield Solution(settled.take(low, high), place, counting, consistent, culprit)
         low = high
 
 
@@ -253,10 +259,10 @@ def _wrong_numbers(solution: Solution, position: int, view: Bytes, margins: tupl
     return f"the numbers near {cell} contradict each other"
 
 
-def _wrong_total(counted: Counted, position: int, total: int) -> str:
-    assert counted.constraints.mines is not None
-    known = total - int(counted.constraints.mines[position])
-    low, high = (known + bound for bound in counted.mine_range(position))
+def _wrong_total(counting: Counting, position: int, total: int) -> str:
+    assert counting.constraints.mines is not None
+    known = total - int(counting.constraints.mines[position])
+    low, high = (known + bound for bound in counting.mine_range(position))
     if total < low:
         return f"the total of mines is {total:,}, but it holds at least {low:,}"
     if total > high:

@@ -6,7 +6,7 @@ import pytest
 import minesweeper_np as ms
 from minesweeper_np.core.codes import COVERED
 from minesweeper_np.deduction.deducer import Deducer
-from minesweeper_np.deduction.risks import Risks, excerpt
+from minesweeper_np.deduction.risks import Risks
 from minesweeper_np.solver.guesses.choice import Chooser, Plan
 from minesweeper_np.solver.guesses.stack import stack_of_views
 
@@ -24,10 +24,11 @@ def both_stacks(shape, density, clicks, seed):
     boards = np.flatnonzero(deducer.undecided_counts()[0])
     if len(boards):
         risks = Risks(deducer, boards, thrifty=False)
-        for stuck, chances in risks.each(risks.exact):
-            views = np.minimum(deducer.views(stuck.boards), COVERED)
-            whole = stack_of_views(views, mines, ms.probabilities(views, mines))
-            yield excerpt(deducer, stuck, chances, mines), whole, chances.log_layouts
+        whole_views = np.minimum(deducer.views(boards[risks.exact]), COVERED)[:, None]
+        for views, (part, log_layouts) in zip(
+            whole_views, risks.excerpts(risks.exact, mines), strict=True
+        ):
+            yield part, stack_of_views(views, mines, ms.probabilities(views, mines)), log_layouts
 
 
 def check_same_guesses(part, whole, log_layouts, plan):

@@ -79,10 +79,13 @@ def test_strided_input_is_read_rightly_and_left_alone():
     assert np.array_equal(ms.deduce(layout.T, (0, 0)).views, ms.deduce(layout, (0, 0)).views.T)
 
 
-def test_a_view_that_is_written_in_bands(monkeypatch):
-    monkeypatch.setattr("minesweeper_np.deduction.known_cells._CELLS_AT_ONCE", 1)
-    layouts = ms.generate(2, (450, 7), 150, seed=2, first_click="opening", start=(224, 3))
-    assert assert_plain(layouts, (224, 3), "single").opened.min() > 1000
+def test_a_view_that_is_written_in_bands():
+    layout = ms.generate(1, (1200, 1000), 120_000, seed=2, first_click="opening", start=(9, 9))[0]
+    view = ms.deduce(layout, (9, 9), level="single").views
+    assert (view < ms.Cell.COVERED).mean() > 0.85
+    assert (
+        (view == ms.Cell.COVERED) | (view == np.where(layout, ms.Cell.FLAG, ms.count_mines(layout)))
+    ).all()
 
 
 def test_a_frontier_past_the_budget_is_marked_and_the_rest_is_done():
@@ -112,7 +115,7 @@ def test_deduction_goes_on_after_more_cells_are_revealed(shape):
 
 def test_the_progress_bar_counts_cells(capsys):
     ms.deduce(np.zeros((200, 200)), (0, 0), progress=True)
-    assert "40.0k" in capsys.readouterr().err
+    assert "40000/40000" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

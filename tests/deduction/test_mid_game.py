@@ -1,5 +1,7 @@
 """`Game.deduce`, on both storages."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy.sparse import coo_array
@@ -80,3 +82,15 @@ def test_the_total_opens_the_far_side_of_a_wall():
     game.reveal(0, 0)
     assert game.deduce("numbers") == 0
     assert (game.deduce(), game.status) == (2 * 10**9 - 6, ms.Status.WON)
+
+
+def test_a_dense_game_is_no_larger_afterwards():
+    game = ms.Game((600, 600), 36_000, seed=1, first_click="opening", storage="dense")
+    game.reveal(300, 300)
+    game.copy().deduce()  # loads the modules
+    tracemalloc.start()
+    opened = game.deduce()
+    kept = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert opened > 0
+    assert kept < 1.3 * 600 * 600  # the board that takes the place of the old one

@@ -45,3 +45,13 @@ def _turns(batch, mines):
         moves[stuck, risks.reshape(moves.shape)[stuck].argmin(axis=1)] = True
         yield views, stuck
         batch.reveal_mask(moves.reshape(views.shape))
+
+
+def numbers_on_a_lattice(side, step):
+    layout = np.random.default_rng(3).random((side, side)) < 0.4
+    layout[1::step, 1::step] = False
+    numbers = ms.count_mines(layout)
+    view = np.full(layout.shape, COVERED, np.uint8)
+    view[1::step, 1::step] = numbers[1::step, 1::step]
+    view[(view < 2) | (view == 7) | (view == 8)] = COVERED
+    return view, layout.sum()

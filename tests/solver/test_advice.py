@@ -7,6 +7,7 @@ import minesweeper_np as ms
 from tests.reference import COVERED, FLAG
 from tests.solver.brute import picture, small_positions
 from tests.solver.plain_play import guess_positions
+from tests.solver.played import numbers_on_a_lattice
 
 
 def test_a_safe_cell_comes_first_and_one_without_a_flag_before_that():
@@ -62,8 +63,7 @@ def test_any_consistent_position_gets_a_cell_that_can_be_safe():
 
 
 @pytest.mark.parametrize("has_total", [True, False])
-def test_each_position_of_a_stack_gets_the_move_that_it_gets_alone(has_total, monkeypatch):
-    monkeypatch.setattr("minesweeper_np.solver.advice._CELLS_AT_ONCE", 500)
+def test_each_position_of_a_stack_gets_the_move_that_it_gets_alone(has_total):
     views, totals = small_positions(np.random.default_rng(4), 100, (4, 6))
     analysis = ms.analyze(views, totals)
     playable = np.isin(views, (COVERED, FLAG)) & (analysis.probabilities < 1)
@@ -79,22 +79,13 @@ def test_a_stack_of_guesses_and_an_empty_one():
     assert ms.best_move(views[:0], 99).shape == (0, 2)
 
 
-def test_a_stack_names_the_position_that_has_no_move(monkeypatch):
-    monkeypatch.setattr("minesweeper_np.solver.advice._CELLS_AT_ONCE", 4)
+def test_a_stack_names_the_position_that_has_no_move():
+    views = np.zeros((4, 1, 700_000), dtype=np.uint8)  # too many cells to be solved together
+    views[:, 0, 1], views[3, 0, 0] = COVERED, 2
     with pytest.raises(ms.InconsistentPosition, match=r"position 3: the 2 at \(0, 0\)"):
-        ms.best_move([[[9, 9]]] * 3 + [[[2, 9]]], 1)
+        ms.best_move(views, 0)
     with pytest.raises(ms.MinesweeperError, match="position 1 has no move left"):
         ms.best_move([[[9, 9]], [[1, 9]]], 1)
-
-
-def numbers_on_a_lattice(side, step):
-    layout = np.random.default_rng(3).random((side, side)) < 0.4
-    layout[1::step, 1::step] = False
-    numbers = ms.count_mines(layout)
-    view = np.full(layout.shape, COVERED, np.uint8)
-    view[1::step, 1::step] = numbers[1::step, 1::step]
-    view[(view < 2) | (view == 7) | (view == 8)] = COVERED
-    return view, layout.sum()
 
 
 @pytest.mark.parametrize(("side", "step"), [(7, 2), (200, 5)])

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy.stats import chisquare
@@ -82,3 +86,19 @@ def test_limits_are_refused_before_the_work():
         ms.list_layouts(np.full((8, 8), COVERED), 10, limit=10**15)
     with pytest.raises(ms.MinesweeperError, match="dense limit"):
         ms.sample_layouts(picture("..."), 1, 10**12)
+
+
+def test_a_seed_gives_the_same_samples_without_the_processors_vector_instructions():
+    """NumPy's default sort leaves equal keys in an order that depends on those instructions."""
+    program = (
+        "import minesweeper_np as ms\n"
+        "view = [[9, 1, 9, 1, 9] * 30]\n"
+        "print([ms.sample_layouts(view, mines, 50, seed=1).tolist() for mines in (45, None)])\n"
+        "print(ms.sample_layouts([[9, 1, 9] * 30], 30, 50, seed=1).tolist())"
+    )
+    features = " ".join(np.show_config("dicts")["SIMD Extensions"].get("found", []))
+    usual, plain = (
+        subprocess.check_output([sys.executable, "-c", program], env=os.environ | changes)
+        for changes in ({}, {"NPY_DISABLE_CPU_FEATURES": features})
+    )
+    assert usual == plain

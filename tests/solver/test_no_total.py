@@ -1,5 +1,7 @@
 """Positions with no total of mines, and windows of a larger board."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.stats import chisquare
@@ -99,3 +101,16 @@ def test_take_refuses_what_is_no_index(positions):
         ms.analyze([[[9]], [[9]]], 0).take(positions)
     with pytest.raises(ms.MinesweeperError, match="not of one view"):
         ms.analyze([[9]], 0).take(positions)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        *(ms.probabilities, ms.analyze, ms.certain_cells, ms.log_layouts, ms.list_layouts),
+        *(ms.explain, ms.difficulty, ms.advise, ms.best_move, partial(ms.sample_layouts, count=1)),
+    ],
+)
+def test_a_density_beside_a_total_is_refused_unless_it_is_the_default(function):
+    with pytest.raises(ms.MinesweeperError, match=r"no use for density=0\.2"):
+        function([[1, 9, 9]], 1, density=0.2)
+    assert repr(function([[1, 9, 9]], 1, density=0.5)) == repr(function([[1, 9, 9]], 1))

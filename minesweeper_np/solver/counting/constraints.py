@@ -63,7 +63,7 @@ class Chances(NamedTuple):
     precise: Bools  # so that the other chances are right too
 
 
-class Counted(NamedTuple):
+class Counting(NamedTuple):
     """Some solved positions, with the workings that layouts are drawn from."""
 
     constraints: Constraints
@@ -94,7 +94,7 @@ class Counted(NamedTuple):
 
 def solve_constraints(
     constraints: Constraints, max_states: int, *, certainty_only: bool, thrifty: bool = False
-) -> Iterator[Counted]:
+) -> Iterator[Counting]:
     """Solve the positions in order, in parts that bound the memory. Each has `max_states` to use.
 
     With `certainty_only`, a chance means no more than 0, 1, or neither, and counts mean nothing.
@@ -116,14 +116,14 @@ def solve_constraints(
             pending.append(part)
 
 
-def all_chances(parts: Iterator[Counted]) -> Chances:
+def all_chances(parts: Iterator[Counting]) -> Chances:
     """The chances of all the parts, end to end. The states of each are let go before the next."""
     return Chances(*map(np.concatenate, zip(*map(attrgetter("chances"), parts), strict=True)))
 
 
 def _count(
     constraints: Constraints, max_states: int, certainty_only: bool, thrifty: bool
-) -> Counted:
+) -> Counting:
     frontiers, interior, mines, density, matters = constraints
     is_weighed = mines is not None or density != EVEN  # a solution, by how many mines it has
     counts_mines = np.full(len(interior), is_weighed and not certainty_only)
@@ -145,7 +145,7 @@ def _count(
         ~budget.exceeded,
         totals.precise & ~budget.exceeded,
     )
-    return Counted(constraints, chances, sweeps, endings, totals)
+    return Counting(constraints, chances, sweeps, endings, totals)
 
 
 def _total_may_matter(frontiers: Frontiers, mines: Ints, interior: Ints) -> Bools:

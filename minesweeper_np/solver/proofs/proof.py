@@ -200,7 +200,7 @@ def _cut_out(given: GivenPositions, window: Window) -> tuple[GivenPositions, Int
 
 def _survey(solution: Solution, depth: Ints, place: int) -> tuple[bool, int]:
     """Whether the frontier of `place` is clear of the cut, and how many such are uncertain."""
-    frontiers, chances = solution.counted.constraints.frontiers, solution.counted.chances.frontier
+    frontiers, chances = solution.counting.constraints.frontiers, solution.counting.chances.frontier
     near_edge = solution.settled.grid.pad(depth < 2, 0)[frontiers.place] > 0
     is_enclosed = ~np.isin(frontiers.frontier, frontiers.frontier[near_edge])
     is_open = is_enclosed & (chances > 0) & (chances < 1) & solution.exact[0]

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.solver.counting import sweep
 from minesweeper_np.solver.counting.frontiers import find_frontiers, number_spans
 from minesweeper_np.solver.counting.single_numbers import settle_singles
 from minesweeper_np.solver.counting.sweep import key_words
@@ -70,41 +69,24 @@ def check_against_counts(view, mines, cells):
         assert found.probabilities[cell] == pytest.approx(expected, abs=1e-12)
 
 
-def test_a_frontier_too_wide_for_one_word(monkeypatch):
+def test_a_frontier_that_breadth_first_leaves_too_wide_for_one_word():
     views, layouts = scattered(np.random.default_rng(3), 200, (12, 7), 0.4, 0.6)
     wide = [index for index, view in enumerate(views) if widest_key(view) > 1]
     assert len(wide) >= 2
     for index in wide[:2]:
         cells = map(tuple, np.argwhere(views[index] == COVERED)[::20])
         check_against_counts(views[index], int(layouts[index].sum()), cells)
-        monkeypatch.setattr(
-            "minesweeper_np.solver.counting.frontiers._MOST_CELLS", 0
-        )  # the next stays wide
 
 
-@pytest.mark.parametrize("words", [2, 4])
-def test_the_width_of_the_keys_changes_nothing(views, monkeypatch, words):
-    expected = ms.probabilities(views, 99)
-    wider = lambda *given: np.maximum(key_words(*given), words)  # noqa: E731
-    monkeypatch.setattr("minesweeper_np.solver.counting.sweep.key_words", wider)
-    assert np.abs(ms.probabilities(views, 99) - expected).max() < 1e-13
-
-
-def test_a_better_order_brings_a_branching_frontier_within_the_budget(monkeypatch):
+def test_a_better_order_brings_a_branching_frontier_within_the_budget():
     views, layouts = scattered(np.random.default_rng(0), 6, (30, 30), 0.2, 0.3)
-    views, totals = views[:1], layouts[0].sum()
-    chances = ms.probabilities(views, totals, max_states=250_000)
-    monkeypatch.setattr("minesweeper_np.solver.counting.frontiers._MOST_CELLS", 0)
-    assert not ms.analyze(views, totals, max_states=250_000).exact.all()
-    assert np.abs(ms.probabilities(views, totals) - chances).max() < 1e-12
+    view, mines = views[0], layouts[0].sum()
+    chances = ms.probabilities(view, mines, max_states=250_000)  # too few for breadth first
+    assert np.abs(ms.probabilities(view.T, mines).T - chances).max() < 1e-12
 
 
-def test_counting_in_logarithms_changes_nothing(views, monkeypatch):
-    expected = ms.probabilities(views, 99)
-    monkeypatch.setattr("minesweeper_np.solver.counting.sweep._MOST_PLAIN_CELLS", 5)
-    found = ms.probabilities(views, 99)
-    assert np.abs(found - expected).max() < 1e-13
-    assert np.array_equal(found == 1, expected == 1)
+def test_a_frontier_so_long_that_it_is_counted_in_logarithms():
+    check_against_counts(*lattice((165, 3), 0.5, seed=1), [(0, 0)])
 
 
 def test_a_long_frontier_with_many_mines():
@@ -189,7 +171,27 @@ def test_estimates_are_close_and_claim_no_false_certainty(views):
     assert np.array_equal(rough.probabilities[certain], exact.probabilities[certain])
 
 
-def test_a_crowded_stack_is_solved_in_smaller_groups(views, monkeypatch):
-    expected = ms.probabilities(views, 99)
-    monkeypatch.setattr(sweep, "_STATES_AT_ONCE", 2000)
-    assert np.array_equal(ms.probabilities(views, 99), expected)
+def test_a_crowded_stack_is_solved_in_smaller_groups():
+    views, layouts = scattered(np.random.default_rng(0), 14, (30, 30), 0.3, 0.35)
+    views[::3], mines = lattice((30, 30), 0.4, seed=0)  # each uses up its whole budget
+    totals = np.where(np.arange(14) % 3, layouts.sum(axis=(1, 2)), mines)
+    views[-1, 0, 0] = 4
+    stack = ms.analyze(views, totals)
+    assert stack.exact.any()
+    assert not stack.exact[::3].any()
+    assert stack.consistent.tolist() == [True] * 13 + [False]
+    for index in (1, 7, 11, 12):
+        alone = ms.analyze(views[index], totals[index])
+        assert np.array_equal(stack.probabilities[index], alone.probabilities)
+
+
+def test_a_stack_with_more_frontier_cells_than_are_solved_at_once():
+    views = np.tile(picture(".1.1.."), (50_000, 1, 1))
+    totals = np.arange(len(views)) % 3 + 1
+    expected = ms.probabilities(views[:3], totals[:3])
+    assert np.array_equal(ms.probabilities(views, totals), expected[totals - 1])
+    assert np.array_equal(ms.certain_cells(views, totals)[1], expected[totals - 1] == 1)
+    with pytest.raises(
+        ms.InconsistentPosition, match=r"position 40000: the numbers near \(\d, \d\)"
+    ):
+        ms.probabilities([picture(".1.. ....")] * 40_000 + [picture(".14. ....")], None)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.solver.guesses import choice, endgame
+from minesweeper_np.solver.guesses.endgame import EndgameSearch, move_chances
 from tests.reference import COVERED
 from tests.solver.brute import fitting_layouts, picture, scattered
 from tests.solver.plain_play import guess_positions, wins_by_cell
@@ -36,7 +36,7 @@ def test_win_chance_agrees_with_exhaustive_play(shape):
             wins = wins_by_cell(view, fitting)
             assert ms.win_chance(view, mines) == max(wins.values()) / len(fitting)
             moves = np.ravel_multi_index(np.transpose(list(wins)), shape)
-            chances = endgame.move_chances(view, mines, 100, moves)
+            chances = move_chances(view, mines, 100, moves)
             assert chances.tolist() == [each / len(fitting) for each in wins.values()]
             assert ms.win_chance(view, mines, move=[*wins][-1]) == chances[-1]
 
@@ -51,9 +51,8 @@ def test_one_mine_among_pockets_agrees_with_exhaustive_play():
             assert ms.win_chance(view, mines, move=move) == wins / len(layouts)
 
 
-def test_one_mine_among_dozens_of_pockets_takes_few_steps(monkeypatch):
+def test_one_mine_among_dozens_of_pockets_takes_few_steps():
     # With the pockets taken in every order, this would need more than 2,000,000 steps.
-    monkeypatch.setattr(endgame, "MAX_STEPS", 200_000)
     view = np.tile([COVERED] * 4 + [ms.Cell.MINE], (1, 40))
     assert ms.win_chance(view, 41) == ms.advise(view, 41).candidates[0].score == 3 / 4
 
@@ -110,7 +109,7 @@ def test_a_move_must_be_a_covered_cell(move, cause):
         ms.win_chance(picture("1.."), 1, move=move)
 
 
-def test_positions_with_no_exact_answer(monkeypatch):
+def test_positions_with_no_exact_answer():
     blank = np.full((4, 4), COVERED)
     with pytest.raises(ms.TooComplex, match="1,820 layouts"):
         ms.win_chance(blank, 4)
@@ -118,8 +117,9 @@ def test_positions_with_no_exact_answer(monkeypatch):
         ms.win_chance(picture("2.."), 1)
     with pytest.raises(ms.MinesweeperError, match="limit must be from 1 to 6000"):
         ms.win_chance(blank, 4, limit=10**6)
-    monkeypatch.setattr(endgame, "MAX_STEPS", 10)
     with pytest.raises(ms.TooComplex, match="over 10 steps"):
-        ms.win_chance(blank, 3)
-    monkeypatch.setattr(choice, "_STEPS", 10)
-    assert "by a search" not in ms.advise(blank, 3).reason
+        EndgameSearch(np.arange(16), 4, ms.list_layouts(blank, 3).reshape(-1, 16), 10).wins()
+    pockets = np.tile([COVERED] * 4 + [ms.Cell.MINE], (1, 320))
+    with pytest.raises(ms.TooComplex, match="over 300 guesses"):
+        ms.win_chance(pockets, 321)
+    assert "by a search" not in ms.advise(pockets, 321).reason

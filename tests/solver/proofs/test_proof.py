@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -22,10 +23,10 @@ def expert():
 def test_the_checker_refuses_wrong_and_padded_proofs():
     view = picture("1.1..")
     first, second = ms.explain(view, None).steps
-    padded = ms.Step(((0, 0), (0, 2)), False, (), ((0, 1),), "")
+    padded = replace(first, clues=((0, 0), (0, 2)))
     for steps in [(second,), (first, first, second), (padded, second)]:
         with pytest.raises(AssertionError):
-            check(ms.Proof((0, 3), False, steps), view, None)
+            check(ms.Proof((0, 3), False, steps, True), view, None)
 
 
 @pytest.mark.parametrize(("shape", "mines", "count"), [((16, 30), 99, 1200), ((9, 9), 20, 1200)])
@@ -113,22 +114,22 @@ def test_a_window_proves_only_what_the_board_does():
             assert window[proof.cell] == COVERED
             assert not layout[moved.cell]
             assert str(moved.cell) in str(moved.steps[-1])
+            assert moved.shifted(-2, -1) == proof
             seen = np.full_like(view, COVERED)
             seen[2:7, 1:6] = window
             check(moved, seen, None)
 
 
 @pytest.mark.parametrize("has_total", [False, True])
-def test_a_large_board_is_read_in_windows(has_total, monkeypatch):
+def test_a_large_board_is_read_in_windows(has_total):
     view, total = patchwork(110)
     mines, rng = total if has_total else None, np.random.default_rng(0)
     certain = np.logical_or(*ms.certain_cells(view, mines))
     near = (view == COVERED) & (ms.count_mines(view < COVERED) > 0)
     cells = [*rng.permutation(np.argwhere(certain))[:25], *np.argwhere(near & ~certain)[::400]]
     proofs = [ms.explain(view, mines, cell) for cell in [*cells, None]]
-    monkeypatch.setattr("minesweeper_np.solver.proofs.proof._MOST_WHOLE_CELLS", view.size)
-    for cell, proof in zip([*cells, None], proofs, strict=True):
-        whole = ms.explain(view, mines, cell)
+    wholes = [*explain_stack([view] * len(cells), mines, cells), *explain_stack([view], mines)]
+    for proof, whole in zip(proofs, wholes, strict=True):
         assert bool(proof) == bool(whole)
         if proof:
             assert min(proof.difficulty, 4) == min(whole.difficulty, 4)
@@ -150,24 +151,23 @@ def test_a_long_chain_is_followed_to_its_end():
     assert (len(proof.steps), proof.difficulty, proof.minimal) == (5100, 1, True)
 
 
-def test_a_search_past_its_budget_gives_a_sound_proof_that_says_so(expert, monkeypatch):
-    grades = ms.difficulty(expert, 99)
-    monkeypatch.setattr("minesweeper_np.solver.proofs.prover.MAX_WORK", 5)
-    views = [view for view in expert[grades == 3] if (view < COVERED).sum() < 60]
-    assert views
-    for view in views:
-        proof = ms.explain(view, None)
-        assert not proof.minimal
-        assert str(proof).endswith("A shorter proof may exist.")
-        check(proof, view, None)
+def test_a_search_past_its_budget_gives_a_sound_proof_that_says_so():
+    # Mines and safe cells take turns round a ring, and only the whole ring clears (2, 1).
+    covered, layout = np.zeros((5, 401), dtype=bool), np.ones((5, 401), dtype=bool)
+    covered[::4, 1::2] = covered[1::2, ::400] = covered[2, 1] = True
+    layout[::4] = layout[:, ::400] = layout[2, 1] = False
+    layout[0, 1::4] = layout[4, 3::4] = layout[3, 0] = layout[1, 400] = True
+    view = np.where(covered, COVERED, np.where(layout, ms.Cell.MINE, ms.count_mines(layout)))
+    proof = ms.explain(view, None, (2, 1))
+    assert (proof.is_mine, proof.minimal) == (False, False)
+    assert set(proof.clues) == set(map(tuple, np.argwhere(view < COVERED).tolist()))
 
 
-def test_past_the_budget_the_total_is_used_in_one_step(monkeypatch):
-    monkeypatch.setattr("minesweeper_np.solver.proofs.prover.MAX_WORK", 0)
-    view = picture(".1..1..")
-    proof = ms.explain(view, 2)
-    assert (proof.cell, proof.uses_total, proof.minimal) == ((0, 6), True, False)
-    check(proof, view, 2)
+def test_past_the_budget_the_total_is_used_in_one_step():
+    proof = ms.explain(picture(".1." * 400 + "."), 400)
+    assert (proof.cell, proof.is_mine, proof.minimal) == ((0, 1200), False, False)
+    assert [(len(step.clues), step.uses_total) for step in proof.steps] == [(400, True)]
+    assert str(proof).endswith("A shorter proof may exist.")
 
 
 def test_a_position_too_tangled_to_solve_still_gives_its_easy_proofs():
