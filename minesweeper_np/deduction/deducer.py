@@ -69,7 +69,8 @@ def _read_frontiers(tiling: Tiling, undecided: Array, layout: Array, numbers: In
 
 
 def _are_certain(chances: Floats) -> Bools:
-    return np.logical_or(chances == 0, chances == 1)
+    certain: Bools = (chances == 0) | (chances == 1)
+    return certain
 
 
 class Deducer(Knowledge):

@@ -76,7 +76,8 @@ class Settled(NamedTuple):
     def take(self, low: int, high: int) -> "Settled":
         """A range of the positions."""
         own = slice(low * self.grid.stride, high * self.grid.stride)
-        return Settled(self.grid._replace(positions=high - low), *(flat[own] for flat in self[1:]))
+        flats: list[Array] = [flat[own] for flat in self[1:]]
+        return Settled(self.grid._replace(positions=high - low), *flats)
 
 
 def settle_singles(

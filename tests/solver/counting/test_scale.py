@@ -192,6 +192,6 @@ def test_a_stack_with_more_frontier_cells_than_are_solved_at_once():
     assert np.array_equal(ms.probabilities(views, totals), expected[totals - 1])
     assert np.array_equal(ms.certain_cells(views, totals)[1], expected[totals - 1] == 1)
     with pytest.raises(
-        ms.InconsistentPosition, match=r"position 40000: the numbers near \(\d, \d\)"
+        ms.InconsistentPosition, match=r"position 40000: the numbers near \([0-2], [0-3]\)"
     ):
-        ms.probabilities([picture(".1.. ....")] * 40_000 + [picture(".14. ....")], None)
+        ms.probabilities([picture(".... .1.. ....")] * 40_000 + [picture(".... .16. ....")], None)
