@@ -10,6 +10,8 @@ from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.stencils import count_neighbours
 from minesweeper_np.core.windows import Window, around
 
+_NO_CELLS = np.empty(0, dtype=np.int64)
+
 
 def is_covered(views: Bytes) -> Bools:
     """Which cells are covered, with or without a flag."""
@@ -22,8 +24,10 @@ def chord_cells(
     """The rows and columns that a chord reveals: none, unless its number has that many flags."""
     window = around(row, col, 1, shape)
     top, left, nearby = window[0].start, window[1].start, view_of(window)
-    is_met = nearby.item(row - top, col - left) == np.count_nonzero(nearby == FLAG) < COVERED
-    rows, cols = (nearby == COVERED if is_met else nearby[:0]).nonzero()
+    number = nearby.item(row - top, col - left)
+    if number >= COVERED or number != np.count_nonzero(nearby == FLAG):
+        return _NO_CELLS, _NO_CELLS
+    rows, cols = (nearby == COVERED).nonzero()
     return rows + top, cols + left
 
 

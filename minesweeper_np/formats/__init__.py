@@ -13,8 +13,7 @@ from minesweeper_np.formats.reading import (
     read_stacks,
 )
 from minesweeper_np.formats.recordings.detection import is_recording, read_recording
-from minesweeper_np.formats.recordings.mouse import RecordedMove
-from minesweeper_np.formats.recordings.recording import Recording
+from minesweeper_np.formats.recordings.recording import RecordedMove, Recording
 from minesweeper_np.formats.writing import write_layout, write_position
 
 __all__ = [

@@ -125,7 +125,8 @@ def _as_flat_cells(moves: object, views: Bytes) -> Ints:
         raise MinesweeperError(f"moves must be (row, col){each}, got shape {pairs.shape}")
     row = as_ints(pairs[..., 0], "the row of a move", 0, rows - 1)
     col = as_ints(pairs[..., 1], "the col of a move", 0, cols - 1)
-    return np.arange(0, views.size, rows * cols) + row * cols + col
+    cells: Ints = np.arange(0, views.size, rows * cols) + row * cols + col
+    return cells
 
 
 def grade(

@@ -27,11 +27,12 @@ _BOARD_KEY = re.compile(rb"^[ \t]*board[ \t]*:[ \t]*\n", _FLAGS)
 _ROWS = re.compile(rb"(?:[*0 \t]*+\n)*+")
 _SECONDS = rb"-?\d{1,9}(?:[.,]\d{1,20})?"
 _EVENT = re.compile(rb"^[ \t]*(%s)[ \t]+([lrm][cr]|mv|sc|cc|pf|mt)\b(.*)" % _SECONDS, _FLAGS)
+_ENDING = re.compile(rb"^[ \t]*%s[ \t]+(?:(won)|boom|blast)[ \t]*$" % _SECONDS, _FLAGS)
 _PLACE = re.compile(rb"[-\d\s]*+\(\s*(-?\d{1,9})\s+(-?\d{1,9})\s*\)")
 _HEADER_BYTES = 4096
 
 
-def recognizes(data: bytes) -> bool:
+def is_rawvf(data: bytes) -> bool:
     """Whether `data` states a version of RAWVF, or has the lines that follow a header."""
     start = decode(data[:_HEADER_BYTES])
     if _VERSION_KEY.search(start):
@@ -99,7 +100,7 @@ def _cut_sign(text: bytes, stated: bytes, events: list[Event]) -> str:
     return f"its last line is {shown(last_line)}" if is_half else ""
 
 
-def read(data: bytes) -> Tape:
+def read_rawvf(data: bytes) -> Tape:
     text = decode(data)
     board = _BOARD_KEY.search(text)
     settings = _settings(text[: board.start() if board else None])
@@ -111,13 +112,13 @@ def read(data: bytes) -> Tape:
     events = list(map(_event, _EVENT.finditer(text, rows.end())))
     pixels = _number(settings, "SquareSize") if "squaresize" in settings else USUAL_CELL_PIXELS
     marks = settings.get("marks") or settings.get("questionmarks", b"")
-    # The name is taken from the file's own bytes, since `decode` knows no Chinese code page.
-    player = _settings(data[:_HEADER_BYTES].replace(b"\r", b"\n")).get("player")
+    ending = _ENDING.search(text, rows.end())
     return Tape(
         layout,
         events,
-        name_of(settings.get("player", b"") if player is None else player),
+        name_of(settings.get("player", b"")),
         question_marks=marks.lower() in (b"on", b"1", b"true"),
         cell_pixels=check_cell_pixels(pixels),
+        stated_result=("won" if ending[1] else "lost") if ending else "",
         cut_sign=_cut_sign(text, settings.get("time", b""), events),
     )

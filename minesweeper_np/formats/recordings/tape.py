@@ -1,13 +1,11 @@
 """What all the formats of recordings hold, and the pieces that their readers share."""
 
 import struct
-from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes
+from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import layout_with_mines
 
@@ -38,6 +36,8 @@ class Tape(NamedTuple):
     player: str
     question_marks: bool = False
     cell_pixels: int = USUAL_CELL_PIXELS
+    stated_result: str = ""  # "won" or "lost", if the file says so
+    doubts_question_marks: bool = False  # whether the file may mean the opposite setting
     cut_sign: str = ""  # why the file must be cut short, if its game turns out not to end
 
 
@@ -99,23 +99,7 @@ def unknown_event(code: int) -> FormatError:
     return FormatError(f"it is damaged, or of a newer version: {code} is no known code of an event")
 
 
-def events_of(
-    codes: Array, kinds: Mapping[int, str], times: Array, x: Array, y: Array
-) -> list[Event]:
-    """The events in columns of numbers, without the movements that come before the last event."""
-    known = np.isin(codes, list(kinds))
-    if not known.all():
-        raise unknown_event(int(codes[known.argmin()]))
-    kept = ~np.isin(codes, [code for code, kind in kinds.items() if kind == "mv"])
-    kept[-1:] = True
-    rows = np.column_stack((times, codes, x, y))[kept].tolist()
-    return [Event(time, kinds[code], *place) for time, code, *place in rows]
-
-
-def name_of(player: bytes) -> str:
-    """A player's name as printable text. Few files state its encoding, and many are Chinese."""
-    name = player.decode("latin-1")
-    for encoding in ("gb2312", "utf-8"):  # the last one that fits is the likeliest
-        with suppress(UnicodeDecodeError):
-            name = player.decode(encoding)
+def name_of(player: bytes, encoding: str = "utf-8") -> str:
+    """A player's name as printable text. A byte that does not fit is spelt out, and not lost."""
+    name = player.decode(encoding, "backslashreplace")
     return "".join(char if char.isprintable() else " " for char in name).strip()

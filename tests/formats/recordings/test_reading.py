@@ -119,17 +119,63 @@ def test_early_flags_and_question_marks_are_read():
         assert len(found.moves) == 1 + toggles
 
 
+@pytest.mark.parametrize("write", [writers.rmv, writers.evf])
+@pytest.mark.parametrize("mode", range(4, 11))
+def test_modes_that_only_lay_the_mines_otherwise_are_read(write, mode):
+    assert ms.read_recording(file(write(BOARD, EVENTS, b"", mode=mode))).moves == MOVES
+
+
+def marked(times, last):
+    """The first click, so many right clicks on (0, 1), and a left click on the cell `last`."""
+    marks = [(500, "rc", 0, 1), (500, "rr", 0, 1)] * times
+    return [*EVENTS[:2], *marks, (900, "lc", *last), (900, "lr", *last)]
+
+
+@pytest.mark.parametrize("summary", [0, 128])
+@pytest.mark.parametrize("settings", [0, 128])
+@pytest.mark.parametrize("times", [3, 4])  # 3 wins only with question marks, and 4 only without
+def test_question_marks_in_evf_are_as_the_end_of_the_game_shows(times, settings, summary):
+    board, events = layout("*.*.. *.... ....."), marked(times, (0, 1))
+    events[2:2] = [(100, "lc", 2, 0), (100, "lr", 2, 0)]
+    data = writers.evf(board, events, b"", summary=summary, settings=settings)
+    assert ms.read_recording(file(data)).won
+
+
+@pytest.mark.parametrize(("settings", "toggles"), [(0, 3), (128, 2)])
+def test_question_marks_in_evf_follow_the_setting_where_both_would_fit(settings, toggles):
+    found = ms.read_recording(file(writers.evf(BOARD, marked(3, (0, 0)), b"", settings=settings)))
+    assert (found.lost, len(found.moves)) == (True, 2 + toggles)
+
+
 @pytest.mark.parametrize(
-    ("stored", "name"),
+    ("data", "stated", "replayed"),
     [
-        ("Zoë".encode(), "Zoë"),
-        ("Müller".encode("cp1252"), "Müller"),
-        ("扫雷".encode("gbk"), "扫雷"),
-        (b"=1+1\x1b[2J", "=1+1 [2J"),
+        (writers.evf(BOARD, EVENTS[:5], b"", summary=128), "won", "unfinished"),
+        (writers.rmv(BOARD, marked(0, (0, 0)), b""), "won", "lost"),
+        (writers.rmv(BOARD, EVENTS, b"", end=15), "lost", "won"),
+        (writers.rawvf(BOARD, EVENTS) + b"2.34 boom", "lost", "won"),
+        (writers.rawvf(BOARD, EVENTS[:5]) + b"0.55 won", "won", "unfinished"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_result_that_the_events_do_not_give_is_refused_but_not_its_mines(data, stated, replayed):
+    with pytest.raises(ms.FormatError, match=f"the game was {stated}, but .* is {replayed}"):
+        ms.read_recording(file(data))
+    assert_same(ms.read_layout(file(data)), BOARD)
+
+
+@pytest.mark.parametrize(
+    ("write", "stored", "name"),
+    [
+        (writers.evf, "Zoë".encode(), "Zoë"),
+        (writers.rawvf, "扫雷".encode(), "扫雷"),
+        (writers.avf, "扫雷".encode("gbk"), "扫雷"),
+        (writers.avf, "Müller".encode("cp1252"), r"M\xfcller"),
+        (writers.rmv, b"=1+1\x1b[2J", "=1+1 [2J"),
     ],
 )
-def test_a_name_is_printable_text(stored, name):
-    assert ms.read_recording(file(writers.avf(BOARD, EVENTS, stored))).player == name
+def test_a_name_is_printable_text(write, stored, name):
+    assert ms.read_recording(file(write(BOARD, EVENTS, stored))).player == name
 
 
 def test_the_commands_take_a_recording_for_a_layout(tmp_path, capsys):

@@ -35,7 +35,7 @@ def avf(layout, events, player, version=52, marks=False):
     return data + bytes(8) + b"\r".join([b"cs=" + b"\r\xff" * 8, *lines, player, b"A"])
 
 
-def rmv(layout, events, player, version=2, mode=0, flags=(), size=24):
+def rmv(layout, events, player, version=2, mode=0, flags=(), size=24, end=16):
     left, top, size = (12, 56, 16) if version == 1 else (0, 0, size)
     stream = b""
     for time, kind, x, y in in_pixels(events[1:], size):  # the first press is not recorded
@@ -50,16 +50,16 @@ def rmv(layout, events, player, version=2, mode=0, flags=(), size=24):
         bytes([0, 0, mode, 3]) + (b"" if version == 1 else bytes([0, 0, size])),
     ]
     sections = [b"\n\n", *sections] if version == 1 else [*sections, bytes(2)]
-    sections += [stream + bytes([16, 0, 0, 0]), bytes(18)]
+    sections += [stream + bytes([end, 0, 0, 0]), bytes(18)]
     head = b"*rmv" + pack("H", version) + bytes(4 if version == 1 else 6)
     return head + pack("6HIH", *map(len, sections)) + b"".join(sections)
 
 
-def evf(layout, events, player, version=4, mode=0, toggles=False):
+def evf(layout, events, player, version=4, mode=0, toggles=False, summary=0, settings=0):
     def code(kind):
         return 10 + "lrm".index(kind[0]) if toggles and kind != "mv" else BUTTONS.index(kind) + 1
 
-    data = bytes([version, 0]) + bytes(version >= 3)
+    data = bytes([version, summary]) + bytes([settings] * (version >= 3))
     data += pack("BBHBHH", *layout.shape, layout.sum(), 20, mode, 0)
     bitmap, events = np.packbits(layout).tobytes(), in_pixels(events, 20)
     if version < 4:
