@@ -6,11 +6,10 @@ import sys
 from typing import Any
 
 from minesweeper_np.cli.options import add_json_option, add_shape_option, integer
-from minesweeper_np.cli.sources import add_legend_option, read_source
+from minesweeper_np.cli.sources import add_legend_option, read_source, standard_output
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.formats import Board, read_board, write_layout, write_position
 from minesweeper_np.formats.writing import (
-    BINARY_FORMATS,
     FORMATS,
     FORMATS_WITH_TOTAL,
     LAYOUT_FORMATS,
@@ -48,14 +47,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json_option(parser)
 
 
-def _standard_output(args: argparse.Namespace) -> Target:
-    if args.json:
-        raise MinesweeperError("--json and the board cannot share stdout; did you mean --to json?")
-    if args.to in BINARY_FORMATS and sys.stdout.isatty():
-        raise MinesweeperError(f"the {args.to} format is binary: give a file, or redirect stdout")
-    return sys.stdout.buffer
-
-
 def _total(found: int | None, given: int | None) -> int | None:
     if None not in (found, given) and found != given:
         raise MinesweeperError(f"--mines is {given}, but the board has {found}")
@@ -84,7 +75,9 @@ def _convert_position(
 
 
 def run(args: argparse.Namespace) -> None:
-    target = _standard_output(args) if args.target == "-" else args.target
+    if args.json and args.target == "-":
+        raise MinesweeperError("--json and the board cannot share stdout; did you mean --to json?")
+    target = standard_output(args.to) if args.target == "-" else args.target
     format = format_of(target, args.to)
     wants_position = args.position or format not in LAYOUT_FORMATS
     prefer = "position" if wants_position else "layout"

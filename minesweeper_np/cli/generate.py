@@ -14,6 +14,7 @@ import numpy as np
 
 from minesweeper_np.boards.generation import METHODS, Series
 from minesweeper_np.cli import options
+from minesweeper_np.cli.sources import standard_output
 from minesweeper_np.core.arrays import Bools
 from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import as_int, check_dense_size
@@ -22,7 +23,7 @@ from minesweeper_np.core.progress import progress_bar
 from minesweeper_np.formats import write_layout
 from minesweeper_np.formats.board import sparse_layout
 from minesweeper_np.formats.text.plain import write_layouts
-from minesweeper_np.formats.writing import BINARY_FORMATS, LAYOUT_FORMATS, format_of
+from minesweeper_np.formats.writing import LAYOUT_FORMATS, format_of
 
 _STREAMED_FORMATS = ("txt", "csv", "tsv", "npy")
 _SPARSE_FORMATS = ("npz", "coordinates")
@@ -96,11 +97,8 @@ def blocks_with_progress(series: Series, *, shown: bool = True) -> Iterator[Bool
 
 def _stream(file: IO[bytes], series: Series, format: str) -> None:
     if format == "npy":
-        header = {
-            "descr": "|b1",
-            "fortran_order": False,
-            "shape": (series.count, *series.deal.shape),
-        }
+        shape = series.count, *series.deal.shape
+        header = {"descr": "|b1", "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
     for number, block in enumerate(blocks_with_progress(series, shown=not file.isatty())):
         if format == "npy":
@@ -123,15 +121,13 @@ def _whole(series: Series, format: str) -> Any:
 
 
 def _write(series: Series, output: str, format: str) -> None:
-    if output == "-" and format in BINARY_FORMATS and sys.stdout.isatty():
-        raise MinesweeperError(f"the {format} format is binary: give -o FILE, or redirect stdout")
+    stdout = standard_output(format) if output == "-" else None
     if format not in _SPARSE_FORMATS:
         check_dense_size(series.deal.shape, "a larger board goes to .npz, or --to coordinates")
     if format not in _STREAMED_FORMATS:
-        target = sys.stdout.buffer if output == "-" else output
-        write_layout(target, _whole(series, format), format=format)
+        write_layout(stdout or output, _whole(series, format), format=format)
         return
-    with nullcontext(sys.stdout.buffer) if output == "-" else replacing(output) as file:
+    with nullcontext(stdout) if stdout else replacing(output) as file:
         _stream(file, series, format)
 
 

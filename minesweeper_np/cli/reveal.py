@@ -4,7 +4,6 @@ import argparse
 import json
 import sys
 import time
-import warnings
 from importlib import import_module
 from typing import Any
 
@@ -14,7 +13,7 @@ from minesweeper_np.core.checks import as_cell, check_dense_size
 from minesweeper_np.core.codes import DEDUCTION_LEVELS, STORAGES
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.windows import Window, as_window, shape_of
-from minesweeper_np.game import Game
+from minesweeper_np.game import Game, deduce_game
 from minesweeper_np.render.text import view_text
 
 _USUAL_WINDOW = 20, 60
@@ -82,9 +81,7 @@ def _window(asked: list[slice] | None, game: Game, centre: tuple[int, int]) -> W
 
 
 def _deduce(game: Game, level: str) -> dict[str, Any]:
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        deduced = game.deduce(level, progress=sys.stderr.isatty())
-    exact = not any(warning.category is RuntimeWarning for warning in caught)
+    deduced, exact = deduce_game(game, level, progress=sys.stderr.isatty())
     return {"level": level, "deduced": deduced, "exact": exact}
 
 

@@ -1,8 +1,6 @@
 """`review`: the moves that mattered in one game, or a row for each of many recordings."""
 
 import argparse
-import glob
-import os
 import re
 import sys
 from collections.abc import Iterator
@@ -14,6 +12,7 @@ from minesweeper_np.cli.sources import add_legend_option, read_source, source
 from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
+from minesweeper_np.core.progress import progress_bar
 from minesweeper_np.core.words import aligned, printable, wrapped
 from minesweeper_np.formats import is_recording, read_layout, read_recording
 from minesweeper_np.formats.document import decode, load
@@ -116,11 +115,6 @@ def _reviewed(args: argparse.Namespace, name: str | None) -> "Review":
     return review(layout, _read_moves(args.moves))
 
 
-def _expanded(name: str) -> list[str]:
-    """The files that a pattern such as `*.avf` names. The shells of Windows leave that to us."""
-    return [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]
-
-
 def _check(args: argparse.Namespace) -> None:
     if args.moves is not None and args.strategy is not None:
         raise MinesweeperError("give either --moves or --strategy, not both")
@@ -165,21 +159,23 @@ def _games(args: argparse.Namespace) -> Iterator[tuple[str, "Review"]]:
     if len(args.files) < 2:
         yield (args.files or [args.strategy])[0], _reviewed(args, (args.files or [None])[0])
         return
-    from tqdm import tqdm
-
-    for name in tqdm(args.files, unit=" games", leave=False, disable=None):
-        try:
-            yield name, _reviewed(args, name)
-        except MinesweeperError as error:
-            tqdm.write(printable(f"skipped: {error}"), file=sys.stderr)
-        except OSError as error:
-            tqdm.write(printable(f"skipped: {name}: {error.strerror}"), file=sys.stderr)
+    problems = []
+    with progress_bar(len(args.files), "games", None) as show:
+        for done, name in enumerate(args.files, 1):
+            try:
+                yield name, _reviewed(args, name)
+            except MinesweeperError as error:
+                problems.append(str(error))
+            except OSError as error:
+                problems.append(f"{name}: {error.strerror}")
+            show(done)
+    for problem in problems:
+        print(f"skipped: {printable(problem)}", file=sys.stderr)
 
 
 def run(args: argparse.Namespace) -> None:
     from minesweeper_np.reviews import exports
 
-    args.files = [name for pattern in args.files for name in _expanded(pattern)]
     _check(args)
     games = list(_games(args))
     if not games:

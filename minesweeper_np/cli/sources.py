@@ -11,7 +11,7 @@ import stat
 import sys
 from collections.abc import Callable, Iterator
 from glob import glob
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 from minesweeper_np.core.atomic import check_no_checkpoint, is_stream, named_descriptor
 from minesweeper_np.core.errors import MinesweeperError
@@ -103,6 +103,15 @@ def source(text: str) -> "Source":
     if sys.stdin is None:
         raise MinesweeperError("standard input is closed")
     return getattr(sys.stdin, "buffer", sys.stdin)
+
+
+def standard_output(format: str) -> BinaryIO:
+    """Where a board goes in place of a file. A terminal gets no binary format."""
+    from minesweeper_np.formats.writing import BINARY_FORMATS
+
+    if format in BINARY_FORMATS and sys.stdout.isatty():
+        raise MinesweeperError(f"the {format} format is binary: give a file, or redirect stdout")
+    return sys.stdout.buffer
 
 
 def add_legend_option(parser: argparse.ArgumentParser) -> None:

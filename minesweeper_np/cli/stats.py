@@ -12,8 +12,9 @@ from minesweeper_np.cli.generate import add_deal_options, blocks_with_progress, 
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.core.checks import is_sparse
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.core.words import aligned
+from minesweeper_np.core.words import aligned, counted
 from minesweeper_np.formats import read_stacks
+from minesweeper_np.render.figures import check_picture_path, histogram, save_figure
 
 _USUAL_COUNT = 10_000
 _TITLES = {"bbbv": "3BV", "openings": "openings", "islands": "islands"}
@@ -112,8 +113,6 @@ def _print_json(head: dict[str, Any], totals: Totals) -> None:
 def _plot(path: str | None, totals: Totals, title: str) -> None:
     """Called before anything is printed, since a reader such as `head` may end the run there."""
     if path is not None:
-        from minesweeper_np.render.figures import histogram, save_figure
-
         save_figure(path, histogram(totals["bbbv"].histogram(), title=f"3BV of {title}"))
 
 
@@ -123,7 +122,7 @@ def _report_files(args: argparse.Namespace) -> None:
     records = [record for name, stacks in read for record in _records(name, stacks, totals)]
     if not records:
         raise MinesweeperError(f"there is no layout in {', '.join(args.sources)}")
-    title = f"{len(records):,} layout{'s' * (len(records) > 1)}"
+    title = counted(len(records), "layout")
     _plot(args.plot, totals, title)
     if args.json:
         _print_json({"count": len(records), "layouts": records}, totals)
@@ -141,9 +140,9 @@ def _report_random(args: argparse.Namespace) -> None:
     totals = _new_totals(args, [(series.count, *series.deal.shape)])
     for block in blocks_with_progress(series):
         _measure(block, totals)
-    kind = f"{'no-guess' if series.no_guess else 'random'} layout{'s' * (series.count > 1)}"
+    kind = "no-guess layout" if series.no_guess else "random layout"
     (rows, cols), mines = series.deal.shape, series.deal.mines
-    title = f"{series.count:,} {kind} of {rows} x {cols} with {mines:,} mines"
+    title = f"{counted(series.count, kind)} of {rows} x {cols} with {mines:,} mines"
     _plot(args.plot, totals, title)
     if args.json:
         _print_json(series.summary(), totals)
@@ -155,8 +154,6 @@ def _report_random(args: argparse.Namespace) -> None:
 def run(args: argparse.Namespace) -> None:
     _check_choice(args)
     if args.plot is not None:
-        from minesweeper_np.render.figures import check_picture_path
-
         check_picture_path(args.plot)
     report = _report_files if args.sources else _report_random
     report(args)

@@ -9,16 +9,14 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.boards import generation
 from minesweeper_np.cli.main import main
 
 BOARD = "--rows 4 --cols 5 --mines 6"
 
 
 @pytest.fixture(autouse=True)
-def small_blocks(tmp_path, monkeypatch):
+def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(generation, "_CELLS_AT_ONCE", 40)
 
 
 def generate(arguments):
@@ -36,9 +34,10 @@ def test_text_on_stdout_and_a_drawn_seed_on_stderr(capsys):
 
 @pytest.mark.parametrize("ending", ["txt", "csv", "tsv", "json", "npy"])
 def test_formats_of_many_layouts(ending, capsys):
-    assert generate(f"{BOARD} --seed 1 --count 5 -o out.{ending}") == 0
+    """These are more than one block holds."""
+    assert generate(f"--rows 400 --cols 600 --mines 9 --seed 1 --count 5 -o out.{ending}") == 0
     assert capsys.readouterr() == ("", "")
-    assert np.array_equal(ms.read_layouts(f"out.{ending}"), ms.generate(5, (4, 5), 6, seed=1))
+    assert np.array_equal(ms.read_layouts(f"out.{ending}"), ms.generate(5, (400, 600), 9, seed=1))
 
 
 @pytest.mark.parametrize("format", ["npz", "coordinates", "mbf", "link", "tatham"])
