@@ -33,39 +33,35 @@ def _draw_cells(keys: Array, counters: Array, cells: int) -> Ints:
     return words.view(np.int64)
 
 
-def _mark_draws(marks: Bools, cells: int, keys: Words, drawn: Ints, missing: Ints) -> None:
-    """Mark, on each row of `marks`, the next `missing` cells of its stream."""
-    line, starts = marks.reshape(-1), np.arange(0, marks.size, marks.shape[1])
-    if (missing == missing[0]).all() and (drawn == drawn[0]).all():
-        first, end = int(drawn[0]), int(drawn[0] + missing[0])
-        for low in range(first, end, _DRAWS_AT_ONCE):
-            counters = np.arange(low, min(low + _DRAWS_AT_ONCE, end), dtype=np.uint64)[:, None]
-            for boards in bands(len(keys), end - first, _DRAWS_AT_ONCE):  # their marks stay cached
-                places = _draw_cells(keys[boards], counters, cells)
-                places += starts[boards]
-                line[places] = True
-        return
-    counters = (drawn + missing - missing.cumsum()).repeat(missing)
-    counters += np.arange(len(counters))
-    places = _draw_cells(keys.repeat(missing), counters.view(np.uint64), cells)
-    places += starts.repeat(missing)
-    line[places] = True
+def _mark_draws(marks: Bools, cells: int, keys: Words, first: int, end: int) -> None:
+    """Mark draws `first` to `end` of each stream on its row of `marks`."""
+    for low in range(first, end, _DRAWS_AT_ONCE):
+        counters = np.arange(low, min(low + _DRAWS_AT_ONCE, end), dtype=np.uint64)[:, None]
+        for boards in bands(len(keys), end - first, _DRAWS_AT_ONCE):  # their marks stay cached
+            part, places = marks[boards], _draw_cells(keys[boards], counters, cells)
+            if len(part) > 1:
+                places += np.arange(0, part.size, part.shape[1])
+            part.reshape(-1)[places] = True
 
 
-def _pick_cells(marks: Bools, cells: int, keys: Words, protected: Ints, wanted: Ints) -> None:
-    """Mark the first `wanted` distinct allowed cells of each stream, and the protected ones."""
-    marks[:, cells] = True  # rejected words land here
-    marks[np.arange(len(keys))[:, None], protected] = True
-    goal = wanted + (protected < cells).sum(axis=1) + 1
-    drawn, missing = np.zeros_like(wanted), wanted.copy()
-    while missing.any():
-        _mark_draws(marks, cells, keys, drawn, missing)
-        drawn += missing
-        busy = missing.nonzero()[0]
-        if 3 * len(busy) < len(keys):
-            missing[busy] = goal[busy] - count_cells(marks.take(busy, axis=0))
-        else:
-            missing = goal - count_cells(marks)
+def _pick_cells(marks: Bools, cells: int, keys: Words, goals: Ints, missing: Ints) -> None:
+    """Mark the draws of each stream until its row has its goal, of which it is `missing` some."""
+    shared, fewest = 0, int(missing.min())
+    while fewest:  # the rounds that all boards make alike, which is every round of a lone board
+        _mark_draws(marks, cells, keys, shared, shared := shared + fewest)
+        missing = goals - count_cells(marks)
+        fewest = int(missing[0]) if len(keys) == 1 else 0
+    boards, drawn = np.arange(len(keys)), np.full(len(keys), shared)
+    while len(busy := missing.nonzero()[0]):
+        boards, missing, drawn = boards[busy], missing[busy], drawn[busy] + missing[busy]
+        counters = (drawn - missing.cumsum()).repeat(missing)
+        counters += np.arange(len(counters))
+        places = _draw_cells(keys[boards].repeat(missing), counters.view(np.uint64), cells)
+        places += (boards * marks.shape[1]).repeat(missing)
+        marks.reshape(-1)[places] = True
+        is_most = 3 * len(boards) > len(keys)  # counting all is then quicker than taking these
+        counts = count_cells(marks)[boards] if is_most else count_cells(marks.take(boards, axis=0))
+        missing = goals[boards] - counts
 
 
 def place_dense(deal: Deal, keys: Words, firsts: Ints) -> Bools:
@@ -75,11 +71,14 @@ def place_dense(deal: Deal, keys: Words, firsts: Ints) -> Bools:
     picks_safe = 2 * mines > allowed
     wanted = np.where(picks_safe, allowed - mines, mines)
     marks = np.zeros((len(keys), cells // 8 * 8 + 8), dtype=bool)  # whole words, for counting
+    barred = np.arange(len(keys))[:, None], protected
+    marks[barred] = marks[:, cells] = True  # rejected words land past the last cell
+    goals = wanted + (cells + 1 - allowed)
     for block in bands(len(keys), cells, _CELLS_AT_ONCE):
-        _pick_cells(marks[block], cells, keys[block], protected[block], wanted[block])
+        _pick_cells(marks[block], cells, keys[block], goals[block], wanted[block])
     if picks_safe.any():
         marks ^= picks_safe[:, None]
-    marks[np.arange(len(keys))[:, None], protected] = False
+    marks[barred] = False
     return marks[:, :cells].reshape(len(keys), *deal.shape)
 
 
