@@ -27,7 +27,7 @@ from minesweeper_np.engine.placement import (
 METHODS = ("uniform", "repair")  # of making no-guess boards
 MAX_REPAIRED_CELLS = 10**8
 _LEAST_REPAIRED_SIDE = 3
-_CELLS_AT_ONCE = 1 << 20
+_CELLS_AT_ONCE = 1 << 21
 
 
 def _check_repairable(shape: Shape, mines: int) -> None:
@@ -114,7 +114,7 @@ class Series:
         return place_sparse(self.deal, self.deal.flat_start)
 
     def blocks(self) -> Iterator[Bools]:
-        """The layouts in order, as stacks of about a million cells (or of one larger board)."""
+        """The layouts in order, as stacks of about two million cells (or of one larger board)."""
         deal = self.deal
         check_dense_size(deal.shape)
         for part in bands(self.count, deal.cells, _CELLS_AT_ONCE):

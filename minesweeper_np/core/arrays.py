@@ -35,8 +35,10 @@ def rows_and_cols(cells: Ints, width: int) -> tuple[Ints, Ints]:
 
 def count_cells(masks: Bools) -> Ints:
     """How many cells are set on each board of a stack, or in each row of a table."""
+    if len(masks) == 1:
+        return np.array([np.count_nonzero(masks)])
     area = math.prod(masks.shape[1:])
-    if area > 4096 or len(masks) == 1:  # counting a whole array is far faster than along an axis
+    if area > 4096:  # counting a whole array is far faster than along an axis
         return np.array([np.count_nonzero(mask) for mask in masks], dtype=np.int64)
     lines = np.ascontiguousarray(masks).reshape(len(masks), area).view(np.uint8)
     if area % 8 == 0 and area < 8 * 256:  # adding words adds eight bytes at once, with no carry

@@ -21,7 +21,7 @@ from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.streams import game_keys, stream_words
 
 _DRAWS_AT_ONCE = 1 << 15  # keeps the words in the cache
-_CELLS_AT_ONCE = 1 << 20
+_CELLS_AT_ONCE = 1 << 21
 
 
 def _draw_cells(keys: Array, counters: Array, cells: int) -> Ints:

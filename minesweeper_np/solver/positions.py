@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, bands, sums
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, bands, count_cells, sums
 from minesweeper_np.core.checks import as_choice, as_int, as_ints, as_switch, as_views, quote
 from minesweeper_np.core.codes import COVERED
 from minesweeper_np.core.errors import InconsistentPosition, MinesweeperError, TooComplex
@@ -212,11 +212,11 @@ def _solve_views(given: GivenPositions, certainty_only: bool) -> Iterator[Soluti
     settled = settle_singles(given.views, trust_flags=given.trust_flags)
     broken = _set_aside_broken_numbers(settled)
     frontiers, by_position = find_frontiers(settled), settled.cells.reshape(len(broken), -1)
-    undecided = _count_rows(by_position == UNDECIDED)
+    undecided = count_cells(by_position == UNDECIDED)
     interior = undecided - sums(frontiers.position, frontiers.size, len(broken))
     fits, left = broken == _NO_CELL, None
     if given.mines is not None:
-        left = given.mines - _count_rows(by_position == KNOWN_MINE)
+        left = given.mines - count_cells(by_position == KNOWN_MINE)
         fits &= (left >= 0) & (left <= undecided)
     whole, low = Constraints(frontiers, interior, left, given.density), 0
     for counting in solve_constraints(whole, given.max_states, certainty_only=certainty_only):
@@ -228,13 +228,6 @@ def _solve_views(given: GivenPositions, certainty_only: bool) -> Iterator[Soluti
         place = counting.constraints.frontiers.place - low * settled.grid.stride
         yield Solution(settled.take(low, high), place, counting, consistent, culprit)
         low = high
-
-
-def _count_rows(masks: Bools) -> Ints:
-    if len(masks) == 1:
-        return np.array([np.count_nonzero(masks)])
-    counts: Ints = np.einsum("ij->i", np.bitwise_count(np.packbits(masks, axis=1)), dtype=np.int64)
-    return counts
 
 
 def _set_aside_broken_numbers(settled: Settled) -> Ints:
