@@ -1,7 +1,7 @@
 """Fit the weights of the luck adjustment: `python -m benchmarks.fitting.luck`.
 
 It plays seeded games on several boards, and keeps the evidence on every guess. It then fits the
-network of `minesweeper_np/simulation/luck.py` so that the adjusted values vary as little as they
+network of `minesweeper_np/play/luck.py` so that the adjusted values vary as little as they
 can, and writes it beside that module. Any weights leave the mean alone, so a poor fit costs only
 precision. One game in five is kept out of the fit, and the gains that are printed are on those.
 Four times the games and three times the steps gain next to nothing.

@@ -4,7 +4,6 @@ import argparse
 import re
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minesweeper_np.cli import options, run_options
@@ -130,10 +129,8 @@ def _check(args: argparse.Namespace) -> None:
         raise MinesweeperError("--moves, --strategy, --draw and --all are for one game at a time")
     if args.draw is not None:
         check_picture_path(args.draw)
-    if args.output is not None:
-        output = Path(args.output)
-        if output.suffix.lower() not in (".csv", ".json"):
-            raise MinesweeperError(f"-o must end in .csv or .json, got {quote(args.output)}")
+    if args.output is not None and not args.output.lower().endswith((".csv", ".json")):
+        raise MinesweeperError(f"-o must end in .csv or .json, got {quote(args.output)}")
 
 
 def _table(rows: list[dict[str, Any]]) -> str:
