@@ -40,7 +40,8 @@ def plain_grade(view, mines, move, density):
 @pytest.mark.parametrize("has_total", [True, False])
 def test_grades_agree_with_the_layouts_that_fit(has_total):
     views, totals, moves = positions(300)
-    grades = ms.grade(views, totals if has_total else None, moves, density=0.2)
+    mines, options = (totals, {}) if has_total else (None, {"density": 0.2})
+    grades = ms.grade(views, mines, moves, **options)
     each = zip(views, totals if has_total else [None] * 300, moves, strict=True)
     expected = np.transpose([plain_grade(*position, 0.2) for position in each])
     np.testing.assert_allclose([grades.verdict, grades.risk, grades.least_risk], expected)
