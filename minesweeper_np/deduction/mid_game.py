@@ -3,11 +3,10 @@
 Flags are the player's opinions, so they prove nothing. One that stands on a cell which is proved
 safe is lifted. The work is done on a copy, so an interruption leaves the game as it was.
 
-On a sparse board the cost follows the mines.
-Only a *rim* cell, a covered safe cell beside a revealed one, can be the next to open. A number
-with no rim cell beside it has only mines left, and says nothing about any other cell. So a round
-lays tiles only round the rim, deduces on those, and opens what that proves. The board's own flood
-then crosses the empty stretches.
+On a sparse board the cost follows the mines. Only a *rim* cell, a covered safe cell beside a
+revealed one, can be the next to open. A number with no rim cell beside it has only mines left, and
+says nothing about any other cell. So a round lays tiles only round the rim, deduces on those, and
+opens what that proves. The board's own flood then crosses the empty stretches.
 
 A round looks only near what the one before opened. When that finds nothing, a round on the whole
 rim follows, and that one also brings in the total of mines.

@@ -3,10 +3,10 @@
 They are kept as a list for the frontier cells and one figure for each interior, so the safest cell
 is found with no pass over the cells of a board. A full `Analysis` is written only on request.
 
-An excerpt is the part of a large board that bears on a guess, read in the same way.
-Late in a game, that is a few pockets of undecided cells. Early on it is the ground round the first
-clicks, and most tiles are still wholly undecided. Such tiles look alike to every rule if they lie
-alike to the edges of the board. A tie goes to the first cell, so the first of each kind will do.
+An excerpt is the part of a large board that bears on a guess, read in the same way. Late in a game,
+that is a few pockets of undecided cells. Early on it is the ground round the first clicks, and most
+tiles are still wholly undecided. Such tiles look alike to every rule if they lie alike to the edges
+of the board. A tie goes to the first cell, so the first of each kind will do.
 """
 
 from collections.abc import Iterator

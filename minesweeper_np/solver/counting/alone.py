@@ -4,8 +4,8 @@ A position from an expert game has about 20 frontier cells and 100 states, and t
 700 NumPy calls to get through them. Alone, it is solved several times as fast by plain loops.
 
 A position must get the same result, to the bit, alone and in a stack. So these loops follow
-`frontiers`, `sweep` and `totals` in every order that can change a rounding,
-and leave to them any position that is large, inconsistent or near a floor.
+`frontiers`, `sweep` and `totals` in every order that can change a rounding, and leave to them any
+position that is large, inconsistent or near a floor.
 """
 
 from collections import deque

@@ -4,10 +4,10 @@ Frontiers are independent but for the total of mines. They are the connected com
 sparse graph of cells and numbers. Each is put in breadth-first order from one of its ends, so that
 a sweep along it has few numbers half-counted at any time.
 
-Breadth-first search walks all the branches of a frontier abreast, and their states multiply. Here
-the half-counted number that adds the fewest others is always finished next, so a branch tends to
-close before another opens. That takes a step in Python for each number, which only a frontier too
-wide for one word repays: about one in a thousand in expert games.
+Breadth-first search walks all the branches of a frontier abreast, and their states multiply. In
+`narrower_order`, the half-counted number that adds the fewest others is always finished next, so a
+branch tends to close before another opens. That takes a step in Python for each number, which only
+a frontier too wide for one word repays: about one in a thousand in expert games.
 """
 
 from typing import NamedTuple

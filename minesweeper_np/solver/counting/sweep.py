@@ -1,9 +1,9 @@
 """Counting the solutions of many frontiers at once. Each step takes one cell of each.
 
 A state stands for all the partial solutions that agree on the mines used and on what each
-half-counted number still misses. A step branches every state on safe or mine, drops
-the branches that break a number, and merges equal keys. Each branch adds a constant to the keys of
-a frontier, so both halves stay sorted and the sort is a single merge.
+half-counted number still misses. A step branches every state on safe or mine, drops the branches
+that break a number, and merges equal keys. Each branch adds a constant to the keys of a frontier,
+so both halves stay sorted and the sort is a single merge.
 
 The layers of states are kept. Walking them backwards gives each cell's share of the solutions.
 
@@ -30,11 +30,11 @@ from minesweeper_np.solver.counting.frontiers import (
 
 _BASE_STATES, _STATES_A_CELL = 2_000_000, 10
 _STATES_AT_ONCE = 8_000_000  # in all the positions that are solved together
-FRONTIER_BITS = 13
-FRONTIER_SHIFT = np.uint64(64 - FRONTIER_BITS)
+_FRONTIER_BITS = 13
+_FRONTIER_SHIFT = np.uint64(64 - _FRONTIER_BITS)
 _SLOTS_A_WORD = 16
 _SHORT_HEAD, _LONG_HEAD = 5, 11  # the slots' worth of bits that the frontier and the mines take
-_MOST_SHORT_CELLS = 2 ** (4 * _SHORT_HEAD - FRONTIER_BITS) - 1
+_MOST_SHORT_CELLS = 2 ** (4 * _SHORT_HEAD - _FRONTIER_BITS) - 1
 _EVERY_SLOT = 0x1111_1111_1111_1111
 # Up to here a count is below 2**400, and no weight divided by it underflows.
 _MOST_PLAIN_CELLS = 400
@@ -122,7 +122,7 @@ def _assign_slots(spans: NumberSpans, slots: int, swept: Bools) -> Ints:
     return rank[holder]
 
 
-def plan_moves(
+def _plan_moves(
     frontiers: Frontiers, spans: NumberSpans, words: int, counts_mines: Bools, swept: Bools
 ) -> Moves:
     """The tables of the `swept` frontiers, which fit `words`. The masks are over frontiers."""
@@ -223,7 +223,7 @@ def sweep_frontiers(
         planned = chosen | (kind == _USUAL_KIND)
         part, swept = frontiers.select(planned), chosen[planned]
         part_spans = spans if part is frontiers else number_spans(part)
-        moves = plan_moves(part, part_spans, int(kind) // 2, counts_mines[part.position], swept)
+        moves = _plan_moves(part, part_spans, int(kind) // 2, counts_mines[part.position], swept)
         arithmetic = _LOGS if kind % 2 else _PLAIN
         names, cells = planned.nonzero()[0], order[planned[frontiers.frontier]]
         for group in _longest_first(part.size, swept.nonzero()[0]):
@@ -236,8 +236,8 @@ def sweep_frontiers(
 def _longest_first(sizes: Ints, frontiers: Ints) -> Iterator[Ints]:
     """Groups of frontiers, in an order that puts the states which end first at the back."""
     order = frontiers[(-sizes[frontiers]).argsort(kind="stable")]
-    for low in range(0, len(order), 1 << FRONTIER_BITS):
-        yield order[low : low + (1 << FRONTIER_BITS)]
+    for low in range(0, len(order), 1 << _FRONTIER_BITS):
+        yield order[low : low + (1 << _FRONTIER_BITS)]
 
 
 def _forward(
@@ -248,7 +248,7 @@ def _forward(
     unfinished = (-sizes).searchsorted(-np.arange(1, sizes[0] + 1))  # after each step
     member = np.arange(len(group))
     keys = np.zeros((len(group), words), dtype=np.uint64)
-    keys[:, 0] = member.view(np.uint64) << FRONTIER_SHIFT
+    keys[:, 0] = member.view(np.uint64) << _FRONTIER_SHIFT
     counts = np.full(len(group), arithmetic.one)
     layers, end_keys, end_counts, ended = [], [], [], 0
     for step, (going, going_on) in enumerate(pairwise([len(group), *unfinished.tolist()])):
@@ -257,7 +257,7 @@ def _forward(
         branch, child, keys = _step(keys, cell, moves, budget.allow(position, member, words))
         inherited = counts.take(branch, mode="wrap")
         merged = fold(arithmetic.add, child, inherited, len(keys), arithmetic.zero)
-        member = (keys[:, 0] >> FRONTIER_SHIFT).view(np.int64)
+        member = (keys[:, 0] >> _FRONTIER_SHIFT).view(np.int64)
         cut = int(member.searchsorted(going_on)) if going_on < going else len(keys)
         layers.append(Layer(cell, counts, branch, child, slice(ended, ended + len(keys) - cut)))
         counts = merged
@@ -269,9 +269,9 @@ def _forward(
         if not cut:
             break
     heads = np.concatenate(end_keys)
-    mines = heads << np.uint64(FRONTIER_BITS) >> moves.mines_shift + np.uint64(FRONTIER_BITS)
+    mines = heads << np.uint64(_FRONTIER_BITS) >> moves.mines_shift + np.uint64(_FRONTIER_BITS)
     log_counts = arithmetic.to_log(np.concatenate(end_counts))
-    return layers, Endings(group[heads >> FRONTIER_SHIFT], mines.view(np.int64), log_counts)
+    return layers, Endings(group[heads >> _FRONTIER_SHIFT], mines.view(np.int64), log_counts)
 
 
 def _step(keys: Words, cell: Ints, moves: Moves, allowed: Bools | None) -> tuple[Ints, Ints, Words]:

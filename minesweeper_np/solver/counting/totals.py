@@ -2,16 +2,16 @@
 
 If the frontiers hold j mines, the rest lie in the interior, the undecided cells beside no number,
 in a binomial number of ways. So the layouts number the sum over j of that binomial times
-coefficient j of the product of the frontiers' polynomials.
+coefficient j of the product of the frontiers' polynomials, whose coefficient k weighs the ways to
+hold k mines.
 
 On a large board the peak of the product and the peak of the binomial can lie too far apart for a
 float. Coefficient k of each frontier is then multiplied by exp(tilt * k) and the binomial divided
 by as much, which changes no term of the sum and brings the peaks together.
 
-The polynomials of all the positions are multiplied at once, by a tree of pairs.
-Coefficient k of a polynomial weighs the ways to hold k mines. Each is scaled to a peak of 1, and
-a coefficient that is not 0 is never let below `FLOOR`. No product of two can then underflow, so
-0 always means impossible, at the price of an error near `FLOOR`.
+The polynomials of all the positions are multiplied at once, by a tree of pairs. Each is scaled to a
+peak of 1, and a coefficient that is not 0 is never let below `FLOOR`. No product of two can then
+underflow, so 0 always means impossible, at the price of an error near `FLOOR`.
 """
 
 from typing import NamedTuple
@@ -91,7 +91,7 @@ def weigh_totals(frontiers: Frontiers, endings: Endings, mines: Ints, interior: 
         tilt = is_large * _balancing_tilt(frontiers, endings, extra, spare, interior)
         tilted = tilted + tilt[frontiers.position[endings.frontier]] * extra
     peaks = fold(np.maximum, endings.frontier, tilted, count, 0)  # the first is a count, so >= 0
-    coefficients = floored_exp(tilted - peaks[endings.frontier])
+    coefficients = _floored_exp(tilted - peaks[endings.frontier])
 
     leaves, leaf = _empty_leaves(frontiers.position, most - fewest + 1, positions)
     in_tree = varies[endings.frontier].nonzero()[0]
@@ -134,7 +134,7 @@ def weigh_by_density(
 
     def over_peak(logs: Floats) -> tuple[Floats, Floats]:
         peaks = fold(np.maximum, endings.frontier, logs, count, -np.inf)
-        return floored_exp(logs - peaks[endings.frontier]), peaks
+        return _floored_exp(logs - peaks[endings.frontier]), peaks
 
     weights, _ = over_peak(endings.log_count + logit(density) * endings.mines)
     counts, log_peaks = over_peak(endings.log_count)
@@ -152,9 +152,9 @@ def weigh_by_density(
 
 
 def _log_chances(frontier: Ints, weights: Floats, count: int) -> Floats:
-    """The logs of `weights` scaled to a peak of 1 in each frontier, and floored."""
+    """The logs of `weights` scaled to a peak of 1 in each frontier, and _floored."""
     peaks = fold(np.maximum, frontier, weights, count, np.finfo(float).tiny)
-    return np.log(floored(weights / peaks[frontier]))
+    return np.log(_floored(weights / peaks[frontier]))
 
 
 def _empty_leaves(position: Ints, length: Ints, positions: int) -> tuple[Polynomials, Ints]:
@@ -190,7 +190,7 @@ def _interior_ways(
     peak = fold(np.maximum, position, logs, len(spare), 0)
     first = np.minimum(np.maximum(spare, 0), interior)  # the mines inside at the first that fits
     log_first = gammaln(interior + 1) - gammaln(first + 1) - gammaln(interior - first + 1)
-    return floored_exp(logs - peak[position]), log_first - tilt * (spare - first) + peak
+    return _floored_exp(logs - peak[position]), log_first - tilt * (spare - first) + peak
 
 
 def _balancing_tilt(
@@ -202,7 +202,7 @@ def _balancing_tilt(
     tilt = np.zeros(len(spare))
     for halving in range(1, _TILT_HALVINGS + 1):
         logs = endings.log_count + tilt[position] * extra
-        weights = floored_exp(logs - fold(np.maximum, frontier, logs, count, 0)[frontier])
+        weights = _floored_exp(logs - fold(np.maximum, frontier, logs, count, 0)[frontier])
         all_weight = np.maximum(sums(frontier, weights, count), 1)
         means = sums(frontier, weights * extra, count) / all_weight
         expected = sums(frontiers.position, means, len(spare)) + interior * expit(tilt)
@@ -210,13 +210,13 @@ def _balancing_tilt(
     return tilt
 
 
-def floored(values: Floats) -> Floats:
+def _floored(values: Floats) -> Floats:
     """`values`, with those between 0 and `FLOOR` raised to it."""
     raised: Floats = np.maximum(values, FLOOR * (values > 0))
     return raised
 
 
-def floored_exp(logs: Floats) -> Floats:
+def _floored_exp(logs: Floats) -> Floats:
     """`exp(logs)`, which is 0 only at minus infinity."""
     values: Floats = np.exp(np.maximum(logs, np.log(FLOOR))) * (logs > -np.inf)
     return values
@@ -235,7 +235,7 @@ def multiply_all(factors: Polynomials, positions: int) -> tuple[Polynomials, Flo
         position, length = factors.position[level.left], level.lengths[2]
         peaks = np.maximum.reduceat(products, level.starts[2])
         log_scale += sums(position, np.log(peaks), positions)
-        factors = Polynomials(position, length, floored(products / peaks.repeat(length)))
+        factors = Polynomials(position, length, _floored(products / peaks.repeat(length)))
     return factors, log_scale, levels
 
 
@@ -285,7 +285,7 @@ def outside_weights(levels: list[Level], weights: Floats) -> Floats:
             for own, other in ((left, right), (right, left)):
                 full = _convolve_long(weights[product], values[other][::-1])
                 below[own] = full[other.stop - other.start - 1 : product.stop - product.start]
-        weights = floored(below[:-1])
+        weights = _floored(below[:-1])
     return weights
 
 

@@ -4,9 +4,10 @@ Such a position has few frontiers, and most have a few dozen solutions. Once the
 `uint64` of mines each, any question about the position after a click is a weighted sum over a list.
 The lists of a whole stack grow together, by one number of each cluster a step.
 
-A group is a row of `Clusters.slots` with blanks in place of the clusters that it leaves out. Its
-cells lie end to end in one word. A joint solution's weight is the number of ways to put the other
-mines on the other clusters and the interior. Frontiers that are not listed hold their mean mines.
+A group of clusters is a row of `Clusters.slots` with blanks in place of the clusters that it leaves
+out. Its cells lie end to end in one word. A joint solution's weight is the number of ways to put
+the other mines on the other clusters and the interior. Frontiers that are not listed hold their
+mean mines.
 """
 
 import math

@@ -1,9 +1,9 @@
 """Endgames: positions with so few layouts that the best play can be found exactly.
 
-A set of layouts is a Python integer with a bit for each. A click splits the set by the number that
-the cell shows, and loses the layouts with a mine there. A cell that can show only one number is
-dead, and never needs a click. Safe cells are clicked at once, so only the sets that need a guess
-are nodes, and each is kept with the best bound on its wins that is known so far.
+In the search, a set of layouts is a Python integer with a bit for each. A click splits the set by
+the number that the cell shows, and loses the layouts with a mine there. A cell that can show only
+one number is dead, and never needs a click. Safe cells are clicked at once, so only the sets that
+need a guess are nodes, and each is kept with the best bound on its wins that is known so far.
 
 Two layouts are twins if every cell that is safe in both shows the same number in both: no play wins
 both. The layouts are sorted into families of mutual twins, each a span of bits, and a set can win
@@ -34,7 +34,7 @@ MAX_CELLS = 4_000  # that are still in question
 MAX_STEPS = 30_000_000  # a step is one cell looked at in one set of layouts
 _HIGHEST_LIMIT = 6_000
 _MOST_LISTED = 200_000_000  # layouts times the cells of the board
-MAX_GUESSES = 300  # in one line of play; each is a level of recursion
+_MAX_GUESSES = 300  # in one line of play; each is a level of recursion
 _MINE = 9  # what a cell shows in place of a number
 
 # A cell: the layouts in which it is safe, those split by the number it shows, and its column.
@@ -106,7 +106,7 @@ def _families(twins: list[int]) -> tuple[list[int], int]:
 class EndgameSearch:
     """The game on `mined`, (layouts, cells), whose columns are flat `cells` of a board with `cols`.
 
-    The methods raise `TooComplex` past `max_steps` or `MAX_GUESSES`.
+    The methods raise `TooComplex` past `max_steps` or `_MAX_GUESSES`.
     """
 
     def __init__(self, cells: Ints, cols: int, mined: Bools, max_steps: int) -> None:
@@ -179,10 +179,10 @@ class EndgameSearch:
 
     def _solve(self, node: _Node, to_beat: int, depth: int) -> None:
         """Find the node's wins, or lower its bound to `to_beat` or less."""
-        if depth > MAX_GUESSES or self._steps > self._max_steps:
+        if depth > _MAX_GUESSES or self._steps > self._max_steps:
             raise TooComplex(
                 f"the search of the endgame needs over {self._max_steps:,} steps, "
-                f"or over {MAX_GUESSES} guesses in a row"
+                f"or over {_MAX_GUESSES} guesses in a row"
             )
         best, bar = 1, max(to_beat, 1)
         tried: list[int] = []

@@ -7,9 +7,9 @@ guess the layout counts in full. Cells outside a 50/50's cluster are taken as in
 
 A chain is a set of cells that has just two arrangements, each the opposite of the other and with as
 many mines. A cell outside it can tell them apart only if it touches more mines in one of them. If
-every such cell is a mine, the chain is a 50/50, and its layouts count half too.
-They count in full for a guess on the chain, and a safe guess on a cell that can
-tell rules them out, so both guesses gain on all others.
+every such cell is a mine, the chain is a 50/50, and its layouts count half too. They count in full
+for a guess on the chain, and a safe guess on a cell that can tell rules them out, so both guesses
+gain on all others.
 """
 
 from typing import NamedTuple

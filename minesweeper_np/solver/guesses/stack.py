@@ -1,9 +1,9 @@
 """Exactly solved positions that have no safe cell, in the form that the rules of a guess read.
 
-A *place* is an index into the list of the cells that the rules look at.
-On small boards the list is simply every cell of a stack, with a border round each position. On a
-large board it holds only the cells near those that matter, so that a guess costs no pass over the
-board. Both lists are in row-major order, so a tie goes to the same cell in either.
+A *place* is an index into the list of the cells that the rules look at. On small boards the list is
+simply every cell of a stack, with a border round each position. On a large board it holds only the
+cells near those that matter, so that a guess costs no pass over the board. Both lists are in
+row-major order, so a tie goes to the same cell in either.
 """
 
 from collections.abc import Callable

@@ -4,9 +4,10 @@ NumPy applies the single-number rules to a whole stack, and notes the round that
 Nothing else is read ahead: a number is looked at only when the search or the proof reaches it.
 Cells are places in the solver's flat, bordered array.
 
-Cells that lie beside the same clues are alike, so only the count of mines in each such group
-matters. The groups are filled in turn. A state is an integer with a field for what each clue still
-misses, and it carries the set of mine counts that can reach it, as the bits of another integer.
+When clues are read together, cells that lie beside the same clues are alike, so only the count of
+mines in each such group matters. The groups are filled in turn. A state is an integer with a field
+for what each clue still misses, and it carries the set of mine counts that can reach it, as the
+bits of another integer.
 
 This is the exact solver's sweep in small. A proof asks many tiny questions that each depend on the
 last answer, so it cannot spread NumPy's cost per call over a stack.

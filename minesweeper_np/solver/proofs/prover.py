@@ -1,4 +1,4 @@
-"""One proof in one position: search until the cell is decided, then trace, prune and word it.
+"""One proof in one position: search until the cell is decided, then trace, _prune and word it.
 
 The steps are first gathered backward from the cell, each bringing in those that decided the cells
 beside its numbers. Then, from the last to the first, a step is dropped if the cell still follows
@@ -27,7 +27,7 @@ from minesweeper_np.solver.proofs.clues import (
 from minesweeper_np.solver.proofs.search import EXHAUSTIVE, StepSearch
 from minesweeper_np.solver.proofs.steps import Proof, Wording
 
-MAX_WORK = 500_000  # for the search, and again for pruning; a unit is about one state or one cell
+_MAX_WORK = 500_000  # for the search, and again for pruning; a unit is about one state or one cell
 _RIVALS = 4  # equally easy safe cells whose chains are compared
 
 # The masks of the cells that are (safe, mines) in every layout, or None if they are unknown.
@@ -70,7 +70,7 @@ class Prover:
     def _with_shortest_chain(self, cells: list[int]) -> int:
         lengths = {}
         for cell in cells:
-            lengths[cell] = len(gather(self.known, cell))
+            lengths[cell] = len(_gather(self.known, cell))
             if lengths[cell] <= self.known.time[cell]:  # one step per round cannot be beaten
                 return cell
         return min(lengths, key=lengths.__getitem__)
@@ -87,7 +87,7 @@ class Prover:
             if focus not in provable:
                 return False
         try:
-            search = StepSearch(known, focus, provable, Work(MAX_WORK))
+            search = StepSearch(known, focus, provable, Work(_MAX_WORK))
             while decided := search.advance():
                 if any(map(self._ends_search, decided)):
                     break
@@ -116,9 +116,9 @@ class Prover:
         assert self.goal is not None
         if not self.known.time[self.goal]:
             return []
-        chain = gather(self.known, self.goal)
+        chain = _gather(self.known, self.goal)
         if self.minimal:
-            chain, self.minimal = prune(self.known, chain, self.goal, Work(MAX_WORK))
+            chain, self.minimal = _prune(self.known, chain, self.goal, Work(_MAX_WORK))
         return chain
 
     def difficulty(self) -> int:
@@ -134,7 +134,7 @@ class Prover:
         known, chain = self.known, self.chain()
         assert self.goal is not None
         is_used, steps = _later_uses(chain, self.goal), []
-        for index, (link, clues, rest) in enumerate(replay(known, chain)):
+        for index, (link, clues, rest) in enumerate(_replayed(known, chain)):
             cells = sorted(link.decides)
             numbers = link.reason[: len(clues)]
             # Steps that argue cell by cell name only the cells that the proof goes on to use.
@@ -156,7 +156,7 @@ def _later_uses(chain: list[Link], goal: int) -> Callable[[int, int], bool]:
     return lambda cell, index: cell == goal or index < max(last_use.get(cell, 0), last_total)
 
 
-def gather(known: Findings, goal: int) -> list[Link]:
+def _gather(known: Findings, goal: int) -> list[Link]:
     """The steps that led to `goal`, in their order. Some may be spare."""
     time, links = known.time, dict[tuple[int, Reason], Link]()
     wanted, seen, single_times = [goal], {goal}, dict[int, int]()
@@ -203,13 +203,13 @@ def _claim_cells(known: Findings, chain: list[Link]) -> None:
         decided |= link.decides
 
 
-def reduced(known: Findings, clue: Clue, is_known: Callable[[int], bool]) -> Clue:
+def _reduced(known: Findings, clue: Clue, is_known: Callable[[int], bool]) -> Clue:
     """What is left of `clue` once the cells that are known have been taken out."""
     gone = list(filter(is_known, clue.cells))
     return Clue(clue.cells.difference(gone), clue.missing - sum(map(known.is_mine, gone)))
 
 
-def prune(known: Findings, chain: list[Link], goal: int, work: Work) -> tuple[list[Link], bool]:
+def _prune(known: Findings, chain: list[Link], goal: int, work: Work) -> tuple[list[Link], bool]:
     """`chain` without its spare steps, and whether the budget let every step be tested."""
     step_of = {cell: index for index, link in enumerate(chain) for cell in link.decides}
     try:
@@ -247,7 +247,7 @@ def _without(
             TOTAL not in link.reason and all(lost.isdisjoint(c.cells) for c in link.first_clues)
         ):
             continue
-        clues = [reduced(known, clue, is_known) for clue in link.first_clues]
+        clues = [_reduced(known, clue, is_known) for clue in link.first_clues]
         rest = None
         if TOTAL in link.reason:
             work.spend(len(step_of) / _SKIPS_PER_UNIT)
@@ -267,10 +267,10 @@ def _rest_after(known: Findings, decided: list[int] | set[int]) -> Rest:
     return Rest(cells - len(decided), mines - sum(map(known.is_mine, decided)))
 
 
-def replay(known: Findings, chain: list[Link]) -> Iterator[tuple[Link, list[Clue], Rest | None]]:
+def _replayed(known: Findings, chain: list[Link]) -> Iterator[tuple[Link, list[Clue], Rest | None]]:
     """Each step with what its numbers, and the total if it is used, say at that point."""
     decided: set[int] = set()
     for link in chain:
-        clues = [reduced(known, clue, decided.__contains__) for clue in link.first_clues]
+        clues = [_reduced(known, clue, decided.__contains__) for clue in link.first_clues]
         yield link, clues, _rest_after(known, decided) if TOTAL in link.reason else None
         decided |= link.decides
