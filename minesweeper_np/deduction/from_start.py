@@ -58,7 +58,7 @@ def deduce(
     level, max_states, progress = checked_options(level, max_states, progress)
     views = np.empty(stack.shape, dtype=np.uint8)
     (opened, flagged), (cleared, exact) = np.empty((2, count), np.int64), np.empty((2, count), bool)
-    with progress_bar(stack.size, "cells", progress) as show:
+    with progress_bar(stack.size, "cells decided", progress) as show:
         for part in bands(count, rows * cols, _CELLS_AT_ONCE):
             deducer, is_lost = Deducer.of(stack[part]), stack[part, row, col]
             deducer.max_states = max_states

@@ -35,7 +35,7 @@ def deduced_board(
 ) -> tuple[Storage, bool]:
     """A copy of `board` with every certainly safe cell open, and whether all was within budget."""
     board = board.copy()
-    with progress_bar(board.shape[0] * board.shape[1], "cells", progress) as show:
+    with progress_bar(board.shape[0] * board.shape[1], "cells decided", progress) as show:
         if isinstance(board, SparseBoard):
             return board, _deduce_sparse(board, level, max_states, show)
         return board, _deduce_dense(board, level, max_states, show if progress else None)
