@@ -53,11 +53,12 @@ def _pick_cells(marks: Bools, cells: int, keys: Words, goals: Ints, missing: Int
         fewest = int(missing[0]) if len(keys) == 1 else 0
     boards, drawn = np.arange(len(keys)), np.full(len(keys), shared)
     while len(busy := missing.nonzero()[0]):
-        boards, missing, drawn = boards[busy], missing[busy], drawn[busy] + missing[busy]
+        boards, missing = boards.take(busy), missing.take(busy)
+        drawn, owners = drawn.take(busy) + missing, boards.repeat(missing)
         counters = (drawn - missing.cumsum()).repeat(missing)
         counters += np.arange(len(counters))
-        places = _draw_cells(keys[boards].repeat(missing), counters.view(np.uint64), cells)
-        places += (boards * marks.shape[1]).repeat(missing)
+        places = _draw_cells(keys.take(owners), counters.view(np.uint64), cells)
+        places += owners * marks.shape[1]
         marks.reshape(-1)[places] = True
         is_most = 3 * len(boards) > len(keys)  # counting all is then quicker than taking these
         counts = count_cells(marks)[boards] if is_most else count_cells(marks.take(boards, axis=0))

@@ -125,12 +125,10 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
         self.autoreset_mode = _as_autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         self.single_observation_space = settings.observation_space()
-        self.single_action_space = spaces.Discrete(settings.deal.cells)
+        self.single_action_space = spaces.Discrete(deal.cells)
         self.observation_space = batch_space(self.single_observation_space, size)
         self.action_space = batch_space(self.single_action_space, size)
-        self._no_cells_and_all = np.repeat(
-            [[False], [True]], settings.deal.cells, axis=1
-        )  # two masks
+        self._no_cells_and_all = np.repeat([[False], [True]], deal.cells, axis=1)  # two masks
         self._was_reset = False
         self._steps = np.zeros(size, dtype=np.int64)
         self._ended = np.zeros(size, dtype=bool)
@@ -173,12 +171,10 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
     def step(self, actions: Any) -> tuple[Bytes, Floats, Bools, Bools, Info]:
         """Reveal one cell per board. A board whose episode has ended ignores its action."""
         batch, settings, idle = self.batch, self._settings, self._ended
-        cells = as_moves(actions, "actions", self.num_envs, 0, settings.deal.cells - 1)
+        deal = settings.deal
+        cells = as_moves(actions, "actions", self.num_envs, 0, deal.cells - 1)
         opened = batch.reveal(np.where(idle, PASS, cells) if idle.any() else cells)
-        status, mines = (
-            batch.status,
-            settings.deal.mines if settings.layouts is None else batch.mines,
-        )
+        status, mines = batch.status, batch.mines if deal.is_given else deal.mines
         rewards = settings.reward(opened, status == WON, status == LOST, mines)
         rewards[idle] = 0
         terminated = status >= WON
@@ -266,9 +262,7 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
         """The last observation and info of the boards that are about to restart."""
         views, status = self._batch.view(ended), self._batch.status
         observations = np.empty(self.num_envs, dtype=object)  # filled with None
-        observations[ended] = np.fromiter(
-            self._settings.observe(views), dtype=object, count=len(views)
-        )
+        observations[ended] = np.fromiter(self._settings.observe(views), object, len(views))
         is_over = self._ended & (status >= WON)
         masks = self._no_cells_and_all.take(is_over.view(np.uint8), axis=0)
         if len(cut_off := (~is_over[ended]).nonzero()[0]):

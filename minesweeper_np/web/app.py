@@ -71,9 +71,8 @@ class _Api:
         sight, board, replaces = _Sight(fields), fields.get("board"), fields.get("replaces")
         if not isinstance(replaces, str | None):
             raise MinesweeperError(f"replaces must be the id of a game, got {quote(replaces)}")
-        hosted = HostedGame(
-            self._setup if board is None else self._setup.with_board(board), self._clock
-        )
+        setup = self._setup if board is None else self._setup.with_board(board)
+        hosted = HostedGame(setup, self._clock)
         self._store.add(hosted, replaces)
         response = await sight.after(hosted, lambda: None)
         response.status_code = HTTPStatus.CREATED

@@ -35,9 +35,9 @@ def test_text_on_stdout_and_a_drawn_seed_on_stderr(capsys):
 @pytest.mark.parametrize("ending", ["txt", "csv", "tsv", "json", "npy"])
 def test_formats_of_many_layouts(ending, capsys):
     """These are more than one block holds."""
-    assert generate(f"--rows 400 --cols 600 --mines 9 --seed 1 --count 5 -o out.{ending}") == 0
+    assert generate(f"--rows 400 --cols 600 --mines 9 --seed 1 --count 9 -o out.{ending}") == 0
     assert capsys.readouterr() == ("", "")
-    assert np.array_equal(ms.read_layouts(f"out.{ending}"), ms.generate(5, (400, 600), 9, seed=1))
+    assert np.array_equal(ms.read_layouts(f"out.{ending}"), ms.generate(9, (400, 600), 9, seed=1))
 
 
 @pytest.mark.parametrize("format", ["npz", "coordinates", "mbf", "link", "tatham"])

@@ -162,6 +162,12 @@ def test_floods_from_tile_to_tile_are_exact_on_any_mask(shape, share, clicks):
     assert_floods_round_flags(flagged, tuple(rng.integers(0, shape, (clicks, 2)).T))
 
 
+def test_a_long_corridor_between_the_rows_of_the_lattice():
+    flagged = np.zeros((400, 400), dtype=bool)
+    flagged[[99, 101], 10:390] = flagged[100, 389] = True
+    assert_floods_round_flags(flagged, ([200], [200]))
+
+
 @pytest.mark.parametrize("shape", [(1200, 1200), (1, 200_000), (150_000, 3), (495, 1300)])
 def test_a_tile_holds_a_region_in_every_quad(shape):
     flagged = np.ones(shape, dtype=bool)

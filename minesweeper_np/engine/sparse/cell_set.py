@@ -20,12 +20,12 @@ from minesweeper_np.core.spans import Spans
 from minesweeper_np.core.stencils import box_sum
 from minesweeper_np.core.windows import Window, blocks, grown, shape_of, within
 
-LEVEL_RATIO = 16
-SMALLEST_LEVEL = 1024  # merging this many edges costs less than searching one more level
-MOST_SINGLES = 1024
+_LEVEL_RATIO = 16
+_SMALLEST_LEVEL = 1024  # merging this many edges costs less than searching one more level
+_MOST_SINGLES = 1024
 
-CELLS_AT_ONCE = 1 << 18  # a larger window is drawn in blocks
-ITEMS_A_SEARCH = 8  # as many cells or edges are sifted in the time that one row is searched
+_CELLS_AT_ONCE = 1 << 18  # a larger window is drawn in blocks
+_ITEMS_A_SEARCH = 8  # as many cells or edges are sifted in the time that one row is searched
 
 
 class CellSet:
@@ -51,13 +51,13 @@ class CellSet:
     def toggle_cell(self, cell: int) -> None:
         """Add `cell`, or take it out if it is in."""
         self._singles ^= {cell}
-        if len(self._singles) > MOST_SINGLES:
+        if len(self._singles) > _MOST_SINGLES:
             self.levels()
 
     def toggle(self, cells: Spans) -> None:
         """Add those of `cells` that are out, and take out those that are in."""
         levels = self._levels.copy()
-        while levels and len(levels[-1]) < max(LEVEL_RATIO * len(cells), SMALLEST_LEVEL):
+        while levels and len(levels[-1]) < max(_LEVEL_RATIO * len(cells), _SMALLEST_LEVEL):
             cells = spans.toggled(levels.pop(), cells)
         self._levels = [*levels, cells] if len(cells) else levels
 
@@ -102,7 +102,7 @@ def mine_mask(mines: Ints, window: Window, width: int) -> Bools:
     first, end = _ends(window, width)
     low, high = mines.searchsorted((first, end)).tolist()
     near = mines[low:high]
-    if len(near) > ITEMS_A_SEARCH * len(mask):
+    if len(near) > _ITEMS_A_SEARCH * len(mask):
         near = spans.cells_inside(near, *_row_stretches(window, width))
     if len(near):
         rows, cols = rows_and_cols(near - first, width)
@@ -123,7 +123,7 @@ def _window_edges(edges: Spans, window: Window, width: int) -> Ints:
     first, end = _ends(window, width)
     low, high = edges.searchsorted((first + 1, end)).tolist()
     near = edges[low & -2 : (high + 1) & -2]
-    if len(near) > ITEMS_A_SEARCH * height:
+    if len(near) > _ITEMS_A_SEARCH * height:
         near = spans.meeting(near, *_row_stretches(window, width))
     if not len(near):
         return near
@@ -151,7 +151,7 @@ def mask_of(levels: list[Spans], window: Window, width: int) -> Bools | bool:
 def in_blocks(draw: Callable[[Window], Bytes], window: Window) -> Bytes:
     """`draw(window)`, called only on windows that are neither large nor empty."""
     height, breadth = shape_of(window)
-    if 0 < height * breadth <= CELLS_AT_ONCE:
+    if 0 < height * breadth <= _CELLS_AT_ONCE:
         return draw(window)
     picture = np.empty((height, breadth), dtype=np.uint8)
     top, left = window[0].start, window[1].start

@@ -27,21 +27,20 @@ from minesweeper_np.core.windows import Window, around, grown, within
 from minesweeper_np.engine.sparse import cell_set
 from minesweeper_np.engine.sparse.cell_set import CellSet
 
-FEWEST_MINES = 2000  # fewer are labelled in less time than it takes to sift them
-MINES_AT_ONCE = 1 << 15
+_FEWEST_MINES = 2000  # fewer are labelled in less time than it takes to sift them
+_MINES_AT_ONCE = 1 << 15
 
 _REACH = 3  # a mine this near to another puts a number on its ring
 _BAND_BITS = 3
 _BAND = 1 << _BAND_BITS
 
-_SMALL_RADIUS = 20
-
-FIRST_RADIUS = 8
-FEW_OBSTACLES = 256  # labelling this many costs about as much as labelling none
+_SMALL_RADIUS = 20  # of the dense window
+_FIRST_RADIUS = 8
+_FEW_OBSTACLES = 256  # labelling this many costs about as much as labelling none
 
 # The most of the board's obstacles that a try with boxes may take. The first settles most seeds.
-FIRST_SHARE = 1 / 2
-LATER_SHARE = 1 / 16
+_FIRST_SHARE = 1 / 2
+_LATER_SHARE = 1 / 16
 
 _MARGIN = 2  # the flood's neighbours must be known, and the mines next to those
 
@@ -90,7 +89,7 @@ def _mostly_crowded(mines: Ints) -> bool:
 def _overlapping_blocks(mines: Ints, shape: Shape) -> list[Ints]:
     """Blocks of whole rows that fit the cache. Any two mines within reach share one."""
     height, width = shape
-    tops = sorted_distinct(mines[::MINES_AT_ONCE] // width // _BAND * _BAND)
+    tops = sorted_distinct(mines[::_MINES_AT_ONCE] // width // _BAND * _BAND)
     bottoms = np.append(tops[1:] + _REACH, height)
     lows, highs = mines.searchsorted(tops * width), mines.searchsorted(bottoms * width)
     return [mines[low:high] for low, high in zip(lows, highs, strict=True)]
@@ -98,7 +97,7 @@ def _overlapping_blocks(mines: Ints, shape: Shape) -> list[Ints]:
 
 def without_lone_mines(mines: Ints, barred: Spans, shape: Shape) -> Ints:
     """Sorted flat mines that give the same floods as `mines`, round the `barred` cells."""
-    if len(mines) < max(FEWEST_MINES, len(barred)) or _mostly_crowded(mines):
+    if len(mines) < max(_FEWEST_MINES, len(barred)) or _mostly_crowded(mines):
         return mines
     height, width = shape
     kept = []
@@ -209,14 +208,14 @@ def _floods(
     shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints
 ) -> Iterator[Spans]:
     """The cells opened at each try. They must be in `revealed` before the next."""
-    radius = FIRST_RADIUS * (8 if len(seeds) == 1 else 1)  # one seed has outgrown `_small_flood`
+    radius = _FIRST_RADIUS * (8 if len(seeds) == 1 else 1)  # one seed has outgrown `_small_flood`
     while radius < max(shape):
         obstacles = [mines, *revealed.levels(), *flags.levels()]
         total = sum(map(len, obstacles))
-        share = FIRST_SHARE if radius == FIRST_RADIUS else LATER_SHARE
-        budget = max(share * total, FEW_OBSTACLES)
+        share = _FIRST_SHARE if radius == _FIRST_RADIUS else _LATER_SHARE
+        budget = max(share * total, _FEW_OBSTACLES)
         full_width, cost = _plan_boxes(seeds, radius + _MARGIN, obstacles, shape)
-        if total <= FEW_OBSTACLES or cost > budget:
+        if total <= _FEW_OBSTACLES or cost > budget:
             break
         known = _boxes(seeds, radius + _MARGIN, full_width, shape)
         near = spans.cells_inside(mines, known[::2], known[1::2])
@@ -227,7 +226,7 @@ def _floods(
         yield cells
         if not len(seeds):
             return
-        radius *= 4 if len(near) + len(barred) > FEW_OBSTACLES else 16
+        radius *= 4 if len(near) + len(barred) > _FEW_OBSTACLES else 16
     yield _spread(shape, mines, spans.union(revealed.whole(), flags.whole()), seeds)[0]
 
 
