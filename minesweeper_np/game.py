@@ -6,13 +6,16 @@ Each of those is imported when it is first used, so a program that only plays st
 import os
 import time
 import warnings
-from typing import BinaryIO, Self
+from collections.abc import Mapping
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 
+from minesweeper_np.core.arrays import Array
 from minesweeper_np.core.codes import Status
 from minesweeper_np.core.errors import MissingExtra
 from minesweeper_np.engine.game import BareGame, Clock
+from minesweeper_np.engine.state import decode_state, encode_state
 from minesweeper_np.engine.storage import random_board
 
 
@@ -48,6 +51,21 @@ class Game(BareGame):
             message = "part of the board is too tangled to solve, so more cells may be safe"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
         return opened
+
+    def to_state(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """The whole game as JSON values and arrays, which is what `save` writes."""
+        return encode_state(self)
+
+    @classmethod
+    def from_state(
+        cls,
+        header: Mapping[str, Any],
+        arrays: Mapping[str, Array],
+        *,
+        clock: Clock = time.monotonic,
+    ) -> Self:
+        """Rebuild a game from the two values that `to_state` gave."""
+        return decode_state(cls, header, arrays, clock)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the game to one file. If that fails, the old file stays whole."""

@@ -19,10 +19,7 @@ from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.streams import game_keys
 from minesweeper_np.engine.batch.games import game_indices
-from minesweeper_np.engine.placement import (
-    place_dense,
-    place_sparse,
-)
+from minesweeper_np.engine.placement import place_dense, place_sparse
 
 METHODS = ("uniform", "repair")  # of making no-guess boards
 MAX_REPAIRED_CELLS = 10**8
@@ -79,34 +76,17 @@ class Series:
     method: str
 
     @classmethod
-    def checked(
-        cls,
-        count: object,
-        shape: object,
-        mines: object,
-        *,
-        seed: object,
-        index: object,
-        first_click: object,
-        start: object,
-        no_guess: object = False,
-        method: object = "uniform",
-    ) -> Self:
-        """The arguments of `generate`, with a fresh seed and the usual start filled in."""
+    def of(cls, deal: Deal, count: object, start: object, no_guess: object, method: object) -> Self:
+        """Check the arguments of `generate` that are no part of the deal."""
         count, no_guess = as_int(count, "count", 0, MAX_SEED), as_switch(no_guess, "no_guess")
-        deal = Deal.random(shape, mines, seed=seed, index=index, first_click=first_click)
         if max(deal.shape) > MAX_SPARSE_SIDE:
             check_dense_size(deal.shape)
         return cls(deal.starting_at(start), count, no_guess, as_method(method, no_guess, deal))
 
     def summary(self) -> dict[str, object]:
         """The arguments that make these layouts again."""
-        return {
-            "count": self.count,
-            **asdict(self.deal),
-            "no_guess": self.no_guess,
-            "method": self.method,
-        }
+        fields = asdict(self)
+        return {"count": self.count, **fields.pop("deal"), **fields}
 
     def first_mines(self) -> Ints:
         """The first layout as sorted flat cells, up to the sparse limits. Ignores `no_guess`."""
@@ -162,14 +142,5 @@ def generate(
     >>> layouts.shape, int(layouts.sum()), bool(layouts[:, 0, 0].any())
     ((100, 9, 9), 1000, False)
     """
-    return Series.checked(
-        count,
-        shape,
-        mines,
-        seed=seed,
-        index=index,
-        first_click=first_click,
-        start=start,
-        no_guess=no_guess,
-        method=method,
-    ).stack()
+    deal = Deal.random(shape, mines, seed=seed, index=index, first_click=first_click)
+    return Series.of(deal, count, start, no_guess, method).stack()

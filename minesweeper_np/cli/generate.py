@@ -18,6 +18,7 @@ from minesweeper_np.cli.sources import standard_output
 from minesweeper_np.core.arrays import Bools
 from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import as_int, check_dense_size
+from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.progress import progress_bar
 from minesweeper_np.formats import write_layout
@@ -74,16 +75,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def chosen_series(args: argparse.Namespace, count: int) -> Series:
     """The layouts that the options ask for: `count` of them, unless they say."""
-    return Series.checked(
-        count if args.count is None else as_int(args.count, "--count", 1),
-        *options.chosen_board(args),
-        seed=args.seed,
-        index=args.index,
-        first_click=args.first_click,
-        start=args.start,
-        no_guess=args.no_guess,
-        method=args.method,
-    )
+    count = count if args.count is None else as_int(args.count, "--count", 1)
+    shape, mines = options.chosen_board(args)
+    deal = Deal.random(shape, mines, seed=args.seed, index=args.index, first_click=args.first_click)
+    return Series.of(deal, count, args.start, args.no_guess, args.method)
 
 
 def blocks_with_progress(series: Series, *, shown: bool = True) -> Iterator[Bools]:

@@ -70,6 +70,19 @@ def within(inner: Window, outer: Window) -> Window:
     return slice(rows.start - top, rows.stop - top), slice(cols.start - left, cols.stop - left)
 
 
+def inner_edges(window: Window, shape: Shape) -> Iterator[tuple[slice | int, slice | int]]:
+    """Indices of the window's edges that are not edges of the board."""
+    rows, cols = window
+    if rows.start > 0:
+        yield 0, slice(None)
+    if rows.stop < shape[0]:
+        yield -1, slice(None)
+    if cols.start > 0:
+        yield slice(None), 0
+    if cols.stop < shape[1]:
+        yield slice(None), -1
+
+
 def blocks(shape: Shape) -> Iterator[Window]:
     """Windows of cache size that cover a board. Their left edges are multiples of 64."""
     width = min(shape[1], _BLOCK_CELLS // min(shape[0], 16) // 64 * 64) if all(shape) else 1

@@ -2,13 +2,13 @@
 
 import copy
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bytes, Ints
+from minesweeper_np.core.arrays import Bytes, Ints
 from minesweeper_np.core.checks import (
     as_cell,
     as_ints,
@@ -25,7 +25,6 @@ from minesweeper_np.core.views import check_views, chord_cells
 from minesweeper_np.core.windows import Window, as_span, shape_of
 from minesweeper_np.engine.letters import as_letters, split_letters
 from minesweeper_np.engine.sparse.board import SparseBoard
-from minesweeper_np.engine.state import State, decode_state, encode_state
 from minesweeper_np.engine.storage import Storage, as_storage, given_board, random_board
 
 Clock = Callable[[], float]
@@ -314,8 +313,6 @@ class BareGame:
             f"{self._status.name}, {self._opened} opened>"
         )
 
-    # Copies
-
     def copy(self) -> Self:
         """An independent game in the same state."""
         twin = type(self).__new__(type(self))
@@ -325,29 +322,6 @@ class BareGame:
         return twin
 
     __copy__ = copy
-
-    def to_state(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        """The whole game as JSON values and arrays, which is what `save` writes."""
-        early_flags = np.array(sorted(self._early_flags), np.int64)
-        timer, cells = (self.elapsed, self._timer.running), (early_flags, self._exploded.copy())
-        return encode_state(State(self._deal, self._storage, self._board, *timer, *cells))
-
-    @classmethod
-    def from_state(
-        cls,
-        header: Mapping[str, Any],
-        arrays: Mapping[str, Array],
-        *,
-        clock: Clock = time.monotonic,
-    ) -> Self:
-        """Rebuild a game from the two values that `to_state` gave."""
-        state, game = decode_state(header, arrays), cls.__new__(cls)
-        game._begin(state.deal, state.storage, state.board, clock)
-        game._timer = Timer(clock, state.seconds, state.running)
-        game._early_flags = set(state.early_flags.tolist())
-        game._opened, game._flags = state.tally()
-        game._judge(state.exploded)
-        return game
 
 
 def sparse_cells(game: BareGame) -> tuple[Ints, Spans]:

@@ -1,8 +1,7 @@
 """A game as JSON values and arrays, and back. Status and counters are derived, so not stored."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,46 +10,28 @@ from minesweeper_np.core.checks import as_choice, as_ints, quote
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.engine.dense.board import DenseBoard
+from minesweeper_np.engine.game import BareGame, Clock, Timer
 from minesweeper_np.engine.sparse.board import SparseBoard
-from minesweeper_np.engine.storage import Storage, as_storage
+from minesweeper_np.engine.storage import as_storage
 
+_ATTRIBUTES = ("mines", "storage", "seed", "index", "first_click")
 _OWN_ARRAYS = ("early_flags", "exploded")
 _MOST_SECONDS = 1e18
+_Game = TypeVar("_Game", bound=BareGame)
 
 
-@dataclass
-class State:
-    """All that a game is made of."""
-
-    deal: Deal
-    storage: str
-    board: Storage | None
-    seconds: float
-    running: bool
-    early_flags: Ints  # flat cells flagged before the mines were placed
-    exploded: Ints  # flat cells
-
-    def tally(self) -> tuple[int, int]:
-        """The cells opened, and the flags."""
-        return (0, len(self.early_flags)) if self.board is None else self.board.tally()
-
-
-def encode_state(state: State) -> tuple[dict[str, Any], dict[str, Array]]:
-    """The header and the arrays of `state`."""
-    deal = state.deal
+def encode_state(game: BareGame) -> tuple[dict[str, Any], dict[str, Array]]:
+    """The header and the arrays of `game`."""
     header = {
-        "shape": list(deal.shape),
-        "mines": deal.mines,
-        "storage": state.storage,
-        "seed": None if deal.is_given else deal.seed,
-        "index": deal.index,
-        "first_click": deal.first_click or "any",
-        "placed": state.board is not None,
-        "elapsed": float(state.seconds),
-        "running": state.running,
+        "shape": list(game.shape),
+        **{name: getattr(game, name) for name in _ATTRIBUTES},
+        "placed": game._board is not None,
+        "elapsed": float(game.elapsed),
+        "running": game._timer.running,
     }
-    arrays = {} if state.board is None else state.board.to_arrays()
-    return header, arrays | {"early_flags": state.early_flags, "exploded": state.exploded}
+    arrays = {} if game._board is None else game._board.to_arrays()
+    early_flags = np.array(sorted(game._early_flags), np.int64)
+    return header, arrays | {"early_flags": early_flags, "exploded": game._exploded.copy()}
 
 
 def decode_deal(header: Mapping[str, Any]) -> tuple[Deal, str]:
@@ -61,7 +42,9 @@ def decode_deal(header: Mapping[str, Any]) -> tuple[Deal, str]:
     return Deal(deal.shape, deal.mines) if rule["seed"] is None else deal, storage
 
 
-def decode_state(header: Mapping[str, Any], arrays: Mapping[str, Array]) -> State:
+def decode_state(
+    kind: type[_Game], header: Mapping[str, Any], arrays: Mapping[str, Array], clock: Clock
+) -> _Game:
     """The inverse of `encode_state`, which trusts nothing."""
     for name, value in (("header", header), ("arrays", arrays)):
         if not isinstance(value, Mapping):
@@ -87,10 +70,15 @@ def decode_state(header: Mapping[str, Any], arrays: Mapping[str, Array]) -> Stat
             "the game has no mines placed, but it has an exploded cell or no seed to place "
             "them from"
         )
-    state = State(deal, storage, board, float(seconds), running, early_flags, exploded)
-    if running and not state.tally()[0]:
+    game = kind.__new__(kind)
+    game._begin(deal, storage, board, clock)
+    game._timer = Timer(clock, float(seconds), running)
+    game._early_flags = set(early_flags.tolist())
+    game._opened, game._flags = (0, len(early_flags)) if board is None else board.tally()
+    if running and not game.opened:
         raise MinesweeperError("the timer runs, but no cell is open")
-    return state
+    game._judge(exploded)
+    return game
 
 
 def _field(header: Mapping[str, Any], name: str) -> Any:

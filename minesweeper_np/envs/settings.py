@@ -84,32 +84,32 @@ class EnvSettings:
 
     def __init__(
         self,
-        shape: object,
-        mines: object,
+        shape: Shape | None = None,
+        mines: int | None = None,
         *,
-        first_click: object,
-        start: object,
-        layouts: object,
-        shuffle: object,
-        no_guess: object,
-        method: object,
-        observation: object,
-        rewards: object,
-        max_steps: object,
-        render_mode: object,
+        first_click: str = "safe",
+        start: tuple[int, int] | bool | None = None,
+        layouts: Any = None,
+        shuffle: bool = False,
+        no_guess: bool = False,
+        method: str = "uniform",
+        observation: str = "view",
+        rewards: Mapping[str, float] | None = None,
+        max_steps: int | None = None,
+        render_mode: str | None = None,
     ) -> None:
         self.shuffle, self.no_guess = as_switch(shuffle, "shuffle"), as_switch(no_guess, "no_guess")
         self.layouts: Bools | None = None
-        start = self._as_start(start)
+        cell = self._as_start(start)
         if layouts is None:
             if self.shuffle:
                 raise MinesweeperError("shuffle=True draws from given layouts, and none were given")
-            self.deal = _random_deal(shape, mines, first_click, start)
+            self.deal = _random_deal(shape, mines, first_click, cell)
         elif self.no_guess:
             raise MinesweeperError("no_guess=True makes its own boards, so it takes no layouts")
         else:
             self.deal, stack = Deal.given(
-                layouts, shape, mines, first_click=first_click, start=start
+                layouts, shape, mines, first_click=first_click, start=cell
             )
             self.layouts = stack.copy()
         self.method = as_method(method, self.no_guess, self.deal)
@@ -118,6 +118,7 @@ class EnvSettings:
         self.max_steps = self.deal.cells if max_steps is None else as_int(max_steps, "max_steps", 1)
         if render_mode is not None:
             as_choice(render_mode, "render_mode", RENDER_MODES)
+        self.render_mode = render_mode
         check_dense_size(self.observation_shape)
 
     def _as_start(self, start: object) -> object:
@@ -245,9 +246,11 @@ class Seeded:
         self._np_random, self._np_random_seed = seeding.np_random(seed)
         return self._np_random
 
-    def _seed_if_none_is_given(self, was_reset: bool) -> int | None:
-        """The seed whose games an unseeded reset starts, or `None` if it goes on to the next."""
-        if self.np_random_seed == _SET_BY_HAND:
+    def _seed_of_reset(self, seed: object, was_reset: bool) -> int | None:
+        """The seed whose games a reset with `seed` starts, or `None` if it goes on to the next."""
+        if seed is not None:
+            self._seed_generator(as_seed(seed))
+        elif self.np_random_seed == _SET_BY_HAND:
             drawn = self.np_random.integers(MAX_SEED, dtype=np.uint64, endpoint=True)
             self._np_random_seed = int(drawn)
         elif was_reset:

@@ -1,13 +1,12 @@
 """One game as a Gymnasium environment: a thin layer over `Game`."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
 import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes
-from minesweeper_np.core.checks import as_int, as_seed
+from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.codes import COVERED, LOST, MAX_SEED, WON, Shape
 from minesweeper_np.envs.settings import (
     RENDER_FPS,
@@ -28,6 +27,8 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
     An action is the cell to reveal, `row * cols + col`. The observation is the view, (rows, cols)
     uint8, or its `one_hot` encoding under `observation="one_hot"`.
 
+    `first_click` is the rule of `Game`, and `render_mode` is "ansi" or "rgb_array".
+
     `start` is a cell that the environment clicks for the agent, and `True` picks the one that
     `simulate` would. `no_guess=True` deals boards that need no guess from there, made by the
     `method` of `generate`. `layouts` are played in place of random boards: in order, or at random
@@ -44,37 +45,9 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
 
-    def __init__(
-        self,
-        shape: Shape | None = None,
-        mines: int | None = None,
-        *,
-        first_click: str = "safe",
-        start: tuple[int, int] | bool | None = None,
-        layouts: Any = None,
-        shuffle: bool = False,
-        no_guess: bool = False,
-        method: str = "uniform",
-        observation: str = "view",
-        rewards: Mapping[str, float] | None = None,
-        max_steps: int | None = None,
-        render_mode: str | None = None,
-    ) -> None:
-        settings = self._settings = EnvSettings(
-            shape,
-            mines,
-            first_click=first_click,
-            start=start,
-            layouts=layouts,
-            shuffle=shuffle,
-            no_guess=no_guess,
-            method=method,
-            observation=observation,
-            rewards=rewards,
-            max_steps=max_steps,
-            render_mode=render_mode,
-        )
-        self.render_mode = render_mode
+    def __init__(self, shape: Shape | None = None, mines: int | None = None, **others: Any) -> None:
+        settings = self._settings = EnvSettings(shape, mines, **others)
+        self.render_mode = settings.render_mode
         self.observation_space = settings.observation_space()
         self.action_space = gymnasium.spaces.Discrete(settings.deal.cells)
         self._dealer = Dealer(settings, 1)
@@ -97,10 +70,7 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
         """
         index = as_named(options, "options", ("index",)).get("index")
         index = None if index is None else as_int(index, "index", 0, MAX_SEED)
-        if seed is None:
-            seed = self._seed_if_none_is_given(was_reset=self._game is not None)
-        else:
-            self._seed_generator(seed := as_seed(seed))
+        seed = self._seed_of_reset(seed, was_reset=self._game is not None)
         if index is None:
             index = (self._index + 1) & MAX_SEED if seed is None else 0
         self._seed = self._seed if seed is None else seed

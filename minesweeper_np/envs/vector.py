@@ -1,6 +1,5 @@
 """Many games as a Gymnasium vector environment: a thin layer over `Batch`."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,14 +8,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, Words
-from minesweeper_np.core.checks import (
-    as_array,
-    as_choice,
-    as_int,
-    as_seed,
-    check_dense_size,
-    quote,
-)
+from minesweeper_np.core.checks import as_array, as_choice, as_int, as_seed, check_dense_size, quote
 from minesweeper_np.core.codes import COVERED, LOST, WON, Shape
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.engine.batch.games import (
@@ -83,33 +75,11 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
         shape: Shape | None = None,
         mines: int | None = None,
         *,
-        first_click: str = "safe",
-        start: tuple[int, int] | bool | None = None,
-        layouts: Any = None,
-        shuffle: bool = False,
-        no_guess: bool = False,
-        method: str = "uniform",
-        observation: str = "view",
-        rewards: Mapping[str, float] | None = None,
-        max_steps: int | None = None,
-        render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,  # the name under which `make_vec` passes a limit
+        **others: Any,
     ) -> None:
-        settings = self._settings = EnvSettings(
-            shape,
-            mines,
-            first_click=first_click,
-            start=start,
-            layouts=layouts,
-            shuffle=shuffle,
-            no_guess=no_guess,
-            method=method,
-            observation=observation,
-            rewards=rewards,
-            max_steps=max_steps,
-            render_mode=render_mode,
-        )
+        settings = self._settings = EnvSettings(shape, mines, **others)
         if max_episode_steps is not None:
             limit = as_int(max_episode_steps, "max_episode_steps", 1)
             settings.max_steps = min(settings.max_steps, limit)
@@ -121,7 +91,7 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
             self._batch = Batch.from_layouts(np.zeros((size, *deal.shape), dtype=bool))
         else:
             self._batch = Batch(size, deal.shape, deal.mines, first_click=deal.first_click)
-        self.render_mode = render_mode
+        self.render_mode = settings.render_mode
         self.autoreset_mode = _as_autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         self.single_observation_space = settings.observation_space()
@@ -220,11 +190,7 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
                 self._np_random_seed = tuple(seeds.tolist())  # as in Gymnasium's own vectorizers
                 return seeds, indices, index_steps
             seed = None
-        if seed is None:
-            seed = self._seed_if_none_is_given(self._was_reset)
-        else:
-            self._seed_generator(seed := as_seed(seed))
-        if seed is not None:
+        if (seed := self._seed_of_reset(seed, self._was_reset)) is not None:
             seeds[:], indices[:], index_steps[:] = seed, np.arange(size), size
         return seeds, indices, index_steps
 

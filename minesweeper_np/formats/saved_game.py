@@ -15,14 +15,10 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Array
 from minesweeper_np.core.atomic import replacing
-from minesweeper_np.core.checks import (
-    as_choice,
-    as_int,
-    quote,
-)
+from minesweeper_np.core.checks import as_choice, as_int, quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.engine.game import BareGame, Clock
-from minesweeper_np.engine.state import decode_deal
+from minesweeper_np.engine.state import decode_deal, decode_state, encode_state
 
 VERSION = 1
 
@@ -55,7 +51,7 @@ def save_game(game: BareGame, path: str | os.PathLike[str]) -> None:
     """Write `game` to `path`. If that fails, the file that was there stays whole."""
     if not isinstance(path, str | os.PathLike):
         raise MinesweeperError(f"a game is saved to a path, got {quote(path)}")
-    state, arrays = game.to_state()
+    state, arrays = encode_state(game)
     stored = [_stored(name, array, game.storage == "dense") for name, array in arrays.items()]
     header = json.dumps({"game": state, "arrays": [entry for entry, _ in stored]}).encode()
     body = [header, *(data for _, data in stored)]
@@ -163,7 +159,7 @@ def _read_game(kind: type[_Game], file: BinaryIO, clock: Clock) -> _Game:
     try:
         state, entries = _parse_header(header)
         arrays = _parse_arrays(entries, data, _room_to_inflate(state))
-        return kind.from_state(state, arrays, clock=clock)
+        return decode_state(kind, state, arrays, clock)
     except MinesweeperError as error:
         raise FormatError(f"the saved game cannot be loaded: {error}") from None
 

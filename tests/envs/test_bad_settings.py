@@ -10,6 +10,7 @@ from tests.test_bad_arguments import LAYOUT, Call, faults_of
 pytest.importorskip("gymnasium")
 
 from minesweeper_np import envs
+from minesweeper_np.envs.settings import EnvSettings
 
 BOARDS = {"random": {"shape": (3, 4), "mines": 2}, "given": {"layouts": LAYOUT[None]}}
 GOOD = {"step": {"action": 0, "actions": np.array([0])}, "reset": {}}
@@ -20,7 +21,9 @@ class EnvCall(Call):
 
     def __init__(self, kind, board, method):
         self._kind, self._board, self._method = kind, board, method
-        self.parameters = inspect.signature(self._function()).parameters
+        self.parameters = dict(inspect.signature(self._function()).parameters)
+        if self.parameters.pop("others", None):
+            self.parameters |= inspect.signature(EnvSettings).parameters
         good = GOOD[method] if method else board
         self.good = {key: value for key, value in good.items() if key in self.parameters}
 

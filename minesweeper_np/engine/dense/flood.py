@@ -14,10 +14,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, Words, sorted_distinct
-from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.regions import connected
 from minesweeper_np.core.stencils import dilate
-from minesweeper_np.core.windows import Window, blocks, grown, shape_of, within
+from minesweeper_np.core.windows import Window, blocks, grown, inner_edges, shape_of, within
 from minesweeper_np.engine.dense import packed_flood
 
 _MARGINS = 16, 64  # of the windows that are labelled cell by cell
@@ -57,7 +56,7 @@ def flood(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
     for margin in _MARGINS:
         window = grown(box, margin, shape)
         region = connected(cells[window] == 0, (rows - window[0].start, cols - window[1].start))
-        if not any(region[edge].any() for edge in _inner_edges(window, shape)):
+        if not any(region[edge].any() for edge in inner_edges(window, shape)):
             return iter([(window, dilate(region))])
     return _by_windows(cells, region, window) or _by_tiles(cells, rows, cols)
 
@@ -71,19 +70,6 @@ def _one_by_one(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
 def _span(places: Ints) -> slice:
     low, high = (places[0], places[0]) if len(places) == 1 else (places.min(), places.max())
     return slice(int(low), int(high) + 1)
-
-
-def _inner_edges(window: Window, shape: Shape) -> Iterator[tuple[slice | int, slice | int]]:
-    """Indices of the window's edges that are not edges of the board."""
-    rows, cols = window
-    if rows.start > 0:
-        yield 0, slice(None)
-    if rows.stop < shape[0]:
-        yield -1, slice(None)
-    if cols.start > 0:
-        yield slice(None), 0
-    if cols.stop < shape[1]:
-        yield slice(None), -1
 
 
 def _by_windows(cells: Bytes, seeds: Bools, first: Window) -> Patches | None:
@@ -108,7 +94,7 @@ def _by_windows(cells: Bytes, seeds: Bools, first: Window) -> Patches | None:
                 passable, rows + place[0].start, cols + place[1].start
             )
         if not any(
-            packed_flood.touches(region, width, edge) for edge in _inner_edges(window, shape)
+            packed_flood.touches(region, width, edge) for edge in inner_edges(window, shape)
         ):
             return _unpacked(packed_flood.dilate(region), window)
         least = _OPEN

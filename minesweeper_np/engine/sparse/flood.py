@@ -23,7 +23,7 @@ from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.regions import Regions, connected
 from minesweeper_np.core.spans import Spans
 from minesweeper_np.core.stencils import dilate
-from minesweeper_np.core.windows import Window, around, grown, within
+from minesweeper_np.core.windows import around, grown, inner_edges, within
 from minesweeper_np.engine.sparse import cell_set
 from minesweeper_np.engine.sparse.cell_set import CellSet
 
@@ -110,17 +110,6 @@ def without_lone_mines(mines: Ints, barred: Spans, shape: Shape) -> Ints:
     return sorted_distinct(np.concatenate(kept))
 
 
-def _leaves(region: Bools, window: Window, shape: Shape) -> bool:
-    """Whether `region` touches a side of its window that is not a side of the board."""
-    rows, cols = window
-    return bool(
-        (rows.start > 0 and region[0].any())
-        or (cols.start > 0 and region[:, 0].any())
-        or (rows.stop < shape[0] and region[-1].any())
-        or (cols.stop < shape[1] and region[:, -1].any())
-    )
-
-
 def _small_flood(
     shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints
 ) -> Spans | None:
@@ -139,7 +128,7 @@ def _small_flood(
     if zeros.all():
         return None
     region = connected(zeros, (rows, cols))
-    if _leaves(region, window, shape):
+    if any(region[edge].any() for edge in inner_edges(window, shape)):
         return None
     rows, cols = np.greater(dilate(region), barred).nonzero()
     return spans.from_cells(rows * width + cols + (top * width + left))
