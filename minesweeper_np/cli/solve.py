@@ -81,11 +81,13 @@ def run(args: argparse.Namespace) -> None:
         from minesweeper_np.render.figures import check_picture_path
 
         check_picture_path(args.plot)
-    board = read_source(read_position_board, args.file, args)
+    cut_edges = args.cut_edges == "all" or args.cut_edges or False
+    board = read_source(read_position_board, args.file, args, cut_edges=cut_edges)
+    cut_edges = cut_edges or board.cut_edges
     view, mines = cast(Bytes, board.view), board.mines
     if args.mines is not None and args.density is not None:
         raise MinesweeperError("give either --mines or --density, not both")
-    if args.mines is not None and args.cut_edges is not None:
+    if args.mines is not None and cut_edges:
         raise MinesweeperError("a window has no total of its own, so --cut-edges takes no --mines")
     if (args.mines, args.density, args.cut_edges) != (None, None, None):
         mines = args.mines
@@ -95,7 +97,7 @@ def run(args: argparse.Namespace) -> None:
         args.trust_flags or board.flags_are_mines,
         args.max_states,
         density=0.5 if args.density is None else args.density,
-        cut_edges=args.cut_edges == "all" or args.cut_edges or False,
+        cut_edges=cut_edges,
     )
     analysis = analyze_consistent(given)
     chances, covered = analysis.probabilities, is_covered(view)
@@ -124,7 +126,7 @@ def run(args: argparse.Namespace) -> None:
         _move(advice),
         _easier_cell(given, proof),
         chance_grid(view, chances, advice.move if advice else None),
-        _summary(result, is_window=args.cut_edges is not None),
+        _summary(result, is_window=bool(cut_edges)),
     ]
     print("\n\n".join("\n".join(lines) for lines in paragraphs if lines))
 

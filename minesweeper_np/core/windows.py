@@ -3,13 +3,24 @@
 from collections.abc import Iterator
 from typing import Any
 
-from minesweeper_np.core.checks import quote
+from minesweeper_np.core.checks import as_choice, as_switch, quote
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import MinesweeperError
 
 Window = tuple[slice, slice]  # step 1, with 0 <= start <= stop <= side; may be empty
 
+EDGES = ("top", "bottom", "left", "right")
 _BLOCK_CELLS = 1 << 18  # a few arrays of this many bytes fit a core's cache
+
+
+def as_margins(cut_edges: object) -> tuple[int, ...]:
+    """1 for each edge that is cut, and 0 for each other."""
+    if isinstance(cut_edges, str):
+        cut_edges = cut_edges.split(",")
+    if not isinstance(cut_edges, list | tuple | set | frozenset):
+        return (int(as_switch(cut_edges, "cut_edges, unless it names the edges,")),) * len(EDGES)
+    names = [as_choice(name, "each of cut_edges", EDGES) for name in cut_edges]
+    return tuple(int(edge in names) for edge in EDGES)
 
 
 def as_span(span: object, side: int, name: str) -> slice:

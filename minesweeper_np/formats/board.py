@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, rows_and_cols
-from minesweeper_np.core.checks import as_int, check_sparse_size, flat_mines, is_sparse, quote
+from minesweeper_np.core.checks import check_sparse_size, flat_mines, is_sparse, quote
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import FormatError, MinesweeperError
 
@@ -26,7 +26,8 @@ class Board:
     mines: int | None = None  # the total that goes with `view`
     click: tuple[int, int] | None = None  # the (row, col) that the source names
     flags_are_mines: bool = False  # the flags of `view` were written as mines, so they are true
-    notes: tuple[str, ...] = ()  # what was unusual or doubtful in the way that it was read
+    notes: tuple[str, ...] = ()  # the meanings that the numbers gave to unfamiliar marks
+    cut_edges: tuple[str, ...] = ()  # of a view whose file says that it is a window
 
     @property
     def shape(self) -> Shape:
@@ -34,18 +35,6 @@ class Board:
         cells: Any = self.view if self.layout is None else self.layout
         rows, cols = cells.shape[-2:]
         return rows, cols
-
-
-def with_total(board: Board, stated: object, name: str = "the total of mines") -> Board:
-    """`board` with the total that its file states, if any. A layout must agree with it."""
-    if stated is None:
-        return board
-    mines = as_int(stated, name, 0, board.shape[0] * board.shape[1])
-    if board.layout is None:
-        return replace(board, mines=mines)
-    if mines != board.layout.sum():
-        raise FormatError(f"{name} is {mines}, but the board has {board.layout.sum()}")
-    return board
 
 
 def line_at(text: bytes, offset: int) -> int:

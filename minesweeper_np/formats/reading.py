@@ -13,23 +13,18 @@ from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import as_choice, as_layouts, as_shape, is_sparse
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import FormatError
+from minesweeper_np.core.windows import as_margins
 from minesweeper_np.engine.game import BareGame
 from minesweeper_np.formats import saved_game
 from minesweeper_np.formats.binary import links, mbf, npy
 from minesweeper_np.formats.board import Board, Wanted, at_line, line_at, naming, shown, size_words
 from minesweeper_np.formats.document import NOT_TEXT, Document, Source, decode, is_text, load
 from minesweeper_np.formats.recordings.detection import recording_format, recording_in
-from minesweeper_np.formats.text import (
-    contest,
-    coordinates,
-    json_boards,
-    mine,
-    plain as plain_text,
-)
+from minesweeper_np.formats.text import coordinates, json_boards, plain
+from minesweeper_np.formats.text.fields import SEPARATORS
+from minesweeper_np.formats.text.grids import plain_layouts
 from minesweeper_np.formats.text.headings import filled_lines, opening_lines
-from minesweeper_np.formats.text.marks import Legend
-from minesweeper_np.formats.text.regular import plain_layouts
-from minesweeper_np.formats.text.tokens import SEPARATORS
+from minesweeper_np.formats.text.marks import Known, Legend
 
 LegendLike = str | Mapping[Any, str] | None
 
@@ -78,36 +73,25 @@ def _read_recording(data: bytes, format: str) -> Board:
     return Board(recording.layout, click=next(reveals, None))
 
 
-def _read_text(
-    text: bytes, ending: str, wanted: Wanted, shape: Shape | None, legend: Legend
-) -> list[Board]:
+def _read_text(data: bytes, ending: str, known: Known) -> list[Board]:
+    text = decode(data)
     if (start := json_boards.find_start(text)) is not None:
-        return json_boards.read(text, start, wanted, legend)
-    if coordinates.recognizes(text):
-        return [coordinates.read(text, shape)]
-    if mine.recognizes(text, ending):
-        return [mine.read(text, legend)]
+        return json_boards.read(text, start, known)
+    is_ended = data[-4:].rstrip(b"\0").endswith((b"\n", b"\r"))
+    if board := coordinates.read(text, known.shape, is_ended) or plain.read_mine(
+        text, ending, known
+    ):
+        return [board]
     if boards := _read_pasted(text):
         return boards
     links.refuse_other_links(text)
-    if (data := mbf.from_hex(text, ending)) is not None:
-        return [mbf.read(data)]
-    if contest.recognizes(text):
-        return contest.read(text, legend)
-    board = plain_text.read(text, wanted, legend)
-    stated = coordinates.stated_shape(text[:1000])
-    if stated not in (None, board.shape):
-        raise FormatError(
-            f"the header says {size_words(stated or ())}, but the grid has "
-            f"{size_words(board.shape)}; a list of mines needs the header row,col"
-        )
-    return [board]
+    if (packed := mbf.from_hex(text, ending)) is not None:
+        return [mbf.read(packed)]
+    return plain.read_contest(text, known) if plain.is_contest(text) else [plain.read(text, known)]
 
 
-def _read_any(
-    document: Document, wanted: Wanted, shape: Shape | None, legend: Legend
-) -> list[Board]:
-    _, ending, data = document
+def _read_any(document: Document, known: Known) -> list[Board]:
+    (_, ending, data), wanted = document, known.wanted
     if format := recording_format(document):
         return [_read_recording(data, format)]
     if mbf.is_whole(data):
@@ -116,11 +100,11 @@ def _read_any(
         return [_read_saved_game(data, wanted)]
     if data.startswith(npy.MAGIC) or npy.MAGIC.startswith(data):
         return [npy.read(data, wanted)]
-    is_plain = wanted != "position" and not legend.meanings and ending != ".mbf"
+    is_plain = wanted != "position" and not known.legend.meanings and ending != ".mbf"
     if is_plain and (layouts := plain_layouts(data)) is not None:
         return [Board(layouts[0] if len(layouts) == 1 else layouts)]
     if is_text(data) and not (ending == ".mbf" and len(data) < 4):
-        return _read_text(decode(data), ending, wanted, shape, legend)
+        return _read_text(data, ending, known)
     if data.startswith(npy.NPZ_MAGIC) and ending != ".mbf":
         return [npy.read_npz(data)]
     if ending == ".mbf":
@@ -130,12 +114,14 @@ def _read_any(
 
 @contextmanager
 def _boards_in(
-    source: Source, wanted: Wanted, shape: object, legend: object
+    source: Source, wanted: Wanted, shape: object, legend: object, cut_edges: object = None
 ) -> Iterator[list[Board]]:
     """The boards of a source. An error in the block names it, and success logs its notes."""
-    size, known, document = None if shape is None else as_shape(shape), Legend(legend), load(source)
+    size = None if shape is None else as_shape(shape)
+    margins = None if cut_edges is None else as_margins(cut_edges)
+    known, document = Known(wanted, Legend(legend), size, margins), load(source)
     with naming(document.name):
-        boards = _read_any(document, wanted, size, known)
+        boards = _read_any(document, known)
         for board in boards:
             if size is not None and board.shape != size:
                 raise FormatError(
@@ -234,22 +220,27 @@ def read_stacks(
         return _stacks(boards)
 
 
-def read_position(source: Source, *, legend: LegendLike = None) -> tuple[Bytes, int | None]:
+def read_position(
+    source: Source, *, legend: LegendLike = None, cut_edges: object = None
+) -> tuple[Bytes, int | None]:
     r"""Read a position: a uint8 view of `(rows, cols)`, and the total of mines or `None`.
 
-    A known mine is shown as a flag. `legend` is as in `read_layout`.
+    A known mine is shown as a flag. `legend` is as in `read_layout`. `cut_edges` is as in
+    `probabilities`, and says where the numbers of a window may count mines beyond it.
 
     >>> import io
     >>> read_position(io.StringIO("3x1x1\n1HF\n"))
     (array([[ 1,  9, 10]], dtype=uint8), 1)
     """
-    board = read_position_board(source, legend=legend)
+    board = read_position_board(source, legend=legend, cut_edges=cut_edges)
     return cast(Bytes, board.view), board.mines
 
 
-def read_position_board(source: Source, *, legend: LegendLike = None) -> Board:
+def read_position_board(
+    source: Source, *, legend: LegendLike = None, cut_edges: object = None
+) -> Board:
     """Read a position as `read_position` does, with all that its `Board` says about it."""
-    with _boards_in(source, "position", None, legend) as (board, *others):
+    with _boards_in(source, "position", None, legend, cut_edges) as (board, *others):
         if others:
             raise FormatError(f"it holds {len(others) + 1} boards, and one position is wanted")
         if board.view is None:

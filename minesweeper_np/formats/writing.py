@@ -13,7 +13,7 @@ from minesweeper_np.core.checks import as_choice, as_int, as_layouts, as_views, 
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.binary import links, mbf, npy
 from minesweeper_np.formats.board import as_sparse, naming
-from minesweeper_np.formats.text import coordinates, json_boards, mine, plain
+from minesweeper_np.formats.text import coordinates, json_boards, plain
 
 Target = str | os.PathLike[str] | IO[Any]
 
@@ -27,7 +27,7 @@ _STACK_WRITERS: dict[str, Callable[[Bools], bytes]] = {
 }
 _SINGLE_WRITERS = {"mbf": mbf.write, "link": links.write_link, "tatham": links.write_game_id}
 _POSITION_WRITERS: dict[str, Callable[[Bytes, int | None], bytes]] = {
-    "mine": mine.write,
+    "mine": plain.write_mine,
     "json": json_boards.write_position,
     "txt": lambda view, _: plain.write_position(view),
     "csv": lambda view, _: plain.write_position(view, b","),

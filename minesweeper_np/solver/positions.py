@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, bands, count_cells, sums
-from minesweeper_np.core.checks import as_choice, as_int, as_ints, as_switch, as_views, quote
+from minesweeper_np.core.checks import as_int, as_ints, as_switch, as_views, quote
 from minesweeper_np.core.codes import COVERED
 from minesweeper_np.core.errors import InconsistentPosition, MinesweeperError, TooComplex
+from minesweeper_np.core.windows import as_margins
 from minesweeper_np.solver.counting.alone import solve_alone
 from minesweeper_np.solver.counting.constraints import (
     EVEN,
@@ -29,7 +30,6 @@ from minesweeper_np.solver.counting.single_numbers import (
 from minesweeper_np.solver.counting.sweep import default_max_states
 
 _MOST_COUNT = 2**62
-_EDGES = ("top", "bottom", "left", "right")
 _CELLS_AT_ONCE = 1 << 20
 _NO_CELL = -1
 
@@ -155,7 +155,7 @@ def as_positions(
     """Check the arguments that all of the solver's functions share."""
     checked = as_views(views, "views" if 3 in ndims else "view", ndims)
     stack = checked[None] if checked.ndim == 2 else checked
-    totals, margins = _as_totals(mines, len(stack)), _as_margins(cut_edges)
+    totals, margins = _as_totals(mines, len(stack)), as_margins(cut_edges)
     if any(margins):
         if totals is not None:
             raise MinesweeperError("a window has no total of its own: cut_edges needs mines=None")
@@ -195,16 +195,6 @@ def _as_density(density: object, has_total: bool) -> float:
             f"a total of mines leaves no use for density={density}: drop it, or give mines=None"
         )
     return float(density)
-
-
-def _as_margins(cut_edges: object) -> tuple[int, ...]:
-    """1 for each edge that is cut, and 0 for each other."""
-    if isinstance(cut_edges, str):
-        cut_edges = cut_edges.split(",")
-    if not isinstance(cut_edges, list | tuple | set | frozenset):
-        return (int(as_switch(cut_edges, "cut_edges, unless it names the edges,")),) * len(_EDGES)
-    names = [as_choice(name, "each of cut_edges", _EDGES) for name in cut_edges]
-    return tuple(int(edge in names) for edge in _EDGES)
 
 
 def _solve_views(given: GivenPositions, certainty_only: bool) -> Iterator[Solution]:

@@ -34,7 +34,7 @@ def test_a_layout_survives_a_chain_of_every_ending(capsys):
     for source, target in pairwise(names):
         assert convert(f"{source} {target}") == 0
     assert capsys.readouterr() == (LAYOUT, "")
-    assert Path("a.csv").read_text() == "# shape: 3 4\nrow,col\n0,1\n2,3\n"
+    assert Path("a.csv").read_text() == "# shape: 3 4\n# mines: 2\nrow,col\n0,1\n2,3\n"
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_a_layout_survives_a_chain_of_every_ending(capsys):
     [
         ("layout.txt - --to link", "?b=43&m=808\n"),
         ("?b=43&m=808 - --to tatham", "4x3n2:u401\n"),
-        ("4x3:401 - --to coordinates", "# shape: 3 4\nrow,col\n0,1\n2,3\n"),
+        ("4x3:401 - --to coordinates", "# shape: 3 4\n# mines: 2\nrow,col\n0,1\n2,3\n"),
         ("bare.csv - --shape 1 3", ".*.\n"),
         ("stack.txt - --to csv", "1,0\n\n0,1\n"),
         ("position.txt - --to mine --mines 1", POSITION),

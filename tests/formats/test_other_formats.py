@@ -102,7 +102,7 @@ def test_one_board_in_every_format(content):
         ('{"grid": []}', 'no "board"'),
         ('{"board": ["*"], "board": ["."]}', "given twice"),
         ('{"board": ["*."], "click": [0, 2]}', "col must be from 0 to 1"),
-        ('{"board": ["*."], "mines": 2}', '"mines" is 2, but the board has 1'),
+        ('{"board": ["*."], "mines": 2}', "the total is 2, but the board has 1"),
         (saved(np.save, np.array([[None]])), "pickled objects"),
         (saved(np.save, np.zeros(3)), "2-D or 3-D"),
         (saved(np.save, np.array([["*"]])), "booleans or numbers"),

@@ -1,4 +1,4 @@
-"""Lists of mines: `# shape: ROWS COLS`, a header `row,col`, then one mine per line.
+"""Lists of mines: `# shape: ROWS COLS`, `# mines: COUNT`, a header `row,col`, and a line for each.
 
 NumPy's reader parses the numbers. Only when it or a check objects are the lines walked in Python,
 to name the one at fault.
@@ -12,16 +12,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, sorted_distinct
-from minesweeper_np.core.checks import as_shape, check_sparse_size, quote
+from minesweeper_np.core.arrays import Array, bands, sorted_distinct
+from minesweeper_np.core.checks import check_sparse_size, quote
 from minesweeper_np.core.codes import MAX_SPARSE_MINES, Shape
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import Board, at_line, line_at, shown, size_words, sparse_layout
+from minesweeper_np.formats.text.fields import SEPARATORS, delimiter_of, fields
 from minesweeper_np.formats.text.headings import INDEX_NAME, is_comment, opening_lines
-from minesweeper_np.formats.text.tokens import SEPARATORS, delimiter_of, fields
+from minesweeper_np.formats.text.plain import stated_shape
 
-_SHAPE_LINE = re.compile(rb"^[ \"]*#\s*shape\b(?= *[:=(\d])(.*)", re.IGNORECASE | re.MULTILINE)
-_SIDES = re.compile(rb"[\s:=(\[\"]*(\d{1,30})[\s,;x\"]+(\d{1,30})[\s)\],;\"]*", re.IGNORECASE)
+_COUNT_LINE = re.compile(rb"^[ \"]*#\s*mines *[:=] *(\d{1,30})\b", re.IGNORECASE | re.MULTILINE)
 _NO_MINE = re.compile(rb"\n(?:[ \t,;\"]+|[ \"]*# [^\n]*)(?=\n)")
 _NAMES = {b"rows": b"row", b"cols": b"col", b"column": b"col", b"columns": b"col"}
 # Any other column might say that a line is no mine, or a mine of another board.
@@ -50,23 +50,6 @@ def _find_header(text: bytes) -> _Header | None:
         if names.count(b"row") == names.count(b"col") == 1 and not is_prose:
             return _Header(offset, offset + len(line) + 1, delimiter, names)
     return None
-
-
-def recognizes(text: bytes) -> bool:
-    """Whether `text` has the header."""
-    return _find_header(text) is not None
-
-
-def stated_shape(heading: bytes) -> Shape | None:
-    """The shape in a line `# shape: ROWS COLS`."""
-    found = _SHAPE_LINE.search(heading)
-    if found is None:
-        return None
-    sides = _SIDES.fullmatch(found[1])
-    if sides is None:
-        line = line_at(heading, found.start())
-        raise at_line(line, f"expected '# shape: ROWS COLS', got {shown(found[0])}")
-    return as_shape((int(sides[1]), int(sides[2])))
 
 
 def _parse(body: bytes, header: _Header) -> tuple[Array, Array] | None:
@@ -134,11 +117,30 @@ def _first_fault(body: bytes, header: _Header, shape: Shape, first_line: int) ->
     return FormatError("the lines below the header are not pairs of whole numbers")
 
 
-def read(text: bytes, shape: Shape | None) -> Board:
-    """The sparse layout. `shape` serves where the file states none."""
+def _check_whole(text: bytes, header: _Header, cols: Array, shape: Shape, is_ended: bool) -> None:
+    """Refuse a list that states its count, if it has lost a line or may have lost a digit."""
+    stated = _COUNT_LINE.search(text, 0, header.start)
+    if stated is None:
+        return
+    if len(cols) != int(stated[1]):
+        fault = "is cut short" if len(cols) < int(stated[1]) else "is too long"
+        cause = (
+            f"the list {fault}: it has {len(cols):,} mines, and this line says {int(stated[1]):,}"
+        )
+        raise at_line(line_at(text, stated.start()), cause)
+    if not is_ended and len(cols) and text[-2:-1].isdigit() and 0 < 10 * cols[-1] < shape[1]:
+        cause = "the last number may be cut short; if it is whole, end the line with a line break"
+        raise at_line(text.count(b"\n"), cause)
+
+
+def read(text: bytes, shape: Shape | None, is_ended: bool) -> Board | None:
+    """The sparse layout, or `None` if the text has no header.
+
+    `shape` serves where the file states none. `is_ended` says that its last line had a line break.
+    """
     header = _find_header(text)
     if header is None:
-        raise FormatError("the header row,col is missing")
+        return None
     line = line_at(text, header.start)
     shape = stated_shape(text[: header.start]) or shape
     if shape is None:
@@ -157,6 +159,7 @@ def read(text: bytes, shape: Shape | None) -> Board:
         mines = _parse(body, header)
     if mines is None or not all(map(_all_within, mines, shape)):
         raise _first_fault(body, header, shape, line + 1)
+    _check_whole(text, header, mines[1], shape, is_ended)
     cells = mines[0].astype(np.int64) * shape[1] + mines[1].astype(np.int64)
     is_sorted = (cells[1:] > cells[:-1]).all()
     return Board(sparse_layout(shape, cells if is_sorted else sorted_distinct(cells)))
@@ -164,8 +167,7 @@ def read(text: bytes, shape: Shape | None) -> Board:
 
 def write(layout: Any, delimiter: bytes = b",") -> Iterator[bytes]:
     """The pieces of the file, for a layout from `as_sparse`."""
-    yield b"# shape: %d %d\n" % layout.shape + b"row" + delimiter + b"col\n"
-    for start in range(0, layout.nnz, _LINES_PER_WRITE):
-        stretch = slice(start, start + _LINES_PER_WRITE)
+    yield b"# shape: %d %d\n# mines: %d\nrow%scol\n" % (*layout.shape, layout.nnz, delimiter)
+    for stretch in bands(layout.nnz, 1, _LINES_PER_WRITE):
         mines = np.column_stack((layout.row[stretch], layout.col[stretch]))
         yield (b"%d" + delimiter + b"%d\n") * len(mines) % tuple(mines.ravel().tolist())

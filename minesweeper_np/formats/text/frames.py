@@ -1,14 +1,15 @@
 """Frames drawn with `|`, `+` and `-`, which include Markdown tables, and cells in brackets.
 
 The bars either part every cell, or only enclose the rows and perhaps their labels. A line of dashes
-is a part of the frame, unless it is laid out like the rows and `-` is a mark in those too.
+is a part of the frame, unless it is laid out like the rows.
 """
 
 import re
-from typing import NamedTuple
 
+from minesweeper_np.formats.board import at_line
+from minesweeper_np.formats.text.fields import cell_of
+from minesweeper_np.formats.text.headings import counts_up
 from minesweeper_np.formats.text.marks import MARKS
-from minesweeper_np.formats.text.tokens import cell_of, counts_up
 
 _BOX_DRAWING = {
     **dict.fromkeys(range(0x2500, 0x2580), "+"),
@@ -26,28 +27,19 @@ _CORNER = re.compile(rb"^ *\+[-=]+[-=+]*\+ *$", re.MULTILINE)
 _OUTLINE = bytes(byte if byte in b" |" else ord("?") for byte in range(256))
 
 
-class Unframed(NamedTuple):
-    """The same lines with the frame taken out."""
-
-    text: bytes
-    rules: tuple[int, ...] = ()  # the lines that were only frame: they are blank, but part nothing
-    is_enclosed: bool = False  # the frame shows where rows end, so blanks within it are cells
-    notes: tuple[str, ...] = ()
-
-
-def _find_rules(lines: list[bytes]) -> tuple[list[int], list[int]]:
-    """The lines that are only frame, and those among them that are laid out like rows."""
+def _find_rules(lines: list[bytes]) -> list[int]:
+    """The lines that are only frame."""
     dashed = {number for number, line in enumerate(lines) if _RULE.fullmatch(line)}
     rows = [line for number, line in enumerate(lines) if b"|" in line and number not in dashed]
     outlines, inked = {row.rstrip().translate(_OUTLINE) for row in rows}, set(b"".join(rows))
-    row_like = {
+    second = next((number + 1 for number, line in enumerate(lines) if b"|" in line), None)
+    return [
         number
-        for number in dashed
-        if lines[number].rstrip().translate(_OUTLINE) in outlines
-        and not lines[number].translate(None, b"-_| ")
-    }
-    rules = dashed - {number for number in row_like if set(lines[number]) <= inked}
-    return sorted(rules), sorted(rules & row_like)
+        for number in sorted(dashed)
+        if lines[number].rstrip().translate(_OUTLINE) not in outlines
+        or lines[number].translate(None, b"-_| ")
+        or (number == second and not set(lines[number]) <= inked)  # as in every Markdown table
+    ]
 
 
 def _split_at_bars(rows: list[bytes]) -> list[list[bytes]]:
@@ -63,8 +55,7 @@ def _are_row_labels(fields: list[list[bytes]]) -> bool:
     if not fields or not all(len(row) in (2, 3) for row in fields):
         return False
     labels = [row[0].strip() for row in fields if row[0].strip()]
-    is_lettered = b"".join(labels).lower() == bytes(range(97, 97 + min(len(labels), 26)))
-    is_counted = counts_up(labels) or counts_up(labels[::-1]) or is_lettered
+    is_counted = counts_up(labels) or counts_up(labels[::-1])
     return is_counted and any(row[1].strip() and not cell_of(row[1].strip()) for row in fields)
 
 
@@ -73,10 +64,10 @@ def _is_ruler(line: bytes) -> bool:
     return bool(line.strip()) and not line.translate(None, b"0123456789 \t|")
 
 
-def without_frame(text: bytes) -> Unframed:
-    r"""Decoded `text` with its frame taken out, if it has one.
+def without_frame(text: bytes) -> tuple[bytes, tuple[int, ...]]:
+    r"""Decoded `text` with any frame taken out, and the lines that were only frame.
 
-    >>> without_frame(b"+---+---+\n| 1 | x |\n+---+---+\n")[:2]
+    >>> without_frame(b"+---+---+\n| 1 | x |\n+---+---+\n")
     (b'\n 1 ; x \n\n', (1, 3))
     """
     if not text.isascii():
@@ -86,19 +77,19 @@ def without_frame(text: bytes) -> Unframed:
     if not (b"|" in text and _BARRED_ROW.search(text)) and not (
         b"+" in text and _CORNER.search(text)
     ):
-        return Unframed(text)
+        return text, ()
     lines = text.split(b"\n")
-    rules, doubtful = _find_rules(lines)
+    rules = _find_rules(lines)
     for number in rules:
         lines[number] = b""
     barred = [number for number, line in enumerate(lines) if b"|" in line]
     fields = dict(zip(barred, _split_at_bars([lines[number] for number in barred]), strict=True))
-    if barred and barred[0] + 1 in rules:  # the header of a Markdown table, which may be empty
-        doubtful = [number for number in doubtful if number != barred[0] + 1]
-        if not lines[barred[0]].strip(b" |") and barred[0] - 1 not in rules:
-            fields[barred[0]] = []
-            has_blanks = any(not field.strip() for row in fields.values() for field in row)
-            doubtful += [barred[0]] * has_blanks
+    top = barred[0] if barred else 0
+    if barred and top + 1 in rules and top - 1 not in rules and not lines[top].strip(b" |"):
+        fields[top] = []  # the empty header of a Markdown table
+        if any(not field.strip() for row in fields.values() for field in row):
+            cause = "could be an empty header or a row: label the columns 1, 2, 3 in the header"
+            raise at_line(top + 1, f"this {cause}")
     if _are_row_labels([row for row in fields.values() if row]):
         fields = {
             number: row[1:2] if row and row[0].strip() else [] for number, row in fields.items()
@@ -109,7 +100,4 @@ def without_frame(text: bytes) -> Unframed:
             lines[number] = b";".join(fields[number])
         elif fields and not is_table and _is_ruler(line):
             lines[number] = b""
-    notes = [f"line {number + 1} could be a row, and was read as a frame" for number in doubtful]
-    return Unframed(
-        b"\n".join(lines), tuple(number + 1 for number in rules), bool(fields), tuple(notes[:1])
-    )
+    return b"\n".join(lines), tuple(number + 1 for number in rules)

@@ -1,24 +1,21 @@
-"""From the rows of a text or a table to arrays of characters, one for each board.
+"""The ways to cut rows of text into cells, each of which gives an array of marks.
 
-A space, or an empty field, may be a cell or only a gap or padding. So a text is cut into cells in
-both ways, and the numbers choose between the two grids.
+A space, or an empty field, may be a cell or only a gap or padding. Both ways are listed, unless
+other marks leave a blank nothing to mean.
 """
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bytes, Ints
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, bands
 from minesweeper_np.core.checks import check_dense_size, quote
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import at_line, size_words
-from minesweeper_np.formats.text.body import Body
-from minesweeper_np.formats.text.headings import filled_lines
-from minesweeper_np.formats.text.marks import ADVICE, DIGITS, MARKS, bytes_in
-from minesweeper_np.formats.text.regular import regular_cells
-from minesweeper_np.formats.text.tokens import (
+from minesweeper_np.formats.board import at_line, line_at, shown, size_words
+from minesweeper_np.formats.text.fields import (
     NEWLINE,
     QUOTES,
     SEPARATORS,
@@ -28,27 +25,76 @@ from minesweeper_np.formats.text.tokens import (
     word_starts,
     words,
 )
+from minesweeper_np.formats.text.headings import Rows, filled_lines
+from minesweeper_np.formats.text.marks import ADVICE, DIGITS, MARKS, Known, MarkGrid, bytes_in
 
-PADDING_NOTE = (
-    "the blanks round the grid could be cells, and were read as padding; "
-    "to keep them, give the legend 'zero=space' or 'covered=space'"
-)
+_MINE, _SAFE = b"*."
+_FIRST_ROWS = 2**12
+_BLOCK_BYTES = 2**18  # stays in the cache through the steps that work on it
 _NO_BOARD = "there is no board in it: no line holds a cell"
-_GAPS_OR_CELLS = "its spaces could be gaps or safe cells: write . for the cells"
+_ZEROS, _COVERS = b"0.-_EeBb", b"Hh?x#"
 
 
-class Grid(NamedTuple):
-    """Boards of one shape, as characters."""
-
-    cells: Bytes  # (count, rows, cols)
-    marks: bytes  # the distinct characters
-    place: Callable[[int], str]  # where a row stands in the file; rows count on through the boards
-    notes: tuple[str, ...] = ()
-
-
-class _Rows(NamedTuple):
+class _Cells(NamedTuple):
     cells: Bytes  # (rows, cols)
     lines: Ints  # the line of each row
+
+
+def _lines(text: bytes) -> Bytes | None:
+    """`text` as `(boards, rows, cols + 1)`, if its first board and its length allow that.
+
+    A regular text has rows of one length, and one blank line between boards. It is an array
+    already, with strides that step over its line feeds, so no line is searched for.
+    """
+    line = text.find(b"\n") + 1
+    if line < 2:
+        return None
+    rows = text[: line * _FIRST_ROWS : line].find(b"\n")
+    if rows < 0:
+        rows = text[::line].find(b"\n")
+    page = len(text) + 1 if rows < 0 else rows * line + 1
+    if (len(text) + 1) % page or (page - 1) % line or text[page - 1 :: page].strip(b"\n"):
+        return None
+    shape = (len(text) + 1) // page, page // line, line
+    check_dense_size((*shape[:2], line - 1))
+    return np.ndarray(shape, np.uint8, text, strides=(page, line, 1))
+
+
+def _copy_cells(lines: Bytes, cells: Array) -> bool:
+    """Copy the rows without their line feeds, and say whether each row had one."""
+    row = f"V{cells.shape[-1]}"  # as one item, a short row is copied several times as fast
+    cells.view(row)[...] = lines[..., :-1].view(row)
+    return bool((lines[..., -1] == NEWLINE).all())
+
+
+def _regular_cells(text: bytes) -> Bytes | None:
+    """The characters of a regular text as `(boards, rows, cols)`, or `None` for any other text."""
+    lines = _lines(text)
+    if lines is None:
+        return None
+    cells = np.empty(lines[..., :-1].shape, np.uint8)
+    return cells if _copy_cells(lines, cells) and not (cells == NEWLINE).any() else None
+
+
+def plain_layouts(text: bytes) -> Bools | None:
+    r"""The layouts of a regular text of only `*` and `.`, in one pass, or `None` for any other.
+
+    >>> plain_layouts(b"*.\n\n.*\n").astype(int).tolist()
+    [[[1, 0]], [[0, 1]]]
+    """
+    lines = None if text[:64].strip(b"*.\n") else _lines(text)
+    if lines is None:
+        return None
+    layouts = np.empty(lines[..., :-1].shape, bool)
+    source, target = (lines[0], layouts[0]) if len(lines) == 1 else (lines, layouts)
+    for band in bands(len(source), source[0].size, _BLOCK_BYTES):
+        block = target[band]
+        cells = block.view(np.uint8)
+        # `*` and `.` differ in one bit, so setting that bit turns both, and nothing else, into `.`.
+        if not _copy_cells(source[band], cells) or ((cells | (_MINE ^ _SAFE)) != _SAFE).any():
+            return None
+        np.equal(cells, _MINE, out=block)
+    return layouts
 
 
 def _line_ends(text: bytes) -> tuple[Ints, Ints]:
@@ -57,12 +103,12 @@ def _line_ends(text: bytes) -> tuple[Ints, Ints]:
     return ends, np.diff(ends, prepend=-1) - 1
 
 
-def _stack_lines(text: bytes, first_line: int) -> _Rows:
+def _stack_lines(text: bytes, first_line: int) -> _Cells:
     """The lines that are not empty, which must be equally long."""
-    if (regular := regular_cells(text)) is not None:
+    if (regular := _regular_cells(text)) is not None:
         count, rows, cols = regular.shape
         places = np.arange(first_line, first_line + count * (rows + 1)).reshape(count, -1)
-        return _Rows(regular.reshape(-1, cols), places[:, :rows].ravel())
+        return _Cells(regular.reshape(-1, cols), places[:, :rows].ravel())
     _, lengths = _line_ends(text)
     filled = np.flatnonzero(lengths)
     if not filled.size:
@@ -78,7 +124,7 @@ def _stack_lines(text: bytes, first_line: int) -> _Rows:
         )
     check_dense_size((len(filled), int(widths[0])))
     cells = np.frombuffer(text.replace(b"\n", b""), np.uint8)
-    return _Rows(cells.reshape(len(filled), -1), lines)
+    return _Cells(cells.reshape(len(filled), -1), lines)
 
 
 def _words_per_line(text: bytes) -> tuple[Ints, Ints]:
@@ -98,7 +144,6 @@ def _without_empty_fields(text: bytes, first_line: int) -> bytes:
     if spans.any():
         holed = (spans > 1) | ((spans == 1) & (margins > margins[spans > 0].min()))
         if holed.any():
-            _check_marks(text, bytes_in(text), first_line)  # a stranger among them is the cause
             raise at_line(first_line + int(holed.argmax()), "a cell is empty")
     return text.replace(b" ", b"")
 
@@ -114,84 +159,73 @@ def _is_spelled_column(text: bytes) -> bool:
 
 def unknown_character(place: str, char: str) -> FormatError:
     """The error for a character that is no known mark."""
+    if char == "\N{REPLACEMENT CHARACTER}":
+        return FormatError(f"{place}: a character is damaged, or is not UTF-8, UTF-16 or UTF-32")
     return FormatError(f"{place}: unknown character {quote(char)}; {ADVICE}")
 
 
 def _check_marks(text: bytes, marks: bytes, first_line: int) -> None:
-    unknown = marks.translate(None, MARKS + b" \n")
-    if unknown:
+    if unknown := marks.translate(None, MARKS + b" \n"):
         offset = min(text.find(mark) for mark in unknown)
         char = text[offset : offset + 4].decode(errors="replace")[0]
-        line = first_line + text.count(b"\n", 0, offset)
-        raise unknown_character(f"line {line}", char)
+        raise unknown_character(f"line {first_line + line_at(text, offset) - 1}", char)
 
 
-def _one_byte_per_cell(body: Body, marks: bytes) -> bytes:
-    """The rows without separators and padding."""
-    text, first_line = body.text, body.first_line
+def _check_no_titles(rows: Rows, marks: bytes) -> None:
+    """Refuse words among the rows as what they are, before they are cut into cells."""
+    letters = marks.translate(None, MARKS + b"TRUEFALSEtruefalse" + SEPARATORS + b"\n+")
+    title = re.search(rb"(?m)^[ \"]*[A-Z][a-z]{2,}.*", rows.text) if letters else None
+    if title and not cell_of(words(title[0])[0]):
+        cause = "is a title among the rows: put # before it to make it a comment"
+        line = rows.first_line + line_at(rows.text, title.start()) - 1
+        raise at_line(line, f"{shown(title[0])} {cause}")
+
+
+def _without_blanks(rows: Rows, marks: bytes) -> bytes:
+    """Rows of one byte per cell, where spaces are only gaps and padding."""
+    text, first_line = rows.text, rows.first_line
     if not any(separator in marks for separator in SEPARATORS):
         return squeeze(text, b" ", first_line) if _is_spelled_column(text) else text
-    first_row = next(filled_lines(text), (0, b""))[1]
-    if len(words(first_row)) > 1:
-        squeezed = squeeze(text, body.delimiter, first_line)
-        return _without_empty_fields(squeezed, first_line)
+    if len(words(next(filled_lines(text), (0, b""))[1])) > 1:
+        return _without_empty_fields(squeeze(text, rows.delimiter, first_line), first_line)
     spaced = text.translate(bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS)))
     if _is_spelled_column(spaced):
         return squeeze(spaced, b" ", first_line)
     broken = _words_per_line(spaced)[0] > 1
     if broken.any():
+        _check_marks(spaced, bytes_in(spaced), first_line)  # a stranger is the likelier cause
         line = first_line + int(broken.argmax())
         raise at_line(line, "this row has a gap between its cells, and the first row has none")
     return spaced.replace(b" ", b"")
 
 
-def _rows_of_marks(body: Body, marks: bytes) -> tuple[_Rows, bytes]:
-    """The rows when spaces are no cells."""
-    text = _one_byte_per_cell(body, marks)
-    if text is not body.text:
-        marks = bytes_in(text)
-    _check_marks(text, marks, body.first_line)
-    return _stack_lines(text, body.first_line), marks.replace(b"\n", b"")
-
-
-def _without_margins(rows: _Rows) -> _Rows:
-    """Among counts a space is a zero, so a margin of spaces that touches a mine is padding."""
-    spans = []
-    for cells in (rows.cells, rows.cells.T):
-        first, last = np.flatnonzero((cells != SPACE).any(axis=1))[[0, -1]]
-        touches = (cells[[first, last]] == ord("*")).any(axis=1)
-        spans.append(slice(first if touches[0] else 0, last + 1 if touches[1] else None))
-    return _Rows(np.ascontiguousarray(rows.cells[spans[0], spans[1]]), rows.lines[spans[0]])
-
-
-def _without_gaps(rows: _Rows) -> _Rows:
+def _without_gaps(found: _Cells) -> _Cells:
     """If only every second or third column holds anything, the columns between are gaps."""
-    filled = np.flatnonzero((rows.cells != SPACE).any(axis=0))
-    is_puzzle = not rows.cells.tobytes().strip(DIGITS + b" ")
-    if is_puzzle and len(filled) == 2 and (rows.cells[:, filled] == SPACE).any():
-        return rows  # a few clues among covered cells are evenly spaced by chance
+    filled = np.flatnonzero((found.cells != SPACE).any(axis=0))
+    is_puzzle = not found.cells.tobytes().strip(DIGITS + b" ")
+    if is_puzzle and len(filled) == 2 and (found.cells[:, filled] == SPACE).any():
+        return found  # a few clues among covered cells are evenly spaced by chance
     step = int(np.gcd.reduce(np.diff(filled))) or 1
-    return _Rows(rows.cells[:, filled[0] % step :: step], rows.lines)
+    return _Cells(found.cells[:, filled[0] % step :: step].copy(), found.lines)
 
 
-def _rows_with_spaces(body: Body) -> _Rows:
-    """The rows when spaces are cells. A blank line at either end counts if it is a row long."""
-    if body.delimiter == b" ":
-        text = body.text.translate(None, QUOTES)
-    else:
-        text = squeeze(body.text, body.delimiter, body.first_line)
-        if body.rules:  # their blank lines have become one empty field
-            text = re.sub(rb"(?m)^ $", b"", text)
-    _check_marks(text, bytes_in(text), body.first_line)
+def _with_blanks(rows: Rows) -> _Cells:
+    """The cells, where spaces are cells. A blank line at either end counts if it is a row long."""
+    if rows.delimiter == b" ":
+        text = rows.text.translate(None, QUOTES)
+    else:  # an empty line has become one empty field
+        text = squeeze(rows.text, rows.delimiter, rows.first_line)
+        text = re.sub(rb"\n (?=\n)", b"\n", b"\n" + text)[1:]
+    _check_marks(text, bytes_in(text), rows.first_line)
     ends, lengths = _line_ends(text)
     filled = np.flatnonzero(_words_per_line(text)[0])
     if not filled.size:
         raise FormatError(_NO_BOARD)
     unlike = np.flatnonzero(lengths != lengths[filled[0]])
-    unlike = unlike[~np.isin(unlike + body.first_line, body.rules)]
+    unlike = unlike[~np.isin(unlike + rows.first_line, rows.rules)]
     top = int(unlike[unlike < filled[0]].max(initial=-1)) + 1
     bottom = int(unlike[unlike > filled[-1]].min(initial=len(ends))) - 1
-    return _stack_lines(text[ends[top] - lengths[top] : ends[bottom] + 1], body.first_line + top)
+    return _stack_lines(text[ends[top] - lengths[top] : ends[bottom] + 1], rows.first_line + top)
 
 
 def _board_height(lines: Ints, rules: tuple[int, ...]) -> int:
@@ -209,32 +243,64 @@ def _board_height(lines: Ints, rules: tuple[int, ...]) -> int:
     return int(heights[0])
 
 
-def _grid(body: Body, rows: _Rows, marks: bytes) -> Grid:
+def _grid(rows: Rows, found: _Cells, marks: bytes, how: str) -> MarkGrid:
     """Where a size is given there is one board, and blank lines part nothing."""
-    cells, lines = rows
-    if body.size not in (None, cells.shape):
-        raise at_line(
-            body.first_line - 1 - (body.total is not None and body.first_line > 2),
-            f"the header says {size_words(body.size or ())}, "
-            f"but the grid has {size_words(cells.shape)}",
-        )
-    height = len(cells) if body.size else _board_height(lines, body.rules)
-    return Grid(cells.reshape(-1, height, cells.shape[1]), marks, lambda row: f"line {lines[row]}")
+    cells, lines = found
+    if rows.size and rows.size != cells.shape:
+        sizes = f"{size_words(rows.size)}, but the grid has {size_words(cells.shape)}"
+        raise at_line(rows.first_line - 1, f"the header says {sizes}")
+    height = len(cells) if rows.size else _board_height(lines, rows.rules)
+    boards, how = (
+        cells.reshape(-1, height, cells.shape[1]),
+        " and ".join(filter(None, (rows.how, how))),
+    )
+    return MarkGrid(
+        boards, marks.replace(b"\n", b""), lambda row: f"line {lines[row]}", rows.total, how
+    )
 
 
-def read_grid(body: Body, marks: bytes | None = None) -> Grid:
-    """The boards in `body`, if its spaces are gaps and padding. `marks` are its distinct bytes."""
-    return _grid(body, *_rows_of_marks(body, bytes_in(body.text) if marks is None else marks))
+def grid_without_blanks(rows: Rows, marks: bytes | None = None, how: str = "") -> MarkGrid:
+    """The boards in `rows`, if blanks are gaps and padding. `marks` are their distinct bytes."""
+    marks = bytes_in(rows.text) if marks is None else marks
+    _check_no_titles(rows, marks)
+    text = _without_blanks(rows, marks)
+    is_printed = b" " not in marks and b";" not in marks and not rows.rules
+    marks = marks if text is rows.text else bytes_in(text)
+    _check_marks(text, marks, rows.first_line)
+    grid = _grid(rows, _stack_lines(text, rows.first_line), marks, how)
+    return grid._replace(is_printed=is_printed)
 
 
-def read_grid_with_spaces(body: Body, *, may_be_padded: bool) -> Grid:
-    """The boards in `body`, if its spaces or empty fields are cells."""
-    rows = _rows_with_spaces(body)
-    is_bare = not rows.cells.tobytes().strip(b" *")
-    if is_bare and body.labelled and body.delimiter == b" ":
-        raise at_line(body.first_line, _GAPS_OR_CELLS)
-    if not is_bare and body.delimiter == b" ":
-        rows = _without_gaps(rows)
-    kept = _without_margins(rows) if may_be_padded and not is_bare else rows
-    grid = _grid(body, kept, bytes_in(kept.cells.tobytes()))
-    return grid._replace(notes=(PADDING_NOTE,) * (kept.cells.shape != rows.cells.shape))
+def _grid_with_blanks(rows: Rows, is_bare: bool, settles: bool) -> MarkGrid:
+    if is_bare and rows.is_labelled and rows.delimiter == b" ":
+        raise at_line(rows.first_line, "its spaces could be gaps or safe cells: write . for cells")
+    found = _with_blanks(rows)
+    if rows.delimiter == b" " and not is_bare:
+        found = _without_gaps(found)
+    grid = _grid(rows, found, bytes_in(found.cells.tobytes()), "its blanks as cells")
+    return grid._replace(settles=settles)
+
+
+def ways_to_cut(rows: Rows, known: Known) -> list[Callable[[], MarkGrid]]:
+    """Each way to cut `rows` into cells. The work is put off, since the first may settle it."""
+    marks, gap = bytes_in(rows.text), rows.delimiter
+    cells = set(marks) - set(SEPARATORS + b"\n")
+    has_zeros, is_bare, is_table = bool(cells & set(_ZEROS)), cells == {_MINE}, gap != b" "
+    is_told = SPACE in known.legend.meanings
+    is_needless = has_zeros and (known.wanted == "layout" or bool(cells & set(_COVERS)))
+    if gap not in marks or (is_needless and not is_told):
+        return [partial(grid_without_blanks, rows, marks)]
+    # In a table an empty field is a cell, and so is a line of spaces that is a row long.
+    start = b"\n" + rows.text[:_BLOCK_BYTES]
+    has_blank_row = b"\n%s\n" % (b" " * len(b"".join(rows.sample()[:1]))) in start
+    are_cells = (is_table or has_blank_row) and not has_zeros
+    with_blanks = partial(_grid_with_blanks, rows, is_bare, are_cells and not rows.how)
+    if is_bare or is_told or (are_cells and rows.is_labelled):
+        return [with_blanks]
+    start = start.translate(None, (b" \t" + QUOTES).replace(gap, b"")) if is_table else start
+    if b"\n" + gap in start or gap + b"\n" in start:
+        return [
+            with_blanks,
+            partial(grid_without_blanks, rows, marks, "its outer blanks as padding"),
+        ]
+    return [partial(grid_without_blanks, rows, marks), with_blanks]

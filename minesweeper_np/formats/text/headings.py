@@ -1,64 +1,74 @@
-"""What stands above a grid or among its rows: titles, comments, and a header of column names.
+"""Which lines are rows, as against titles, comments, a size and labels.
 
-The danger is to drop a damaged first row as a title. So a line is dropped only if it is unlike the
-rows below it.
+The danger is to lose a row, or to keep labels as cells. So a line that could be a row is one, and
+labels are labels only if they are complete and count up. Where a line of numbers could be either,
+both ways are listed.
 """
 
 import re
 import string
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice, repeat, takewhile
+from itertools import islice, pairwise, takewhile
+from operator import not_
+from typing import NamedTuple
 
-from minesweeper_np.formats.board import at_line, line_at
-from minesweeper_np.formats.text.marks import MARKS
-from minesweeper_np.formats.text.tokens import (
-    SEPARATORS,
-    cell_of,
-    counts_up,
-    delimiter_of,
-    fields,
-    words,
-)
+from minesweeper_np.core.checks import check_dense_size, quote
+from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.errors import FormatError
+from minesweeper_np.formats.board import at_line, line_at, shown
+from minesweeper_np.formats.text.fields import SEPARATORS, cell_of, delimiter_of, fields, words
+from minesweeper_np.formats.text.marks import DIGITS, MARKS
 
+INDEX_NAME = re.compile(rb"|#|id|idx|index|rows?|unnamed.*", re.IGNORECASE)
 _COMMENT = re.compile(rb"[ \"]*(?:#|//)")
 # Runs of lines are matched whole, so that a million of them take no step in Python.
 _BLANK_LINES = re.compile(rb"(?:[%s\n]*\n)?" % SEPARATORS)
-_IDLE_LINES = re.compile(rb"(?:[ \"]*+(?:#|//).*+\n|[%s]*+\n)*+" % SEPARATORS)
-_COMMENT_LINES = re.compile(rb"\n[ \"]*+#.*+(?:\n++[ \"]*+#.*+)*+")
-_UNDERLINE = re.compile(rb"\s*[-=_~]{3,}\s*")
-_DATE = re.compile(rb"[ \"]*\d{4}([-/])\d\d\1\d\d")
+# What follows the `#` of a comment is nothing, a space and numbers, or more than marks.
+_REMARK = re.compile(
+    rb"[ \"]*+(?://|#(?:(?= *\n| [ \d]*+\n)|[%s]*+[^\n])).*+" % re.escape(MARKS + SEPARATORS)
+)
+_IDLE_LINES = re.compile(rb"(?:%s\n|[%s]*+\n)*+" % (_REMARK.pattern, SEPARATORS))
+_REMARK_LINES = re.compile(rb"(?:\n%s)++" % _REMARK.pattern)
+_BLANK_LINE = re.compile(rb"\n[%s]+(?=\n)" % SEPARATORS)
+_UNDERLINE = re.compile(rb"\s*([-=_~#])\1{2,}\s*")
+_DATE = re.compile(rb"[ \"]*(?:19|20)\d\d([-/])\d\d\1\d\d")
 _NUMBER = re.compile(rb"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf)|n/?a|null|none", re.IGNORECASE)
-INDEX_NAME = re.compile(rb"|#|id|idx|index|rows?|unnamed.*", re.IGNORECASE)
-_USUAL_MARKS = {b"0", b"1", b"*", b".", b"M", b"E"}
-_ALPHABET = string.ascii_lowercase.encode()
-_SAMPLE_ROWS = 3
+_LABEL = re.compile(rb"([a-z_]*)((?:0|[1-9]\d*)(?:\.0+)?(?:e\+?\d+)?|\d\.\d+e\+?\d+)")
+_COUNT = re.compile(rb"[1-9]\d{0,29}|0")
+_PAIR = re.compile(rb"\d+[ ,]\d+")
+_TOTAL = re.compile(
+    rb"""(?<![\w.,-])(\d{1,3}(?:,\d{3}){1,6}|\d{1,30})\ *(?:mines?|bombs?)\b(?!\ *[:=])
+       | (?<![a-z])(?:mines|bombs|mine[\ _]?count)[\ :=,;\t"]+(\d{1,30})(?![\w/.-]|\ x\ )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LEFT = re.compile(rb"(?:mine|bomb)s?[ _](?:left|remaining)|remaining[ _](?:mine|bomb)", re.I)
+_ALPHABET = [letter.encode() for letter in string.ascii_lowercase]
+_SAMPLE_ROWS = 5
 _MOST_TITLES = 1000
+_SHORT_EDGE = 3  # the most counts along the edge of a window that count up by chance
+
+
+class Rows(NamedTuple):
+    """One way to tell the rows of a text from the rest, with the blank lines round them."""
+
+    text: bytes
+    first_line: int
+    delimiter: bytes
+    size: Shape | None = None  # the one that stands above the rows
+    total: int | None = None
+    how: str = ""  # what was taken for a size or labels, or for cells that could be those
+    is_labelled: bool = False
+    rules: tuple[int, ...] = ()  # the blank lines that were a part of a frame
+
+    def sample(self) -> list[bytes]:
+        """The first few."""
+        return _sample(self.text, comments=True)
 
 
 def is_comment(line: bytes) -> bool:
     """Whether a line begins with `#` or `//`."""
     return bool(_COMMENT.match(line))
-
-
-def _is_row(line: bytes) -> bool:
-    """Whether a line holds only cells and numbers."""
-    tokens = set(words(line))
-    if len(tokens) == 1 and not line.translate(None, MARKS + SEPARATORS):
-        return True
-    return all(
-        (cell_of(token) or b" ") in MARKS
-        or _NUMBER.fullmatch(token)
-        or not token.strip(b"*#?12345678")
-        for token in tokens
-    )
-
-
-def _is_title(line: bytes) -> bool:
-    """Whether a line is a comment, a date, words or their underline, judged on its own."""
-    if is_comment(line) or _UNDERLINE.fullmatch(line) or _DATE.match(line):
-        return True
-    return not _is_row(line) and any(map(str.isalpha, set(line.decode(errors="replace"))))
 
 
 def filled_lines(
@@ -71,140 +81,264 @@ def filled_lines(
         start = end + 1
 
 
+def _sample(text: bytes, start: int = 0, *, comments: bool = False) -> list[bytes]:
+    return [line for _, line in islice(filled_lines(text, start, comments=comments), _SAMPLE_ROWS)]
+
+
+def _is_made_of_marks(line: bytes) -> bool:
+    if not line.translate(None, MARKS + SEPARATORS):
+        return not re.search(rb"[A-Z][a-z]{2}", line)  # a word such as "Bomb"
+    tokens = set(words(line))
+    return all((cell_of(token) or b" ") in MARKS or _NUMBER.fullmatch(token) for token in tokens)
+
+
+def is_title(line: bytes) -> bool:
+    """Whether a line is a comment, a date, words or their underline, judged on its own."""
+    if _REMARK.match(line + b"\n") or _UNDERLINE.fullmatch(line) or _DATE.match(line):
+        return True
+    has_letters = any(map(str.isalpha, set(line.decode(errors="replace"))))
+    return has_letters and not _is_made_of_marks(line)
+
+
 def opening_lines(text: bytes) -> Iterator[tuple[int, bytes]]:
     """The offset and content of the titles, and of the line below them: where a header may be."""
     rest = 0
     for comments in (True, False):  # past the first thousand, comments are skipped unread
         for offset, line in islice(filled_lines(text, rest, comments=comments), _MOST_TITLES):
             yield offset, line
-            if not _is_title(line):
+            if not is_title(line):
                 return
             rest = offset + len(line) + 1
 
 
-def _cells(line: bytes, delimiter: bytes | None) -> list[bytes]:
-    """The cells of a line, or with no delimiter its characters."""
-    if delimiter is None:
-        return [char.encode() for char in line.strip(SEPARATORS).decode(errors="replace")]
-    return [cell_of(field) or field for field in fields(line, delimiter) if field]
+def counts_up(labels: list[bytes]) -> bool:
+    """Whether the labels go 0, 1, 2 or 1, 2, 3, perhaps after a name as in c0, or A, B, C."""
+    labels = [label.lower() for label in labels]
+    first = _LABEL.fullmatch(labels[0]) if labels else None
+    if first is None:
+        return len(labels) > 1 and labels == _ALPHABET[: len(labels)]
+    numbers = range(start := int(float(first[2]) == 1), start + len(labels))
+    if b" ".join(labels) == b" ".join([first[1] + b"%d"] * len(labels)) % tuple(numbers):
+        return True
+    found = zip(map(_LABEL.fullmatch, labels), numbers, strict=True)
+    return all(label and (label[1], float(label[2])) == (first[1], n) for label, n in found)
 
 
-def _resembles_row(line: bytes, rows: list[bytes]) -> bool:
-    """Whether a line that is no row is more likely a damaged one than a title."""
-    if _UNDERLINE.fullmatch(line):
-        return len(line.strip()) == len(rows[0].strip()) and line.strip()[0] in b"".join(rows)
-    if _DATE.match(line) and line.lstrip(b' "').startswith((b"19", b"20")):
+def _cells(line: bytes, like: bytes) -> list[bytes]:
+    """The cells of a line, if it is cut as the row `like` is. Empty fields are cells."""
+    delimiter = delimiter_of(like)
+    if delimiter != b" " and (
+        delimiter in like.strip(SEPARATORS) or len(like.strip(SEPARATORS)) < 2
+    ):
+        return [cell_of(cell := field.strip(SEPARATORS)) or cell for field in line.split(delimiter)]
+    if len(words(like)) > 1 and all(map(cell_of, set(words(like)[1:]))):
+        return [cell_of(word) or word for word in words(line)]
+    return [char.encode() for char in line.strip(SEPARATORS).decode(errors="replace")]
+
+
+def _could_be_row(line: bytes, rows: list[bytes]) -> bool:
+    """Whether a title or a comment is more likely a row, perhaps a damaged one."""
+    cells, width = _cells(line, rows[0]), len(_cells(rows[0], rows[0]))
+    if _DATE.match(line) or (len(words(line)) > 1 and counts_up(words(line))):
         return False
-    first_row = words(rows[0])
-    if set(first_row) == {b"*"} and delimiter_of(rows[0]) != b" ":
-        # Empty cells leave few others to go by: a mine, or a stray character alone, makes a row.
-        found = set(words(line))
-        return b"*" in found or ([len(word) for word in found] == [1] and not is_comment(line))
-    apart = len(first_row) > 1 and all(map(cell_of, set(first_row[1:])))
-    delimiter = delimiter_of(rows[0]) if apart else None
-    marks = {cell for row in rows for cell in _cells(row, delimiter)} - {b" "} | _USUAL_MARKS
-    cells, width = _cells(line, delimiter), len(_cells(rows[0], delimiter))
-    known = bytes(cell in marks for cell in cells)
-    if not is_comment(line) and b"\1" * max(width - apart, 3) in known:
-        return True  # it holds a whole row, as when two lines run together
-    if not apart and len({cell for cell in cells if cell.isalpha()} - marks) > 2:
+    if _is_made_of_marks(line):
+        return not all(_is_narrow(line, row) for row in rows)
+    marks = {cell for row in rows for cell in _cells(row, rows[0])} | {b"*", b"."}
+    marks |= {bytes([digit]) for digit in DIGITS}
+    if len(first := _cells(words(line)[0], rows[0])) == width > 2 and marks.issuperset(first):
+        return True  # a whole row, with a remark after it
+    filled = [cell for cell in cells if cell]
+    strangers, known = set(filled) - marks, sum(cell in marks for cell in filled)
+    if len(strangers) > 2 or abs(len(cells) - width) > 1 or (is_comment(line) and b" " in cells):
         return False
-    if len(cells) == width:
-        return 2 * sum(known) >= width or len(set(cells)) == 1
-    is_near = abs(len(cells) - width) == 1 and 2 * sum(known) > len(cells)
-    return not is_comment(line) and (is_near or sum(known) >= max(len(cells) - 1, 3))
+    are_marks = all(len(cell.decode(errors="replace")) == 1 for cell in strangers)
+    is_alike = len(cells) == width > 1 and are_marks and (known or len(strangers) == 1)
+    return bool(is_alike or 2 * known > len(filled))
 
 
-def rows_from(text: bytes, start: int) -> list[tuple[int, bytes]]:
-    """The first few lines from `start` on that are neither blank nor comments."""
-    return list(islice(filled_lines(text, start, comments=False), _SAMPLE_ROWS + 1))
-
-
-def has_width(row: bytes, width: int, delimiter: bytes) -> bool:
-    """Whether a row has so many fields. Empty ones at its end may be safe cells or padding."""
+def _has_width(row: bytes, width: int, delimiter: bytes) -> bool:
+    """Whether a row has so many fields. Empty ones at its end may be cells or padding."""
     filled = len(fields(row, delimiter))
     return filled <= width <= (filled if delimiter == b" " else row.count(delimiter) + 1)
 
 
-def _is_corner_header(line: bytes, rows: list[bytes]) -> bool:
-    """Whether a line labels the columns of rows that each begin with a label of their own."""
-    if not rows:
-        return False
+def _is_full(rows: list[bytes], margin: int = 0) -> bool:
+    """Whether the rows have a margin of empty fields, and none among their cells."""
+    split = [fields(row, delimiter_of(rows[0])) for row in rows]
+    is_full = all(not any(row[:margin]) and all(row[margin:]) for row in split)
+    return is_full and len(set(map(len, split))) == 1
+
+
+def _index_columns(header: bytes, rows: list[bytes]) -> int | None:
+    """How many columns of labels stand below a header, or `None` if the line is no header.
+
+    pandas adds such a column each time that a frame is read and saved again.
+    """
     delimiter = delimiter_of(rows[0])
-    labels = fields(line, delimiter)
-    names_index = bool(labels and INDEX_NAME.fullmatch(labels[0]))
-    is_ruler = len(labels) > 3 and counts_up(labels[1:]) and not counts_up(labels)
-    has_corner = names_index or is_ruler
-    if b"*" in labels or (len(labels) == 1 and delimiter in line):  # a row with empty cells
+    names = fields(header, delimiter)
+    corner = len(list(takewhile(INDEX_NAME.fullmatch, names[:-1])))
+    corner = corner or int(len(names) > 3 and counts_up(names[1:]) and not counts_up(names))
+    labels = names[corner:]
+    are_names = len({*labels, b""}) > len(labels) and not _is_made_of_marks(b" ".join(labels))
+    is_series = counts_up(labels) and bool(len(names) > 1 or cell_of(labels[0]))
+    is_shifted = not any(names[:corner]) and _is_full(rows, corner)
+    is_complete = is_shifted or _is_full(rows) or not header.rstrip().endswith(delimiter)
+    if not (are_names or (is_series and is_complete)):
+        return None
+    if (is_shifted or not corner) and _has_width(rows[0], len(names), delimiter):
+        return 0 if is_series else None
+    columns = corner or 1
+    index = [b"".join(fields(row, delimiter)[columns - 1 : columns]) for row in rows]
+    is_named = corner and (are_names or not any(map(_is_made_of_marks, index)))
+    # Over one or two rows, only the gap at the corner tells a header from a title.
+    is_counted = counts_up(index) and (corner or header.startswith(b"  ") or len(index) > 2)
+    is_index = is_counted or (is_named and len({*index, b""}) > len(index))
+    return columns if is_index and _has_width(rows[0], columns + len(labels), delimiter) else None
+
+
+def _is_narrow(line: bytes, row: bytes) -> bool:
+    """Whether a line of marks is not as wide as a row."""
+    if len(line) == len(row) and (b" " in row or b" " not in line):
         return False
-    labels = labels[has_corner:]
-    are_numbers = counts_up(labels)
-    if not (are_numbers or _is_title(b" ".join(labels))) or len({*labels, b""}) <= len(labels):
-        return False
-    fits = [has_width(row, len(labels) + 1, delimiter) for row in rows]
-    index = [fields(row, delimiter)[0] for row in rows]
-    if not any(fits) or len(set(index)) < len(index):
-        return False
-    if (names_index and len(labels) > 1 + are_numbers) or all(fits + list(map(_is_title, index))):
-        return True
-    # Over one or two rows, only the gap at the corner tells a header from a title or a short row.
-    is_sure = has_corner or line.startswith(b"  ") or len(index) > 2
-    return is_sure and counts_up(index) and (labels, index[0]) != ([b"1"], b"0")
+    return b" " in (cells := _cells(line, row)) or len(cells) != len(_cells(row, row))
 
 
-def _check_column_names(line: bytes, rows: list[bytes], number: int) -> None:
-    """Refuse a series of names, `A,B,C` or `c0,c1,c2`, that is not as long as the rows."""
-    names = words(line)
-    is_lettered = set(map(len, names)) == {1} and b"".join(names).lower() in _ALPHABET
-    is_numbered = counts_up([name.lower().lstrip(_ALPHABET + b"_") for name in names])
-    split = [words(row) for row in rows]
-    width = len(split[0]) - (len(rows) > 2 and counts_up([row[0] for row in split]))
-    may_have_empty_cells = not b"".join(split[0]).translate(None, b"*12345678")
-    if len(names) < 3 or width < 2 or may_have_empty_cells or not (is_lettered or is_numbered):
-        return
-    if len(names) not in (width, len(split[0])) and not line.startswith(b"  "):
-        raise at_line(number, f"the header names {len(names)} columns, but the rows have {width}")
-
-
-def _label_columns(header: bytes) -> int:
-    """How many columns hold labels: pandas adds one each time a frame is read and saved again."""
-    names = fields(header, delimiter_of(header))[1:-1]
-    return 1 + len(list(takewhile(INDEX_NAME.fullmatch, names)))
-
-
-def skip_titles(text: bytes) -> tuple[int, int]:
-    """Where the rows or their numbers begin, and how many labels a header said that each has."""
-    titles: list[tuple[int, bytes]] = []
-    start = labelled = 0
+def _skip_titles(text: bytes) -> int:
+    """Where the header or the rows begin."""
+    titles = []
     for offset, line in opening_lines(text):
-        end = offset + len(line) + 1
-        below = [] if is_comment(line.replace(b"#,", b"")) else rows_from(text, end)
-        if _is_corner_header(line, [row for _, row in below]):
-            start, labelled = end, _label_columns(line)
-            break
-        if not _is_title(line) or (not titles and _UNDERLINE.fullmatch(line)):
-            start = offset if len(titles) >= _MOST_TITLES else start
+        below = [] if is_comment(line) else _sample(text, offset + len(line) + 1)
+        is_header = below and _index_columns(line, below) is not None
+        if is_header or not is_title(line):
             break
         titles.append((offset, line))
-        start = end
-    rows = [row for _, row in rows_from(text, start)]
-    if not rows:  # nothing but prose: let its first line be reported
-        return next((offset for offset, line in titles if not is_comment(line)), start), 0
-    for offset, line in titles:
-        if not labelled and _resembles_row(line, rows):
-            return offset, 0
-    if titles and not labelled:
-        _check_column_names(titles[-1][1], rows, line_at(text, titles[-1][0]))
-    return start, labelled
+    else:  # only titles: they are rows of `#`, or else the first that is no comment is reported
+        if not titles or line.strip(b"#"):
+            return next((at for at, title in titles if not _REMARK.match(title + b"\n")), len(text))
+    if not titles or len(titles) >= _MOST_TITLES:
+        return offset if titles else 0
+    rows = below if is_header else _sample(text, offset) or [line]
+    rows = [row for row in rows if not is_title(row)] or rows
+    for place, title in titles:
+        if _could_be_row(title, rows[::-1]):
+            return place
+    names, width = words(title), len(words(rows[0]))
+    if 2 < len(names) != width > 1 and counts_up(names) and _is_full(rows):
+        cause = f"the header names {len(names)} columns, but the rows have {width}"
+        raise at_line(line_at(text, place), cause)
+    return place + len(title) + 1
 
 
-def without_comments(text: bytes, rows: list[bytes]) -> bytes:
-    """`text` with its comments blanked, but for those that may be damaged `rows`."""
-    is_kept = cache(lambda line: bool(rows) and _resembles_row(line, rows))
+def _total_in(titles: bytes) -> int | None:
+    """The total of mines that the titles state."""
+    if left := _LEFT.search(titles):
+        cause = "is no total of mines: remove it, or state the total as '10 mines'"
+        raise at_line(line_at(titles, left.start()), f"{shown(left[0])} {cause}")
+    totals = {int(b"".join(found).replace(b",", b"")) for found in _TOTAL.findall(titles)}
+    if len(totals) > 1:
+        raise FormatError(f"the titles state several totals of mines: {quote(sorted(totals))}")
+    return totals.pop() if totals else None
 
-    def blanked(comments: re.Match[bytes]) -> bytes:
-        lines = comments[0].split(b"\n")
-        kept = {line: line for line in set(lines) if line and is_kept(line)}
-        return b"\n".join(map(kept.get, lines, repeat(b""))) if kept else b"\n" * (len(lines) - 1)
 
-    return _COMMENT_LINES.sub(blanked, b"\n" + text)[1:] if b"#" in text else text
+def _without_comments(text: bytes) -> bytes:
+    """`text` with its comments blanked, but for those that could be rows."""
+    if b"#" not in text and b"/" not in text:
+        return text
+    rows = _sample(text)[::-1] or [b"#"]
+    kept = cache(lambda line: line if line and _could_be_row(line, rows) else b"")
+    text = _REMARK_LINES.sub(lambda run: b"\n".join(map(kept, run[0].split(b"\n"))), b"\n" + text)
+    return text[1:]
+
+
+def _below_first(rows: Rows, kind: str) -> Rows:
+    """The rest of `rows`, if the first is no row but a heading of this kind."""
+    offset, line = next(filled_lines(rows.text))
+    number = rows.first_line + line_at(rows.text, offset)
+    how = rows.how or f"line {number - 1} as {kind}"
+    return rows._replace(text=rows.text[offset + len(line) + 1 :], first_line=number, how=how)
+
+
+def _with_sizes(rows: Rows) -> Iterator[Rows]:
+    """The ways to take leading numbers as `N` or `ROWS COLS`, with perhaps the total after them."""
+    sample, numbers = rows.sample(), list[int]()
+    for line, below in pairwise(sample):
+        counts = fields(line, delimiter_of(line))
+        if not all(map(_COUNT.fullmatch, counts)):
+            return
+        numbers += map(int, counts)
+        is_pair = len(counts) == 2 and _is_narrow(line, sample[-1])
+        if len(numbers) > 3:
+            if is_pair and rows.size:
+                cause = "is neither a row nor a total of mines: remove it, or put # before it"
+                raise at_line(rows.first_line, f"{shown(line)} {cause}")
+            return
+        size = numbers[0], numbers[:2][-1]
+        if len(numbers) == 3 and size[1] != 2 and line.isdigit() and _PAIR.fullmatch(below):
+            cause = "a list of mines needs the lines '# shape: ROWS COLS' and 'row,col' above it"
+            raise at_line(rows.first_line, f"pairs follow this count, and {cause}")
+        rows = _below_first(rows, "a size")
+        widths = len(below), (len(below) + 1) // 2, len(words(below)), len(_cells(below, below))
+        if 0 not in size and (size[1] in widths or is_pair):
+            check_dense_size(size)
+            rows = rows._replace(size=size, total=numbers[2] if numbers[2:] else rows.total)
+            yield rows
+
+
+def _without_index(rows: Rows, columns: int, has_blank_lines: bool) -> tuple[Rows, list[bytes]]:
+    """The rows without their first columns, and the labels in the last of those."""
+    gaps = b" \t" if rows.delimiter == b" " else rows.delimiter
+    pattern = re.compile(rb"\n(?: *([^\n%s]*)[%s]){%d}" % (gaps, gaps, columns))
+    text = _BLANK_LINE.sub(b"\n", b"\n" + rows.text) if has_blank_lines else b"\n" + rows.text
+    labels = [label.strip(SEPARATORS) for label in pattern.findall(text)]
+    how = rows.how or "the first column as labels"
+    return rows._replace(text=pattern.sub(b"\n", text)[1:], how=how), labels
+
+
+def _with_labels(rows: Rows, is_window: bool) -> list[Rows]:
+    """The rows without their labels, and with them too if those could be cells."""
+    sample = rows.sample()
+    columns = _index_columns(sample[0], sample[1:]) if len(sample) > 1 else None
+    if columns is not None:
+        labelled, edge = _below_first(rows, "labels"), words(sample[0])
+        others = words(b" ".join(sample[1:]))
+        if columns:
+            labelled, index = _without_index(labelled, columns, True)
+            if not (is_title(sample[0]) or counts_up(index) or is_title(b" ".join(index[:9]))):
+                return [rows]
+    else:
+        split = [fields(row, rows.delimiter) for row in sample]
+        margin = min(len(list(takewhile(not_, row))) for row in split)
+        others = [field for row in split for field in row[margin + 1 :] if field]
+        if not others or not counts_up([row[margin] for row in split]):
+            return [rows]
+        labelled, edge = _without_index(rows, margin + 1, _is_full(sample, margin))
+        if not counts_up(edge):
+            return [rows]
+    are_truths = {word.lower() for word in others} <= {b"true", b"false"}
+    is_binary = (
+        not columns and not are_truths and all(cell_of(label) in (b"0", b"1") for label in edge)
+    )
+    if is_binary and (set(others) <= set(edge) or edge != [b"0", b"1"]):
+        return [rows]  # they are spelled like the other cells of a grid of 0 and 1
+    is_short = len(edge) <= (len(DIGITS) if is_window else _SHORT_EDGE)
+    could_be_cells = is_short and all(len(word) == 1 for word in (*edge, *others))
+    ways = [labelled._replace(is_labelled=True), rows._replace(how="every line as a row")]
+    return ways[: 1 + could_be_cells]
+
+
+def ways_to_find_rows(text: bytes, is_window: bool = False) -> list[Rows]:
+    r"""Each way to tell the rows of decoded `text` from its heading, the likeliest first.
+
+    >>> [rows.text for rows in ways_to_find_rows(b"My board\n2 2\n? ?\n? 1\n")]
+    [b'2 2\n? ?\n? 1\n', b'? ?\n? 1\n']
+    """
+    start = _skip_titles(text)
+    body = _without_comments(text[start:])
+    first = next(filled_lines(body), None)
+    if first is None:
+        raise FormatError("there is no board in it: no line holds a cell")
+    whole = Rows(body, line_at(text, start), delimiter_of(first[1]), total=_total_in(text[:start]))
+    sized = [each._replace(delimiter=delimiter_of(each.sample()[0])) for each in _with_sizes(whole)]
+    is_row = not (sized and _is_narrow(first[1], whole.sample()[-1]))
+    ways = [way for way in _with_labels(whole, is_window) if is_row or way.is_labelled]
+    return ways + [way for rows in sized for way in _with_labels(rows, is_window)]

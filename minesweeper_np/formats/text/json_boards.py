@@ -1,31 +1,45 @@
 """JSON boards, and Python lists pasted in their place.
 
 A board is a list of rows, each a string or a list of cells. It may stand in an object, under
-"board" or "rows", beside a "click" and the total "mines". A list of boards is several layouts.
+"board" or "rows", beside a "click" and the total "mines". A list of boards is several layouts,
+and so are JSON Lines.
 """
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes
-from minesweeper_np.core.checks import as_cell, check_dense_size, quote
-from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.checks import as_cell, as_int, as_layouts, check_dense_size, quote
+from minesweeper_np.core.codes import COVERED, EXPLODED, Shape
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import Board, Wanted, at_line, size_words, with_total
-from minesweeper_np.formats.text.grids import Grid, unknown_character
+from minesweeper_np.core.stencils import count_neighbours
+from minesweeper_np.formats.board import Board, at_line, naming, size_words
+from minesweeper_np.formats.text.fields import cell_of
+from minesweeper_np.formats.text.grids import unknown_character
 from minesweeper_np.formats.text.headings import opening_lines
-from minesweeper_np.formats.text.marks import ADVICE, MARKS, NO_LEGEND, Legend, bytes_in
+from minesweeper_np.formats.text.marks import (
+    ADVICE,
+    MARKS,
+    NO_LEGEND,
+    Known,
+    Legend,
+    MarkGrid,
+    bytes_in,
+)
 from minesweeper_np.formats.text.plain import join_rows, layout_characters, position_characters
-from minesweeper_np.formats.text.readings import interpret
-from minesweeper_np.formats.text.tokens import cell_of
+from minesweeper_np.formats.text.readings import choose
 
 _BOARD_KEYS = ("board", "rows")
 _OTHER_BOARD_KEY = re.compile(r"board|grid|field|layout", re.IGNORECASE)
-_TOTAL_KEYS = ("mines", "n_mines", "num_mines")
+_TOTAL_KEY = re.compile(
+    r"(n|num|number|numberof|total)?(mine|bomb)s?(count|total|num|number)?|total"
+)
+_MASK_KEY = re.compile(r"(is)?(revealed|opened|open|visible|uncovered)(mask|cells)?")
 _OPENING = re.compile(
     rb"""\s*(?:Input:\ *)?
     (?P<value>(?:\w+\ *=\ *)?(?:(?:np\.)?array\()?
@@ -85,13 +99,21 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
+def _parse_lines(source: str) -> list[Any]:
+    lines = filter(str.strip, source.split("\n"))
+    return [json.loads(line, object_pairs_hook=_unique_keys) for line in lines]
+
+
 def parse(text: bytes, start: int) -> Any:
     """The value that begins at `start`."""
     source = "\n" * text.count(b"\n", 0, start) + text[start:].decode()
     try:
         try:
             return json.loads(source, object_pairs_hook=_unique_keys)
-        except json.JSONDecodeError:
+        except json.JSONDecodeError as error:
+            if error.msg == "Extra data" and source.lstrip().startswith(("{", "[[", '["')):
+                with suppress(json.JSONDecodeError):  # JSON Lines
+                    return _parse_lines(source)
             return json.loads(_as_json(source), object_pairs_hook=_unique_keys)
     except json.JSONDecodeError as error:
         cut = not source.rstrip().endswith(("]", "}")) or error.pos >= len(error.doc.rstrip())
@@ -110,8 +132,7 @@ def _cell(value: Any, row: int, legend: Legend) -> bytes:
         word = "null" if value is None else str(value).strip()
         if cell := cell_of(legend.respell(word.encode(errors="replace")) or b" "):
             return cell
-    advice = f"; {ADVICE}" if value is None else ""
-    raise FormatError(f"row {row}: {quote(value)} is not a cell{advice}")
+    raise FormatError(f"row {row}: {quote(value)} is not a cell; {ADVICE}")
 
 
 def _row_text(row: Any, number: int, legend: Legend) -> str:
@@ -141,11 +162,14 @@ def _without_separators(rows: list[str]) -> list[str]:
     return ["".join(cells) for cells in parted] if spaced or padded else rows
 
 
-def _grid(board: Any, legend: Legend) -> Grid:
+def _grid(board: Any, legend: Legend) -> MarkGrid:
+    if isinstance(board, str):
+        board = board.strip("\n").split("\n")
     if not isinstance(board, list):
         raise FormatError(f"a board is a list of rows, got {quote(board)}")
     rows = [_row_text(row, number, legend) for number, row in enumerate(board)]
-    if all(isinstance(row, str) for row in board) and ord(" ") not in legend.meanings:
+    are_strings = all(isinstance(row, str) for row in board)
+    if are_strings and ord(" ") not in legend.meanings:
         rows = _without_separators(rows)
     if not any(rows):
         raise FormatError(f"the board is empty: {quote(board)}")
@@ -163,7 +187,8 @@ def _grid(board: Any, legend: Legend) -> Grid:
     if not joined.isascii() or marks.translate(None, allowed):
         offset = min(map(joined.find, set(joined) - set(allowed.decode())))
         raise unknown_character(f"row {offset // len(rows[0])}", joined[offset])
-    return Grid(np.frombuffer(cells, np.uint8).reshape(1, len(rows), -1), marks, "row {}".format)
+    grid = np.frombuffer(cells, np.uint8).reshape(1, len(rows), -1)
+    return MarkGrid(grid, marks, "row {}".format, is_printed=are_strings)
 
 
 def _whole(value: Any) -> Any:
@@ -196,7 +221,7 @@ def board_key(value: dict[str, Any]) -> str:
     return others[0]
 
 
-def grid_of(value: Any, legend: Legend) -> Grid:
+def grid_of(value: Any, legend: Legend) -> MarkGrid:
     """The characters of a board, bare or in an object."""
     return _grid(value[board_key(value)] if isinstance(value, dict) else value, legend)
 
@@ -214,14 +239,74 @@ def _check_sides(value: dict[str, Any], shape: Shape) -> None:
             )
 
 
-def _board(value: Any, wanted: Wanted, legend: Legend) -> Board:
-    board = interpret(grid_of(value, legend), wanted, legend)
+def _bare(key: str) -> str:
+    return re.sub(r"[^a-z]", "", key.lower())
+
+
+def _total(value: dict[str, Any], cells: int, known: Known) -> int | None:
+    """The total of mines, under whichever key, in the object or in one within it."""
+    totals = {}
+    for part in (value, *(item for item in value.values() if isinstance(item, dict))):
+        for key, item in part.items():
+            is_count = type(_whole(item)) is int
+            if item is not None and (
+                key == "mines" or (is_count and _TOTAL_KEY.fullmatch(_bare(key)))
+            ):
+                totals[key] = as_int(_whole(item), f'"{key}"', 0, cells)
+    if len(set(totals.values())) > 1:
+        raise FormatError(f"the object states several totals of mines: {quote(totals)}")
+    for key, item in value.items() if not totals and known.wanted == "position" else ():
+        if type(_whole(item)) is int and re.search("mine|bomb", key.lower()):
+            raise FormatError(f'{quote(key)} may not be the total of mines: give that as "mines"')
+    return next(iter(totals.values()), None)
+
+
+def _other_grids(value: dict[str, Any], shape: Shape) -> list[str]:
+    """The keys of what else is said about the cells, but for the answers of a data set."""
+    return [
+        key
+        for key, item in value.items()
+        if key not in (board_key(value), "probabilities", "safe", "certain_mines")
+        and isinstance(item, list)
+        and (
+            re.search("reveal|open|cover|hidden|visible|mask|flag", key.lower())
+            or [len(row) for row in item if isinstance(row, list | str)] == [shape[1]] * shape[0]
+        )
+        and item
+    ]
+
+
+def _revealed(grid: MarkGrid, value: dict[str, Any], key: str, known: Known) -> Board:
+    """The position that a solution shows where its mask is true."""
+    layout = choose([lambda: grid], known._replace(wanted="layout")).layout
+    with naming(quote(key)):
+        mask = as_layouts(value[key], "a mask")
+        if layout is None or layout.shape != mask.shape:
+            raise FormatError("a mask needs a board of its own shape that shows every mine")
+    view = np.where(mask, np.where(layout, EXPLODED, count_neighbours(layout)), COVERED)
+    return Board(layout, view.astype(np.uint8), int(layout.sum()))
+
+
+def _board(value: Any, known: Known) -> Board:
     if not isinstance(value, dict):
-        return board
-    _check_sides(value, board.shape)
-    board = replace(board, click=click_of(value, board.shape))
-    key = next((key for key in _TOTAL_KEYS if key in value), "mines")
-    return with_total(board, _whole(value.get(key)), f'"{key}"')
+        return choose([lambda: grid_of(value, known.legend)], known)
+    if known.wanted != "position" and "board" in value and isinstance(value.get("layout"), str):
+        value = value | {"board": value["layout"]}  # a line of a data set holds both
+    grid = grid_of(value, known.legend)
+    shape = grid.cells.shape[1], grid.cells.shape[2]
+    _check_sides(value, shape)
+    grid = grid._replace(total=_total(value, grid.cells.size, known))
+    others = _other_grids(value, shape)
+    if len(others) == 1 and _MASK_KEY.fullmatch(_bare(others[0])) and known.wanted != "layout":
+        board = _revealed(grid, value, others[0], known)
+    else:
+        board = choose([lambda: grid], known)
+        if others and (board.layout is None or known.wanted == "position"):
+            cause = (
+                "may say more about the cells, and is not read: put that in the board, or remove it"
+            )
+            raise FormatError(f"{quote(others[-1])} {cause}")
+    return replace(board, click=click_of(value, shape))
 
 
 def _is_row(value: Any) -> bool:
@@ -238,17 +323,15 @@ def _is_board(value: Any) -> bool:
     return isinstance(value, dict)
 
 
-def read(text: bytes, start: int, wanted: Wanted, legend: Legend) -> list[Board]:
+def read(text: bytes, start: int, known: Known) -> list[Board]:
     """The one board, or each of a list of boards."""
     value = parse(text, start)
     if not (isinstance(value, list) and value and _is_board(value[0])):
-        return [_board(value, wanted, legend)]
+        return [_board(value, known)]
     boards = []
     for number, item in enumerate(value):
-        try:
-            boards.append(_board(item, wanted, legend))
-        except ValueError as error:
-            raise FormatError(f"board {number}: {error}") from None
+        with naming(f"board {number}"):
+            boards.append(_board(item, known))
     return boards
 
 

@@ -16,13 +16,9 @@ from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import naming
 from minesweeper_np.formats.document import Source, decode, is_text, load
 from minesweeper_np.formats.text import json_boards
-from minesweeper_np.formats.text.alphabets import check_alphabet, only_board, translate
-from minesweeper_np.formats.text.body import Body, find_body
-from minesweeper_np.formats.text.frames import without_frame
-from minesweeper_np.formats.text.grids import Grid, read_grid, read_grid_with_spaces
-from minesweeper_np.formats.text.headings import filled_lines
-from minesweeper_np.formats.text.marks import Legend
-from minesweeper_np.formats.text.plain import join_rows
+from minesweeper_np.formats.text.headings import Rows, filled_lines
+from minesweeper_np.formats.text.marks import Known, Legend, MarkGrid, translate
+from minesweeper_np.formats.text.plain import join_rows, ways_to_read
 
 _LETTERS = b"MEBXmebx12345678"
 _UPPER_CASE = bytes(range(256)).upper()
@@ -47,18 +43,19 @@ class LetterBoard:
         return self._printer(self.letters)
 
 
-def _letters(grid: Grid, legend: Legend) -> Bytes:
+def _letters(grid: MarkGrid, legend: Legend) -> Bytes:
     named = {mark: _LETTER_FOR[meant] for mark, meant in legend.meanings.items() if meant != "flag"}
-    check_alphabet(grid, _LETTERS + bytes(named), "a board of M, E, B, X and 1 to 8")
+    grid.check_alone()
+    grid.check_alphabet(_LETTERS + bytes(named), "a board of M, E, B, X and 1 to 8")
     if not named and grid.marks == grid.marks.upper():
-        return np.require(only_board(grid), requirements=["C", "W"])
+        return np.require(grid.cells[0], requirements=["C", "W"])
     table = bytes(ord(named.get(byte, chr(letter))) for byte, letter in enumerate(_UPPER_CASE))
-    return translate(only_board(grid), table)
+    return translate(grid.cells[0], table)
 
 
-def _text_printer(body: Body) -> Printer:
-    heading = b"%d %d\n" % body.size if body.size else b""
-    form = _ROW_FORM.match(next(filled_lines(body.text))[1])
+def _text_printer(rows: Rows) -> Printer:
+    heading = b"%d %d\n" % rows.size if rows.size else b""
+    form = _ROW_FORM.match(next(filled_lines(rows.text))[1])
     quote, gap = form.groups() if form else (b"", b"")
     return lambda letters: heading + join_rows(letters, gap, quote, quote)
 
@@ -89,6 +86,26 @@ def _json_printer(text: bytes, value: Any, letters: Bytes) -> Printer:
     return overwrite
 
 
+def _read_text(text: bytes, legend: Legend) -> LetterBoard:
+    """Wrong digits are taken as they are, so the numbers cannot tell labels from a row."""
+    boards, errors = {}, []
+    for rows, way in ways_to_read(text, Known("layout", legend)):
+        try:
+            letters = _letters(way(), legend)
+        except FormatError as error:
+            errors.append(error)
+            continue
+        boards[letters.shape] = LetterBoard(letters, None, _text_printer(rows))
+        if rows.size:  # it has been checked against the rows
+            return boards[letters.shape]
+    if len(boards) > 1:
+        cause = "remove the labels, or write the rows without separators"
+        raise FormatError(f"the numbers along an edge could be labels or revealed cells: {cause}")
+    if not boards:
+        raise errors[0]
+    return boards.popitem()[1]
+
+
 def read_letter_board(source: Source, *, legend: object = None) -> LetterBoard:
     r"""Read a JSON or text board from a path or an open file.
 
@@ -107,13 +124,7 @@ def read_letter_board(source: Source, *, legend: object = None) -> LetterBoard:
         text = decode(document.data)
         start = json_boards.find_start(text)
         if start is None:
-            unframed = without_frame(known.respell(text))
-            body = find_body(unframed.text)._replace(rules=unframed.rules)
-            has_spaces = ord(" ") in known.meanings
-            grid = (
-                read_grid_with_spaces(body, may_be_padded=False) if has_spaces else read_grid(body)
-            )
-            return LetterBoard(_letters(grid, known), None, _text_printer(body))
+            return _read_text(text, known)
         value = json_boards.parse(text, start)
         letters = _letters(json_boards.grid_of(value, known), known)
         click = json_boards.click_of(value, (letters.shape[0], letters.shape[1]))

@@ -1,14 +1,20 @@
-"""The marks that people write for cells, and what each of them can mean.
+"""The marks that people write for cells, what each of them can mean, and grids of them.
 
 A grid holds one byte per cell. So a longer mark, such as `-1` or an emoji, is replaced by a control
 character that stands in for it.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
+import numpy as np
+
+from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import as_choice, quote
+from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import FormatError, MinesweeperError
+from minesweeper_np.formats.board import Wanted
 
 # "zero" is a revealed cell with no mine beside it, and "safe" is any cell of a layout but a mine.
 MEANINGS = ("covered", "zero", "safe", "mine", "flag")
@@ -44,13 +50,11 @@ _SPARE_BYTES = bytes([*range(1, 9), *range(14, 26)])
 _STAND_INS = dict(zip(_SPARE_BYTES, _LONGER_MARKS, strict=False))
 # These stand in for the marks of a legend that are unknown here.
 _FOR_LEGENDS = dict(zip(MEANINGS, _SPARE_BYTES[len(_STAND_INS) :], strict=False))
-HIDDEN_HASH = _SPARE_BYTES[-1:]  # stands in for a `#` that must not be taken for a comment
 
 POSSIBLE_MEANINGS: dict[int, tuple[str, ...]] = {
     **{mark: meanings for marks, meanings in _CHARACTERS.items() for mark in marks},
     **{mark: _LONGER_MARKS[spellings] for mark, spellings in _STAND_INS.items()},
     **{mark: (meaning,) for meaning, mark in _FOR_LEGENDS.items()},
-    HIDDEN_HASH[0]: _SOLID,
 }
 MARKS = DIGITS + bytes(POSSIBLE_MEANINGS).replace(b" ", b"")
 NEGATIVE_MARKS = {b"-1": _SPARE_BYTES[:1], b"-2": _SPARE_BYTES[1:2]}
@@ -151,3 +155,59 @@ class Legend:
 
 
 NO_LEGEND = Legend()
+
+
+class Known(NamedTuple):
+    """What is known of a board beside its marks."""
+
+    wanted: Wanted
+    legend: Legend = NO_LEGEND
+    shape: Shape | None = None
+    margins: tuple[int, ...] | None = None  # 1 for each edge that is cut; `None` if none is known
+
+    @property
+    def is_window(self) -> bool:
+        return any(self.margins or ())
+
+
+class MarkGrid(NamedTuple):
+    """Boards of one shape as marks: one way to cut a file into cells."""
+
+    cells: Bytes  # (count, rows, cols)
+    marks: bytes  # the distinct ones
+    place: Callable[[int], str]  # where a row stands in the file; rows count on through the boards
+    total: int | None = None  # of mines, if the file states it
+    how: str = ""  # what was chosen to cut it so; empty if every line is a row, as it stands
+    is_printed: bool = False  # it is laid out as the package writes its own grids
+    settles: bool = False  # if it fits, no other way to cut the file is tried
+
+    def uses(self, marks: bytes) -> bool:
+        """Whether any of `marks` is in it."""
+        return any(mark in marks for mark in self.marks)
+
+    def cells_with(self, marks: bytes) -> Bools:
+        """The cells that hold one of `marks`."""
+        used = [mark for mark in self.marks if mark in marks]
+        found: Bools = self.cells == used[0] if used else np.zeros(self.cells.shape, bool)
+        for mark in used[1:]:
+            found |= self.cells == mark
+        return found
+
+    def check_alphabet(self, allowed: bytes, kind: str) -> None:
+        """Refuse the first character that is not `allowed` in this kind of grid."""
+        if strangers := self.marks.translate(None, allowed):
+            offset = int(self.cells_with(strangers).argmax())
+            mark, place = int(self.cells.flat[offset]), self.place(offset // self.cells.shape[-1])
+            raise FormatError(f"{place}: {quote(spelling(mark))} is an unknown character in {kind}")
+
+    def check_alone(self) -> None:
+        """Refuse several boards."""
+        if len(self.cells) > 1:
+            place = self.place(self.cells.shape[1])
+            raise FormatError(f"{place}: a second board begins here, and one is wanted")
+
+
+def translate(cells: Bytes, table: bytes) -> Bytes:
+    """A new array of `table[cell]`. Bytes do this several times as fast as NumPy's indexing."""
+    cells = np.ascontiguousarray(cells)
+    return np.frombuffer(bytearray(cells.data).translate(table), np.uint8).reshape(cells.shape)

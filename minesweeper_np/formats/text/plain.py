@@ -1,164 +1,167 @@
 """Grids in plain text and in tables, with one row per line and a blank line between boards.
 
-Two things can be in doubt before the marks are read: whether a line that begins with `#` is a row
-or a comment, and whether spaces are cells. Each way is tried in turn, and the numbers decide.
+Two formats are such grids below a line of their own. JSMinesweeper's `.mine` positions begin with
+`WIDTHxHEIGHTxMINES`. Programming contests put `N` or `ROWS COLS` above each layout, with perhaps
+the number of boards first and `0 0` last.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes
-from minesweeper_np.core.codes import COVERED, FLAG
+from minesweeper_np.core.checks import as_shape, check_dense_size
+from minesweeper_np.core.codes import COVERED, FLAG, Shape
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import Board, Wanted, line_at, with_total
-from minesweeper_np.formats.text.alphabets import characters_of
-from minesweeper_np.formats.text.body import Body, find_body
+from minesweeper_np.core.windows import EDGES
+from minesweeper_np.formats.board import Board, at_line, line_at, naming, shown, size_words
+from minesweeper_np.formats.text.fields import NEWLINE, SEPARATORS, delimiter_of
 from minesweeper_np.formats.text.frames import without_frame
-from minesweeper_np.formats.text.grids import (
-    PADDING_NOTE,
-    Grid,
-    read_grid,
-    read_grid_with_spaces,
+from minesweeper_np.formats.text.grids import grid_without_blanks, ways_to_cut
+from minesweeper_np.formats.text.headings import (
+    Rows,
+    counts_up,
+    filled_lines,
+    opening_lines,
+    ways_to_find_rows,
 )
-from minesweeper_np.formats.text.headings import filled_lines
-from minesweeper_np.formats.text.marks import (
-    DIGITS,
-    HIDDEN_HASH,
-    MARKS,
-    NO_LEGEND,
-    Legend,
-    bytes_in,
+from minesweeper_np.formats.text.marks import DIGITS, Known, MarkGrid, translate
+from minesweeper_np.formats.text.readings import choose
+
+_HEADING_BYTES = 2**12
+_SHAPE_LINE = re.compile(rb"^[ \"]*#\s*shape\b(?= *[:=(\d])(.*)", re.IGNORECASE | re.MULTILINE)
+_SIDES = re.compile(rb"[\s:=(\[\"]*(\d{1,30})[\s,;x\"]+(\d{1,30})[\s)\],;\"]*", re.IGNORECASE)
+_MINE_HEADER = re.compile(rb"(\d{1,30}) *x *(\d{1,30}) *x *(\d{1,30})", re.IGNORECASE)
+_MINE_MESSAGE = re.compile(rb"\n[ \"]*MSG:", re.IGNORECASE)
+_MINE_MARKS = bytes.maketrans(b"h?IimfOoM", b"HHHHHFFFF")
+_CONTEST = re.compile(rb"\s*(?:\d+ *\n\s*)?\d+(?: +\d+)? *\n\s*[.*]+ *\n")
+_CONTEST_SIZE = re.compile(rb"\n *(\d{1,30})(?: +(\d{1,30}))? *(?=\n)")
+# What `print(game)` puts below the corner of a large board, and `reveal` above its window.
+_CORNER = re.compile(rb"\(the top left (\d+) x (\d+) of (\d+) x (\d+)\)\s*\Z")
+_WINDOW = re.compile(
+    rb"board +([\d,]+) x ([\d,]+), ([\d,]+) mines?,.*\n"
+    rb"(?:.*\n){1,8}?window +(\d+):(\d+) (\d+):(\d+)\n"
 )
-from minesweeper_np.formats.text.readings import SeveralReadings, interpret
-from minesweeper_np.formats.text.tokens import NEWLINE, SEPARATORS, SPACE, words
-
-_HIGHEST_COUNT = 8
-_HEADING_BYTES = 2**16
-_HASH_ROW = re.compile(rb"\n[ \"]*+#[%s]*+(?=\n)" % re.escape(MARKS + SEPARATORS))
-_HASH_ROWS = re.compile(rb"(?:%s)++" % _HASH_ROW.pattern)
 
 
-def _suits(board: Board, wanted: Wanted) -> bool:
-    return wanted == "either" or (board.layout if wanted == "layout" else board.view) is not None
-
-
-def _first_that_fits(attempts: list[Callable[[], Board]], wanted: Wanted) -> Board:
-    """The first board of the wanted kind. Failing that, whatever came of the first attempt."""
-    outcomes: list[Board | FormatError] = []
-    for attempt in attempts:
-        try:
-            outcomes.append(board := attempt())
-            if _suits(board, wanted):
-                return board
-        except SeveralReadings:
-            raise
-        except FormatError as error:
-            outcomes.append(error)
-    if isinstance(outcomes[0], FormatError):
-        raise outcomes[0]
-    return outcomes[0]
-
-
-def _noted(board: Board, *notes: str) -> Board:
-    return replace(board, notes=(*board.notes, *notes))
-
-
-def _has_blank_row(body: Body) -> bool:
-    """Whether a line of spaces is as long as the first row."""
-    _, row = next(filled_lines(body.text), (0, b""))
-    return b"\n%s\n" % (b" " * len(row)) in b"\n" + body.text
-
-
-def _read_body(body: Body, is_enclosed: bool, wanted: Wanted, legend: Legend) -> Board:
-    """The board, with the spaces as cells or as gaps and padding, whichever fits."""
-    marks = bytes_in(body.text)
-    cells = marks.translate(None, SEPARATORS + b"\n")
-    is_told, is_table = SPACE in legend.meanings, is_enclosed and body.delimiter != b" "
-
-    def board_in(grid: Grid) -> Board:
-        return with_total(_noted(interpret(grid, wanted, legend), *grid.notes), body.total)
-
-    def without_spaces() -> Board:
-        return board_in(read_grid(body, marks))
-
-    def with_spaces() -> Board:
-        may_be_padded = not (is_told or is_table)
-        return board_in(read_grid_with_spaces(body, may_be_padded=may_be_padded))
-
-    def without_spaces_noted() -> Board:
-        board = without_spaces()
-        try:
-            is_same = with_spaces().shape == board.shape
-        except FormatError as error:
-            is_same = not isinstance(error, SeveralReadings)
-        return board if is_same else _noted(board, PADDING_NOTE)
-
-    if len(cells) + 1 >= len(marks):
-        return without_spaces()
-    if cells == b"*" or is_told or is_table:
-        return with_spaces()
-    if not cells.strip(DIGITS) and cells.strip(b"0" if wanted == "position" else b"01"):
-        attempts = [with_spaces, without_spaces]  # the numbers need covered cells
-    elif re.search(rb"[0.EeBbHh]", cells):  # there is a mark for zero cells
-        attempts = [without_spaces, with_spaces]
-    elif is_enclosed or (body.labelled and body.delimiter != b" ") or _has_blank_row(body):
-        attempts = [with_spaces, without_spaces]
-    else:
-        attempts = [without_spaces_noted, with_spaces]
-    return _first_that_fits(attempts, wanted)
-
-
-def _width(line: bytes) -> int:
-    cells = words(line)
-    return len(cells) if len(cells) > 1 else len(b"".join(cells))
-
-
-def _doubtful_line(text: bytes) -> int | None:
-    """The first line that begins with `#`, holds only marks, and is as wide as the last row."""
-    lines = b"\n" + text if b"#" in text else b""
-    stretches = _HASH_ROWS.findall(lines)
-    if not stretches:
+def stated_shape(heading: bytes) -> Shape | None:
+    """The shape in a line `# shape: ROWS COLS`."""
+    found = _SHAPE_LINE.search(heading)
+    if found is None:
         return None
-    ending = text.rstrip(SEPARATORS + b"\n").rsplit(b"\n", 8)[-8:]
-    last = next(
-        (row for row in reversed(ending) if row and not row.translate(None, MARKS + SEPARATORS)),
-        b"",
-    )
-    for line in dict.fromkeys(b"".join(stretches).split(b"\n")[1:]):
-        if _width(line) == _width(last) or len(line) == len(last):
-            return line_at(text, lines.find(b"\n%s\n" % line))
-    return None
+    sides = _SIDES.fullmatch(found[1])
+    if sides is None:
+        line = line_at(heading, found.start())
+        raise at_line(line, f"expected '# shape: ROWS COLS', got {shown(found[0])}")
+    return as_shape((int(sides[1]), int(sides[2])))
 
 
-def _doubtful_underline(text: bytes, first_line: int, cols: int) -> int | None:
-    """The first line of `-` or `_` above the grid that is as wide as a row."""
-    heading = enumerate(text[:_HEADING_BYTES].split(b"\n", first_line)[: first_line - 1], 1)
-    return next((number for number, line in heading if line in (b"-" * cols, b"_" * cols)), None)
+def _without_window(text: bytes) -> tuple[bytes, Shape | None, tuple[int, ...]]:
+    """`text` without the lines that call it a window, and the shape and cut edges in those."""
+    if corner := _CORNER.search(text, max(len(text) - 100, 0)):
+        bottom, right, rows, cols = map(int, corner.groups())
+        top, left, text = 0, 0, text[: corner.start()]
+    elif window := _WINDOW.match(text):
+        numbers = (int(number.replace(b",", b"")) for number in window.groups())
+        rows, cols, mines, top, bottom, left, right = numbers
+        text = b"# %d mines" % mines + b"\n" * window[0].count(b"\n") + text[window.end() :]
+    else:
+        return text, None, ()
+    cuts = top > 0, bottom < rows, left > 0, right < cols
+    return text, (bottom - top, right - left), tuple(map(int, cuts))
 
 
-def read(text: bytes, wanted: Wanted, legend: Legend) -> Board:
+def ways_to_read(text: bytes, known: Known) -> Iterator[tuple[Rows, Callable[[], MarkGrid]]]:
+    """Each way to find the rows of a text and cut them into cells."""
+    text, rules = without_frame(known.legend.respell(text))
+    for rows in ways_to_find_rows(text, known.is_window):
+        yield from ((rows, way) for way in ways_to_cut(rows._replace(rules=rules), known))
+
+
+def read(text: bytes, known: Known) -> Board:
     """The layouts or the position in a text or a table."""
-    text, rules, is_enclosed, notes = without_frame(legend.respell(text))
-    doubtful = _doubtful_line(text)
+    text, shape, margins = _without_window(text)
+    shape = shape or stated_shape(text[:_HEADING_BYTES])
+    if b"array2d(" in text[:_HEADING_BYTES]:
+        raise FormatError("this is MiniZinc data, which is not read: keep only the board's rows")
+    if shape and known.shape not in (None, shape):
+        raise FormatError(f"the board has {size_words(shape)}, not {size_words(known.shape or ())}")
+    known = known._replace(shape=shape or known.shape, margins=margins or known.margins)
+    board = choose((way for _, way in ways_to_read(text, known)), known)
+    if not any(margins):
+        return board
+    edges = tuple(edge for edge, is_cut in zip(EDGES, margins, strict=False) if is_cut)
+    return replace(board, mines=None, cut_edges=edges)
 
-    def with_hash_rows() -> Board:
-        hidden = _HASH_ROWS.sub(lambda rows: rows[0].replace(b"#", HIDDEN_HASH), b"\n" + text)
-        body = find_body(hidden[1:])
-        body = body._replace(text=body.text.replace(HIDDEN_HASH, b"#"), rules=rules)
-        return _read_body(body, is_enclosed, wanted, legend)
 
-    def with_comments() -> Board:
-        body = find_body(text)._replace(rules=rules)
-        board = _read_body(body, is_enclosed, wanted, legend)
-        line = doubtful or _doubtful_underline(text, body.first_line, board.shape[1])
-        note = f"line {line} could be a row, and was read as a comment or a heading"
-        return _noted(board, note) if line else board
+def read_mine(text: bytes, ending: str, known: Known) -> Board | None:
+    """The position in a `.mine` file, or `None` for any other text."""
+    headers = (
+        (at, line, _MINE_HEADER.fullmatch(line.strip(SEPARATORS)))
+        for at, line in opening_lines(text)
+    )
+    offset, line, header = next((each for each in headers if each[2]), (0, b"", None))
+    if header is None:
+        if ending == ".mine" and re.fullmatch(rb"[\s\dxX]*", text):
+            raise at_line(1, "the header WIDTHxHEIGHTxMINES is missing or cut short")
+        return None
+    start, number = offset + len(line) + 1, line_at(text, offset)
+    message = _MINE_MESSAGE.search(text, start - 1)
+    rest = text[start : message.start() + 1 if message else None]
+    row = next(filled_lines(rest), (0, b""))[1]
+    is_row = len(row) in (0, len(line)) and not (line + row).strip(b"12345678.x*" + SEPARATORS)
+    if is_row and ending != ".mine":  # as `1x2x1` is, in the marks of minesweepr
+        return None
+    cols, rows, mines = map(int, header.groups())
+    check_dense_size((rows, cols))
+    if mines > rows * cols:
+        raise at_line(number, f"the header puts {mines} mines on {rows * cols} cells")
+    if not row:
+        raise at_line(number, "the file is cut short: no rows follow the header")
+    has_legend = bool(known.legend.meanings)
+    rest = known.legend.respell(rest) if has_legend else rest.translate(_MINE_MARKS)
+    grid = grid_without_blanks(Rows(rest, number + 1, delimiter_of(row), (rows, cols), mines))
+    if not has_legend:
+        grid.check_alphabet(DIGITS + b"HF", "a .mine position")
+    return choose([lambda: grid], known._replace(wanted="position"))
 
-    attempts = [with_hash_rows, with_comments] if doubtful else [with_comments]
-    return _noted(_first_that_fits(attempts, wanted), *notes)
+
+def is_contest(text: bytes) -> bool:
+    """Whether `text` is sizes and rows of `.` and `*`, and more than one grid under `ROWS COLS`."""
+    if not _CONTEST.match(text) or text.translate(None, b".*0123456789 \n"):
+        return False
+    sizes = _CONTEST_SIZE.findall(b"\n" + text)
+    if re.search(rb"\d", _CONTEST_SIZE.sub(b"", b"\n" + text)):
+        return False
+    # One column, or rows of digits as wide as the rest, are a grid with counts in it.
+    widths = {len(line) for line in text.split()}
+    return len(widths) > 1 and (len(sizes) > 1 or not sizes[0][1])
+
+
+def read_contest(text: bytes, known: Known) -> list[Board]:
+    """Each layout. They may differ in shape."""
+    text = b"\n" + text
+    sizes = list(_CONTEST_SIZE.finditer(text))
+    ends = [size.start() + 1 for size in sizes[1:]] + [len(text)]
+    boards, count, line, counted = [], None, 0, 0
+    for size, end in zip(sizes, ends, strict=True):
+        line += text.count(b"\n", counted, size.end())
+        counted = size.end()
+        shape, rows = (int(size[1]), int(size[2] or size[1])), text[size.end() + 1 : end]
+        if rows.strip():
+            way = partial(grid_without_blanks, Rows(rows, line + 1, b" ", shape))
+            with naming(f"line {line}"):
+                boards.append(choose([way], known._replace(wanted="layout")))
+        elif size is sizes[0] and not size[2]:
+            count = line, shape[0]
+        elif shape != (0, 0) or size is not sizes[-1]:
+            raise at_line(line, "the file is cut short: no rows follow this size")
+    if count and count[1] != len(boards):
+        raise at_line(count[0], f"the header says {count[1]} boards, but there are {len(boards)}")
+    return boards
 
 
 def join_rows(cells: Bytes, gap: bytes = b"", before: bytes = b"", after: bytes = b"") -> bytes:
@@ -183,17 +186,17 @@ def layout_characters(layouts: Bools) -> Bytes:
     return np.uint8(ord(".")) - layouts * np.uint8(ord(".") - ord("*"))
 
 
-def position_characters(view: Bytes) -> Bytes:
-    """minesweepr's characters, or `H` and `F` for a view that those would not give back.
+def _characters(view: Bytes, characters: bytes, kind: str) -> Bytes:
+    """A view in `characters`, which stand for 0 to 8, covered and flag."""
+    if view.max() > FLAG:
+        raise FormatError(f"{kind} cannot hold the mines that a finished game shows; .npy can")
+    return translate(view, characters.ljust(256))
 
-    That is so for some windows on a larger board, and for some views with wrong flags.
-    """
-    looks_like_layout = view.max() == FLAG and not ((view > 0) & (view <= COVERED)).any()
-    cells = characters_of(view, (b"0" if looks_like_layout else b".") + b"12345678x*", "text")
-    grid = Grid(cells[None], bytes_in(cells.tobytes()), str)
-    if _gives(view, lambda: interpret(grid, "position", NO_LEGEND)):
-        return cells
-    return characters_of(view, b"012345678HF", "text")
+
+def position_characters(view: Bytes) -> Bytes:
+    """minesweepr's characters. With no `x` beside it `*` would be a mine, so a flag is `F`."""
+    has_only_flags = view.max() == FLAG and not (view == COVERED).any()
+    return _characters(view, b"012345678HF" if has_only_flags else b".12345678x*", "text")
 
 
 def write_layouts(layouts: Bools) -> bytes:
@@ -206,28 +209,31 @@ def write_table(layouts: Bools, delimiter: bytes) -> bytes:
     return join_rows(layouts + np.uint8(ord("0")), delimiter)
 
 
-def _gives(view: Bytes, reader: Callable[[], Board]) -> bool:
-    try:
-        found = reader().view
-    except FormatError:
-        return False
-    return found is not None and np.array_equal(found, view)
-
-
-def _with_labels(table: bytes, cols: int, delimiter: bytes) -> bytes:
-    header = delimiter.join(b"c%d" % col for col in range(cols))
-    rows = (b"%d%s%s" % (row, delimiter, line) for row, line in enumerate(table.splitlines()))
-    return b"\n".join([delimiter + header, *rows, b""])
-
-
 def write_position(view: Bytes, delimiter: bytes = b"") -> bytes:
     """Rows of `.`, digits, `x` and `*`.
 
     The edge of a narrow window, such as `1,2,3,4`, can look like labels. It then gets real ones.
     """
-    table = join_rows(position_characters(view), delimiter)
-    if not delimiter or min(view.shape) > _HIGHEST_COUNT:
+    cells = position_characters(view)
+    table = join_rows(cells, delimiter)
+    edges = (
+        cells[0, : len(DIGITS) + 1],
+        cells[0, 1 : len(DIGITS) + 2],
+        cells[: len(DIGITS) + 1, 0],
+    )
+    if not delimiter or not any(
+        len(edge) > 1 and counts_up(edge.view("S1").tolist()) for edge in edges
+    ):
         return table
-    if _gives(view, lambda: read(table, "position", NO_LEGEND)):
-        return table
-    return _with_labels(table, view.shape[1], delimiter)
+    header = delimiter.join(b"c%d" % col for col in range(view.shape[1]))
+    rows = (b"%d%s%s" % (row, delimiter, line) for row, line in enumerate(table.splitlines()))
+    return b"\n".join([delimiter + header, *rows, b""])
+
+
+def write_mine(view: Bytes, mines: int | None) -> bytes:
+    """The header of a `.mine` file, then rows of digits, `H` and `F`."""
+    if mines is None:
+        raise FormatError("a .mine file needs the total number of mines, and none was given")
+    rows, cols = view.shape
+    cells = _characters(view, b"012345678HF", "a .mine file")
+    return b"%dx%dx%d\n" % (cols, rows, mines) + join_rows(cells)

@@ -1,312 +1,382 @@
-"""What the marks of a grid mean. The numbers are the check.
+"""The one rule that reads a grid: list its readings, check each, and take the only one that fits.
 
-A *reading* gives each mark one meaning, and it *fits* if the grid's numbers can then be true. The
-usual reading of the marks is taken if it fits. Otherwise every reading that gives different marks
-different meanings is tried, and exactly one must fit.
+A *reading* is one way to cut the file into cells, with one meaning for each mark. It *fits* if some
+layout agrees with its numbers and with all else that is known. There is one preference: cells that
+fit an alphabet which the package itself writes are read in it.
 """
 
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import quote
-from minesweeper_np.core.codes import COVERED, FLAG, MINE
+from minesweeper_np.core.codes import COVERED, EXPLODED, FLAG, MINE
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.core.stencils import count_neighbours, dilate
-from minesweeper_np.formats.board import Board, Wanted, shown
-from minesweeper_np.formats.text.alphabets import (
-    JSMINESWEEPER,
-    LETTERS,
-    Reading,
-    cells_with,
-    check_alphabet,
-    codes_of,
-    convention,
-    view_of,
+from minesweeper_np.formats.board import Board, size_words
+from minesweeper_np.formats.text.fields import SPACE
+from minesweeper_np.formats.text.marks import (
+    DIGITS,
+    POSSIBLE_MEANINGS,
+    Known,
+    MarkGrid,
+    spelling,
+    translate,
 )
-from minesweeper_np.formats.text.grids import Grid
-from minesweeper_np.formats.text.marks import DIGITS, POSSIBLE_MEANINGS, Legend, spelling
-from minesweeper_np.formats.text.tokens import SPACE
 
-_WORDS = {"mine": "a mine", "flag": "a flag"}
-_SOLVER_STATES = 100_000
-_HOW_TO_SETTLE = "Say what the marks mean, with --legend in a command or legend= in Python"
+Meanings = dict[int, str]  # of each mark; a digit that is left out is a number
 
-
-class SeveralReadings(FormatError):
-    """A grid whose numbers can be true in more than one way."""
+_CODES = {"zero": 0, "covered": COVERED, "flag": FLAG, "mine": MINE, "exploded": EXPLODED}
+_CODES["safe"] = 255  # a safe cell that shows no number
+_ALL_CUT, _NONE_CUT = (1, 1, 1, 1), (0, 0, 0, 0)
+_SOLVER_CELLS, _SOLVER_STATES = 10**4, 10**5
+_MOST_MARKS = 6
+_SETTLE = "Say what the marks mean, with --legend in a command or legend= in Python"
 
 
-_ZEROS_AND_ONES = convention(safe=b"0", mine=b"1")
-_STARS = convention(mine=b"*", safe=b". EeBb")
-_STARS_AS_M = convention(mine=b"Mm", safe=b". EeBb")
-_MINESWEEPR = convention(zero=b". ", covered=b"Xx", flag=b"*")
-_PRINTED_GAME = convention(zero=b".", covered=b"#", flag=b"F")
+class _Alphabet:
+    """A set of marks that the package writes. A grid in it has one of the marks that it `needs`."""
+
+    def __init__(self, digits: bytes = b"", needs: bytes = b"", **marks: bytes) -> None:
+        self.meanings = {mark: meaning for meaning, spelt in marks.items() for mark in spelt}
+        self._marks, self._needs = digits + bytes(self.meanings), needs
+
+    def spells(self, grid: MarkGrid) -> bool:
+        is_needed = not self._needs or grid.uses(self._needs)
+        return is_needed and not grid.marks.translate(None, self._marks)
 
 
-def _uses(grid: Grid, marks: bytes) -> bool:
-    return any(mark in marks for mark in grid.marks)
+_LAYOUTS = [
+    _Alphabet(mine=b"*", safe=b"."),
+    _Alphabet(mine=b"*", safe=b" "),
+    _Alphabet(needs=b"1", mine=b"1", safe=b"0"),
+]
+_WITH_COUNTS = [_Alphabet(DIGITS, mine, mine=mine, safe=b".EeBb") for mine in (b"*", b"Mm")]
+_IN_PLAY = [
+    _Alphabet(DIGITS[1:], b"#F", zero=b".", covered=b"#", flag=b"F"),  # print(game)
+    _Alphabet(DIGITS[1:], b"x", zero=b".", covered=b"x", flag=b"*"),  # minesweepr
+    _Alphabet(DIGITS, b"HhFf", covered=b"Hh", flag=b"Ff"),  # JSMinesweeper
+]
+_FINISHED = _Alphabet(DIGITS[1:], zero=b".", mine=b"*", exploded=b"X")
+_LETTERS = _Alphabet(DIGITS, b"MmEeBb", zero=b"Bb", safe=b"Ee", mine=b"Mm", exploded=b"Xx")
+_LETTERS_AS_SEEN = _Alphabet(zero=b"Bb", covered=b"MmEe", exploded=b"Xx")
 
 
-def _marks_meaning(reading: Reading, *meanings: str) -> bytes:
-    return bytes(mark for mark, meaning in reading.items() if meaning in meanings)
+@dataclass(frozen=True, eq=False)
+class _Reading:
+    grid: MarkGrid
+    meanings: Meanings
+    margins: tuple[int, ...] = _NONE_CUT  # the edges past which its numbers may count mines
+    alphabet: _Alphabet | None = None  # the package's own, if it is one
 
+    def marks_of(self, *meanings: str) -> bytes:
+        return bytes(mark for mark, meaning in self.meanings.items() if meaning in meanings)
 
-def _usual_reading(grid: Grid, wanted: Wanted) -> tuple[Reading, Wanted | None]:
-    """The first well-known convention that has all the grid's marks, and what it makes the grid."""
-    marks = grid.marks.translate(None, DIGITS)
-    if not marks and (wanted != "position" or max(grid.marks) == DIGITS[1]):
-        check_alphabet(grid, b"01", "a grid of 0 and 1")
-        return _ZEROS_AND_ONES, "layout"
-    is_bare = b"*" in marks and len(marks) > 1 and not _uses(grid, DIGITS)
-    conventions: list[tuple[bool, Reading, Wanted]] = [
-        (wanted == "position" and not is_bare, _MINESWEEPR, "position"),
-        (True, _STARS, "layout"),
-        (True, _STARS_AS_M, "layout"),
-        (_uses(grid, b"HhFf?"), JSMINESWEEPER, "position"),
-        (True, _MINESWEEPR, "position"),
-        (True, _PRINTED_GAME, "position"),
-    ]
-    for applies, known, kind in conventions:
-        if applies and known.keys() >= set(marks):
-            return {mark: known[mark] for mark in marks}, kind
-    return {}, None
+    def mines(self) -> Bools:
+        return self.grid.cells_with(self.marks_of("mine", "exploded"))
 
+    def codes(self) -> Bytes:
+        """The cells as the codes of a view, `(count, rows, cols)`."""
+        codes = bytes([*range(len(DIGITS)), *map(_CODES.__getitem__, self.meanings.values())])
+        return translate(self.grid.cells, bytes.maketrans(DIGITS + bytes(self.meanings), codes))
 
-def _other_readings(grid: Grid, kind: Wanted, legend: Legend) -> list[Reading]:
-    """Every reading of this kind in which no two marks mean the same, unless the legend says so."""
-    given = {mark: meaning for mark, meaning in legend.meanings.items() if mark in grid.marks}
-    free = grid.marks.translate(None, DIGITS + bytes(given))
-    taken = {"zero" if meaning == "safe" else meaning for meaning in given.values()}
-    taken |= {"zero"} if b"0" in grid.marks and DIGITS[0] not in given else set()
-    readings = []
-    for meanings in product(*(POSSIBLE_MEANINGS[mark] for mark in free)) if len(free) < 5 else ():
-        reading = dict(zip(free, meanings, strict=True))
-        used = {*meanings, *given.values()}
-        if len({*meanings} - taken) < len(free):
-            continue
-        if used & ({"covered", "flag"} if kind == "layout" else {"safe"}):
-            continue
-        # A position claims no mine where the mark could as well be its covered cells.
-        could_cover = any(
-            "covered" in POSSIBLE_MEANINGS[m] for m in _marks_meaning(reading, "mine")
+    def padded(self) -> Bytes:
+        """The codes, with a line of covered cells past each cut edge."""
+        sides = (0, 0), self.margins[:2], self.margins[2:]
+        return (
+            np.pad(self.codes(), sides, constant_values=COVERED)
+            if any(self.margins)
+            else self.codes()
         )
-        if not (kind == "position" and could_cover and "covered" not in used):
-            readings.append(reading | given)
-    return readings
+
+    @property
+    def has_numbers(self) -> bool:
+        return self.grid.uses(DIGITS[1:].translate(None, bytes(self.meanings)))
+
+    @property
+    def is_layout(self) -> bool:
+        return not (self.marks_of("covered", "flag") or any(self.margins))
+
+    @property
+    def is_position(self) -> bool:
+        """Without numbers, the zeros beside mines are only a way to write safe cells."""
+        if self.alphabet in (_LETTERS, _FINISHED):
+            return True
+        is_bare = self.is_layout and self.marks_of("mine") and not self.has_numbers
+        return not (is_bare or self.marks_of("safe"))
+
+    def __str__(self) -> str:
+        legend = ",".join(f"{meant}={spelling(mark)}" for mark, meant in self.meanings.items())
+        parts = [f"the legend {legend!r}" if legend else "", self.grid.how]
+        return " and ".join(filter(None, parts)) or "the digits as numbers"
 
 
-def _wrong_numbers(codes: Bytes) -> Bools:
+# Checking a reading
+
+
+def _wrong_numbers(reading: _Reading) -> Bools:
     """The numbers that have too many mines beside them, or too few cells that could be mines."""
-    mines = count_neighbours(codes == MINE)
-    room = count_neighbours((codes >= COVERED) & (codes <= MINE))
-    return (codes < COVERED) & ((codes < mines) | (codes > room))
+    codes = reading.padded()
+    could_be_mines = (codes >= COVERED) & (codes <= EXPLODED)
+    room = count_neighbours(could_be_mines)
+    wrong = codes != room if reading.is_layout else codes > room
+    if reading.marks_of("mine", "exploded") and not reading.is_layout:
+        wrong |= codes < count_neighbours(could_be_mines & (codes >= MINE))
+    return wrong & (codes < COVERED)
 
 
-def _has_numbers(grid: Grid, reading: Reading) -> bool:
-    """Whether there is anything to check. Zeros alone may be just a way to write safe cells."""
-    return _uses(grid, DIGITS[1:].translate(None, bytes(reading)))
-
-
-def _could_fit(grid: Grid, reading: Reading) -> bool:
-    """The quick check: whether each number can be true on its own."""
-    return not _has_numbers(grid, reading) or not _wrong_numbers(codes_of(grid, reading)).any()
-
-
-def _fits_together(grid: Grid, reading: Reading) -> bool:
-    """The slow check, for a position: whether its numbers can all be true at once."""
-    from minesweeper_np.solver.analysis import analyze  # few files need the solver
-
-    if "covered" not in reading.values() and "flag" not in reading.values():
-        return True
-    return bool(analyze(codes_of(grid, reading)[0], None, max_states=_SOLVER_STATES).consistent)
-
-
-def _as_window(grid: Grid, usual: Reading) -> Board | None:
-    """The position, if its usual reading fails only for want of the cells beyond its edges."""
-    codes = np.pad(codes_of(grid, usual), ((0, 0), (1, 1), (1, 1)), constant_values=COVERED)
-    is_ours = usual.items() <= _MINESWEEPR.items() and SPACE not in usual
-    if not is_ours or _could_fit(grid, usual) or _wrong_numbers(codes).any():
-        return None
-    return _board(grid, usual, "position")
-
-
-def _has_evidence(grid: Grid, reading: Reading, legend: Legend) -> bool:
-    """Whether marks that could be covered cells are shown to be mines: most must touch a number."""
-    guessed = _marks_meaning(reading, "mine").translate(None, bytes(legend.meanings))
-    if not any("covered" in POSSIBLE_MEANINGS[mark] for mark in guessed):
-        return True
-    mines = cells_with(grid, guessed)
-    if not _has_numbers(grid, reading):
-        return not mines.all()
-    touching = mines & dilate(cells_with(grid, DIGITS))
-    return bool(2 * np.count_nonzero(touching) > np.count_nonzero(mines))
-
-
-def _with_true_flags(grid: Grid, reading: Reading) -> Reading:
-    """The reading with `*` as a mine, where it is so common that it may be no flag at all.
-
-    A player's flags may be wrong, so beside the `x` that `write_position` writes they stay flags.
-    """
-    if reading.get(ord("*")) != "flag" or _uses(grid, b"x"):
-        return reading
-    stars, covered = (cells_with(grid, marks).sum() for marks in (b"*", b"X"))
-    return reading | {ord("*"): "mine"} if stars > covered else reading
-
-
-def _board(grid: Grid, reading: Reading, kind: Wanted) -> Board:
-    if kind == "layout":
-        layouts = cells_with(grid, _marks_meaning(reading, "mine"))
-        return Board(layouts[0] if len(layouts) == 1 else layouts)
-    return Board(view=np.minimum(view_of(grid, reading), np.uint8(FLAG)))
-
-
-def _described(reading: Reading) -> str:
-    return " and ".join(
-        f"{'a space' if mark == SPACE else quote(spelling(mark))} as {_WORDS.get(meaning, meaning)}"
-        for mark, meaning in reading.items()
-        if len(POSSIBLE_MEANINGS.get(mark, ())) > 1 or chr(mark).isprintable()
+def _fault(reading: _Reading, *, thorough: bool = False) -> str | None:
+    """Why a reading does not fit. On a large board, each number is only checked by itself."""
+    grid, total = reading.grid, None if any(reading.margins) else reading.grid.total
+    thorough = thorough or grid.cells.size <= _SOLVER_CELLS
+    has_counts = reading.has_numbers or (
+        reading.is_position and reading.marks_of("mine", "exploded")
     )
+    if (
+        has_counts
+        and (thorough or reading.alphabet is not _LETTERS)
+        and (wrong := _wrong_numbers(reading)).any()
+    ):
+        board, row, col = map(int, np.unravel_index(wrong.argmax(), wrong.shape))
+        row, col = row - reading.margins[0], col - reading.margins[2]
+        place, number = (
+            grid.place(board * grid.cells.shape[1] + row),
+            reading.codes()[board, row, col],
+        )
+        return f"the {number} at ({row}, {col}), on {place}, cannot have that many mines beside it"
+    if reading.is_layout:
+        mines = total if total is None else int(np.count_nonzero(reading.mines()[0]))
+        return None if mines == total else f"the total is {total}, but the board has {mines}"
+    if thorough and (reading.has_numbers or total is not None):
+        from minesweeper_np.solver.analysis import analyze  # layouts do not need the solver
 
-
-def _as_legend(reading: Reading) -> str:
-    return quote(",".join(f"{meaning}={spelling(mark)}" for mark, meaning in reading.items()))
-
-
-def _check_edges(grid: Grid, layouts: Bools) -> None:
-    """Refuse an edge of wrong counts that count up or lie beside dots: labels, or a header."""
-    cells, layout = grid.cells[0], layouts.reshape(grid.cells.shape)[0]
-    for name, chars, mines in (("row", cells, layout), ("column", cells.T, layout.T)):
-        edge = chars[0].tobytes()
-        counts_up = len(edge) > 2 and DIGITS.find(edge) in (0, 1)
-        if not (counts_up or (edge.isdigit() and b"." in grid.marks)):
-            continue
-        if (chars[0] != count_neighbours(np.ascontiguousarray(mines[:2]))[0] + DIGITS[0]).any():
-            raise FormatError(
-                f"{grid.place(0)}: the first {name}, {shown(edge)}, could be labels or cells, "
-                "and its numbers do not count the mines"
+        if not analyze(reading.padded()[0], total, max_states=_SOLVER_STATES).consistent:
+            return "the numbers contradict each other" + f" or the total of {total}" * (
+                total is not None
             )
+    return None
 
 
-def _fault(grid: Grid, reading: Reading) -> str:
-    """Why a reading does not fit."""
-    codes = codes_of(grid, reading)
-    wrong = _wrong_numbers(codes)
-    if not wrong.any():
-        return f"with {_described(reading)}, the numbers contradict each other"
-    board, row, col = map(int, np.unravel_index(wrong.argmax(), wrong.shape))
-    return (
-        f"with {_described(reading)}, the {codes[board, row, col]} at ({row}, {col}), on "
-        f"{grid.place(board * wrong.shape[1] + row)}, cannot have that many mines beside it"
-    )
+# Listing the readings
 
 
-def _no_reading(grid: Grid, readings: list[Reading]) -> FormatError:
-    """The error for a grid that no reading fits. It names a fault of the one that comes nearest."""
-    if not readings or not _has_numbers(grid, {}):
-        marks = grid.marks.translate(None, DIGITS)
+def _is_one_blast(grid: MarkGrid) -> bool:
+    """Whether the cells marked `X` could have been hit by one move, as against being covered."""
+    _, rows, cols = grid.cells_with(b"X").nonzero()
+    return grid.is_printed and len(rows) < grid.cells.size and max(np.ptp(rows), np.ptp(cols)) < 3
+
+
+def _own_alphabets(grid: MarkGrid, known: Known) -> list[tuple[_Alphabet, tuple[int, ...]]]:
+    """The alphabets that the package could have written `grid` in, and the edges that may be cut.
+
+    A printed window does not say that it is one. Only a total, or the caller, rules that out. Where
+    cells are covered even the caller does not, and the solver is left to ask for the cut edges.
+    """
+    wants_layout, wants_position = known.wanted == "layout", known.wanted == "position"
+    widest = _ALL_CUT if grid.total is None else _NONE_CUT
+    edges = known.margins or widest
+    # `#` and `.` with no number between them are a layout, since a zero uncovers its neighbours.
+    is_seen = wants_position or grid.uses(DIGITS) or not grid.uses(b".")
+    in_play = _IN_PLAY if is_seen and (grid.is_printed or not wants_layout) else []
+    positions = [(alphabet, edges if known.is_window else widest) for alphabet in in_play]
+    if _FINISHED.spells(grid) and (not grid.uses(b"X") or _is_one_blast(grid)):
+        positions += [(_FINISHED, _NONE_CUT)] * (not known.is_window)
+        positions += [(_FINISHED, edges)] * (any(edges) and (known.is_window or not wants_layout))
+    whole = [_LETTERS, *_LAYOUTS, *_WITH_COUNTS * wants_layout] * (not known.is_window)
+    layouts = [(alphabet, _NONE_CUT) for alphabet in whole]
+    return positions + layouts if wants_position else layouts + positions
+
+
+def _own_readings(grid: MarkGrid, known: Known) -> Iterator[_Reading]:
+    """The readings in those alphabets that have all the marks, and agree with the legend."""
+    given = {item for item in known.legend.meanings.items() if item[0] in grid.marks}
+    for alphabet, margins in _own_alphabets(grid, known):
+        if alphabet.spells(grid) and given <= alphabet.meanings.items():
+            meanings = {
+                mark: meant for mark, meant in alphabet.meanings.items() if mark in grid.marks
+            }
+            yield _Reading(grid, meanings, margins, alphabet)
+
+
+def _other_readings(grid: MarkGrid, known: Known) -> Iterator[_Reading]:
+    """Every reading in which marks that could differ in meaning do, unless the legend says so."""
+    given = {mark: meant for mark, meant in known.legend.meanings.items() if mark in grid.marks}
+    free = grid.marks.translate(None, bytes(given))
+    if given and not free.strip(b"01") and {*given.values()} <= {"safe", "zero"}:
+        yield _Reading(grid, {mark: _LAYOUTS[-1].meanings[mark] for mark in free} | given)
+    marks = free.translate(None, DIGITS)
+    choices = [POSSIBLE_MEANINGS[mark] for mark in marks]
+    taken = {*given.values(), *(only[0] for only in choices if len(only) == 1)}
+    taken |= {"zero"} if b"0" in free else set()
+    for meanings in product(*choices) if len(marks) <= _MOST_MARKS else ():
+        chosen = [meant for meant, among in zip(meanings, choices, strict=True) if len(among) > 1]
+        every = dict(zip(marks, meanings, strict=True)) | given
+        reading = _Reading(grid, every, known.margins or _NONE_CUT)
+        if len({*chosen} - taken) == len(chosen) and (reading.is_layout or reading.is_position):
+            yield reading
+
+
+def _is_plausible(reading: _Reading, known: Known) -> bool:
+    """Whether a reading claims no more than its marks show."""
+    grid, told = reading.grid, bytes(known.legend.meanings)
+    if reading.meanings.get(SPACE) == "zero" and SPACE not in told:  # it would uncover more
+        covered = grid.cells_with(reading.marks_of("covered"))
+        if (dilate(covered) & grid.cells_with(b" ")).any():
+            return False
+    claimed = reading.marks_of("mine").translate(None, told)
+    could_cover = bytes(mark for mark in claimed if "covered" in POSSIBLE_MEANINGS.get(mark, ()))
+    if not could_cover or reading.marks_of("covered") or (claimed == b"*" and reading.is_layout):
+        return True
+    if known.wanted == "position" or not reading.is_layout:
+        return False
+    # A position must not pass for a layout, so the numbers or the total must prove each mine.
+    mines = grid.cells_with(could_cover)
+    if grid.total is not None or not reading.has_numbers:
+        return grid.total is not None or not mines.all()
+    return not (mines & ~dilate(~mines)).any()
+
+
+def _fitting_readings(grid: MarkGrid, known: Known, failed: list[_Reading]) -> list[_Reading]:
+    """The readings of one grid that fit. The others are added to `failed`."""
+    own = list(_own_readings(grid, known))
+    is_letter_board = own and own[0].alphabet is _LETTERS and grid.uses(b"MmEe")
+    own, others = (own[:1], []) if is_letter_board else (own, _other_readings(grid, known))
+    for reading in own:
+        if not _fault(reading):
+            return [reading]
+    listed = [reading for reading in others if _is_plausible(reading, known)]
+    fitting = [reading for reading in listed if not _fault(reading)]
+    failed += own + [reading for reading in listed if reading not in fitting]
+    # Where a mark's cells can all be mines, to call them covered is the same reading, but vaguer.
+    vaguer = [
+        each.meanings | dict.fromkeys(each.marks_of("mine"), "covered")
+        for each in fitting
+        if each.is_layout and each.is_position
+    ]
+    return [reading for reading in fitting if reading.is_layout or reading.meanings not in vaguer]
+
+
+# Choosing
+
+
+def _board(reading: _Reading, known: Known) -> Board:
+    grid, is_seen = reading.grid, known.wanted == "position" and reading.is_position
+    if reading.alphabet is _LETTERS and (is_seen or len(grid.cells) == 1):
+        grid.check_alone()
+        layout, view = reading.mines()[0], _Reading(grid, _LETTERS_AS_SEEN.meanings).codes()[0]
+        return Board(layout, view, int(np.count_nonzero(layout)))
+    guessed = [mark for mark in reading.meanings if mark not in known.legend.meanings]
+    is_noted = not reading.alphabet and any(len(POSSIBLE_MEANINGS.get(m, ())) > 1 for m in guessed)
+    notes = (f"read with {reading}",) * is_noted
+    if reading.is_layout and not is_seen:
+        layouts = reading.mines()
+        return Board(layouts[0] if len(layouts) == 1 else layouts, notes=notes)
+    grid.check_alone()
+    view = reading.codes()[0]
+    shows_mines = reading.alphabet is _FINISHED and (grid.uses(b".X") or known.is_window)
+    if reading.marks_of("mine") and not shows_mines:
+        view = np.minimum(view, np.uint8(FLAG))
+    are_mines = reading.marks_of("mine") and not (reading.alphabet or reading.marks_of("flag"))
+    return Board(view=view, mines=grid.total, flags_are_mines=bool(are_mines), notes=notes)
+
+
+def _has_ruler(grid: MarkGrid) -> bool:
+    """Whether the first row or column counts up, as labels do."""
+    edges = grid.cells[0, 0, :8].tobytes(), grid.cells[0, :8, 0].tobytes()
+    return any(len(edge) > 2 and DIGITS.find(edge) in (0, 1) for edge in edges)
+
+
+def _is_vouched_for(reading: _Reading, known: Known) -> bool:
+    """Whether the numbers need not be true: in a board of letters, or by the legend's word."""
+    if reading.is_layout and reading.grid.total not in (None, reading.mines()[0].sum()):
+        return False
+    if reading.alphabet is _LETTERS:
+        return reading.grid.uses(b"MmEe") and not _has_ruler(reading.grid)
+    named = set(reading.marks_of("mine", "covered")) & known.legend.meanings.keys()
+    digits = set(reading.grid.marks) & set(DIGITS) - reading.meanings.keys()
+    return bool(named) and not (reading.is_layout and digits == set(b"01"))  # those may be mines
+
+
+def _distinct(readings: list[_Reading], known: Known) -> list[_Reading]:
+    """Those of the wanted kind if there are any, without those that give the same board."""
+    is_position = known.wanted == "position"
+    suited = [each for each in readings if (each.is_position if is_position else each.is_layout)]
+    if len(readings := suited or readings) < 2:
+        return readings
+    cells = _Reading.mines if suited and not is_position else _Reading.codes
+    boards = {(each.grid.cells.shape, cells(each).tobytes()): each for each in readings[::-1]}
+    return list(boards.values())[::-1]
+
+
+def _no_reading(grid: MarkGrid, failed: list[_Reading], known: Known) -> FormatError:
+    """The error where nothing fits. It names a fault of the reading that comes nearest."""
+    if not failed or (grid.total is None and not grid.uses(DIGITS)):
+        marks = grid.marks.translate(None, DIGITS) or grid.marks
         rarest = min(marks, key=lambda mark: np.count_nonzero(grid.cells == mark))
         row = int((grid.cells == rarest).any(axis=2).argmax())
         others = ", ".join(quote(spelling(mark)) for mark in grid.marks if mark != rarest)
         cause = f"{quote(spelling(rarest))} has no meaning that goes with {others or 'itself'}"
-        return FormatError(f"{grid.place(row)}: {cause}. {_HOW_TO_SETTLE}")
-    nearest = min(readings, key=lambda each: np.count_nonzero(_wrong_numbers(codes_of(grid, each))))
-    return FormatError(
-        f"no layout fits the numbers: {_fault(grid, nearest)}, and no other reading fits. "
-        f"{_HOW_TO_SETTLE}, to read it all the same"
-    )
+        return FormatError(f"{grid.place(row)}: {cause}. {_SETTLE}")
+    if known.wanted == "layout" and not grid.marks.strip(DIGITS) and not known.legend.meanings:
+        grid.check_alphabet(b"01", "a grid of 0 and 1")
+    nearest = min(failed, key=lambda each: each.has_numbers and int(_wrong_numbers(each).sum()))
+    advice, covering = _SETTLE, nearest.meanings | {DIGITS[0]: "covered"}
+    if _has_ruler(grid):
+        advice = "Its first row or column could be labels: remove them, or part the cells by commas"
+    elif known.wanted != "layout" and nearest.is_position:
+        if nearest.is_layout and not _fault(replace(nearest, meanings=covering)):
+            advice += ", such as covered=0"
+        elif not _fault(replace(nearest, margins=_ALL_CUT)):
+            advice += ". If it is a window on a larger board, give --cut-edges or cut_edges="
+    fault = _fault(nearest, thorough=True)
+    return FormatError(f"no layout fits the numbers: with {nearest}, {fault}. {advice}")
 
 
-def _fitting(grid: Grid, readings: list[Reading], legend: Legend) -> list[Reading]:
-    if len(readings) == 1 and legend.meanings.keys() & set(grid.marks):
-        return readings  # the legend leaves no choice, so the numbers need not be true
-    return [each for each in readings if _could_fit(grid, each) and _fits_together(grid, each)]
+def _why_no_layout(grid: MarkGrid, known: Known) -> tuple[str, ...]:
+    """A note on a position that was not taken for the layout that is wanted."""
+    for layout in _other_readings(grid, known):
+        if layout.is_layout and layout.marks_of("mine"):
+            fault = _fault(layout)
+            return (f"as a layout, {fault}" if fault else f"if it is a layout, give {layout}",)
+    return ()
 
 
-def _stands(grid: Grid, usual: Reading, kind: Wanted, wanted: Wanted, legend: Legend) -> bool:
-    """Whether the usual reading is taken without a look at the others."""
-    if kind == "layout":
-        return _could_fit(grid, usual)
-    if all(len(POSSIBLE_MEANINGS[mark]) == 1 for mark in usual) or _uses(grid, b"Hh"):
-        return True  # nothing is in doubt, so wrong numbers are left for the solver to report
-    # Zeros with no number beside them suggest a layout, and `.` beside `0` is seldom a zero too.
-    is_odd = b"0" in grid.marks or (wanted == "either" and not _uses(grid, DIGITS))
-    if wanted == "layout" or (is_odd and "zero" in usual.values()):
-        return False
-    strict = _with_true_flags(grid, usual)
-    alike = {mark: "mine" if meaning == "flag" else meaning for mark, meaning in usual.items()}
-    rivals = (each for each in _other_readings(grid, kind, legend) if each not in (usual, alike))
-    has_rival = any(_could_fit(grid, each) and _has_evidence(grid, each, legend) for each in rivals)
-    return _could_fit(grid, strict) and (not has_rival or _fits_together(grid, strict))
+def choose(ways: Iterable[Callable[[], MarkGrid]], known: Known) -> Board:
+    """The board of the only reading that fits. It may be of the other kind than is wanted.
 
-
-def _is_letter_board(grid: Grid) -> bool:
-    """Whether it is a board for `update_board`. Those may hold wrong digits."""
-    if grid.marks.translate(None, DIGITS + bytes(LETTERS)):
-        return _uses(grid, b"Mm") and _uses(grid, b"Ee") and not _uses(grid, b". ")
-    as_letters = convention(zero=b"Bb", mine=b"Xx")
-    return _uses(grid, b"MmEe") or (_uses(grid, b"Bb") and _could_fit(grid, as_letters))
-
-
-def _letter_board(grid: Grid, wanted: Wanted) -> Board:
-    check_alphabet(grid, DIGITS + bytes(LETTERS), "a board of M, E, B and digits")
-    layouts = cells_with(grid, b"MmXx")
-    _check_edges(grid, layouts)
-    if wanted != "position" and len(layouts) > 1:
-        return Board(layouts)
-    return Board(layouts[0], view_of(grid, LETTERS), int(np.count_nonzero(layouts)))
-
-
-def _notes(reading: Reading, kind: Wanted, usual: Reading, legend: Legend) -> tuple[str, ...]:
-    """A word on a reading that had to be found, unless it gives what the usual one would."""
-    found = {mark: reading[mark] for mark in reading if mark not in legend.meanings}
-    is_plain = all(
-        len(POSSIBLE_MEANINGS[mark]) == 1
-        or meaning == usual.get(mark)
-        or (kind, meaning, usual.get(mark)) == ("position", "mine", "flag")
-        for mark, meaning in found.items()
-    )
-    return () if is_plain else (f"read as a {kind}, with {_described(found)}",)
-
-
-def interpret(grid: Grid, wanted: Wanted, legend: Legend) -> Board:
-    """The layouts or the position in a grid. It may be of the other kind than is `wanted`."""
-    has_legend = bool(legend.meanings.keys() & set(grid.marks))
-    if not has_legend and _is_letter_board(grid):
-        return _letter_board(grid, wanted)
-    usual, usual_kind = ({}, None) if has_legend else _usual_reading(grid, wanted)
-    if usual_kind and _stands(grid, usual, usual_kind, wanted, legend):
-        return _board(grid, usual, usual_kind)
-    window = _as_window(grid, usual) if usual_kind == "position" and wanted != "layout" else None
-    if window and _uses(grid, b"x"):  # these are the very marks that `write_position` uses
-        return window
-    if usual_kind == wanted == "layout":
-        _check_edges(grid, cells_with(grid, _marks_meaning(usual, "mine")))
-    kinds: list[Wanted] = ["position", "layout"] if wanted == "position" else ["layout", "position"]
-    tried = [usual] if usual_kind else []
-    for kind in kinds:
-        readings = _other_readings(grid, kind, legend)
-        is_rivalled = usual_kind == kind == "position" and _could_fit(grid, usual)
-        if kind == "layout" or is_rivalled:
-            readings = [each for each in readings if _has_evidence(grid, each, legend)]
-        fitting = _fitting(grid, readings, legend)
-        if len(fitting) > 1 and wanted in (kind, "either"):
-            raise SeveralReadings(
-                f"the numbers can be true in {len(fitting)} readings of the marks: "
-                f"{' or '.join(map(_as_legend, fitting))}. {_HOW_TO_SETTLE}"
-            )
-        if fitting:
-            notes = _notes(fitting[0], kind, usual, legend) if len(fitting) == 1 else ()
-            if usual_kind == wanted != kind:
-                notes = (f"as a {wanted}, {_fault(grid, usual)}. {_HOW_TO_SETTLE}",)
-            meanings = set(fitting[0].values())
-            are_mines = bool(notes or has_legend) and meanings & {"mine", "flag"} == {"mine"}
-            return replace(_board(grid, fitting[0], kind), notes=notes, flags_are_mines=are_mines)
-        if is_rivalled:  # it has wrong flags, or a fault for the solver to name
-            return _board(grid, usual, kind)
-        if window:
-            return window
-        tried += [] if usual_kind == wanted else readings
-    raise _no_reading(grid, tried)
+    Each of `ways` cuts the file into cells, or raises the reason why it cannot.
+    """
+    grids, errors, fitting, failed = [], [], list[_Reading](), list[_Reading]()
+    for way in ways:
+        try:
+            grid = way()
+            if known.shape not in (None, grid.cells.shape[1:]):
+                found, wanted = size_words(grid.cells.shape), size_words(known.shape or ())
+                raise FormatError(f"the board has {found}, not {wanted}")
+        except FormatError as error:
+            errors.append(error)
+            continue
+        grids.append(grid)
+        readings = _fitting_readings(grid, known, failed)
+        if readings and (grid.settles or (readings[0].alphabet and not grid.how)):
+            fitting = readings
+            break
+        fitting += readings
+    if not grids:
+        raise errors[0]
+    if len(chosen := _distinct(fitting, known)) > 1:
+        chosen = _distinct([each for each in fitting if not _fault(each, thorough=True)], known)
+    chosen = chosen or _distinct([each for each in failed if _is_vouched_for(each, known)], known)
+    if not chosen:
+        raise _no_reading(grids[0], failed, known)
+    if known.wanted == "layout" and not chosen[0].is_layout:
+        return replace(_board(chosen[0], known), notes=_why_no_layout(chosen[0].grid, known))
+    if len(chosen) == 1:
+        return _board(chosen[0], known)
+    advice = _SETTLE
+    if len({each.grid.cells.shape for each in chosen}) > 1:
+        advice = "Remove what is no cell, or put the line '# shape: ROWS COLS' first"
+    raise FormatError(f"{len(chosen)} readings fit: {'; or '.join(map(str, chosen))}. {advice}")

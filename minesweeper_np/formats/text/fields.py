@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from minesweeper_np.core.arrays import Bools, Bytes, Ints
 from minesweeper_np.formats.board import at_line, shown
-from minesweeper_np.formats.text.marks import NEGATIVE_MARKS
+from minesweeper_np.formats.text.marks import ADVICE, NEGATIVE_MARKS
 
 NEWLINE, SPACE = b"\n "
 DELIMITERS = b";,\t"
@@ -19,7 +19,6 @@ QUOTES = b"\"'"
 SEPARATORS = b" " + DELIMITERS + QUOTES
 _TO_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
 _SPELLED_DIGIT = re.compile(rb"\+?(\d|-[12])(?:[.,]0*)?(?:e[+-]?0+)?")
-_LABEL = re.compile(rb"(?:0|[1-9]\d*)(?:\.0+)?(?:e\+?\d+)?|\d\.\d+e\+?\d+", re.IGNORECASE)
 _SPELLED_TRUTH = {b"true": b"1", b"false": b"0"}
 _RUN_BYTES = 2**19
 
@@ -27,11 +26,6 @@ _RUN_BYTES = 2**19
 def words(line: bytes) -> list[bytes]:
     """What stands between separators of any kind."""
     return line.translate(_TO_SPACES).split()
-
-
-def is_blank(line: bytes) -> bool:
-    """Whether a line holds nothing but separators."""
-    return not line.strip(SEPARATORS)
 
 
 def delimiter_of(line: bytes) -> bytes:
@@ -63,15 +57,6 @@ def cell_of(token: bytes) -> bytes | None:
         return token
     digit = _SPELLED_DIGIT.fullmatch(token.lower())
     return NEGATIVE_MARKS.get(digit[1], digit[1]) if digit else _SPELLED_TRUTH.get(token.lower())
-
-
-def counts_up(labels: list[bytes]) -> bool:
-    """Whether the labels are 0, 1, 2 and so on, or 1, 2, 3."""
-    first = int(bool(labels) and cell_of(labels[0]) == b"1")
-    return bool(labels) and all(
-        _LABEL.fullmatch(label) and float(label) == number
-        for number, label in enumerate(labels, first)
-    )
 
 
 def word_starts(ink: Bools) -> Bools:
@@ -137,7 +122,7 @@ def _respell(data: Bytes, starts: Bools, ink: Bools, first_line: int) -> None:
         cell = cell_of(token)
         if cell is None:
             line = first_line + int(np.count_nonzero(data[: firsts[0]] == NEWLINE))
-            raise at_line(line, f"{shown(token)} is not a cell")
+            raise at_line(line, f"{shown(token)} is not a cell; {ADVICE}")
         same = _spelled(token, data, firsts, lengths)
         data[firsts[same]] = cell[0]
         firsts, lengths = firsts[~same], lengths[~same]

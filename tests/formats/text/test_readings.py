@@ -63,7 +63,7 @@ def test_positions_in_many_conventions(form, marks):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize("marks", ["0*", ".#", "0b", "-x", "09", "_@", "⬜💣"])
+@pytest.mark.parametrize("marks", ["0*", "0#", ".@", "0b", "-x", "09", "_@", "⬜💣"])
 def test_layouts_in_many_conventions(form, marks):
     assert_same(ms.read_layout(file(FORMS[form](spelled(SOLVED, *marks)))), GAME.layout)
 
@@ -119,12 +119,8 @@ def test_doubtful_positions(text, picture, mines):
     ("text", "picture", "note"),
     [
         ("*1\n11\n", "*. ..", None),
-        ("b2b\n121\n", "*.* ...", "with 'b' as a mine"),
-        ("   \n 11\n 1*\n", "... ... ..*", None),
-        ("  1*\n  11\n", ".* ..", "read as padding"),
-        ("| | | |\n|-|-|-|\n|*|1| |\n", "*..", "line 1 could be a row"),
-        ("# 2 3\n0 1 0\n0 0 0\n", ".*. ...", "line 1 could be a row"),
-        ("Title\n---\n.*.\n", ".*.", "line 2 could be a row"),
+        ("b2b\n121\n", "*.* ...", "mine=b"),
+        ("   \n 11\n 1*\n", "... ... ..*", "zero=space"),
     ],
 )
 def test_an_unusual_reading_is_noted(text, picture, note, caplog):
@@ -150,7 +146,14 @@ def test_a_legend_settles_what_is_refused(text, cause, legend, picture):
     assert_same(ms.read_position(file(text), legend=legend)[0], view(picture))
 
 
+def test_a_partial_legend_keeps_the_mines():
+    assert_same(ms.read_layout(file("0,1,0\n2,0,0\n"), legend="safe=2"), layout(".*. ..."))
+    with pytest.raises(ms.FormatError):
+        ms.read_layout(file("0,1,0\n0,0,0\n0,0,2\n"), legend="mine=2")
+
+
 def test_a_legend_overrides_the_usual_reading():
+    assert_same(ms.read_layout(file("#1.\n11.\n"), legend="mine=#"), layout("*.. ..."))
     assert_same(ms.read_layout(file("10\n11\n"), legend="mine=0,safe=1"), layout(".* .."))
     assert_same(ms.read_layout(file("*.\n..\n"), legend="mine=.,safe=*"), layout(".* **"))
     assert_same(ms.read_layout(file("*1 \n11 \n"), legend="zero=space"), layout("*.. ..."))
@@ -167,7 +170,7 @@ def test_the_commands_print_notes_and_take_a_legend(tmp_path, capsys):
     (path := tmp_path / "board.txt").write_text("#.\n..\n")
     assert main(["convert", str(path), "-"]) == 0
     out, err = capsys.readouterr()
-    assert (out, err.startswith(f"note: {path}: read as a layout")) == ("*.\n..\n", True)
+    assert (out, err.startswith(f"note: {path}: read with the legend")) == ("*.\n..\n", True)
     assert main(["convert", str(path), "-", "--legend", "safe=#", "--legend", "mine=."]) == 0
     assert capsys.readouterr() == (".*\n**\n", "")
     assert main(["click", str(path), "1", "1", "--legend", "mine=#,safe=."]) == 0
@@ -215,7 +218,7 @@ def test_the_quick_path_agrees_with_the_general_one():
 
 
 @pytest.mark.parametrize("text", ["11111xx\n1...2xx\n221.2x*\n", "111\n1..\n1..\n211\n"])
-def test_a_window_as_version_0_1_wrote_it_reads_back(text):
+def test_a_written_window_reads_back(text):
     found = ms.read_position(file(text))[0]
     assert found.tolist() == [[".12345678x*".index(mark) for mark in row] for row in text.split()]
 
