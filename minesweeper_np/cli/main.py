@@ -105,8 +105,8 @@ def _refuse(message: str, details: str = "") -> int:
     return BAD_INPUT
 
 
-def _warn(message: Warning | str, *_: object) -> None:
-    print(_shown(f"warning: {message}"), file=sys.stderr)
+def _warn(message: Warning | str, kind: type[Warning], file: str, line: int, *_: object) -> None:
+    print(_shown(warnings.formatwarning(message, kind, file, line)), end="", file=sys.stderr)
 
 
 def _status(argv: Sequence[str]) -> int:
