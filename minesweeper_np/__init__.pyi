@@ -37,18 +37,22 @@ from minesweeper_np.formats import (
     write_position as write_position,
 )
 from minesweeper_np.game import Game as Game
-from minesweeper_np.play.custom import StrategyError as StrategyError
+from minesweeper_np.play.functions import batched as batched, guessing as guessing
 from minesweeper_np.play.grades import Grades as Grades, Verdict as Verdict, grade as grade
 from minesweeper_np.play.programs import program as program
-from minesweeper_np.play.strategy import batched as batched, guessing as guessing
+from minesweeper_np.play.table import StrategyError as StrategyError
 from minesweeper_np.render.pictures import draw as draw, save_picture as save_picture
 from minesweeper_np.reviews.game_review import Review as Review, review as review
 from minesweeper_np.reviews.moves import ReviewedMove as ReviewedMove
-from minesweeper_np.runs.comparison import Comparison as Comparison, compare as compare
+from minesweeper_np.runs.comparison import Comparison as Comparison
 from minesweeper_np.runs.replays import replay as replay
 from minesweeper_np.runs.result import Result as Result
-from minesweeper_np.runs.runs import Interrupted as Interrupted
-from minesweeper_np.runs.simulate import simulate as simulate, sweep as sweep
+from minesweeper_np.runs.simulate import (
+    Interrupted as Interrupted,
+    compare as compare,
+    simulate as simulate,
+    sweep as sweep,
+)
 from minesweeper_np.solver.advice import Advice as Advice, advise as advise, best_move as best_move
 from minesweeper_np.solver.analysis import (
     Analysis as Analysis,

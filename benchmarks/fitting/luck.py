@@ -14,11 +14,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from minesweeper_np.core.deal import Deal
 from minesweeper_np.play import luck
+from minesweeper_np.play.choosing import as_strategy
 from minesweeper_np.play.judge import LuckMeter
-from minesweeper_np.play.strategy import as_strategy
-from minesweeper_np.runs.chunks import tables
-from minesweeper_np.runs.settings import Settings
+from minesweeper_np.play.table import tables
 
 SEED = 1606
 BEST = "best:revision=1"
@@ -51,8 +51,8 @@ RIDGE = 3e-5
 class Witness(LuckMeter):
     """A meter that keeps the evidence instead of weighing it."""
 
-    def __init__(self, table, settings):
-        super().__init__(table, settings)
+    def __init__(self, table, deal):
+        super().__init__(table, deal)
         self.seen, table.judge = [], self.add
 
     def weigh(self, places, evidence):
@@ -63,12 +63,12 @@ def play(runs):
     """Each game's run and whether it was won; and each guess's game, facts and surprises."""
     games, guesses, played = [], [], 0
     for number, (name, shape, mines, rule, start, count) in enumerate(runs):
-        settings = Settings(name, shape, mines, count, SEED + number, 0, rule, start)
-        player = as_strategy(name).player()
+        deal = Deal(shape, mines, rule, SEED + number, 0, start)
+        player = as_strategy(name).playing().__enter__()  # a built-in one holds nothing to end
         for low in range(0, count, GAMES_AT_ONCE):
-            _, table = next(tables(settings, range(low, min(low + GAMES_AT_ONCE, count)), None))
-            table.start(start)
-            witness = Witness(table, settings)
+            _, table = next(tables(deal, range(low, min(low + GAMES_AT_ONCE, count)), None))
+            table.start(deal)
+            witness = Witness(table, deal)
             deque(player(table), maxlen=0)
             witness.total()
             games.append((np.full(len(table.scores), number), table.scores["won"]))
@@ -124,10 +124,10 @@ def main():
     text = json.dumps({"format_version": 1, "layers": [layer.tolist() for layer in layers]})
     luck.WEIGHTS_PATH.write_text(text.replace("], ", "],\n") + "\n")
     adjusted = won - np.bincount(game, luck.luck_of(luck.Evidence(facts, surprises)), len(won))
-    for number, settings in enumerate(RUNS):
+    for number, deal in enumerate(RUNS):
         kept_out = (run == number) & ~is_fitted
         gain = won[kept_out].var() / adjusted[kept_out].var()
-        print(*settings, f"the variance falls {gain:.1f} times")
+        print(*deal, f"the variance falls {gain:.1f} times")
 
 
 if __name__ == "__main__":

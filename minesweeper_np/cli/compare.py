@@ -5,7 +5,8 @@ import json
 
 from minesweeper_np.cli import run_options
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.runs.comparison import Comparison, compare
+from minesweeper_np.runs.comparison import Comparison
+from minesweeper_np.runs.simulate import compare
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +29,7 @@ def _report(comparison: Comparison) -> list[str]:
         run_options.boards_line(results),
         *run_options.rates_table("strategy", list(comparison), results),
         "",
-        *map(str, comparison.differences),
+        *comparison.difference_lines(),
         "",
         *run_options.review_lines(list(comparison), results),
         *run_options.closing_lines(results),

@@ -15,8 +15,8 @@ from minesweeper_np.cli.options import (
 from minesweeper_np.cli.run_options import STRATEGY_HELP, chosen_strategy
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.datasets.request import KINDS, USUAL_PER_GAME, checked_request
+from minesweeper_np.play.choosing import as_strategy
 from minesweeper_np.play.programs import USUAL_TIMEOUT
-from minesweeper_np.play.strategy import as_strategy
 from minesweeper_np.runs.workers import Workers, core_count
 
 _PASSED_ON = "seed index first_click start kind difficulty per_game max_games revision effort"
@@ -86,7 +86,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--workers",
         type=integer,
         metavar="N",
-        help="how many local processes to use (default: one per core)",
+        help="how many local processes to use (default: one per core; 0 plays in this process)",
     )
     add_board_options(parser)
     add_start_option(parser)
@@ -100,10 +100,8 @@ def run(args: argparse.Namespace) -> None:
     with redirect_stdout(sys.stderr):  # what a strategy prints is no result
         strategy = as_strategy(chosen_strategy(args, args.strategy))
         options = {name: getattr(args, name) for name in _PASSED_ON.split()}
-        request = checked_request(
-            args.count, *chosen_board(args), strategy=strategy.name, **options
-        )
-        workers = Workers(core_count() if args.workers is None else args.workers, None)
+        request = checked_request(args.count, *chosen_board(args), strategy=strategy, **options)
+        workers = Workers(core_count() if args.workers is None else args.workers or None, None)
         try:
             write_positions(args.output, request, strategy, workers)
         except TooFewPositions as error:

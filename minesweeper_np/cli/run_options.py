@@ -18,18 +18,17 @@ from minesweeper_np.cli.options import (
 )
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.core.words import aligned
-from minesweeper_np.play.custom import StrategyError
+from minesweeper_np.core.words import aligned, printable
 from minesweeper_np.play.programs import (
     PROTOCOLS,
     USUAL_TIMEOUT,
     is_command,
     program_from_text,
 )
+from minesweeper_np.play.table import StrategyError
 from minesweeper_np.runs.files import check_result_path
 from minesweeper_np.runs.result import Result, rate_text
-from minesweeper_np.runs.runs import Interrupted
-from minesweeper_np.runs.settings import Settings
+from minesweeper_np.runs.simulate import Interrupted
 from minesweeper_np.runs.workers import core_count, dask_client
 
 USUAL_GAMES = 10_000
@@ -90,7 +89,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
         "--workers",
         type=integer,
         metavar="N",
-        help="how many local processes to use (default: one per core)",
+        help="how many local processes to use (default: one per core; 0 plays in this process)",
     )
     parser.add_argument(
         "--scheduler",
@@ -102,6 +101,11 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="save the finished games in this file; the same command then resumes the run, and a "
         "larger --games extends it",
+    )
+    parser.add_argument(
+        "--same-strategy",
+        action="store_true",
+        help="resume the checkpoint although your function or program seems to have changed",
     )
     parser.add_argument(
         "-o", "--output", metavar="FILE", help="write every game to a .csv or .json file"
@@ -136,11 +140,13 @@ def board_arguments(args: argparse.Namespace) -> dict[str, Any]:
     return {"layouts": read_source(read_layouts, args.layouts, args), "games": args.games, **shared}
 
 
-def _replay_advice(args: argparse.Namespace, settings: Settings, index: int) -> str:
-    flags = f"--seed {settings.seed} --replay {index}"
+def _replay_advice(args: argparse.Namespace, error: StrategyError) -> str:
+    if error.deal is None:
+        return ""
+    flags = f"--seed {error.deal.seed} --replay {error.index}"
     if hasattr(args, "replay"):
-        return f"Replay it by adding {flags}" + f" --mines {settings.mines}" * bool(args.sweep)
-    strategy = shlex.quote(settings.strategy.partition(" #")[0])
+        return f"Replay it by adding {flags}" + f" --mines {error.deal.mines}" * bool(args.sweep)
+    strategy = shlex.quote(error.strategy.partition(" #")[0])
     return f"Replay it with simulate, the same board options and --strategy {strategy} {flags}"
 
 
@@ -155,15 +161,14 @@ def play(args: argparse.Namespace, start: Callable[..., list[Result]]) -> list[R
                 print(f"Waiting for a worker to join {args.scheduler}", file=sys.stderr)
         elif workers is None:
             workers = core_count()
+        how = {name: getattr(args, name) for name in ("checkpoint", "same_strategy", "review")}
         try:
-            return start(
-                workers=workers, executor=client, checkpoint=args.checkpoint, review=args.review
-            )
+            return start(workers=workers or None, executor=client, **how)
         except Interrupted as stop:
             return stop.results
         except StrategyError as error:
-            advice = _replay_advice(args, error.settings, error.index) if error.settings else ""
-            raise error.in_run(error.settings, advice) from None
+            error.advice = _replay_advice(args, error)
+            raise
 
 
 def finish(args: argparse.Namespace, results: list[Result], report: str) -> None:
@@ -211,9 +216,8 @@ def rate_lines(result: Result) -> Iterator[str]:
     """The win rate of one result, plain and adjusted for luck."""
     if result.games:
         yield f"win rate   {rate_text(result.win_rate, result.interval)}"
-    if result.adjusted_rate is not None and result.adjusted_interval:
-        adjusted = rate_text(result.adjusted_rate, result.adjusted_interval)
-        yield f"adjusted   {adjusted}, with the luck of the guesses taken out"
+    if adjusted := result.reported_adjustment():
+        yield f"adjusted   {rate_text(*adjusted)}, with the luck of the guesses taken out"
 
 
 def guess_lines(result: Result) -> Iterator[str]:
@@ -245,11 +249,11 @@ def _rate_cells(rate: float | None, interval: tuple[float, float] | None) -> lis
 
 def rates_table(heading: str, labels: list[str], results: list[Result]) -> list[str]:
     """One line per result."""
-    is_adjusted = any(result.adjusted_rate is not None for result in results)
+    is_adjusted = any(result.reported_adjustment() for result in results)
     last = ["adjusted", "95% interval"] if is_adjusted else ["", ""]
     rows = [[heading, f"{'games':>11}", f"{'wins':>11}", "win rate", "95% interval", *last]]
     for label, result in zip(labels, results, strict=True):
         plain = _rate_cells(result.win_rate if result.games else None, result.interval)
-        adjusted = _rate_cells(result.adjusted_rate, result.adjusted_interval)
-        rows.append([label, f"{result.games:,}", f"{result.wins:,}", *plain, *adjusted])
+        adjusted = _rate_cells(*result.reported_adjustment() or (None, None))
+        rows.append([printable(label), f"{result.games:,}", f"{result.wins:,}", *plain, *adjusted])
     return aligned(rows, left=(0, 4, 6))

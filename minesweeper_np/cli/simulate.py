@@ -8,14 +8,11 @@ from collections.abc import Iterator
 from contextlib import redirect_stdout
 from typing import Any
 
-import numpy as np
-
 from minesweeper_np.cli import run_options
 from minesweeper_np.cli.options import integer
 from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.play.moves import Move
-from minesweeper_np.runs.replays import replay
+from minesweeper_np.runs.replays import Move, replay
 from minesweeper_np.runs.result import Result
 from minesweeper_np.runs.simulate import simulate, sweep
 
@@ -95,13 +92,13 @@ def _plot(path: str, results: list[Result]) -> None:
 
     settings = results[0].settings
     rows, cols = settings.shape
-    adjusted = [ends for result in results if (ends := result.adjusted_interval)]
+    adjusted = [found[1] for result in results if (found := result.reported_adjustment())]
     chart = win_rate_chart(
         [_density(result) for result in results],
         [result.win_rate for result in results],
         [result.interval for result in results],
         title=f"{settings.strategy} on {rows} x {cols}, {settings.games:,} games per point",
-        adjusted=np.clip(adjusted, 0, 1) if len(adjusted) == len(results) else None,
+        adjusted=adjusted if len(adjusted) == len(results) else None,
     )
     save_figure(path, chart)
 
@@ -127,7 +124,8 @@ def _print_replay(args: argparse.Namespace) -> None:
         for number, move in enumerate(_replayed_moves(args), 1):
             status = move.status.name.lower()
             if args.json:
-                records.append(move._asdict() | {"view": move.view.tolist(), "status": status})
+                made = {"cells": move.cells, "guess": move.guess, "view": move.view.tolist()}
+                records.append(made | {"opened": move.opened, "status": status})
                 continue
             cells = " ".join(map(str, move.cells))
             print(f"move {number}: {'guess ' * bool(move.guess)}{cells}", file=output)

@@ -50,6 +50,18 @@ def stops_as_interrupts() -> Iterator[list[int]]:
             signal.signal(number, signal.SIG_DFL)
 
 
+@contextmanager
+def unwound_before_stops() -> Iterator[None]:
+    """Let SIGTERM and SIGHUP end the process only once the block has tidied up."""
+    stops: list[int] = []
+    try:
+        with stops_as_interrupts() as stops:
+            yield
+    finally:
+        if stops:
+            signal.raise_signal(stops[0])
+
+
 def is_checkpoint(path: FilePath) -> bool:
     """Whether there is a file at `path` that starts as a checkpoint does."""
     if not os.path.isfile(path):
@@ -92,13 +104,8 @@ def replacing(path: FilePath, *, over_checkpoint: bool = False) -> Iterator[Bina
         with open(path if descriptor is None else os.dup(descriptor), "wb") as file:
             yield file
         return
-    stops: list[int] = []
-    try:
-        with stops_as_interrupts() as stops, _drafted(path) as file:
-            yield file
-    finally:
-        if stops:  # the draft is gone, so the signal may now end the process
-            signal.raise_signal(stops[0])
+    with unwound_before_stops(), _drafted(path) as file:
+        yield file
 
 
 @contextmanager

@@ -23,7 +23,8 @@ from minesweeper_np.datasets.data_set import Positions, Sink, is_lines_path, wri
 from minesweeper_np.datasets.repeats import Seen
 from minesweeper_np.datasets.request import USUAL_PER_GAME, Request, checked_request
 from minesweeper_np.datasets.sampling import Sample, Task, draw_sample
-from minesweeper_np.play.strategy import Strategy, as_strategy
+from minesweeper_np.play.choosing import as_strategy
+from minesweeper_np.play.strategy import Strategy
 from minesweeper_np.runs.workers import Workers
 
 _CELLS_PER_TASK, _FEWEST_GAMES, _MOST_GAMES = 1 << 20, 16, 4096
@@ -117,12 +118,11 @@ def draw(
     progress: bool | None,
 ) -> None:
     """Hand the positions of `request` to `sink`."""
-    strategy.check_boards(request.play)
     (parcel,) = workers.pack([strategy])
     ranges = _ranges(request, _games_per_task(request, wants_lines))
     tasks = (Task(request, games, parcel, wants_lines) for games in ranges)
     with progress_bar(request.count, "positions", progress) as show, suppress(_Enough):
-        workers.play(tasks, collector := _Collector(request, sink, show), draw_sample)
+        workers.play(draw_sample, tasks, collector := _Collector(request, sink, show))
     if collector.found < request.count:
         error = TooFewPositions(
             f"the first {collector.games:,} games held {collector.found:,} such positions, and "
@@ -174,7 +174,7 @@ def positions(
         count,
         shape,
         mines,
-        strategy=player.name,
+        strategy=player,
         seed=seed,
         index=index,
         first_click=first_click,

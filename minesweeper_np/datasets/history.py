@@ -11,8 +11,9 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, Words
 from minesweeper_np.core.codes import COVERED
+from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.stencils import count_neighbours
-from minesweeper_np.play.games_in_play import Player, Table
+from minesweeper_np.play.table import Player, Table
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,10 @@ class History:
         return views
 
 
-def record(player: Player, table: Table, start: tuple[int, int]) -> History:
+def record(player: Player, table: Table, deal: Deal) -> History:
     """Play the games of `table` to their end. A position is what any move but the last leaves."""
     count, indices, table.is_watched = len(table), table.indices, True
-    first = table.start(start)
+    first = table.start(deal)
     layouts = table.batch.layouts
     covered_for = np.zeros(layouts.shape, dtype=np.uint16)
     opened, positions = np.zeros((2, count), dtype=np.int64)  # so far, in each game

@@ -5,8 +5,10 @@ from typing import Any
 
 from minesweeper_np import __version__
 from minesweeper_np.core.checks import as_choice, as_int, quote
+from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.runs.settings import Settings, checked_settings
+from minesweeper_np.play.choosing import started
+from minesweeper_np.play.strategy import Strategy
 
 KINDS = ("any", "safe", "guess")
 USUAL_PER_GAME = 8
@@ -38,7 +40,8 @@ class Request:
     """Which positions are wanted, from which games, and how their moves are chosen."""
 
     count: int
-    play: Settings  # its number of games means nothing
+    play: Deal
+    strategy: str
     kind: str
     easiest: int
     hardest: int | None
@@ -61,8 +64,8 @@ class Request:
             "seed": play.seed,
             "index": play.index,
             "first_click": play.first_click,
-            "start": list(play.start),
-            "strategy": play.strategy,
+            "start": list(divmod(play.flat_start, play.shape[1])),
+            "strategy": self.strategy,
             "kind": self.kind,
             "difficulty": [self.easiest, self.hardest],
             "per_game": self.per_game,
@@ -77,7 +80,7 @@ def checked_request(
     shape: object,
     mines: object,
     *,
-    strategy: str,
+    strategy: Strategy,
     seed: object,
     index: object,
     first_click: object,
@@ -89,27 +92,19 @@ def checked_request(
     revision: Any,
     effort: Any,
 ) -> Request:
-    """The request for the arguments of `positions`. `strategy` is only its name."""
+    """The request for the arguments of `positions`."""
     from minesweeper_np.play.best import Guesser  # it loads SciPy, which --help must not
 
     if shape is None or mines is None:
         raise MinesweeperError("give a shape and mines, such as (16, 30) and 99")
-    play, _ = checked_settings(
-        strategy,
-        shape,
-        mines,
-        games=1,
-        seed=seed,
-        index=as_int(index, "index", 0, MAX_INDEX),
-        first_click=first_click,
-        start=start,
-        layouts=None,
-    )
+    first = as_int(index, "index", 0, MAX_INDEX)
+    play = Deal.random(shape, mines, seed=seed, index=first, first_click=first_click)
     as_int(play.shape[0] * play.shape[1], "the cells of a data set's board", 1, MAX_CELLS)
     guesser = Guesser(effort=effort, **({} if revision is None else {"revision": revision}))
     return Request(
         as_int(count, "count", 1, MAX_POSITIONS),
-        play,
+        started(play, start, [strategy]),
+        strategy.name,
         chosen := as_choice(kind, "kind", KINDS),
         *_as_grades(chosen, difficulty),
         None if per_game is None else as_int(per_game, "per_game", 1, MAX_CELLS),

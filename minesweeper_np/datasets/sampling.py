@@ -19,8 +19,7 @@ from minesweeper_np.datasets.history import History, record
 from minesweeper_np.datasets.repeats import fingerprints
 from minesweeper_np.datasets.request import Request
 from minesweeper_np.play.best import Guesser
-from minesweeper_np.play.custom import StrategyError
-from minesweeper_np.runs.chunks import tables
+from minesweeper_np.play.table import StrategyError, tables
 from minesweeper_np.runs.shipping import Parcel
 from minesweeper_np.solver.analysis import analyze_stack, certain_cells
 from minesweeper_np.solver.counting.single_numbers import settle_singles
@@ -125,12 +124,13 @@ def _label(
 def draw_sample(task: Task) -> Sample:
     """Play the games of `task`, and label the positions that they offer."""
     request, play, began = task.request, task.request.play, time.perf_counter()
-    ((_, table),) = tables(play, task.games, None)
-    with task.parcel.player() as player:
+    ((_, table),) = tables(play, task.games)
+    with task.parcel.opened() as (_, player):
         try:
-            history = record(player, table, play.start)
+            history = record(player, table, play)
         except StrategyError as error:
-            raise error.in_run(play) from error.__cause__
+            error.strategy = request.strategy
+            raise
     positions, grades = _choose(history, request)
     marks = np.zeros(len(grades), dtype=np.uint64)
     for block in _blocks(positions, request.cells):

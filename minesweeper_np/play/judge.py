@@ -10,11 +10,10 @@ import math
 import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, count_cells
+from minesweeper_np.core.deal import Deal
 from minesweeper_np.deduction.tiling import Tiling
 from minesweeper_np.play import luck
-from minesweeper_np.play.games_in_play import Guess, Table
-from minesweeper_np.runs.scoreboard import ADJUSTED_DECIMALS, LOSSES
-from minesweeper_np.runs.settings import Settings
+from minesweeper_np.play.table import ADJUSTED_DECIMALS, LOSSES, Guess, Table
 from minesweeper_np.solver.guesses.safest import TIE
 
 _GUESSES_AT_ONCE = 4096  # enough to spread NumPy's overhead, and few enough for the cache
@@ -31,24 +30,21 @@ def _as_mask(move: Array, shape: tuple[int, ...]) -> Bools:
 class LuckMeter:
     """Adds up the luck of the games of a table, from their first click on."""
 
-    def __init__(self, table: Table, settings: Settings) -> None:
-        self._table, self._tiling = table, Tiling(len(table), settings.shape)
+    def __init__(self, table: Table, deal: Deal) -> None:
+        self._table, self._tiling = table, Tiling(len(table), deal.shape)
         self._layout = self._tiling.pack(table.batch.layouts)
         self._luck = np.zeros(len(table))
         self._waiting: list[tuple[Array, ...]] = []  # places, and then the fields of `Guesses`
         if not self._tiling.is_cut:
-            self._add_first_click(settings)
+            self._add_first_click(deal)
 
-    def _add_first_click(self, settings: Settings) -> None:
-        (row, col), allowed = settings.start, np.ones((1, *settings.shape), dtype=bool)
-        if settings.first_click != "any":
-            reach = settings.first_click == "opening"
-            rows, cols = (slice(max(n - reach, 0), n + reach + 1) for n in (row, col))
-            allowed[0, rows, cols] = False
-        room, mines, games = int(allowed.sum()), self._table.mines, len(self._table)
+    def _add_first_click(self, deal: Deal) -> None:
+        free, (room,) = deal.protected(np.array([first := deal.flat_start]))
+        allowed = ~np.isin(np.arange(deal.cells), free).reshape(1, *deal.shape)
+        mines, games = self._table.mines, len(self._table)
         ways = math.lgamma(room + 1) - math.lgamma(mines + 1) - math.lgamma(room - mines + 1)
-        risk = mines / room if allowed[0, row, col] else 0.0
-        same = (np.full(games, v) for v in (row * settings.shape[1] + col, risk, ways, 0, True))
+        risk = mines / room if allowed.flat[first] else 0.0
+        same = (np.full(games, value) for value in (first, risk, ways, 0, True))
         undecided = self._tiling.pack(allowed).repeat(games, axis=0)
         self._waiting.append((self._table.places, undecided, self._layout, *same))
 
@@ -94,7 +90,7 @@ class Reviewer:
 
     def __init__(self, table: Table) -> None:
         self._table = table
-        self._safe = np.zeros((len(table), *table.batch.shape), dtype=bool)  # as proved here
+        self._safe = np.zeros((len(table), *table.shape), dtype=bool)  # as proved here
         self.guesses, self.needless = np.zeros((2, len(table)), dtype=np.int32)
         self.last = np.full(len(table), len(LOSSES), np.uint8)  # a mined first click is bad luck
 
@@ -139,10 +135,10 @@ class Reviewer:
 class Judge:
     """Watches a table from just after its first click. `columns` gives the verdict."""
 
-    def __init__(self, table: Table, settings: Settings, review: bool) -> None:
+    def __init__(self, table: Table, deal: Deal, review: bool) -> None:
         self._table, table.judge = table, self
         self._reviewer = Reviewer(table) if review else None
-        self._meter = LuckMeter(table, settings) if settings.layouts is None else None
+        self._meter = LuckMeter(table, deal) if not deal.is_given else None
 
     def __call__(self, guess: Guess) -> None:
         risky = self._reviewer.add(guess) if self._reviewer else guess

@@ -15,7 +15,7 @@ from contextlib import suppress
 
 _KEPT_ERROR_BYTES = 2000
 _READ_BYTES = 1 << 16
-_SECONDS_TO_END = 1.0
+_SECONDS_TO_END, _SECONDS_FOR_LAST_WORDS = 1.0, 0.25
 _RUNNING: set[int] = set()  # the process groups of this process's programs
 
 if hasattr(os, "register_at_fork"):
@@ -40,10 +40,16 @@ class NoAnswer(Exception):
 class Pipe:
     """A new process of `command`, which is run with no shell."""
 
-    def __init__(self, command: Sequence[str], folder: str | None) -> None:
-        piped = subprocess.PIPE
+    def __init__(self, command: Sequence[str], folder: str, variables: dict[str, str]) -> None:
         self._process = process = subprocess.Popen(
-            command, 0, stdin=piped, stdout=piped, stderr=piped, cwd=folder, start_new_session=True
+            command,
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=folder if os.path.isdir(folder) else None,
+            env=os.environ | variables,
+            start_new_session=True,
         )
         _RUNNING.add(process.pid)
         self._input, self._output, self._errors = (
@@ -121,6 +127,12 @@ class Pipe:
                     f"gave no answer within the timeout of {timeout:g} s (each answer must end "
                     "with a newline, and be flushed)"
                 )
+
+    def last_words(self) -> bytes:
+        """What it writes within a moment after a failure, which may say what went wrong."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_SECONDS_FOR_LAST_WORDS)
+        return self._unfinished + (self._output.read(_READ_BYTES) or b"")
 
     def close(self, is_patient: bool = False) -> None:
         """End the program. If `is_patient`, it first gets a moment to end with its input."""

@@ -7,11 +7,14 @@ moves; `pipes` runs the processes.
 import errno
 import functools
 import hashlib
+import json
+import logging
 import os
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
 from itertools import chain
 from numbers import Real
@@ -19,52 +22,50 @@ from pathlib import Path
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bools, Bytes
+from minesweeper_np.core.arrays import Array, Bools, Bytes
 from minesweeper_np.core.checks import as_choice, as_path, quote
 from minesweeper_np.core.codes import COVERED, PRESETS, Shape
+from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.play.custom import StrategyError, play_moves
-from minesweeper_np.play.games_in_play import Table, Turn
+from minesweeper_np.core.words import printable
+from minesweeper_np.play.answers import play_moves
 from minesweeper_np.play.pipes import NoAnswer, Pipe
-from minesweeper_np.runs.settings import Settings
+from minesweeper_np.play.strategy import Strategy
+from minesweeper_np.play.table import Player, StrategyError, Table, Turn
 
-PROTOCOLS = ("lines", "codingame")
 USUAL_TIMEOUT, MAX_TIMEOUT = 10, 1_000_000
 _SCRIPTS = (
     *(".py", ".pyz", ".js", ".mjs", ".cjs", ".ts", ".wasm", ".jar", ".java", ".dll"),
     *(".rb", ".pl", ".php", ".lua", ".jl", ".r", ".sh"),
 )
-_SHOWN_ROWS, _SHOWN_COLS = 50, 100  # of the position in an error
+_SHOWN_ROWS, _SHOWN_COLS, _SHOWN_BYTES = 50, 100, 500  # of the position and the output in an error
+_FIRST_TURNS = 2  # that a bot is asked for before a run, to see where it starts
+_LOG = logging.getLogger("minesweeper_np.simulation")
 
 
-@dataclass(frozen=True)
-class Program:
-    """A strategy that `program` made."""
+@dataclass(frozen=True, eq=False)
+class Program(Strategy):
+    """A program of the line protocol. One process serves all the games of a worker."""
 
-    name: str
     command: tuple[str, ...]  # with the full path of the executable
     folder: str  # where it runs, so that paths among its arguments hold on any worker
-    protocol: str
     timeout: float
+
+    holds_processes = True
+    protocol = "lines"
+    answer_form = "one or more pairs `row col`"
 
     @property
     def chunk_games(self) -> int:
-        """The most games in a chunk. Each game of a CodinGame bot holds a process."""
-        return 256 if self.protocol == "lines" else 8
+        return 256
 
-    def check_boards(self, settings: Settings) -> None:
-        """Refuse boards that the protocol does not have."""
-        is_opening = settings.first_click in ("opening", None)
-        if self.protocol == "codingame" and (settings.shape, is_opening) != (
-            PRESETS["expert"][0],
-            True,
-        ):
-            raise MinesweeperError(
-                'a CodinGame bot plays 16 rows by 30 columns with first_click="opening" (--preset '
-                f"expert --first-click opening), got {settings.shape} and {settings.first_click!r}"
-            )
+    def playing(self) -> AbstractContextManager[Player]:
+        return closing(_Processes(self))
 
-    def digest(self) -> str:
+    def change_since(self, identity: str | None) -> str | None:
+        return super().change_since(identity) and "program, or its arguments,"
+
+    def identity(self) -> str:
         """A digest of the arguments, the scripts among them, and the executable."""
         arguments = self.command[1:]
         paths = (Path(self.folder, word) for word in arguments)
@@ -77,6 +78,87 @@ class Program:
             with open(path, "rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return f"sha256:{digest.hexdigest()[:32]}"
+
+    def variables(self) -> dict[str, str]:
+        """What is added to its environment."""
+        return {}
+
+    @staticmethod
+    def pairs_in(answer: bytes) -> list[bytes]:
+        """The words of an answer that name cells to reveal, with each row before its column."""
+        return answer.split()
+
+    def cells(self, processes: "_Processes", table: Table) -> list[list[int]]:
+        """The flat cells that it reveals on each board."""
+        (rows, cols), grids = table.shape, _grid_text(views := table.batch.view())
+        heading, size = b"%d %d %d %%d\n%%s" % (rows, cols, table.mines), rows * (cols + 1)
+        draws = (table.streams.random() * 2**32).astype(np.int64).tolist()
+        requests = [heading % (d, grids[n * size : (n + 1) * size]) for n, d in enumerate(draws)]
+        return processes.ask(None, b"".join(requests), views, table.mines, table.indices)
+
+
+class CodinGameBot(Program):
+    """A bot for CodinGame's Minesweeper. Each game has a process of its own."""
+
+    protocol = "codingame"
+    answer_form = "`col row`"
+    makes_first_click = True
+
+    @property
+    def chunk_games(self) -> int:
+        return 8
+
+    def check_boards(self, deal: Deal) -> None:
+        if deal.shape != PRESETS["expert"].shape or deal.first_click not in ("opening", None):
+            raise MinesweeperError(
+                'a CodinGame bot plays 16 rows by 30 columns with first_click="opening" (--preset '
+                f"expert --first-click opening), got {deal.shape} and {deal.first_click!r}"
+            )
+
+    def variables(self) -> dict[str, str]:
+        preload = json.dumps(str(Path(__file__).with_name("codingame.cjs")), ensure_ascii=False)
+        return {"NODE_OPTIONS": f"{os.environ.get('NODE_OPTIONS', '')} --require {preload}"}
+
+    @staticmethod
+    def pairs_in(answer: bytes) -> list[bytes]:
+        return answer.split()[:2][::-1]  # any further pairs are flags
+
+    def _cell(self, processes: "_Processes", view: Bytes, mines: int, index: int) -> int:
+        rows = _grid_text(view).replace(b"0", b".").decode().splitlines()
+        request = "".join([" ".join(row) + "\n" for row in rows]).encode()
+        return processes.ask(index, request, view[None], mines, np.array([index]))[0][0]
+
+    def wanted_start(self, deal: Deal) -> tuple[int, int]:
+        covered, answers = np.full(deal.shape, COVERED, np.uint8), set()
+        for _ in range(_FIRST_TURNS):
+            with closing(_Processes(self)) as processes:
+                cell = self._cell(processes, covered, deal.mines, deal.index)
+            answers.add(start := divmod(cell, deal.shape[1]))
+        if len(answers) > 1:
+            raise MinesweeperError(
+                f"the first click of {printable(self.name)} varies, and a run has one for all its "
+                f"games: choose it, as in --start {start[0]} {start[1]}"
+            )
+        return start
+
+    def cells(self, processes: "_Processes", table: Table) -> list[list[int]]:
+        indices, cells = table.indices.tolist(), []
+        processes.close(but=indices)
+        for index, view in zip(indices, table.batch.view(), strict=True):
+            if index not in processes.pipes:  # a bot expects to make the first click
+                asked = self._cell(processes, np.full_like(view, COVERED), table.mines, index)
+                if asked != table.first_cell and not processes.has_warned:
+                    processes.has_warned = True
+                    _LOG.warning(
+                        "%s asks for its first click elsewhere than the run makes it, which may "
+                        "cost it games. To start where it asks, give --start %d %d.",
+                        *(printable(self.name), *divmod(asked, table.shape[1])),
+                    )
+            cells.append([self._cell(processes, view, table.mines, index)])
+        return cells
+
+
+PROTOCOLS = {kind.protocol: kind for kind in (Program, CodinGameBot)}
 
 
 def _executable(word: str) -> str:
@@ -124,7 +206,7 @@ def program(
     if sys.platform == "win32":
         raise MinesweeperError("programs can be played on Linux and macOS, and not on Windows")
     full = (_executable(words[0]), *words[1:])
-    return Program(shlex.join(words), full, os.getcwd(), protocol, float(timeout))
+    return PROTOCOLS[protocol](shlex.join(words), full, os.getcwd(), float(timeout))
 
 
 def is_command(text: str) -> bool:
@@ -144,7 +226,7 @@ def program_from_text(
     except ValueError as error:
         raise MinesweeperError(f"the command {text!r} cannot be split: {error}") from None
     words[:1] = map(os.path.expanduser, words[:1])
-    return replace(program(words, protocol=protocol, timeout=timeout), name=text)
+    return replace(program(words, protocol=protocol, timeout=timeout), name=text, text=text)
 
 
 def _grid_text(views: Bytes) -> bytes:
@@ -154,22 +236,9 @@ def _grid_text(views: Bytes) -> bytes:
     return lines.tobytes().replace(b"9", b"?")
 
 
-def _lines_requests(table: Table) -> bytes:
-    (rows, cols), grids = table.batch.shape, _grid_text(table.batch.view())
-    heading, size = b"%d %d %d %%d\n%%s" % (rows, cols, table.mines), rows * (cols + 1)
-    draws = (table.streams.random() * 2**32).astype(np.int64).tolist()
-    return b"".join([heading % (d, grids[n * size : (n + 1) * size]) for n, d in enumerate(draws)])
-
-
-def _codingame_request(view: Bytes) -> bytes:
-    rows = _grid_text(view).replace(b"0", b".").decode().splitlines()
-    return "".join([" ".join(row) + "\n" for row in rows]).encode()
-
-
-def _flat_cells(answer: bytes, shape: Shape, protocol: str) -> list[int]:
-    """The cells to reveal. A CodinGame bot gives the column first, and the rest is for show."""
-    words = answer.split() if protocol == "lines" else answer.split()[:2][::-1]
-    cells = []
+def _flat_cells(answer: bytes, shape: Shape, solver: Program) -> list[int]:
+    """The cells to reveal."""
+    words, cells = solver.pairs_in(answer), []
     if words and len(words) % 2 == 0 and b"".join(words).isdigit():
         for row, col in zip(words[::2], words[1::2], strict=True):
             if len(row) + len(col) > 40 or int(row) >= shape[0] or int(col) >= shape[1]:
@@ -177,10 +246,10 @@ def _flat_cells(answer: bytes, shape: Shape, protocol: str) -> list[int]:
             cells.append(int(row) * shape[1] + int(col))
         else:
             return cells
-    form = "one or more pairs `row col`" if protocol == "lines" else "`col row`"
     raise NoAnswer(
-        f"answered {quote(answer.decode(errors='replace'))}, which is no move: it must be {form}, "
-        f"counted from 0, on a board of {shape[0]} rows and {shape[1]} columns"
+        f"answered {quote(answer.decode(errors='replace'))}, which is no move: it must be "
+        f"{solver.answer_form}, counted from 0, on a board of {shape[0]} rows and {shape[1]} "
+        "columns"
     )
 
 
@@ -197,71 +266,67 @@ def _not_run(error: OSError) -> str:
     return f"could not be run: {error}"
 
 
-def _details(view: Bytes, mines: int, errors: bytes) -> str:
-    """The position and the program's last words, with nothing that a terminal would obey."""
+def _shown(output: bytes) -> str:
+    """What a program wrote, with nothing that a terminal would obey."""
+    lines = output.decode(errors="replace").expandtabs().rstrip().splitlines()
+    return "\n".join(map(printable, lines))
+
+
+def _details(view: Bytes, mines: int, errors: bytes, output: bytes = b"") -> str:
+    """The position, the end of a program's standard error, and what followed its bad answer."""
     shown = view[:_SHOWN_ROWS, :_SHOWN_COLS]
     part = "The position" if shown.shape == view.shape else "The top left of the position"
-    text = "".join(
-        c if c.isprintable() or c in "\n\t" else "?" for c in errors.decode(errors="replace")
-    )
-    ending = f"Its standard error ended with:\n{text}" if text else "Its standard error was empty."
-    return f"{part}, with {mines:,} mines:\n{_grid_text(shown).decode()}{ending.rstrip()}"
+    ending = f"ended with:\n{_shown(errors)}" if errors else "was empty."
+    more = f"\nIts standard output went on with:\n{_shown(output[:_SHOWN_BYTES])}"
+    position = f"{part}, with {mines:,} mines:\n{_grid_text(shown).decode()}"
+    return f"{position}Its standard error {ending}{more if output.strip() else ''}"
 
 
-class ProgramPlayer:
-    """Plays tables with a program. `close` ends its processes."""
+class _Processes:
+    """The running processes of a program, which play the tables that they are called with."""
 
     def __init__(self, solver: Program) -> None:
-        self._solver, self._is_lines = solver, solver.protocol == "lines"
-        self._pipes: dict[int | None, Pipe] = {}  # by the game's index, or None for all games
+        self._solver, self.has_warned = solver, False
+        self.pipes: dict[int | None, Pipe] = {}  # by the game's index, or None for all games
 
-    def close(self) -> None:
-        """End the processes. A bot is not waited for, since CodinGame never ends its input."""
-        while self._pipes:
-            self._pipes.popitem()[1].close(is_patient=self._is_lines)
+    def close(self, but: Collection[int] = ()) -> None:
+        """End them. A bot is not waited for, since CodinGame never ends its input."""
+        for key in self.pipes.keys() - set(but):
+            self.pipes.pop(key).close(is_patient=key is None)
 
-    def _cells(
-        self, table: Table, boards: range, key: int | None, requests: bytes
+    def ask(
+        self, key: int | None, requests: bytes, views: Bytes, mines: int, indices: Array
     ) -> list[list[int]]:
-        """What process `key` answers for each of `boards`."""
-        solver, shape = self._solver, table.batch.shape
+        """The cells that process `key` answers to the requests about `views`."""
+        solver, count, shape = self._solver, len(views), views.shape[1:]
         answers: list[bytes] = []
         cells: list[list[int]] = []
         try:
-            if key not in self._pipes:
-                folder = solver.folder if os.path.isdir(solver.folder) else None
-                self._pipes[key] = Pipe(solver.command, folder)
+            if key not in self.pipes:
+                self.pipes[key] = Pipe(solver.command, solver.folder, solver.variables())
             try:
-                longest = (1 << 16) + 32 * shape[0] * shape[1]
-                self._pipes[key].ask(requests, len(boards), answers, solver.timeout, longest)
+                longest = (1 << 16) + 32 * views[0].size
+                self.pipes[key].ask(requests, count, answers, solver.timeout, longest)
             finally:  # a line that is no move came before whatever else went wrong
-                for answer in answers[: len(boards)]:
+                for answer in answers[:count]:
                     read = _remembered_cells if len(answer) < 10 else _flat_cells
-                    cells.append(read(answer, shape, solver.protocol))
-            if len(answers) > len(boards):
+                    cells.append(read(answer, shape, solver))
+            if len(answers) > count:
                 raise NoAnswer("wrote more lines than it was asked for: each answer is one line")
         except (NoAnswer, OSError) as error:
             problem = _not_run(error) if isinstance(error, OSError) else str(error)
-            board = boards[min(len(cells), len(boards) - 1)]
-            raise StrategyError(problem, int(table.indices[board])) from None
+            board, errors, output = min(len(cells), count - 1), b"", b""
+            if pipe := self.pipes.get(key):
+                output = b"\n".join([*answers[board + 1 :], pipe.last_words()])
+                pipe.close()
+                errors = pipe.last_errors
+            details = _details(views[board], mines, errors, output)
+            raise StrategyError(problem, int(indices[board]), details) from None
         return cells
 
-    def _codingame_cells(self, table: Table) -> Iterator[list[int]]:
-        indices = table.indices.tolist()
-        for finished in self._pipes.keys() - set(indices):
-            self._pipes.pop(finished).close()
-        for board, (index, view) in enumerate(zip(indices, table.batch.view(), strict=True)):
-            boards = range(board, board + 1)
-            if index not in self._pipes:  # a bot expects to start, and counts on a safe first click
-                self._cells(table, boards, index, _codingame_request(np.full_like(view, COVERED)))
-            yield from self._cells(table, boards, index, _codingame_request(view))
-
     def _moves(self, table: Table) -> Bools:
-        if self._is_lines:
-            cells = self._cells(table, range(len(table)), None, _lines_requests(table))
-        else:
-            cells = list(self._codingame_cells(table))
-        mask = np.zeros((len(table), *table.batch.shape), dtype=bool)
+        cells = self._solver.cells(self, table)
+        mask = np.zeros((len(table), *table.shape), dtype=bool)
         boards = np.repeat(np.arange(len(table)), list(map(len, cells)))
         mask.reshape(len(table), -1)[boards, list(chain.from_iterable(cells))] = True
         return mask
@@ -270,14 +335,13 @@ class ProgramPlayer:
         try:
             yield from play_moves(self._moves, table)
         except BaseException as error:
-            pipes, self._pipes = self._pipes, {}
+            pipes, self.pipes = self.pipes, {}
             for pipe in pipes.values():
                 pipe.close()
-            if not isinstance(error, StrategyError):
-                raise
-            culprit = pipes.get(None if self._is_lines else error.index)
-            view = table.batch.view()[table.indices.tolist().index(error.index)]
-            details = _details(view, table.mines, culprit.last_errors if culprit else b"")
-            raise StrategyError(error.problem, error.index, details=details) from None
-        if not self._is_lines:
-            self.close()
+            if isinstance(error, StrategyError) and not error.details:  # it made no progress
+                view = table.batch.view()[table.indices.tolist().index(error.index)]
+                culprit = pipes.get(error.index) or pipes[None]
+                error.details = _details(view, table.mines, culprit.last_errors)
+            raise
+        for key in self.pipes.keys() - {None}:
+            self.pipes.pop(key).close()

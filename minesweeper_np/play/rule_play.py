@@ -15,7 +15,7 @@ from minesweeper_np.core.arrays import Bools, Ints, sorted_distinct
 from minesweeper_np.core.codes import COVERED
 from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import Rule
-from minesweeper_np.play.games_in_play import Guess, Table, Turn
+from minesweeper_np.play.table import Guess, Table, Turn
 
 # Given the stuck boards, it decides what more it can prove, and gives guesses for the other boards.
 Unstick = Callable[[Ints], list[Guess]]
@@ -25,7 +25,7 @@ _MOVING_SHARE = 0.1  # the stuck boards wait until no more than this share still
 
 def _make_guesses(table: Table, knowledge: Knowledge, guesses: list[Guess]) -> tuple[Ints, Bools]:
     """The flat cells of the stack that were guessed, and which of them are mines."""
-    rows, cols = table.batch.shape
+    rows, cols = table.shape
     for guess in guesses:
         table.note(guess)
     cells = np.concatenate(
@@ -42,7 +42,7 @@ def _play_watched(
     table: Table, knowledge: Knowledge, rules: Sequence[Rule], unstick: Unstick
 ) -> Iterator[Turn]:
     """Make every move on the batch too, with one rule per move."""
-    batch, area = table.batch, table.batch.shape[0] * table.batch.shape[1]
+    batch, area = table.batch, table.shape[0] * table.shape[1]
     while table.playing().any():
         for cells in knowledge.steps(rules):
             # A flood may have opened some of them already.
@@ -72,7 +72,7 @@ def play_rules(
     if table.is_watched:
         yield from _play_watched(table, knowledge, rules, unstick)
         return
-    playing, area = np.ones(len(table), dtype=bool), table.batch.shape[0] * table.batch.shape[1]
+    playing, area = np.ones(len(table), dtype=bool), table.shape[0] * table.shape[1]
     while playing.any():
         knowledge.apply_patterns(rules, _MOVING_SHARE * np.count_nonzero(playing))
         if short_cut:

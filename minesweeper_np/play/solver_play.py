@@ -10,9 +10,9 @@ from minesweeper_np.core.codes import COVERED
 from minesweeper_np.deduction.deducer import Deducer
 from minesweeper_np.deduction.patterns import QUICK_PAIRS, WITH_PAIRS
 from minesweeper_np.deduction.risks import Risks
-from minesweeper_np.play.custom import checked_guesses
-from minesweeper_np.play.games_in_play import Guess, Table, Turn
+from minesweeper_np.play.answers import checked_guesses
 from minesweeper_np.play.rule_play import play_rules
+from minesweeper_np.play.table import Guess, Table, Turn
 from minesweeper_np.solver.analysis import Analysis, analyze_stack
 from minesweeper_np.solver.guesses.safest import safest_cells
 
@@ -30,7 +30,7 @@ class _Solver:
     """Moves on the boards of a table where the patterns are stuck."""
 
     def __init__(self, table: Table, choose: Choose | None, listed: ChooseListed | None) -> None:
-        rows, cols = table.batch.shape
+        rows, cols = table.shape
         self._table, self._choose = table, choose
         self.deducer = table.start_deducing(Deducer)
         self._listed = listed if rows * cols >= _LEAST_LISTED_CELLS else None

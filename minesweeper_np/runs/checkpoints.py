@@ -2,24 +2,26 @@
 
 Each chunk's line carries a checksum of itself and the header, and is appended as the chunk ends.
 So whatever cuts a write short costs one chunk, which is played again, and nothing ever has to be
-repaired or locked. When the header changes, as it does for more games, the whole file is replaced
-in one step.
+repaired. When the header changes, as it does for more games, the whole file is replaced in one
+step. A run holds a lock on the file, which the system lifts however that run ends.
 """
 
 import base64
 import json
 import os
+import sys
 import time
 import zlib
-from typing import Any, BinaryIO
+from contextlib import suppress
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 
 from minesweeper_np.core.atomic import is_checkpoint, replacing
 from minesweeper_np.core.checks import as_int, quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
-from minesweeper_np.runs.scoreboard import ALWAYS_KNOWN, COLUMNS, SCORE, Chunk, Tally
-from minesweeper_np.runs.settings import MAX_GAMES, Settings
+from minesweeper_np.play.table import SCORE
+from minesweeper_np.runs.records import ALWAYS_KNOWN, COLUMNS, MAX_GAMES, Chunk, Settings, Tally
 
 FORMAT_VERSION = 2
 _LONGEST_HEADER = 1 << 24
@@ -109,42 +111,99 @@ def is_started(path: str) -> bool:
     return os.path.exists(path) and os.path.getsize(path) > 0
 
 
-def saved_seed(path: str) -> int | None:
-    """The seed of the checkpoint at `path`, if there is one."""
+def saved_settings(path: str) -> Settings | None:
+    """The settings of the first run in the checkpoint at `path`, if there is one."""
     if not is_started(path):
         return None
     with open(path, "rb") as file:
-        return Settings.from_fields(_read_header(file, path)["runs"][0]).seed
+        return Settings.from_fields(_read_header(file, path)["runs"][0])
+
+
+def _lock(file: BinaryIO) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        file.seek(1 << 30)  # a locked byte cannot be read, so lock one that is not there
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 class Checkpoint:
-    """A checkpoint that is open for more chunks. `tallies` have those that it holds already."""
+    """A checkpoint file, which one run at a time holds from `with` on."""
 
-    def __init__(
-        self, path: str, runs: list[dict[str, Any]], saved: Header | None, tallies: list[Tally]
-    ) -> None:
-        header: Header = {"format": "minesweeper-np checkpoint", "format_version": FORMAT_VERSION}
-        header["runs"] = runs
-        self._first_line, self._salt = json.dumps(header).encode() + b"\n", _salt(header)
-        self._path, self._synced = os.path.abspath(path), time.monotonic()
-        if header != saved and any(tally.games < tally.settings.games for tally in tallies):
-            with replacing(path, over_checkpoint=True) as file:
-                file.write(self._first_line)
-                file.writelines(_line(c, self._salt) for tally in tallies for c in tally.chunks)
+    def __init__(self, path: str) -> None:
+        self.path, self._full_path, self._synced = path, os.path.abspath(path), time.monotonic()
+        self._header: Header = {}
+
+    def __enter__(self) -> Self:
+        self._file = self._locked()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        is_empty = (
+            not self._file.closed
+            and self._is_at_path(self._file)
+            and not os.path.getsize(self._full_path)
+        )
+        self._file.close()
+        if is_empty:
+            os.remove(self._full_path)
+
+    def _is_at_path(self, file: BinaryIO) -> bool:
+        with suppress(FileNotFoundError):
+            return os.path.samestat(os.fstat(file.fileno()), os.stat(self._full_path))
+        return False
+
+    def _locked(self) -> BinaryIO:
+        file = open(self._full_path, "a+b", buffering=0)  # noqa: SIM115
+        with suppress(OSError):  # some network disks have no locks
+            try:
+                _lock(file)
+            except (BlockingIOError, PermissionError):
+                file.close()
+        if file.closed or not self._is_at_path(file):
+            file.close()
+            raise MinesweeperError(
+                f"checkpoint {self.path} is in use by another run: let that end, or give another"
+            )
+        return file
+
+    def begin(self, runs: list[dict[str, Any]], saved: Header | None, chunks: list[Chunk]) -> None:
+        """Make ready for more chunks of `runs`. It holds `chunks`, under the header `saved`."""
+        self._header = {"format": "minesweeper-np checkpoint", "format_version": FORMAT_VERSION}
+        self._header["runs"] = runs
+        self._salt, self._chunks = _salt(self._header), chunks
+        if self._header != saved:
+            self._write_whole()
+
+    def _write_whole(self) -> None:
+        with self._file:  # the old file stays locked until the new one is
+            if sys.platform == "win32":  # where an open file cannot be replaced
+                self._file.close()
+            with replacing(self._full_path, over_checkpoint=True) as file:
+                file.write(json.dumps(self._header).encode() + b"\n")
+                file.writelines(_line(chunk, self._salt) for chunk in self._chunks)
+            self._file = self._locked()
 
     def add(self, chunk: Chunk) -> None:
         """Append a finished chunk."""
         try:
-            with open(self._path, "a+b") as file:
-                if not file.tell():  # it was removed during the run
-                    file.write(self._first_line)
-                file.seek(-1, os.SEEK_END)
-                after_torn_line = file.read(1) != b"\n"
-                file.write(b"\n" * after_torn_line + _line(chunk, self._salt))
-                file.flush()
-                if time.monotonic() - self._synced > _SECONDS_BETWEEN_SYNCS:
-                    os.fsync(file.fileno())
-                    self._synced = time.monotonic()
+            if not self._is_at_path(self._file):
+                if is_started(self._full_path):
+                    raise MinesweeperError(f"checkpoint {self.path} was replaced during the run")
+                self._write_whole()  # it was removed
+            self._chunks.append(chunk)
+            self._file.seek(-1, os.SEEK_END)
+            after_torn_line = self._file.read(1) != b"\n"
+            unwritten = b"\n" * after_torn_line + _line(chunk, self._salt)
+            while unwritten:
+                unwritten = unwritten[self._file.write(unwritten) :]
+            if time.monotonic() - self._synced > _SECONDS_BETWEEN_SYNCS:
+                os.fsync(self._file.fileno())
+                self._synced = time.monotonic()
         except OSError as error:
             advice = f"{error.strerror}; the chunks saved so far are kept for the next run"
-            raise OSError(error.errno, advice, self._path) from error
+            raise OSError(error.errno, advice, self.path) from error

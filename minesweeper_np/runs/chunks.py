@@ -1,5 +1,10 @@
-"""Playing one chunk of games: the task that a worker is given."""
+"""Cutting a run into chunks of games, and playing one: the task that a worker is given.
 
+A game depends only on its run's settings and its index. So chunks may be cut anywhere, played
+anywhere and finish in any order, and a checkpoint suits any number of workers.
+"""
+
+import math
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -8,16 +13,15 @@ from typing import NamedTuple
 import numpy as np
 
 from minesweeper_np import __version__
-from minesweeper_np.core.arrays import Array, Bools, Ints, count_cells
+from minesweeper_np.core.arrays import Array, Bools
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.engine.batch.games import Batch
-from minesweeper_np.play.custom import StrategyError
-from minesweeper_np.play.games_in_play import Table
 from minesweeper_np.play.judge import Judge
 from minesweeper_np.play.strategy import Strategy
-from minesweeper_np.runs.scoreboard import ALWAYS_KNOWN, COLUMNS, Chunk
-from minesweeper_np.runs.settings import Settings
+from minesweeper_np.play.table import StrategyError, tables
+from minesweeper_np.runs.records import ALWAYS_KNOWN, COLUMNS, Chunk, Settings
 from minesweeper_np.runs.shipping import Parcel
+
+_CHUNK_CELLS = 1 << 22
 
 
 class Task(NamedTuple):
@@ -44,29 +48,16 @@ class Run(NamedTuple):
         layouts = None if self.layouts is None else self.layouts[games.start : games.stop]
         return Task(number, games, self.settings, parcel, layouts, self.review)
 
-
-def tables(settings: Settings, games: range, layouts: Bools | None) -> Iterator[tuple[Ints, Table]]:
-    """The games on tables, each with the places of its games among them.
-
-    Given layouts get a table for each number of mines, so that a strategy is always told one.
-    """
-    first = settings.index + games.start
-    indices = np.arange(len(games), dtype=np.uint64) + np.uint64(first)
-    if layouts is None:
-        batch = Batch(
-            len(games),
-            settings.shape,
-            settings.mines or 0,
-            seed=settings.seed,
-            index=first,
-            first_click=str(settings.first_click),
-        )
-        yield np.arange(len(games)), Table(batch, settings.seed, indices)
-        return
-    counts = count_cells(np.ascontiguousarray(layouts))
-    for count in np.unique(counts):
-        places = np.flatnonzero(counts == count)
-        yield places, Table(Batch.from_layouts(layouts[places]), settings.seed, indices[places])
+    def tasks(self, number: int, gaps: list[range], parcel: Parcel, width: int) -> Iterator[Task]:
+        """The `gaps` in even chunks, as many as keeps `width` workers busy to the end."""
+        most = max(min(self.strategy.chunk_games, _CHUNK_CELLS // self.settings.cells), 1)
+        longest = max(gaps, key=len, default=None)
+        for gap in gaps:
+            shares = width if gap is longest else 1
+            count = min(math.ceil(len(gap) / (most * shares)) * shares, len(gap))
+            for n in range(count):
+                games = gap[len(gap) * n // count : len(gap) * (n + 1) // count]
+                yield self.task(number, games, parcel)
 
 
 def _replay_call(settings: Settings, index: int, strategy: str | None) -> str:
@@ -89,18 +80,21 @@ def play_chunk(task: Task) -> Chunk:
             "install the same version on both"
         )
     columns: dict[str, Array] = {}
-    with task.parcel.player() as player:
+    with task.parcel.opened() as (strategy, player):
         estimated, began = 0, time.perf_counter()
         for places, table in tables(settings, task.games, task.layouts):
-            table.start(settings.start)
-            is_judged = task.review or (task.parcel.solves and settings.layouts is None)
+            table.start(settings)
+            is_judged = task.review or (strategy.solves and not settings.is_given)
             judge = Judge(table, settings, task.review) if is_judged else None
             try:
                 deque(player(table), maxlen=0)
             except StrategyError as error:
-                advice = f"Replay it with {_replay_call(settings, error.index, task.parcel.text)}"
-                raise error.in_run(settings, advice) from error.__cause__
-            names = (*ALWAYS_KNOWN, "guesses") if task.parcel.counts_guesses else ALWAYS_KNOWN
+                error.strategy, error.deal = settings.strategy, settings
+                error.advice = (
+                    f"Replay it with {_replay_call(settings, error.index, strategy.text)}"
+                )
+                raise
+            names = (*ALWAYS_KNOWN, "guesses") if strategy.counts_guesses else ALWAYS_KNOWN
             scores = {name: table.scores[name] for name in names}
             for name, values in (scores | (judge.columns() if judge else {})).items():
                 columns.setdefault(name, np.empty(len(task.games), COLUMNS[name]))[places] = values

@@ -6,32 +6,22 @@ interval is far narrower than the two win rates' own intervals suggest.
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Executor
 from dataclasses import replace
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from minesweeper_np.core.atomic import FilePath
 from minesweeper_np.core.checks import as_int, quote
-from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.play.strategy import as_strategy
-from minesweeper_np.runs.chunks import Run
-from minesweeper_np.runs.intervals import mean_interval, paired_interval
-from minesweeper_np.runs.result import FilePath, Result, as_results
-from minesweeper_np.runs.runs import MAX_RUNS, chosen_seed, play_runs
-from minesweeper_np.runs.settings import Settings, checked_settings
+from minesweeper_np.core.words import printable
+from minesweeper_np.runs.intervals import if_narrower, mean_and_interval, paired_interval
+from minesweeper_np.runs.records import Settings
+from minesweeper_np.runs.result import Result, as_results
 
-
-class _PlainDifference(NamedTuple):
-    strategy: str
-    baseline: str
-    games: int
-    gained: int  # the games that only the strategy won
-    lost: int  # and that only the baseline won
-    difference: float
-    interval: tuple[float, float]  # 95%
+_ALONE = (
+    "Each interval stands alone: the more strategies, the likelier that one differs only by chance."
+)
 
 
 def _points(difference: float, interval: tuple[float, float]) -> str:
@@ -39,29 +29,35 @@ def _points(difference: float, interval: tuple[float, float]) -> str:
     return f"{100 * difference:+.2f} points (95% interval {100 * low:+.2f} to {100 * high:+.2f})"
 
 
-class Difference(_PlainDifference):
+class Difference(NamedTuple):
     """A strategy's win rate minus a baseline's, over the games that both played.
 
-    It is a named tuple of `strategy`, `baseline`, `games`, `gained`, `lost`, `difference` and
-    `interval`. `gained` counts the games that only the strategy won, and `lost` those that only the
-    baseline won. `adjusted_difference` and `adjusted_interval` have the luck taken out. They are
-    `None` unless both results are adjusted.
+    `gained` counts the games that only the strategy won, and `lost` those that only the baseline
+    won. `adjusted_difference` and `adjusted_interval` have the luck taken out. They are `None`
+    unless both results are adjusted. The intervals are 95% ones.
     """
 
-    adjusted_difference: float | None = None
-    adjusted_interval: tuple[float, float] | None = None
+    strategy: str
+    baseline: str
+    games: int
+    gained: int
+    lost: int
+    difference: float
+    interval: tuple[float, float]
+    adjusted_difference: float | None
+    adjusted_interval: tuple[float, float] | None
 
     def __str__(self) -> str:
+        names = printable(f"{self.strategy} - {self.baseline}")
         if not self.games:
-            return f"{self.strategy} - {self.baseline}: no game that both have finished"
+            return f"{names}: no game that both have finished"
         text = (
-            f"{self.strategy} - {self.baseline}: {_points(self.difference, self.interval)}; "
+            f"{names}: {_points(self.difference, self.interval)}; "
             f"{self.gained:,} games gained, {self.lost:,} lost"
         )
-        if self.adjusted_difference is None or self.adjusted_interval is None:
-            return text
-        adjusted = _points(self.adjusted_difference, self.adjusted_interval)
-        return f"{text}\n  adjusted for luck: {adjusted}"
+        if better := if_narrower(self.adjusted_difference, self.adjusted_interval, self.interval):
+            text += f"\n  adjusted for luck: {_points(*better)}"
+        return text
 
 
 def _boards(settings: Settings) -> Settings:
@@ -70,7 +66,8 @@ def _boards(settings: Settings) -> Settings:
     return replace(shared, index=0) if settings.layouts is None else replace(shared, seed=0)
 
 
-def _distinct(names: Iterable[str]) -> list[str]:
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """`names`, with its place added to each that repeats an earlier one."""
     distinct: list[str] = []
     for place, name in enumerate(names, 1):
         while name in distinct:
@@ -98,7 +95,7 @@ class Comparison(Mapping[str, Result]):
                         f"the results are not on the same boards: {name} is {first[name]!r} in "
                         f"one and {value!r} in another"
                     )
-        names = _distinct(result.settings.strategy for result in given)
+        names = distinct_names(result.settings.strategy for result in given)
         self._results = {
             name: replace(result, settings=replace(result.settings, strategy=name))
             for name, result in zip(names, given, strict=True)
@@ -150,7 +147,10 @@ class Comparison(Mapping[str, Result]):
             _, here, there = np.intersect1d(ours.index, theirs.index, True, return_indices=True)
         won, also_won = ours.won[here], theirs.won[there]
         gained, lost = int((won > also_won).sum()), int((won < also_won).sum())
-        found = Difference(
+        adjusted: Any = None, None
+        if len(won) and ours.adjusted is not None and theirs.adjusted is not None:
+            adjusted = mean_and_interval(ours.adjusted[here] - theirs.adjusted[there], lowest=-1)
+        return Difference(
             ours.settings.strategy,
             theirs.settings.strategy,
             len(won),
@@ -158,27 +158,24 @@ class Comparison(Mapping[str, Result]):
             lost,
             (gained - lost) / len(won) if len(won) else math.nan,
             paired_interval(gained, lost, len(won)),
+            *adjusted,
         )
-        if len(won) and ours.adjusted is not None and theirs.adjusted is not None:
-            changes = ours.adjusted[here] - theirs.adjusted[there]
-            found.adjusted_difference = float(changes.mean(dtype=np.float64))
-            found.adjusted_interval = mean_interval(changes)
-        return found
 
     @property
     def differences(self) -> list[Difference]:
         """The `difference` of each later strategy, with the first as the baseline."""
         return [self.difference(place) for place in range(1, len(self))]
 
+    def difference_lines(self) -> list[str]:
+        """The `differences` in words."""
+        return [*map(str, self.differences), *[_ALONE] * (len(self) > 2)]
+
     def summary(self) -> dict[str, Any]:
         """The results and differences as a dict of plain values, as `compare --json` prints it."""
         differences = [
             d._asdict()
             | {"difference": d.difference if d.games else None, "interval": [*d.interval]}
-            | {
-                "adjusted_difference": d.adjusted_difference,
-                "adjusted_interval": d.adjusted_interval and [*d.adjusted_interval],
-            }
+            | {"adjusted_interval": d.adjusted_interval and [*d.adjusted_interval]}
             for d in self.differences
         ]
         return {
@@ -198,75 +195,7 @@ class Comparison(Mapping[str, Result]):
         return cls(Result.load_all(path))
 
     def __str__(self) -> str:
-        return "\n".join(map(str, [*self.results, *self.differences]))
+        return "\n".join([*map(str, self.results), *self.difference_lines()])
 
     def __repr__(self) -> str:
         return f"<Comparison, seed {self.seed}:\n{self}>"
-
-
-def compare(
-    strategies: Iterable[Any] | Mapping[str, Any],
-    shape: Shape | None = None,
-    mines: int | None = None,
-    *,
-    games: int | None = None,
-    seed: int | None = None,
-    index: int = 0,
-    first_click: str = "safe",
-    start: tuple[int, int] | None = None,
-    layouts: Any = None,
-    workers: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: FilePath | None = None,
-    progress: bool | None = None,
-    review: bool = False,
-) -> Comparison:
-    """Play several strategies on the same boards, and compare each with the first.
-
-    `strategies` is a list, or a dict whose keys are the names that the results should have. The
-    other arguments are those of `simulate`.
-
-    >>> comparison = compare(["simple", "greedy"], (9, 9), 10, games=500, seed=1)
-    >>> comparison["greedy"].games, comparison.difference("greedy", "simple").interval[0] > 0
-    (500, True)
-    """
-    is_named = isinstance(strategies, Mapping)
-    given = strategies.values() if isinstance(strategies, Mapping) else strategies
-    listed = (
-        list(islice(given, MAX_RUNS + 1))
-        if np.iterable(given) and not isinstance(given, str | set)
-        else []
-    )
-    if not 2 <= len(listed) <= MAX_RUNS:
-        raise MinesweeperError(f"give a list of two or more strategies, got {quote(strategies)}")
-    players = [as_strategy(strategy) for strategy in listed]
-    names = _distinct(map(str, strategies) if is_named else (player.name for player in players))
-    if not all(name and name == name.strip() for name in names):
-        raise MinesweeperError(
-            f"a strategy's name cannot be empty, or start or end with a space, got {quote(names)}"
-        )
-    settings, stack = checked_settings(
-        names[0],
-        shape,
-        mines,
-        games=games,
-        seed=chosen_seed(seed, checkpoint),
-        index=index,
-        first_click=first_click,
-        start=start,
-        layouts=layouts,
-    )
-    runs = [
-        Run(player, replace(settings, strategy=name), stack)
-        for player, name in zip(players, names, strict=True)
-    ]
-    return Comparison(
-        play_runs(
-            runs,
-            workers=workers,
-            executor=executor,
-            checkpoint=checkpoint,
-            progress=progress,
-            review=review,
-        )
-    )

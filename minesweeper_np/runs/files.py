@@ -10,6 +10,7 @@ import io
 import itertools
 import json
 import math
+import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -21,25 +22,25 @@ from minesweeper_np.core.atomic import is_checkpoint, replacing
 from minesweeper_np.core.checks import as_int, quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.core.words import kept_as_text, kept_from_running
+from minesweeper_np.play.table import ADJUSTED_DECIMALS, LOSSES
 from minesweeper_np.runs.checkpoints import read_checkpoint
-from minesweeper_np.runs.scoreboard import (
-    ADJUSTED_DECIMALS,
+from minesweeper_np.runs.records import (
     ALWAYS_KNOWN,
     COLUMNS,
-    LOSSES,
     Record,
+    Settings,
     records_of,
 )
-from minesweeper_np.runs.settings import Settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _OF_GAME = ("index", *COLUMNS)
 _OF_RUN = (
     *("strategy", "rows", "cols", "mines", "seed", "first_index", "planned_games", "first_click"),
     *("start_row", "start_col", "layouts", "version", "revision", "estimated_in_run"),
-    "format_version",
+    *("games_in_file", "format_version"),
 )
-_SINCE_FORMAT_2 = ("needless", "loss", "adjusted", "revision")
+# The columns that a file of an earlier format may lack.
+_OPTIONAL = ("needless", "loss", "adjusted", "revision", "games_in_file")
 _TEXTS = ("strategy", "first_click", "layouts", "version")
 _TRUTHS = {"true": 1, "false": 0, "1": 1, "0": 0}
 _ROWS_AT_ONCE = 1 << 14
@@ -51,15 +52,16 @@ def check_result_path(path: str) -> None:
         raise FormatError(f"a result file must end in .csv or .json, got {path!r}")
 
 
-def _run_values(record: Record) -> dict[str, Any]:
-    extra = {"estimated_in_run": record.estimated, "format_version": FORMAT_VERSION}
-    return {**record.settings.fields(), **extra}
+def _run_values(records: list[Record]) -> list[dict[str, Any]]:
+    games = sum(len(record.columns["won"]) for record in records)
+    shared = {"games_in_file": games, "format_version": FORMAT_VERSION}
+    return [{**r.settings.fields(), "estimated_in_run": r.estimated, **shared} for r in records]
 
 
-def _blocks(record: Record, name: str) -> Iterator[Sequence[Any]]:
+def _blocks(record: Record, name: str, value: Any = None) -> Iterator[Sequence[Any]]:
     """A column's values as short lists, so that writing takes little memory."""
     column = record.indices if name == "index" else record.columns.get(name)
-    value, games = _run_values(record).get(name), len(record.columns["won"])
+    games = len(record.columns["won"])
     for low in range(0, games, _ROWS_AT_ONCE):
         high = min(low + _ROWS_AT_ONCE, games)
         if column is None and name == "index":
@@ -87,8 +89,7 @@ def _csv_line(cells: Iterable[Any]) -> str:
 
 def _csv_text(records: list[Record]) -> Iterator[str]:
     yield _csv_line(_OF_GAME + _OF_RUN)
-    for record in records:
-        values = _run_values(record)
+    for record, values in zip(records, _run_values(records), strict=True):
         ending = _csv_line(_csv_cell(name, values[name]) for name in _OF_RUN)
         known = [name for name in _OF_GAME if name == "index" or name in record.columns]
         row = "".join("%s," if name in known else "," for name in _OF_GAME)
@@ -97,14 +98,15 @@ def _csv_text(records: list[Record]) -> Iterator[str]:
 
 
 def _json_text(records: list[Record]) -> Iterator[str]:
+    of_runs = _run_values(records)
     for place, name in enumerate(_OF_RUN + _OF_GAME):
         yield f'{"," if place else "{"}\n"{name}": '
-        values = {_run_values(record).get(name) for record in records}
-        is_unknown = name in _SINCE_FORMAT_2 and all(name not in r.columns for r in records)
-        if (name in _OF_RUN or is_unknown) and len(values) == 1:
+        values = [run.get(name) for run in of_runs]
+        is_unknown = name in _OPTIONAL and all(name not in r.columns for r in records)
+        if (name in _OF_RUN or is_unknown) and len(set(values)) == 1:
             yield json.dumps(values.pop())
             continue
-        blocks = (block for record in records for block in _blocks(record, name))
+        blocks = itertools.chain(*map(_blocks, records, itertools.repeat(name), values))
         for number, block in enumerate(blocks):
             yield ("," if number else "[") + json.dumps(block, separators=(",", ":"))[1:-1]
         yield "]"
@@ -126,8 +128,8 @@ def write_records(path: str, records: list[Record]) -> None:
 
 
 def _check_columns(names: Iterable[str]) -> None:
-    if missing := [name for name in _OF_GAME + _OF_RUN if name not in (*names, *_SINCE_FORMAT_2)]:
-        raise FormatError(f"it has no column {missing[0]!r}")
+    if missing := [name for name in _OF_GAME + _OF_RUN if name not in (*names, *_OPTIONAL)]:
+        raise FormatError(f"it has no column {', '.join(map(repr, missing))}")
 
 
 def _check_version(version: object) -> None:
@@ -152,7 +154,11 @@ def _json_rows(file: TextIO) -> Iterator[Sequence[Any]]:
 
 
 def _csv_rows(file: TextIO) -> Iterator[Sequence[Any]]:
-    heading = next((line for line in file if "format_version" in line.lower()), "")
+    def is_heading(line: str) -> bool:  # and not a title above it
+        return len({*_OF_GAME, *_OF_RUN} & set(re.findall(r"\w+", line.lower()))) > 2
+
+    if not (heading := next(filter(is_heading, file), "")):
+        raise FormatError(f"no line names its columns, which begin {', '.join(_OF_GAME[:4])}")
     delimiter = max(",;\t", key=heading.count)
     rows = csv.reader(itertools.chain([heading], file), delimiter=delimiter, skipinitialspace=True)
     names = [name.strip().lower() for name in next(rows)]
@@ -239,6 +245,12 @@ def _records(rows: Iterable[Sequence[Any]], is_csv: bool) -> list[Record]:
         scores.append(math.nan if adjusted is None else _adjusted(adjusted))
     if not runs:
         raise FormatError("it holds no game")
+    found = sum(len(indices) for _, indices, _ in runs.values())
+    if found < (stated := max(fields["games_in_file"] or 0 for fields, *_ in runs.values())):
+        raise FormatError(
+            f"it is cut short, and has {found:,} of its {stated:,} games. If you took rows out "
+            "yourself, delete the column games_in_file too"
+        )
     return [_record(*run) for run in runs.values()]
 
 

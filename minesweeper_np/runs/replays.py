@@ -1,35 +1,94 @@
-"""One game of a run again, a move at a time."""
+"""One game of a run again, a move at a time.
 
-from collections.abc import Iterator
+A large game has thousands of moves, so a copy of the board for each would cost far more than the
+game. There a move makes its view only when it is first read, by playing the clicks again.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import repeat
+from threading import Lock
 from typing import Any
 
 import numpy as np
 
+from minesweeper_np.core.arrays import Bytes, Ints
 from minesweeper_np.core.checks import as_int, as_layouts
-from minesweeper_np.core.codes import MAX_SEED, Shape
-from minesweeper_np.play.custom import StrategyError
-from minesweeper_np.play.games_in_play import Player, Table, Turn
-from minesweeper_np.play.moves import Move, Recorder
-from minesweeper_np.play.strategy import Strategy, as_strategy
-from minesweeper_np.runs.chunks import tables
-from minesweeper_np.runs.settings import Settings, checked_settings
+from minesweeper_np.core.codes import MAX_SEED, Shape, Status
+from minesweeper_np.core.deal import Deal
+from minesweeper_np.engine.batch.games import Batch
+from minesweeper_np.play.choosing import as_strategy, started
+from minesweeper_np.play.strategy import Strategy
+from minesweeper_np.play.table import StrategyError, Table, Turn, tables
+from minesweeper_np.runs.simulate import dealt
+
+_MOST_COPIED_CELLS = 1 << 18  # a view of up to this many costs less than the move itself
 
 
-def _turns(player: Player, table: Table, start: tuple[int, int]) -> Iterator[Turn]:
+@dataclass(frozen=True)
+class Move:
+    """One move of a replayed game, with the state of the game after it."""
+
+    cells: list[tuple[int, int]]  # revealed together, as by `Game.reveal_many`
+    guess: bool | None  # None for a strategy that does not say what it has proved
+    opened: int  # the safe cells opened so far
+    status: Status
+    _make_view: Callable[[], Bytes] = field(repr=False, compare=False)
+
+    @cached_property
+    def view(self) -> Bytes:
+        """What the player sees after the move."""
+        return self._make_view()
+
+
+class _Recorder:
+    """Writes down the moves that are made on a batch of one board."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch, self._clicks = batch, list[Ints]()
+        # A second game, which has had the first `_rerun_moves` moves, and the right to move it.
+        self._rerun: Batch | None = None
+        self._rerun_moves, self._lock = 0, Lock()
+
+    def move(self, cells: Ints, guess: bool | None) -> Move:
+        """The move that has just revealed these flat cells."""
+        batch, (rows, cols) = self._batch, self._batch.shape
+        pairs = list(map(divmod, cells.tolist(), repeat(cols)))
+        after = int(batch.opened[0]), Status(batch.status[0])
+        if rows * cols <= _MOST_COPIED_CELLS:
+            return Move(pairs, guess, *after, batch.view()[0].view)
+        self._clicks.append(cells)
+        return Move(pairs, guess, *after, partial(self._view_after, len(self._clicks)))
+
+    def _view_after(self, moves: int) -> Bytes:
+        with self._lock:
+            rerun, done, self._rerun = self._rerun, self._rerun_moves, None  # safe to interrupt
+            if rerun is None or moves < done:
+                rerun, done = Batch.from_layouts(self._batch.layouts), 0
+            if moves > done:  # only the last move can hit a mine, so they may be made as one
+                rerun.reveal_many(np.concatenate(self._clicks[done:moves]))
+            self._rerun_moves, self._rerun = moves, rerun
+            view: Bytes = rerun.view()[0]
+            return view
+
+
+def _turns(strategy: Strategy, deal: Deal, table: Table) -> Iterator[Turn]:
     """The player is called only after the first turn, since it may drop a finished game at once."""
-    yield table.start(start)
-    yield from player(table)
+    with strategy.playing() as player:
+        yield table.start(deal)
+        yield from player(table)
 
 
-def _moves(strategy: Strategy, settings: Settings, table: Table) -> Iterator[Move]:
-    recorder, table.is_watched = Recorder(table.batch), True
+def _moves(strategy: Strategy, deal: Deal, table: Table) -> Iterator[Move]:
+    recorder, table.is_watched = _Recorder(table.batch), True
     try:
-        with strategy.playing() as player:
-            for cells, guessed in _turns(player, table, settings.start):
-                if len(cells):
-                    yield recorder.move(cells, None if guessed is None else bool(np.any(guessed)))
+        for cells, guessed in _turns(strategy, deal, table):
+            if len(cells):
+                yield recorder.move(cells, None if guessed is None else bool(np.any(guessed)))
     except StrategyError as error:
-        raise error.in_run(settings) from error.__cause__
+        error.strategy = strategy.name
+        raise
 
 
 def replay(
@@ -53,17 +112,8 @@ def replay(
     ([(0, 0)], True)
     """
     player = as_strategy(strategy)
-    settings, stack = checked_settings(
-        player.name,
-        shape,
-        mines,
-        games=1,
-        seed=as_int(seed, "seed", 0, MAX_SEED),
-        index=index,
-        first_click=first_click,
-        start=start,
-        layouts=None if layout is None else as_layouts(layout),
-    )
-    player.check_boards(settings)
-    _, table = next(tables(settings, range(1), stack))
-    return _moves(player, settings, table)
+    rule = {"seed": as_int(seed, "seed", 0, MAX_SEED), "index": index, "first_click": first_click}
+    given = None if layout is None else as_layouts(layout)
+    deal, stack = dealt(shape, mines, given, start, 1, **rule)
+    deal = started(deal, start, [player])
+    return _moves(player, deal, next(tables(deal, range(1), stack))[1])

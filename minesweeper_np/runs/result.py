@@ -1,27 +1,26 @@
 """The result of a run: a few numbers for each game, and the settings that repeat them."""
 
 import math
-import os
 from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass
-from numbers import Real
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Words
-from minesweeper_np.core.checks import as_array, as_int, as_path, quote
+from minesweeper_np.core.atomic import FilePath
+from minesweeper_np.core.checks import as_path, quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
+from minesweeper_np.core.words import printable
+from minesweeper_np.play.table import LOSSES
 from minesweeper_np.runs.files import read_records, write_records
-from minesweeper_np.runs.intervals import mean_interval, wilson_interval
-from minesweeper_np.runs.scoreboard import ALWAYS_KNOWN, COLUMNS, LOSSES, Record
-from minesweeper_np.runs.settings import Settings
+from minesweeper_np.runs.intervals import if_narrower, mean_and_interval, wilson_interval
+from minesweeper_np.runs.records import COLUMNS, Record, Settings
 
-FilePath = str | os.PathLike[str]
 _GAMES_TO_REPLAY = 3  # that a summary names for each kind of loss
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result:
     """The games of one strategy, in order of index.
 
@@ -33,32 +32,14 @@ class Result:
     won: Bools
     opened: Array  # int32: the safe cells that play opened
     bbbv: Array  # int32
-    guesses: Array | None  # int32: the moves after the first that were not proved safe
-    estimated: int = 0  # the positions that were too tangled to solve exactly
-    seconds: float | None = None  # on the clock; not kept in result files
-    _indices: Words | None = None  # only where games are missing
-    _: KW_ONLY
+    guesses: Array | None = None  # int32: the moves after the first that were not proved safe
     needless: Array | None = None  # int32: the guesses made while some cell was certainly safe
     loss: Array | None = None  # uint8: 0 for a win, or the place in `losses` counted from 1
     adjusted: Array | None = None  # float32: 1 or 0 for the win, less the game's luck
+    estimated: int = 0  # the positions that were too tangled to solve exactly
+    seconds: float | None = None  # on the clock; not kept in result files
     resumed: int = 0  # the games that came from a checkpoint and were not played again
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.settings, Settings):
-            raise MinesweeperError(
-                f"settings must be the settings of a result, got {quote(self.settings)}; "
-                "results come from simulate and Result.load"
-            )
-        for name in (*COLUMNS, "_indices"):
-            if (given := getattr(self, name)) is None and name not in ALWAYS_KNOWN:
-                continue
-            object.__setattr__(self, name, column := as_array(given, name))
-            if column.dtype.kind not in "biuf" or column.shape != (self.won.size,):
-                raise MinesweeperError(f"{name} must have one number per game, got {quote(given)}")
-        as_int(self.estimated, "estimated")
-        as_int(self.resumed, "resumed")
-        if not isinstance(self.seconds, Real | None):
-            raise MinesweeperError(f"seconds must be a number or None, got {quote(self.seconds)}")
+    _indices: Words | None = None  # only where games are missing
 
     @property
     def index(self) -> Words:
@@ -95,12 +76,20 @@ class Result:
     @property
     def adjusted_rate(self) -> float | None:
         """The mean of `adjusted`, which estimates the same thing as `win_rate` with less noise."""
-        return self._mean("adjusted")
+        return (
+            None if self.adjusted is None or not self.games else mean_and_interval(self.adjusted)[0]
+        )
 
     @property
     def adjusted_interval(self) -> tuple[float, float] | None:
         """The 95% interval for `adjusted_rate`."""
-        return None if self.adjusted is None or not self.games else mean_interval(self.adjusted)
+        return (
+            None if self.adjusted is None or not self.games else mean_and_interval(self.adjusted)[1]
+        )
+
+    def reported_adjustment(self) -> tuple[float, tuple[float, float]] | None:
+        """The adjusted rate and its interval, unless that is no narrower than the plain one."""
+        return if_narrower(self.adjusted_rate, self.adjusted_interval, self.interval)
 
     @property
     def losses(self) -> dict[str, Words] | None:
@@ -137,7 +126,7 @@ class Result:
 
     def summary(self) -> dict[str, Any]:
         """The totals and the settings as a dict of plain values, as `simulate --json` prints it."""
-        adjusted_interval = self.adjusted_interval
+        adjusted_rate, adjusted_interval = self.reported_adjustment() or (None, None)
         losses = {
             name: {"games": len(games), "replay": games[:_GAMES_TO_REPLAY].tolist()}
             for name, games in (self.losses or {}).items()
@@ -147,7 +136,7 @@ class Result:
             "wins": self.wins,
             "win_rate": self.win_rate if self.games else None,
             "interval": list(self.interval),
-            "adjusted_rate": self.adjusted_rate,
+            "adjusted_rate": adjusted_rate,
             "adjusted_interval": adjusted_interval and list(adjusted_interval),
             "mean_guesses": self._mean("guesses"),
             "mean_needless": self._mean("needless"),
@@ -197,14 +186,12 @@ class Result:
         )
 
     def __repr__(self) -> str:
-        rate, interval = self.adjusted_rate, self.adjusted_interval
-        adjusted = (
-            f", adjusted {rate_text(rate, interval)}" if rate is not None and interval else ""
-        )
+        better = self.reported_adjustment()
+        adjusted = f", adjusted {rate_text(*better)}" if better else ""
         return f"<Result: {self}{adjusted}, seed {self.seed}>"
 
     def __str__(self) -> str:
-        text = f"{self.settings.strategy} won {self.wins:,} of {self.games:,} games"
+        text = f"{printable(self.settings.strategy)} won {self.wins:,} of {self.games:,} games"
         if self.resumed:
             text += f" ({self.resumed:,} of the games from a checkpoint)"
         if self.games:
@@ -219,9 +206,9 @@ def rate_text(rate: float, interval: tuple[float, float]) -> str:
 
 def result_of(record: Record) -> Result:
     """The result that a record holds."""
-    columns: dict[str, Any] = {"guesses": None, **record.columns}
+    columns: dict[str, Any] = record.columns
     return Result(
-        record.settings,
+        settings=record.settings,
         estimated=record.estimated,
         seconds=record.seconds,
         _indices=record.indices,

@@ -1,18 +1,146 @@
-"""Taking a strategy to the workers, and keeping its player there for the rest of the run."""
+"""Taking a strategy to the workers as it is now, and keeping its player there for the whole run.
 
+A researcher's own code travels by value, with all the state that it can reach. A worker never
+imports it, which would lose whatever was set after the import. The one exception is for a thing
+that cannot be copied, such as a C library or a pipe: the worker takes that from a fresh import.
+"""
+
+import functools
+import io
+import linecache
 import pickle
+import re
+import runpy
 import secrets
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from types import ModuleType
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
+from multiprocessing.connection import Connection
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
+from weakref import WeakValueDictionary
+
+import cloudpickle
 
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.play.custom import is_library_file
-from minesweeper_np.play.games_in_play import Player
-from minesweeper_np.play.strategy import BUILT_IN, Strategy, as_strategy
+from minesweeper_np.play.own_code import described, digest, imported_inside, own_modules
+from minesweeper_np.play.strategy import Strategy
+from minesweeper_np.play.table import Player
+
+_LOCKS = {type(make()): make for make in (threading.Lock, threading.RLock)}
+_CACHED = type(functools.cache(len))
+_PACKED_HERE: WeakValueDictionary[str, Strategy] = WeakValueDictionary()
+
+
+class _Module:
+    """A copy of a module, whose names are the globals of the copies of its functions."""
+
+    def __init__(self, names: dict[str, Any]) -> None:
+        self.__dict__ = names
+
+
+def _lock(is_reentrant: bool) -> object:
+    return threading.RLock() if is_reentrant else threading.Lock()
+
+
+def _cached(function: Any, options: dict[str, Any]) -> object:
+    return functools.lru_cache(**options)(function)
+
+
+_script_names = functools.cache(functools.partial(runpy.run_path, run_name="__mp_main__"))
+
+
+def _afresh(module: str, script: str | None, name: str, expected: str) -> object:
+    """A global of a new import, which must hold the same plain values as the one left behind."""
+    names = _script_names(script) if script else vars(import_module(module))
+    if name not in names or digest(names[name], own_modules("")) != expected:
+        raise MinesweeperError(
+            f"{module}.{name} cannot be copied, and a fresh import differs in it"
+        )
+    return names[name]
+
+
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    """`afresh` has the arguments of `_afresh` by the id of each thing that cannot be copied."""
+
+    def __init__(self, modules: dict[str, ModuleType], afresh: dict[int, tuple[Any, ...]]) -> None:
+        super().__init__(buffer := io.BytesIO())
+        self._buffer, self._modules, self._afresh = buffer, modules, afresh
+        self._imported: list[str] = []
+        self.left_behind: list[str] = []
+
+    def persistent_id(self, value: object) -> object:
+        if source := self._afresh.get(id(value)):
+            self.left_behind.append(f"{source[0]}.{source[2]}")
+        return source
+
+    def reducer_override(self, value: Any) -> Any:
+        kind = type(value)
+        if kind is ModuleType and value.__name__ in self._modules:
+            names = vars(value) | {"__spec__": None, "__loader__": None}
+            names.pop("__builtins__", None)
+            return _Module, (self.globals_ref.setdefault(id(vars(value)), {}),), names
+        if kind is _CACHED and value.__module__ in (*self._modules, "__main__"):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        if kind in _LOCKS:
+            return _lock, (_LOCKS[kind] is threading.RLock,)
+        if kind is Connection:  # pickle would send the bare number of its descriptor
+            raise TypeError("cannot pickle a pipe")
+        if kind is CodeType:
+            self._imported += set(imported_inside(value, self._modules)) - set(self._imported)
+        return super().reducer_override(value)
+
+    def pack(self, value: object) -> bytes:
+        """Pickles of `value`, then of each module that its code imports, and then of None."""
+        self.dump(value)
+        for name in self._imported:  # which grows as they are sent
+            self.dump(self._modules[name])
+        self.dump(None)
+        return self._buffer.getvalue()
+
+
+class _Unpacker(pickle.Unpickler):
+    def persistent_load(self, source: Any) -> object:
+        return _afresh(*source)
+
+    def unpack(self) -> Any:
+        value = self.load()
+        sys.modules.update({module.__name__: module for module in iter(self.load, None)})
+        return value
+
+
+def _guarded_script(module: ModuleType) -> str | None:
+    """The file of the main script, if it has a guard and so expects to be run again."""
+    file = vars(module).get("__file__", "")
+    lines = linecache.getlines(file)
+    return file if any(re.match(r"if\b.*__name__.*__main__", line) for line in lines) else None
+
+
+def _uncopyable(modules: dict[str, ModuleType]) -> dict[int, tuple[Any, ...]]:
+    """The globals that cannot be copied. Each is the smallest part that has a name of its own."""
+
+    def depth(entry: tuple[str, str | None, str, Any]) -> tuple[bool, bool, bool]:
+        value = entry[3]
+        holds_others = isinstance(value, list | tuple | dict) or type(value).__module__ in modules
+        return isinstance(value, FunctionType | type), holds_others, entry[0] == "__main__"
+
+    entries = [
+        (module, script, name, value)
+        for module, held in modules.items()
+        if (script := _guarded_script(held) if module == "__main__" else None)
+        or module != "__main__"
+        for name, value in vars(held).items()
+        if not (name.startswith("__") or isinstance(value, ModuleType))
+    ]
+    afresh: dict[int, tuple[Any, ...]] = {}
+    for module, script, name, value in sorted(entries, key=depth):
+        try:
+            _Packer(modules, afresh).dump(value)
+        except Exception:
+            afresh[id(value)] = module, script, name, digest(value, own_modules(""))
+    return afresh
 
 
 class _Shelf(threading.local):
@@ -21,7 +149,7 @@ class _Shelf(threading.local):
     call = ""
 
     def __init__(self) -> None:
-        self.players: dict[int, Player] = {}
+        self.players: dict[str, tuple[Strategy, Player]] = {}
         self.endings = ExitStack()
 
 
@@ -34,116 +162,68 @@ def clear_shelf() -> None:
     _SHELF.endings.close()
 
 
-def _cloudpickle() -> Any:
-    try:
-        import cloudpickle  # type: ignore[import-untyped,import-not-found,unused-ignore]
-    except ImportError:
-        return None
-    return cloudpickle
-
-
-def _is_own(module: object) -> bool:
-    """Whether this is a module or a package of the user's, as against an installed one."""
-    if type(module) is not ModuleType:  # a lazy module would load at a look
-        return False
-    file = vars(module).get("__file__")
-    places = [file] if isinstance(file, str) else vars(module).get("__path__") or ()
-    return any(not is_library_file(place) for place in places)
-
-
-@contextmanager
-def _by_value(cloudpickle: Any) -> Iterator[None]:
-    """Have cloudpickle send the user's code that it meets, which another machine may lack."""
-    registered = cloudpickle.list_registry_pickle_by_value()
-    with ExitStack() as undo:
-        for name, module in list(sys.modules.items()):
-            if name not in registered and _is_own(module) and module.__name__ == name:
-                cloudpickle.register_pickle_by_value(module)
-                undo.callback(cloudpickle.unregister_pickle_by_value, module)
-        yield
-
-
-def _by_name(strategy: Strategy) -> bytes | None:
-    """The strategy for workers that import its module, or None if they could not."""
-    function = getattr(strategy.function, "func", strategy.function)
-    module, name = getattr(function, "__module__", ""), getattr(function, "__qualname__", "")
-    home = sys.modules.get(module)
-    if module == "__main__" and not hasattr(home, "__file__"):  # a notebook
-        return None
-    if getattr(home, name, None) is strategy.function:
-        return pickle.dumps(f"{module}:{name}")
-    with suppress(Exception):
-        return pickle.dumps(strategy)
-    return None
-
-
-def _pickled(strategy: Strategy, is_remote: bool) -> bytes:
-    if strategy.kind in (*BUILT_IN, "program"):
-        return pickle.dumps(strategy)
-    cloudpickle = _cloudpickle()
-    if cloudpickle and is_remote:
-        # A module may hold what cannot travel, such as a lock. The workers must then import it.
-        with suppress(Exception), _by_value(cloudpickle):
-            return bytes(cloudpickle.dumps(strategy))
-    if strategy.text is not None:
-        return pickle.dumps(strategy.text)
-    obstacle = "as it is: run pip install cloudpickle,"
-    if cloudpickle:
-        try:
-            return bytes(cloudpickle.dumps(strategy))
-        except Exception as error:
-            obstacle = f"({error}):"
-    # A script that holds what cannot travel is still there for the workers that it starts itself.
-    if not (cloudpickle and is_remote) and (content := _by_name(strategy)):
-        return content
-    raise MinesweeperError(
-        f"strategy {strategy.name} cannot be sent to workers {obstacle} define it at the top of an "
-        "importable module, or play in this process with workers=None"
-    )
-
-
 class Parcel:
-    """A strategy on its way to a worker. It is opened once there, and fails there as any task."""
+    """A strategy on its way to a worker. It is opened once there, and fails there as any task.
 
-    def __init__(
-        self, call: str, number: int, strategy: Strategy, content: bytes | None, is_lent: bool
-    ) -> None:
-        self._call, self._number = call, number
-        # A lent worker outlives the run, and never hears that it has ended to stop a program.
-        self._is_kept = not (is_lent and strategy.kind == "program")
-        self.solves, self.counts_guesses = strategy.solves, strategy.counts_guesses
-        self._content = strategy if content is None else content
-        self.name, self.text = strategy.name, strategy.text
+    A lent worker outlives the run, and never hears that it has ended to stop a program.
+    """
+
+    def __init__(self, call: str, strategy: Strategy, *, travels: bool, is_lent: bool) -> None:
+        self._call, self._label, self._name = call, secrets.token_hex(8), strategy.name
+        self._is_kept = not (is_lent and strategy.holds_processes)
+        self.afresh: list[str] = []  # the globals that a worker makes for itself
+        self._content = self._packed(strategy) if travels else b""
+        _PACKED_HERE[self._label] = strategy
+
+    def refusal(self, cause: str) -> MinesweeperError:
+        """The error for a strategy that the workers cannot have as it is."""
+        return MinesweeperError(
+            f"strategy {self._name} cannot be sent to workers: {cause}. Make such a thing at the "
+            "top of a module and leave it as it is, or make it inside the strategy, or play in "
+            "this process with workers=None (--workers 0)"
+        )
+
+    def _packed(self, strategy: Strategy) -> bytes:
+        modules = strategy.modules()
+        with ExitStack() as undo:
+            for name in modules.keys() - cloudpickle.list_registry_pickle_by_value():
+                cloudpickle.register_pickle_by_value(modules[name])
+                undo.callback(cloudpickle.unregister_pickle_by_value, modules[name])
+            with suppress(Exception):
+                return _Packer(modules, {}).pack(strategy)
+            packer = _Packer(modules, _uncopyable(modules))
+            try:
+                content = packer.pack(strategy)
+            except Exception as error:
+                raise self.refusal(f"it holds what cannot be copied ({error})") from error
+        self.afresh = sorted(set(packer.left_behind))
+        return content
 
     def _strategy(self) -> Strategy:
-        if isinstance(self._content, Strategy):
-            return self._content
         try:
-            strategy = pickle.loads(self._content)
-            return strategy if isinstance(strategy, Strategy) else as_strategy(strategy)
-        except Exception as error:
+            found: Strategy = (
+                _PACKED_HERE.get(self._label) or _Unpacker(io.BytesIO(self._content)).unpack()
+            )
+        except MinesweeperError as error:
+            raise self.refusal(str(error)) from error
+        except (Exception, SystemExit) as error:
             raise MinesweeperError(
-                f"a worker cannot load strategy {self.name} ({error}): install what it needs on "
-                f"the workers, or run pip install cloudpickle on all machines"
+                f"a worker cannot load strategy {self._name} ({described(error)}): install what it "
+                "needs on the workers"
             ) from error
+        return found
 
-    def player(self) -> AbstractContextManager[Player]:
-        """This thread's player of the strategy, for one chunk."""
-        if not self._is_kept:
-            return self._strategy().playing()
+    @contextmanager
+    def opened(self) -> Iterator[tuple[Strategy, Player]]:
+        """The strategy and this thread's player of it, for one chunk."""
         if _SHELF.call != self._call:
             clear_shelf()
             _SHELF.call = self._call
-        if self._number not in _SHELF.players:
-            _SHELF.players[self._number] = _SHELF.endings.enter_context(self._strategy().playing())
-        return nullcontext(_SHELF.players[self._number])
-
-
-def packed(strategies: list[Strategy], *, travels: bool, is_remote: bool) -> list[Parcel]:
-    """A parcel for each strategy. The runs of a sweep share one."""
-    call, parcels = secrets.token_hex(8), {}
-    for number, strategy in enumerate(strategies):
-        if id(strategy) not in parcels:
-            content = _pickled(strategy, is_remote) if travels else None
-            parcels[id(strategy)] = Parcel(call, number, strategy, content, is_remote)
-    return [parcels[id(strategy)] for strategy in strategies]
+        if self._label not in _SHELF.players:
+            strategy = self._strategy()
+            _SHELF.players[self._label] = strategy, _SHELF.endings.enter_context(strategy.playing())
+        try:
+            yield _SHELF.players[self._label]
+        finally:
+            if not self._is_kept:
+                clear_shelf()

@@ -1,20 +1,59 @@
-"""Many games of one strategy: at one number of mines, or at each of several."""
+"""Many games: of one strategy, of one at several numbers of mines, or of several strategies."""
 
-from collections.abc import Iterable
+import heapq
+import time
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
+from contextlib import ExitStack
 from itertools import islice
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from minesweeper_np.core.checks import quote
+from minesweeper_np.core.arrays import Bools
+from minesweeper_np.core.atomic import FilePath
+from minesweeper_np.core.checks import as_int, as_path, as_seed, as_switch, check_dense_size, quote
 from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.play.strategy import as_strategy
-from minesweeper_np.runs.chunks import Run
-from minesweeper_np.runs.result import FilePath, Result
-from minesweeper_np.runs.runs import MAX_RUNS, chosen_seed, play_runs
-from minesweeper_np.runs.settings import checked_settings
+from minesweeper_np.core.progress import progress_bar
+from minesweeper_np.play.choosing import as_strategy, started
+from minesweeper_np.play.strategy import Strategy
+from minesweeper_np.runs.checkpoints import Checkpoint, saved_settings
+from minesweeper_np.runs.chunks import Run, play_chunk
+from minesweeper_np.runs.comparison import Comparison, distinct_names
+from minesweeper_np.runs.records import (
+    MAX_GAMES,
+    Chunk,
+    Settings,
+    Tally,
+    layouts_digest,
+    records_of,
+)
+from minesweeper_np.runs.result import Result, result_of
+from minesweeper_np.runs.resuming import pack_truly, resume
+from minesweeper_np.runs.workers import Workers
+
+MAX_RUNS = 10_000
+
+
+class _OutOfMemory(MinesweeperError, MemoryError):
+    """The memory ran out during a run. Callers can catch it as either of its base classes."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """A run was stopped by Ctrl-C.
+
+    `results` has one `Result` per strategy or mine count, with the games that were finished.
+    """
+
+    def __init__(self, results: list[Result]) -> None:
+        super().__init__(results)
+        self.results = results
+
+    def __str__(self) -> str:
+        return f"so far {'; '.join(map(str, self.results))}, with seed {self.results[0].seed}"
 
 
 def simulate(
@@ -31,6 +70,7 @@ def simulate(
     workers: int | None = None,
     executor: Executor | None = None,
     checkpoint: FilePath | None = None,
+    same_strategy: bool = False,
     progress: bool | None = None,
     review: bool = False,
 ) -> Result:
@@ -44,7 +84,8 @@ def simulate(
     The games are played in this process, in `workers` local processes, or on an `executor`, and
     the result is the same in each case. If `checkpoint` is a path, each finished chunk of games is
     saved there. Repeating the call then plays only the games that are missing, even if it asks for
-    more `games`. By default a progress bar is shown when standard error is a terminal.
+    another number of `games`. A strategy that seems to have changed is refused, unless you vouch
+    for it with `same_strategy=True`. By default a progress bar is shown on a terminal.
 
     `review=True` checks every move against the exact solver. The result then counts the guesses
     and the needless guesses of any strategy, says why each game was lost, and is adjusted for luck.
@@ -53,44 +94,20 @@ def simulate(
     >>> result.games, result.won.shape, result.interval[0] < result.win_rate < result.interval[1]
     (200, (200,), True)
     """
-    player = as_strategy(strategy)
-    settings, stack = checked_settings(
-        player.name,
-        shape,
-        mines,
-        games=games,
-        seed=chosen_seed(seed, checkpoint),
-        index=index,
-        first_click=first_click,
-        start=start,
-        layouts=layouts,
-    )
-    runs = [Run(player, settings, stack)]
-    return play_runs(
-        runs,
-        workers=workers,
-        executor=executor,
-        checkpoint=checkpoint,
-        progress=progress,
-        review=review,
-    )[0]
+    asked, player = SimpleNamespace(**locals()), as_strategy(strategy)
+    return _play(_runs({player.name: player}, [mines], asked), asked)[0]
+
+
+def _with_defaults(options: dict[str, Any], **more: Any) -> SimpleNamespace:
+    """The keywords of `simulate`, of which the other functions here take all."""
+    defaults = simulate.__kwdefaults__ or {}
+    if unknown := sorted(options.keys() - defaults.keys()):
+        raise TypeError(f"got an unexpected keyword argument {unknown[0]!r}")
+    return SimpleNamespace(**defaults | options | more)
 
 
 def sweep(
-    strategy: Any,
-    shape: Shape,
-    mines: Iterable[int],
-    *,
-    games: int,
-    seed: int | None = None,
-    index: int = 0,
-    first_click: str = "safe",
-    start: tuple[int, int] | None = None,
-    workers: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: FilePath | None = None,
-    progress: bool | None = None,
-    review: bool = False,
+    strategy: Any, shape: Shape, mines: Iterable[int], *, games: int, **options: Any
 ) -> list[Result]:
     """Call `simulate` for each number in `mines`, and return the results in that order.
 
@@ -103,19 +120,131 @@ def sweep(
     counts = list(islice(mines, MAX_RUNS + 1)) if np.iterable(mines) else []
     if not 1 <= len(counts) <= MAX_RUNS:
         raise MinesweeperError(f"a sweep takes 1 to {MAX_RUNS:,} mine counts, got {quote(mines)}")
-    player, seed = as_strategy(strategy), chosen_seed(seed, checkpoint)
-    shared = {"games": games, "seed": seed, "index": index, "first_click": first_click}
-    runs = [
-        Run(player, *checked_settings(player.name, shape, n, start=start, layouts=None, **shared))
-        for n in counts
-    ]
+    asked, player = _with_defaults(options, shape=shape, games=games), as_strategy(strategy)
+    runs = _runs({player.name: player}, counts, asked)
     if len({run.settings for run in runs}) < len(runs):
         raise MinesweeperError(f"the mine counts of a sweep must differ, got {quote(counts)}")
-    return play_runs(
-        runs,
-        workers=workers,
-        executor=executor,
-        checkpoint=checkpoint,
-        progress=progress,
-        review=review,
+    return _play(runs, asked)
+
+
+def compare(
+    strategies: Iterable[Any] | Mapping[str, Any],
+    shape: Shape | None = None,
+    mines: int | None = None,
+    **options: Any,
+) -> Comparison:
+    """Play several strategies on the same boards, and compare each with the first.
+
+    `strategies` is a list, or a dict whose keys are the names that the results should have. The
+    other arguments are those of `simulate`.
+
+    >>> comparison = compare(["simple", "greedy"], (9, 9), 10, games=500, seed=1)
+    >>> comparison["greedy"].games, comparison.difference("greedy", "simple").interval[0] > 0
+    (500, True)
+    """
+    is_named = isinstance(strategies, Mapping)
+    given = strategies.values() if isinstance(strategies, Mapping) else strategies
+    listed = (
+        list(islice(given, MAX_RUNS + 1))
+        if np.iterable(given) and not isinstance(given, str | set)
+        else []
     )
+    if not 2 <= len(listed) <= MAX_RUNS:
+        raise MinesweeperError(f"give a list of two or more strategies, got {quote(strategies)}")
+    players = [as_strategy(strategy) for strategy in listed]
+    names = distinct_names(
+        map(str, strategies) if is_named else (player.name for player in players)
+    )
+    if not all(name and name == name.strip() for name in names):
+        raise MinesweeperError(
+            f"a strategy's name cannot be empty, or start or end with a space, got {quote(names)}"
+        )
+    asked = _with_defaults(options, shape=shape)
+    return Comparison(_play(_runs(dict(zip(names, players, strict=True)), [mines], asked), asked))
+
+
+def dealt(
+    shape: object, mines: object, layouts: object, start: object, games: object, **rule: Any
+) -> tuple[Deal, Bools | None]:
+    """The games that the arguments of `simulate` describe, and the layouts if they are given."""
+    if layouts is not None:
+        return Deal.given(layouts, shape, mines, start=start, games=games, **rule)
+    if shape is None or mines is None:
+        raise MinesweeperError("give a shape and mines, such as (16, 30) and 99, or layouts")
+    if games is None:
+        raise MinesweeperError("give the number of games, such as games=10_000")
+    deal = Deal.random(shape, mines, games=as_int(games, "games", 1, MAX_GAMES), **rule)
+    check_dense_size(deal.shape)
+    return deal, None
+
+
+def _runs(players: dict[str, Strategy], counts: list[Any], asked: SimpleNamespace) -> list[Run]:
+    """A run of each strategy at each number of mines. A checkpoint supplies what was left open."""
+    review, seed, start, runs = as_switch(asked.review, "review"), asked.seed, asked.start, []
+    if asked.checkpoint is not None and (
+        saved := saved_settings(as_path(asked.checkpoint, "checkpoint"))
+    ):
+        seed = saved.seed if seed is None else seed
+        if start is None and any(player.makes_first_click for player in players.values()):
+            start = saved.start
+    rule = {"seed": as_seed(seed), "index": asked.index, "first_click": asked.first_click}
+    for mines in counts:
+        deal, stack = dealt(asked.shape, mines, asked.layouts, start, asked.games, **rule)
+        deal = started(deal, start, players.values())
+        start = deal.start
+        games, digest = (
+            (int(asked.games), None) if stack is None else (len(stack), layouts_digest(stack))
+        )
+        for name, player in players.items():
+            who = {"strategy": name, "revision": player.revision}
+            runs.append(
+                Run(player, Settings.of(deal, games=games, layouts=digest, **who), stack, review)
+            )
+    return runs
+
+
+def _results(tallies: list[Tally]) -> list[Result]:
+    return list(map(result_of, records_of(tallies)))
+
+
+def _play(runs: list[Run], asked: SimpleNamespace) -> list[Result]:
+    """The result of each run. They advance together, so a stopped comparison is still paired."""
+    planned = sum(run.settings.games for run in runs)
+    as_int(planned, "the total number of games", 1, MAX_GAMES)
+    progress = None if asked.progress is None else as_switch(asked.progress, "progress")
+    is_vouched = as_switch(asked.same_strategy, "same_strategy")
+    crew, saved = Workers(asked.workers, asked.executor), None
+    latest = 0.0  # when the latest chunk came in
+
+    def collect(chunk: Chunk) -> None:
+        nonlocal latest
+        chunk = chunk._replace(waited=time.perf_counter() - latest)
+        latest += chunk.waited
+        if saved:
+            saved.add(chunk)
+        tallies[chunk.run].add(chunk)
+        rates = [f"{tally.wins / tally.games:.2%}" for tally in tallies[:4] if tally.games]
+        show(sum(tally.games for tally in tallies), f"won {' / '.join(rates)}")
+
+    with ExitStack() as ending:
+        if asked.checkpoint is None:
+            parcels, tallies = pack_truly(runs, crew), [Tally(run.settings) for run in runs]
+        else:
+            saved = ending.enter_context(Checkpoint(as_path(asked.checkpoint, "checkpoint")))
+            runs, parcels, tallies = ending.enter_context(resume(saved, runs, crew, is_vouched))
+        queues = [
+            run.tasks(number, list(tallies[number].gaps()), parcels[number], crew.width)
+            for number, run in enumerate(runs)
+        ]
+        tasks, latest = heapq.merge(*queues, key=lambda task: task.games.start), time.perf_counter()
+        try:
+            with progress_bar(planned, "games", progress, sum(t.games for t in tallies)) as show:
+                crew.play(play_chunk, tasks, collect)
+            return _results(tallies)
+        except KeyboardInterrupt:
+            raise Interrupted(_results(tallies)) from None
+        except MemoryError:
+            raise _OutOfMemory(
+                f"the memory ran out after {sum(tally.games for tally in tallies):,} games: use "
+                "smaller boards or fewer workers, or split the games into several runs by `index`"
+            ) from None

@@ -101,8 +101,6 @@ def test_a_stopped_command_leaves_no_worker_and_goes_on(tmp_path, stop):
 def test_ctrl_c_while_spawned_workers_start(tmp_path, moment):
     prelude = f"""
 import multiprocessing, os, time
-from minesweeper_np.runs import processes
-processes._start_method = lambda: "spawn"
 kind = multiprocessing.get_context("spawn").Process
 def start(worker, start=kind.start):
     if {moment == "before"}: os.killpg(0, signal.SIGINT)
@@ -116,6 +114,20 @@ kind.start = start
     out, err = process.communicate(timeout=60)
     assert (process.returncode, json.loads(out)["games"], err.count("\n")) == (130, 0, 1)
     assert [is_running(path.stem) for path in tmp_path.glob("*.pid")] == [False]
+
+
+def test_a_second_run_on_a_live_checkpoint_is_refused(tmp_path):
+    (tmp_path / "hold").touch()
+    process = start(tmp_path)
+    try:
+        wait_for(lambda: list(tmp_path.glob("*.pid")))
+        with pytest.raises(ms.MinesweeperError, match="in use by another run"):
+            ms.simulate("simple", (4, 4), 3, games=9000, checkpoint=tmp_path / "run")
+        (tmp_path / "hold").unlink()
+        assert json.loads(process.communicate(timeout=60)[0])["games"] == 640
+    finally:
+        process.kill()
+    assert ms.Result.load(tmp_path / "run").games == 640
 
 
 def test_a_full_disk(tmp_path):

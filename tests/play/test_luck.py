@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
+from minesweeper_np.core.deal import Deal
 from minesweeper_np.deduction.tiling import Tiling
 from minesweeper_np.play import luck
-from minesweeper_np.play.games_in_play import Table
+from minesweeper_np.play.choosing import as_strategy
 from minesweeper_np.play.judge import Judge
-from minesweeper_np.play.strategy import as_strategy
-from minesweeper_np.runs import runs
-from minesweeper_np.runs.settings import Settings
+from minesweeper_np.play.table import Table
 from minesweeper_np.solver.guesses.safest import safest_cells
 from tests.play import own_strategies as own
+from tests.runs.executors import in_chunks
 
 
 @ms.guessing
@@ -41,10 +41,10 @@ def judged(strategy, layouts, rule):
     """Each layout is played with the same random stream, which then tells nothing about it."""
     strategy, games = as_strategy(strategy), len(layouts)
     table = Table(ms.Batch.from_layouts(layouts), 1, np.zeros(games, np.uint64))
-    table.start((0, 0))
-    settings = Settings("", layouts.shape[1:], table.mines, games, 1, 0, rule, (0, 0))
-    judge = Judge(table, settings, review=not strategy.solves)
-    deque(strategy.player()(table), maxlen=0)
+    table.start(deal := Deal(layouts.shape[1:], table.mines, rule, start=(0, 0)))
+    judge = Judge(table, deal, review=not strategy.solves)
+    with strategy.playing() as player:
+        deque(player(table), maxlen=0)
     return table.scores["won"], judge.columns()["adjusted"]
 
 
@@ -116,13 +116,12 @@ def test_the_weights_cut_the_variance_on_expert():
     assert low < result.adjusted_rate < high < low + 0.6 * np.ptp(result.interval)
 
 
-def test_a_value_depends_on_its_game_alone(monkeypatch):
+def test_a_value_depends_on_its_game_alone():
     whole = ms.simulate("greedy", (9, 9), 15, games=200, seed=1)
     assert (
         whole.adjusted == ms.simulate("greedy", (9, 9), 15, games=200, seed=1, review=True).adjusted
     ).all()
-    monkeypatch.setattr(runs, "_CHUNK_CELLS", 81 * 30)
-    assert ms.simulate("greedy", (9, 9), 15, games=200, seed=1) == whole
+    assert ms.simulate("greedy", (9, 9), 15, games=200, seed=1, **in_chunks(7)) == whole
 
 
 def test_where_there_is_an_adjusted_rate():

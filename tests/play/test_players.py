@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.play import rule_play
-from minesweeper_np.runs import runs
 from minesweeper_np.solver.counting import sweep as budget
 from minesweeper_np.solver.guesses.safest import safest_cells
 from tests.reference import COVERED, WON, ReferenceGame, neighbours
+from tests.runs.executors import in_chunks
 
 
 def proved(view, pairs):
@@ -74,13 +73,10 @@ def test_random_wins_as_often_as_it_should():
 
 
 @pytest.mark.parametrize("strategy", ["random", "simple", "greedy", "best"])
-def test_games_do_not_depend_on_chunks_or_waiting(strategy, monkeypatch):
+def test_games_do_not_depend_on_chunks_or_waiting(strategy):
     run = functools.partial(ms.simulate, strategy, (8, 8), 12, seed=9)
     whole = run(games=90)
-    monkeypatch.setattr(runs, "_CHUNK_CELLS", 64 * 23)
-    monkeypatch.setattr("minesweeper_np.deduction.known_cells._BYTES_AT_ONCE", 20 * 9)
-    monkeypatch.setattr(rule_play, "_MOVING_SHARE", 0.7)
-    assert run(games=90) == whole
+    assert run(games=90, **in_chunks(7)) == whole
     assert (run(games=10, index=50).opened == whole.opened[50:60]).all()
 
 

@@ -16,7 +16,6 @@ import pytest
 import minesweeper_np as ms
 from minesweeper_np.cli.main import main
 from minesweeper_np.core.stencils import box_sum, dilate
-from minesweeper_np.runs import runs
 from tests.cli.test_simulate_stopped import is_running, wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and /proc")
@@ -108,9 +107,8 @@ def test_the_examples_play_the_games_of_their_twin(tool):
 
 
 @pytest.mark.parametrize("workers", [None, 2])
-def test_each_worker_has_one_process(monkeypatch, workers):
-    monkeypatch.setattr(runs, "_CHUNK_CELLS", 42 * 10)
-    assert games(small(script(), workers=workers)) == games(small(lines_twin))
+def test_each_worker_has_one_process(workers):
+    assert games(small(script(), games=600, workers=workers)) == games(small(lines_twin, games=600))
     assert len(started()) == (workers or 1)
     assert not any(map(is_running, started()))
 
@@ -139,10 +137,54 @@ def test_a_codingame_bot_has_one_process_per_game():
 
     bot = script(CODINGAME, protocol="codingame")
     expert = {"shape": (16, 30), "mines": 99, "games": 5, "first_click": "opening"}
-    assert games(small(bot, **expert, workers=2)) == games(small(twin, **expert))
+    there = small(bot, **expert, start=(8, 15), workers=2)
+    assert games(there) == games(small(twin, **expert, start=(8, 15)))
     assert len(started()) == 5
     with pytest.raises(ms.MinesweeperError, match="16 rows by 30 columns"):
         small(bot, **expert | {"first_click": "safe"})
+
+
+def test_a_run_starts_where_its_bot_asks(caplog):
+    bot = script(CODINGAME, protocol="codingame")
+    expert = {"shape": (16, 30), "mines": 99, "seed": 1, "first_click": "opening"}
+    comparison = ms.compare(["simple", bot], games=2, **expert)
+    assert [result.settings.start for result in comparison.results] == [(8, 15)] * 2
+    assert next(ms.replay(bot, **expert)).cells == [(8, 15)]
+    assert caplog.text == ""
+    ms.simulate(bot, games=2, start=(3, 3), checkpoint="run", **expert)
+    assert caplog.text.count("--start 8 15") == 1
+    assert ms.simulate(bot, games=2, checkpoint="run", **expert).settings.start == (3, 3)
+
+
+def test_bots_that_ask_for_no_one_start_are_refused():
+    expert = {"shape": (16, 30), "mines": 99, "games": 2, "first_click": "opening"}
+    Path("other.py").write_text(CODINGAME.replace("15 8", "2 1"))
+    other = ms.program([sys.executable, "-S", "other.py"], protocol="codingame")
+    with pytest.raises(ms.MinesweeperError, match=r"--start 8 15, and .* --start 1 2"):
+        ms.compare([script(CODINGAME, protocol="codingame"), other], **expert)
+    fickle = CODINGAME.replace('"15 8"', "len(os.listdir()), 8")
+    with pytest.raises(ms.MinesweeperError, match=r"varies.* --start 8 \d"):
+        ms.simulate(script(fickle, protocol="codingame"), **expert)
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+def test_a_javascript_bot_has_readline():
+    Path("bot.js").write_text("""
+    for (let turn = 0; ; turn++) {
+      const cell = Array.from({ length: 16 }, () => readline().split(" ")).flat().indexOf("?");
+      console.log(turn ? `${cell % 30} ${Math.floor(cell / 30)}` : "15 8");
+    }""")
+    expert = {"shape": (16, 30), "mines": 99, "games": 2, "first_click": "opening"}
+    bot, twin = (
+        ms.program(["node", "bot.js"], protocol="codingame"),
+        script(CODINGAME, protocol="codingame"),
+    )
+    assert games(small(bot, **expert)) == games(small(twin, **expert))
+
+
+def test_what_follows_a_blank_line_is_shown():
+    with pytest.raises(ms.StrategyError, match=r"went on with:\nWarning: no model"):
+        small(script(LINES % r"print('\nWarning: no model')"))
 
 
 @pytest.mark.parametrize(
@@ -195,20 +237,22 @@ def test_a_rebuilt_program_does_not_resume():
         small(script(LINES % "None"), checkpoint="run", games=70)
 
 
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
 @pytest.mark.parametrize("workers", [None, 2])
-def test_ctrl_c_leaves_no_process_not_even_a_child_of_the_program(workers):
+def test_a_stop_leaves_no_process_not_even_a_child_of_the_program(workers, stop):
     script(LINES % "os.fork(); open(f'{os.getpid()}.pid', 'w').close(); time.sleep(600)")
     code = (
         "import signal, sys, minesweeper_np as ms\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "signal.signal(signal.SIGHUP, signal.SIG_DFL)\n"
         "solver = ms.program([sys.executable, '-S', 'solver.py'], timeout=600)\n"
         f"ms.simulate(solver, (6, 7), 9, games=60, workers={workers})"
     )
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE) as process:
         try:
             wait_for(lambda: len(started()) == 2 * (workers or 1))
-            process.send_signal(signal.SIGINT)
-            assert b"Interrupted" in process.communicate(timeout=60)[1]
+            process.send_signal(getattr(signal, stop))
+            assert (b"Interrupted" in process.communicate(timeout=60)[1]) == (stop == "SIGINT")
         finally:
             process.kill()
 
@@ -257,5 +301,5 @@ def test_an_executable_that_is_given_a_script_still_counts_in_the_digest(tmp_pat
     for build in ("first", "second"):
         solver.write_text(f"#!/bin/sh\n# {build}\n")
         solver.chmod(0o755)
-        digests.add(ms.program([solver, script]).digest())
+        digests.add(ms.program([solver, script]).identity())
     assert len(digests) == 2

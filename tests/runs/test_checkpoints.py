@@ -5,15 +5,15 @@ import itertools
 import os
 import shutil
 import tracemalloc
+from concurrent.futures import Executor
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.play import best
-from minesweeper_np.runs import runs, workers
 from tests.play import own_strategies as own
+from tests.runs.executors import in_chunks
 
 small = functools.partial(ms.simulate, shape=(4, 4), mines=3, games=100)
 SAMPLES = Path(__file__).parent / "samples"
@@ -28,51 +28,26 @@ RELEASED = {
 }
 
 
-def nth_covered(place):
-    def play(view, mines, rng):
-        return np.argwhere(view == 9)[place]
-
-    return play
-
-
-@pytest.fixture
-def chunks(monkeypatch):
-    """Chunks of ten games. Lists those played, and presses Ctrl-C before each fourth."""
-    played, play_chunk = [], workers.play_chunk
-
-    def watched(task):
-        played.append(task)
-        if len(played) % 4 == 0:
-            raise KeyboardInterrupt
-        return play_chunk(task)
-
-    monkeypatch.setattr(runs, "_CHUNK_CELLS", 160)
-    monkeypatch.setattr(workers, "play_chunk", watched)
-    return played
-
-
-def test_a_stopped_run_goes_on_with_its_drawn_seed(tmp_path, chunks, monkeypatch):
-    for done in (30, 60, 90):
+def test_a_stopped_run_goes_on_with_its_drawn_seed(tmp_path):
+    for done, chunks in ((30, 10), (60, 7), (90, 4)):
         with pytest.raises(KeyboardInterrupt) as stop:
-            small("simple", checkpoint=tmp_path / "run")
+            small("simple", checkpoint=tmp_path / "run", **in_chunks(chunks, stop_at=4))
         assert stop.value.results == [ms.Result.load(tmp_path / "run")]
         assert (stop.value.results[0].games, stop.value.results[0].complete) == (done, False)
     result = small("simple", checkpoint=tmp_path / "run")
-    assert small("simple", checkpoint=tmp_path / "run") == result
-    assert len(chunks) == 10 + 3
-    monkeypatch.undo()
+    assert small("simple", checkpoint=tmp_path / "run", **in_chunks(1, stop_at=1)) == result
     assert small("simple", seed=result.seed) == result
 
 
-def test_a_stopped_comparison_is_paired(tmp_path, chunks):
+def test_a_stopped_comparison_is_paired(tmp_path):
+    how = {"checkpoint": tmp_path / "run", **in_chunks(10, stop_at=4)}
     with pytest.raises(KeyboardInterrupt):
-        ms.compare(["random", "simple"], (4, 4), 3, games=100, checkpoint=tmp_path / "run")
+        ms.compare(["random", "simple"], (4, 4), 3, games=100, **how)
     assert ms.Comparison.load(tmp_path / "run").difference().games == 10
 
 
-def test_damaged_and_repeated_lines_cost_only_their_chunks(tmp_path, monkeypatch):
-    monkeypatch.setattr(runs, "_CHUNK_CELLS", 160)
-    result = small("simple", checkpoint=(path := tmp_path / "run"))
+def test_damaged_and_repeated_lines_cost_only_their_chunks(tmp_path):
+    result = small("simple", checkpoint=(path := tmp_path / "run"), **in_chunks(10))
     lines = path.read_bytes().splitlines(keepends=True)
     lines[3] = lines[3].replace(b'"first": 20', b'"first": 21')
     path.write_bytes(b"".join([*lines[:-1], lines[1], lines[-1][:40]]))
@@ -85,7 +60,6 @@ def test_damaged_and_repeated_lines_cost_only_their_chunks(tmp_path, monkeypatch
     [
         {"seed": 2},
         {"mines": 4},
-        {"games": 99},
         {"index": 1},
         {"review": True},
         {"start": (1, 1)},
@@ -127,15 +101,13 @@ def test_checkpoints_of_the_first_release_resume(tmp_path, name):
     assert ms.Result.load(path) == result
 
 
-def test_best_goes_on_at_the_revision_of_its_checkpoint(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(best, "LATEST_REVISION", 99)
-    monkeypatch.setitem(best.Guesser.__init__.__kwdefaults__, "revision", 99)
+def test_best_goes_on_at_the_revision_of_its_checkpoint(tmp_path, caplog):
     path = shutil.copy(SAMPLES / "checkpoint-v1-comparison.txt", tmp_path)
     run = functools.partial(ms.compare, shape=(6, 6), mines=7, checkpoint=path)
     with pytest.raises(ms.MinesweeperError, match="strategy old has changed"):
         run({"old": "greedy", "mine": own.first_safest}, games=60)
-    with pytest.raises(ms.MinesweeperError, match="made with revision 1, not 99"):
-        run({"old": "best:revision=99", "mine": own.first_safest}, games=60)
+    with pytest.raises(ms.MinesweeperError, match="made with revision 1, not 2"):
+        run({"old": "best:revision=2", "mine": own.first_safest}, games=60)
     for games in (60, 70):  # from format 1, and then from format 2
         caplog.clear()
         old = run({"old": "best", "mine": own.first_safest}, games=games)["old"]
@@ -144,25 +116,102 @@ def test_best_goes_on_at_the_revision_of_its_checkpoint(tmp_path, monkeypatch, c
 
 
 @pytest.mark.parametrize("is_given", [False, True])
-def test_more_games_play_only_the_new_ones(tmp_path, chunks, monkeypatch, is_given):
-    monkeypatch.setattr(runs, "_CHUNK_CELLS", 10**6)
+def test_more_games_play_only_the_new_ones(tmp_path, is_given):
+    how = {"checkpoint": tmp_path / "run", **in_chunks(1)}
     boards = {"layouts": ms.generate(100, (4, 4), 3, seed=1), "start": (0, 0)} if is_given else {}
-    fewer = small("greedy", games=70, checkpoint=tmp_path / "run", **boards)
-    more = small("greedy", checkpoint=tmp_path / "run", **boards)
-    assert [task.games for task in chunks] == [range(70), range(70, 100)]
+    fewer = small("greedy", games=70, **how, **boards)
+    more = small("greedy", **how, **boards)
+    assert [task.games for task in how["executor"].tasks] == [range(70), range(70, 100)]
     assert (fewer.resumed, more.resumed, more.summary()["resumed"]) == (0, 70, 70)
     assert "70 of the games from a checkpoint" in str(more)
     assert more == small("greedy", seed=fewer.seed, **boards) == ms.Result.load(tmp_path / "run")
 
 
-def test_a_function_is_known_by_its_play(tmp_path):
-    def play(view, mines, rng):
-        return divmod(int((view == 9).argmax()), 4)
+def test_fewer_games_are_given_and_none_is_lost(tmp_path):
+    run = functools.partial(small, "simple", seed=1, checkpoint=tmp_path / "run")
+    with pytest.raises(ms.Interrupted):
+        run(games=10**9, **in_chunks(1, stop_at=2))
+    stored = ms.Result.load(tmp_path / "run").games
+    assert (few := run(games=50)) == small("simple", seed=1, games=50)
+    assert (few.resumed, ms.Result.load(tmp_path / "run").games) == (50, stored)
+    assert run(games=stored + 5).resumed == stored
+    assert ms.Result.load(tmp_path / "run").complete
 
-    result = small(nth_covered(0), checkpoint=(path := tmp_path / "run"))
-    assert small(play, checkpoint=path) == result
-    with pytest.raises(ms.MinesweeperError, match=r"strategy play has changed, since game \d+"):
-        small(nth_covered(-1), checkpoint=path)
+
+SOURCE = """
+import functools
+import numpy as np
+LIMITS = {"late": 0, "cells": {"a", "b"}}
+class Rule:
+    weights = np.ones(3)
+    def is_late(self, view):
+        return view.size * self.weights[0] < LIMITS["late"]
+@functools.cache
+def place(count):
+    return 0 if count < 99 else 1
+def play(view, mines, rng, rule=Rule()):
+    cells = np.argwhere(view == 9)
+    return cells[-1] if rule.is_late(view) else cells[place(len(cells))]
+"""
+
+
+def function_of(source):
+    exec(source, names := {})
+    return names["play"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("[-1]", "[-2]"),
+        ('"late": 0', '"late": 1'),
+        ("ones(3)", "ones(4)"),
+        ("else 1", "else 2"),
+        ("<", "<="),
+    ],
+)
+def test_a_change_that_no_stored_game_shows_is_refused(tmp_path, old, new):
+    run, changed = functools.partial(small, checkpoint=tmp_path / "run"), SOURCE.replace(old, new)
+    result = run(function_of(SOURCE))
+    with pytest.raises(ms.MinesweeperError, match=r"code, or a value .*same_strategy=True"):
+        run(function_of(changed))
+    assert run(function_of(changed), same_strategy=True) == result == run(function_of(changed))
+
+
+def test_comments_layout_and_other_code_are_no_change(tmp_path):
+    result = small(function_of(SOURCE), checkpoint=tmp_path / "run")
+    source = SOURCE.replace(
+        "    cells = np.argwhere(view == 9)",
+        """    'Any cell.'
+    # the covered ones
+    cells = np.argwhere(
+        view == 9,
+    )""",
+    )
+    assert small(function_of(f"UNUSED = 1\n\n{source}"), checkpoint=tmp_path / "run") == result
+
+
+def test_what_a_function_notes_in_play_is_no_change(tmp_path):
+    calls = []
+
+    def play(view, mines, rng):
+        calls.append(mines)
+        return own.any_covered(view, mines, rng)
+
+    resumed = [small(play, games=n, checkpoint=tmp_path / "run").resumed for n in (10, 20, 30)]
+    assert resumed == [0, 10, 20]
+
+
+def test_a_change_outside_the_code_is_seen_in_play(tmp_path):
+    (place := tmp_path / "place").write_text("0")
+
+    def play(view, mines, rng):
+        return np.argwhere(view == 9)[int(place.read_text())]
+
+    result = small(play, checkpoint=(path := tmp_path / "run"))
+    place.write_text("-1")
+    with pytest.raises(ms.MinesweeperError, match=r"strategy play has changed .* game \d+"):
+        small(play, checkpoint=path)
     assert ms.Result.load(path) == result
 
 
@@ -173,29 +222,34 @@ def test_a_built_in_strategy_is_not_known_by_the_name_that_it_was_given(tmp_path
         run({"a": "random", "b": "greedy"})
 
 
-def test_a_function_that_does_not_repeat_its_games_resumes_with_a_warning(tmp_path, caplog):
+def test_a_function_that_does_not_repeat_its_games_resumes_only_if_vouched_for(tmp_path):
     calls = itertools.count()
 
     def play(view, mines, rng):
         return own.any_covered(view, mines, np.random.default_rng(next(calls)))
 
-    assert small(play, checkpoint=tmp_path / "run") == small(play, checkpoint=tmp_path / "run")
-    assert "does not repeat its own games" in caplog.text
+    result = small(play, checkpoint=tmp_path / "run")
+    with pytest.raises(ms.MinesweeperError, match=r"does not repeat .*--same-strategy"):
+        small(play, checkpoint=tmp_path / "run")
+    assert small(play, checkpoint=tmp_path / "run", same_strategy=True) == result
 
 
-def test_memory_is_taken_only_as_games_finish(tmp_path, chunks):
+def test_memory_is_taken_only_as_games_finish(tmp_path):
     small("random", games=1)  # imports what is needed
     tracemalloc.start()
     try:
         with pytest.raises(ms.Interrupted):
-            small("random", games=10**9, checkpoint=tmp_path / "run")
-        assert ms.Result.load(tmp_path / "run").games == 20
+            small("random", games=10**9, checkpoint=tmp_path / "run", **in_chunks(1, stop_at=3))
+        assert 0 < ms.Result.load(tmp_path / "run").games < 10**5
         assert tracemalloc.get_traced_memory()[1] < 10**7
     finally:
         tracemalloc.stop()
 
 
-def test_running_out_of_memory_is_explained(monkeypatch):
-    monkeypatch.setattr(workers, "play_chunk", lambda task: np.empty(1 << 60, bool))
+def test_running_out_of_memory_is_explained():
+    class Full(Executor):
+        def submit(self, *_):
+            return np.empty(1 << 60, bool)
+
     with pytest.raises(ms.MinesweeperError, match="memory ran out after 0 games"):
-        small("random")
+        small("random", executor=Full())

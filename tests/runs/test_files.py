@@ -65,9 +65,6 @@ def test_the_samples_of_format_2_have_the_review_and_the_luck(name):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda result: ms.Result(None, result.won, result.opened, result.bbbv, None),
-        lambda result: ms.Result(result.settings, 3, result.opened, result.bbbv, None),
-        lambda result: ms.Result(result.settings, result.won, result.opened[1:], None, None),
         lambda result: ms.Result.load(True),
         lambda result: ms.Result.save_all("games.csv", result),
         lambda result: result.save(None),
@@ -97,15 +94,16 @@ def test_a_table_saved_by_a_spreadsheet_is_read(tmp_path):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("result-v1.csv", ",1\n", ",3\n", "format is 3"),
+        ("result-v1.csv", ",1\n", ",9\n", "format is 9"),
         ("result-v1.csv", ",12,", ",1.2E+19,", "seed must be an integer"),
         ("result-v1.csv", "\n4,", "\n3,", "game 3 is there twice"),
         ("result-v1.csv", "True", "yes", "true or false"),
+        ("result-v1.csv", "format_version", "other", "no column 'format_version'"),
         ("result-v1.csv", "bbbv", "3bv", "no column 'bbbv'"),
-        ("result-v1.json", '"format_version": 1', '"format_version": 3', "format is 3"),
+        ("result-v1.json", '"format_version": 1', '"format_version": 9', "format is 9"),
         ("result-v1.json", "[3,", "[", "differ in length"),
         ("result-v1.json", "}", "", "cannot be read"),
-        ("checkpoint-v1.txt", '"format_version": 1', '"format_version": 3', "format 3"),
+        ("checkpoint-v1.txt", '"format_version": 1', '"format_version": 9', "format 9"),
         ("checkpoint-v1.txt", '"rows": 5', '"rows": -5', "damaged"),
     ],
 )
@@ -113,6 +111,15 @@ def test_damaged_and_newer_files_are_refused(tmp_path, name, old, new, message):
     (tmp_path / name).write_text((SAMPLES / name).read_text().replace(old, new))
     with pytest.raises(ms.FormatError, match=message):
         ms.Result.load(tmp_path / name)
+
+
+def test_a_table_that_is_cut_anywhere_is_refused(tmp_path):
+    ms.compare(["random", "simple"], (4, 4), 2, games=2, seed=1).save(path := tmp_path / "a.csv")
+    text = path.read_text()
+    for end in range(len(text) - 1):
+        path.write_text(text[:end])
+        with pytest.raises(ms.FormatError):
+            ms.Result.load_all(path)
 
 
 def test_an_unknown_ending_is_refused(tmp_path):

@@ -1,5 +1,8 @@
 import functools
+import itertools
 import math
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -7,9 +10,9 @@ from scipy import stats
 
 import minesweeper_np as ms
 from minesweeper_np.play.best import Guesser
-from minesweeper_np.runs import runs
 from minesweeper_np.runs.intervals import paired_interval, wilson_interval
 from tests.play import own_strategies as own
+from tests.runs.executors import in_chunks
 
 small = functools.partial(ms.simulate, shape=(4, 4), mines=2, games=50, seed=1)
 
@@ -95,13 +98,44 @@ def test_bad_strategies(strategy, message):
 
 
 @pytest.mark.parametrize("strategy", [own.any_covered, own.any_covered_at_once, own.first_safest])
-def test_own_strategies_do_not_depend_on_chunks(strategy, monkeypatch):
+def test_own_strategies_do_not_depend_on_chunks(strategy):
     whole = small(strategy)
     assert 0 < whole.wins < 50
     assert (whole.guesses is None) == (strategy is not own.first_safest)
     assert list(ms.replay(strategy, (4, 4), 2, seed=1, index=33))[-1].opened == whole.opened[33]
-    monkeypatch.setattr(runs, "_CHUNK_CELLS", 16 * 7)
-    assert small(strategy) == whole
+    assert small(strategy, **in_chunks(7)) == whole
+
+
+@pytest.mark.parametrize("how", ["alone", "reviewed", "in threads"])
+def test_a_plain_function_sees_one_game_after_another(how):
+    seen = []
+
+    def play(view, mines, rng):
+        seen.append(rng)
+        time.sleep(0)  # lets another thread in
+        return own.any_covered(view, mines, rng)
+
+    with ThreadPoolExecutor(3) as threads:
+        options = {"reviewed": {"review": True}, "in threads": {"executor": threads}}.get(how, {})
+        result = small(play, **options)
+    assert len(list(itertools.groupby(map(id, seen)))) == len(set(map(id, seen))) < len(seen)
+    assert result.opened.tolist() == small(own.any_covered).opened.tolist()
+
+
+def test_an_adjusted_rate_is_reported_only_where_it_says_more():
+    hopeless = ms.simulate("greedy", (16, 30), 150, games=300, seed=1)
+    assert 0 <= hopeless.adjusted_interval[0] <= hopeless.adjusted_rate
+    assert hopeless.summary()["adjusted_rate"] is None
+    assert "adjusted" not in repr(hopeless)
+    usual = ms.simulate("greedy", (9, 9), 14, games=300, seed=1)
+    assert usual.summary()["adjusted_rate"] == pytest.approx(usual.adjusted.mean())
+
+
+def test_an_opening_is_checked_on_given_layouts():
+    run = functools.partial(ms.simulate, "simple", start=(3, 3), first_click="opening")
+    assert run(layouts=ms.generate(30, (9, 9), 10, seed=1, first_click="opening")).games == 30
+    with pytest.raises(ms.MinesweeperError, match=r"layout \d+ has a mine at or beside"):
+        run(layouts=ms.generate(30, (9, 9), 10, seed=1))
 
 
 def test_a_strategy_gets_its_own_copy_of_a_view_in_play():
@@ -195,6 +229,9 @@ def test_a_comparison_is_paired():
     assert list(comparison) == ["simple", "greedy", "simple #3"]
     assert (comparison["simple"], comparison[1]) == (simple, greedy)
     better, same = comparison.differences
+    assert "stands alone" in str(comparison)
+    assert "stands alone" not in str(ms.Comparison([simple, greedy]))
+    assert "adjusted_interval" in better._asdict()
     changes = greedy.won.astype(int) - simple.won
     assert better.difference == pytest.approx(changes.mean())
     reach = 1.96 * changes.std() / math.sqrt(500)

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 import minesweeper_np as ms
-from minesweeper_np.play.strategy import guessing
+from minesweeper_np.play.functions import guessing
 from tests.reference import COVERED, neighbours
 
 

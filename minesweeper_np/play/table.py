@@ -5,23 +5,55 @@ drains it, and a replay looks at the board after each move, so the two cannot di
 """
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from minesweeper_np.boards.statistics import board_stats
-from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, Words
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, Words, count_cells
 from minesweeper_np.core.codes import COVERED, WON
+from minesweeper_np.core.deal import Deal
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.stencils import box_sum
 from minesweeper_np.core.streams import STRATEGY, game_keys, stream_words
+from minesweeper_np.core.words import printable
 from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.engine.batch.games import Batch
-from minesweeper_np.runs.scoreboard import SCORE
 
 if TYPE_CHECKING:
     from minesweeper_np.solver.analysis import Analysis
 
 _Known = TypeVar("_Known", bound=Knowledge)
+
+SCORE = np.dtype([("won", "?"), ("opened", "<i4"), ("bbbv", "<i4"), ("guesses", "<i4")])
+# Why a game was lost. Its `loss` is the place here counted from 1, or 0 if it was won.
+LOSSES = ("certain_mine", "needless_guess", "riskier_guess", "bad_luck")
+ADJUSTED_DECIMALS = 5  # float32 holds these, and the order of the sums does not show in them
+
+
+@dataclass(eq=False)
+class StrategyError(MinesweeperError):
+    """A strategy raised an error, gave an answer that is no move, or stopped making progress.
+
+    `index` is the index of the game in which that happened. For a program, `details` has the
+    position and the end of the program's standard error.
+    """
+
+    problem: str
+    index: int
+    details: str = ""
+    strategy: str = ""  # this and what follows are filled in by the run
+    deal: Deal | None = None
+    advice: str = ""
+
+    def __post_init__(self) -> None:
+        self.args = self.problem, self.index  # what pickle makes it again from
+
+    def __str__(self) -> str:
+        strategy = f"strategy {printable(self.strategy)}" if self.strategy else "the strategy"
+        line = f"in game {self.index}, {strategy} {self.problem}{self.advice and '. '}{self.advice}"
+        return f"{line}\n{self.details}" if self.details else line
 
 
 class Turn(NamedTuple):
@@ -62,11 +94,12 @@ class Streams:
 class Table:
     """Games with one number of mines. `batch`, `indices` and `streams` have an entry per board.
 
-    A player that deduces plays on `knowledge`, and moves the batch only if the table is watched.
+    A player that deduces plays on `knowledge`. Only a watched table then keeps its batch.
     """
 
     def __init__(self, batch: Batch, seed: int, indices: Words) -> None:
         self.batch, self.indices, self.mines = batch, indices, int(batch.mines[0])
+        self.shape = batch.shape
         self.streams = Streams(game_keys(seed, indices, STRATEGY), np.zeros(len(batch), np.int64))
         self.scores = np.zeros(len(batch), SCORE)
         self.estimated = 0
@@ -77,12 +110,12 @@ class Table:
         self.places = np.arange(len(batch))  # of each board's game in `scores`
 
     def __len__(self) -> int:
-        return len(self.batch)
+        return len(self.indices)
 
-    def start(self, cell: tuple[int, int]) -> Turn:
+    def start(self, deal: Deal) -> Turn:
         """Make the first click, which is no guess."""
-        cells = np.full(len(self), cell[0] * self.batch.shape[1] + cell[1])
-        turn, _ = self.reveal(cells, False)
+        self.first_cell = deal.flat_start
+        turn, _ = self.reveal(np.full(len(self), deal.flat_start), False)
         self.scores["bbbv"] = board_stats(self.batch.layouts).bbbv
         return turn
 
@@ -99,6 +132,8 @@ class Table:
         """Take the finished games off the table, and play the others on a new `kind`."""
         self.drop_finished()
         self.knowledge = known = kind.of(self.batch.layouts, self.batch.view() == COVERED)
+        if not self.is_watched:
+            del self.batch
         return known
 
     def layouts(self, boards: Ints) -> Bools:
@@ -127,7 +162,7 @@ class Table:
         """How many safe cells are open on each of some boards."""
         if self.knowledge is None:
             return self.batch.opened[boards]
-        rows, cols = self.batch.shape
+        rows, cols = self.shape
         return rows * cols - self.mines - self.knowledge.undecided_counts(boards)[0]
 
     def playing(self) -> Bools:
@@ -154,3 +189,21 @@ class Table:
 
 
 Player = Callable[[Table], Iterator[Turn]]
+
+
+def tables(deal: Deal, games: range, layouts: Bools | None = None) -> Iterator[tuple[Ints, Table]]:
+    """Some games of `deal` on tables, each with the places of its games among them.
+
+    Given layouts get a table for each number of mines, so that a strategy is always told one.
+    """
+    first = deal.index + games.start
+    indices = np.arange(len(games), dtype=np.uint64) + np.uint64(first)
+    if layouts is None:
+        dealt: Any = {"seed": deal.seed, "index": first, "first_click": deal.first_click}
+        batch = Batch(len(games), deal.shape, deal.mines, **dealt)
+        yield np.arange(len(games)), Table(batch, deal.seed, indices)
+        return
+    counts = count_cells(np.ascontiguousarray(layouts))
+    for count in np.unique(counts):
+        places = np.flatnonzero(counts == count)
+        yield places, Table(Batch.from_layouts(layouts[places]), deal.seed, indices[places])

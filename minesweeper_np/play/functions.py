@@ -1,0 +1,228 @@
+"""Strategies that are a researcher's own Python: plain, batched and guessing functions."""
+
+import functools
+import inspect
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from minesweeper_np.core.arrays import Array, Floats, Ints, Words
+from minesweeper_np.core.checks import as_cell, quote
+from minesweeper_np.core.codes import Shape, Status
+from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.engine.game import BareGame
+from minesweeper_np.play.answers import MOST_IDLE_MOVES, answer_of, as_moves, play_moves, stalled
+from minesweeper_np.play.own_code import described, digest, own_modules
+from minesweeper_np.play.strategy import Strategy
+from minesweeper_np.play.table import StrategyError, Streams, Table, Turn
+
+_PYTHON = f"{sys.implementation.cache_tag}:"  # digests of different Pythons cannot be compared
+_BEFORE_PLAY: dict[str, str] = {}  # the identity that a function had before its own play changed it
+
+
+def _unwrapped(function: Any) -> Any:
+    is_wrapped = isinstance(function, functools.partial | _Marked)
+    return _unwrapped(function.func) if is_wrapped else function
+
+
+@dataclass(frozen=True, eq=False)
+class Function(Strategy):
+    """A strategy that calls `function`."""
+
+    function: Callable[..., Any]
+    is_own_code = True
+
+    def modules(self) -> dict[str, ModuleType]:
+        inner = _unwrapped(self.function)  # whose package counts even if it is installed
+        return own_modules(inner.__module__ or "" if inspect.isroutine(inner) else "")
+
+    def identity(self) -> str:
+        now = _PYTHON + digest(self.function, self.modules())
+        return _BEFORE_PLAY.get(now, now)
+
+    def change_since(self, identity: str | None) -> str | None:
+        is_other_python = identity and ":" in identity and not identity.startswith(_PYTHON)
+        if is_other_python or not super().change_since(identity):
+            return None
+        return "code, or a value that it uses,"
+
+    def note_play(self, identity: str) -> None:
+        _BEFORE_PLAY[self.identity()] = identity
+
+
+def _as_move(move: Any, shape: Shape, index: int) -> tuple[int, int]:
+    try:
+        if isinstance(move, set | frozenset | dict | bytes):  # these unpack, but not as a cell
+            raise MinesweeperError("a move must be (row, col)")
+        return as_cell(move, shape, "a move")
+    except MinesweeperError as error:
+        raise StrategyError(f"returned {quote(move)}: {error}", index) from None
+
+
+@dataclass(frozen=True, eq=False)
+class Plain(Function):
+    """`function(view, mines, rng)`, which sees one game from start to end before the next.
+
+    Each game is played alone. Its moves are made again on the table only if somebody watches that.
+    """
+
+    _one_game: Any = field(default_factory=threading.Lock, init=False)  # where threads share it
+
+    @property
+    def chunk_games(self) -> int:
+        return 64
+
+    def _cells(self, game: BareGame, key: int, index: int) -> Iterator[int]:
+        """Play `game` to its end, and yield the flat cell of each move."""
+        rng, shape, mines, idle_moves = np.random.default_rng(key), game.shape, game.mines, 0
+        while game.status < Status.WON:
+            try:
+                move = self.function(game.view(), mines, rng)
+            except (Exception, SystemExit) as error:
+                raise StrategyError(f"raised {described(error)}", index) from error
+            row, col = _as_move(move, shape, index)
+            if game.reveal(row, col) or game.status == Status.LOST:
+                idle_moves = 0
+                yield row * shape[1] + col
+            elif (idle_moves := idle_moves + 1) == MOST_IDLE_MOVES:
+                raise stalled(index)
+
+    def play(self, table: Table) -> Iterator[Turn]:
+        table.drop_finished()
+        layouts, views = table.batch.layouts, table.batch.view()
+        scripts: dict[Any, Iterator[int]] = {}
+        for board, place in enumerate(table.places.tolist()):
+            game = BareGame.from_layout(layouts[board], view=views[board])
+            cells = self._cells(game, int(table.streams.keys[board]), int(table.indices[board]))
+            if not (table.is_watched and len(table) == 1):  # a replay asks for a move at a time
+                with self._one_game:
+                    cells = iter(list(cells))
+                table.scores[["won", "opened"]][place] = game.status == Status.WON, game.opened
+            scripts[place] = cells
+        if table.is_watched or table.judge:
+            yield from play_moves(lambda t: np.array([next(scripts[p]) for p in t.places]), table)
+
+
+class Context:
+    """What a batched strategy knows of its games besides their views."""
+
+    def __init__(self, index: Words, streams: Streams) -> None:
+        self.index = index  # each game's index: (games,) uint64
+        self._streams = streams
+
+    def random(self) -> Floats:
+        """Draw one float64 in [0, 1) per game, from that game's own random stream."""
+        return self._streams.random()
+
+
+class Batched(Function):
+    """`function(views, mines, context)`, which moves on all the unfinished boards at once."""
+
+    def _moves(self, table: Table) -> Array:
+        copies = []  # each attempt reads the streams from the same place
+
+        def call(games: Ints) -> Any:
+            copies.append(table.streams.take(games))
+            context = Context(table.indices[games], copies[-1])
+            return self.function(table.batch.view(games), table.mines, context)
+
+        def check(answer: Any, games: Ints) -> Array:
+            return as_moves(answer, (len(games), *table.shape), masks=True)
+
+        moves = answer_of(call, check, table.indices)
+        table.streams = copies[0]
+        return moves
+
+    def play(self, table: Table) -> Iterator[Turn]:
+        return play_moves(self._moves, table)
+
+
+class Guessing(Function):
+    """`function(views, mines, analysis)`, which is asked only where no cell is certainly safe."""
+
+    counts_guesses = solves = True
+
+    def play(self, table: Table) -> Iterator[Turn]:
+        from minesweeper_np.play.solver_play import play_solved  # loads SciPy
+
+        return play_solved(table, self.function)
+
+
+class _Marked:
+    """A function, marked with the kind of strategy that it is."""
+
+    def __init__(self, func: Callable[..., Any], kind: type[Function]) -> None:
+        if not callable(func):
+            raise MinesweeperError(f"{kind.__name__.lower()} needs a function, got {quote(func)}")
+        functools.update_wrapper(self, func, updated=())
+        self.func, self.kind = func, kind
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        return self.func(*args, **options)
+
+    def __get__(self, owner: object, _: type | None = None) -> "_Marked":
+        """A marked method stays marked when it is bound."""
+        is_method = owner is not None and inspect.isfunction(self.func)
+        return _Marked(self.func.__get__(owner), self.kind) if is_method else self
+
+    def __reduce__(self) -> Any:
+        # As a decorator this has taken the function's name, so pickle can find only this by it.
+        module, name = self.__module__, getattr(self, "__qualname__", "")
+        sender = sys.modules.get("cloudpickle")
+        by_value = sender and module in ("__main__", *sender.list_registry_pickle_by_value())
+        if getattr(sys.modules.get(module), name, None) is self and not by_value:
+            return name
+        return _Marked, (self.func, self.kind)
+
+
+def batched(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark `function(views, mines, context)` as a strategy that moves on many boards at once.
+
+    `views` holds the unfinished games, as a uint8 array of shape `(games, rows, cols)`. The
+    function returns one flat cell, `row * cols + col`, per game, or a boolean mask with the shape
+    of `views`. `context.index` has the index of each game, and `context.random()` draws one number
+    in [0, 1) per game from that game's own random stream.
+
+    >>> @batched
+    ... def first_covered(views, mines, context):
+    ...     return (views == 9).reshape(len(views), -1).argmax(axis=1)
+    """
+    return _Marked(function, Batched)
+
+
+def guessing(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark `function(views, mines, analysis)` as a strategy that only chooses the guesses.
+
+    The simulation plays every certainly safe cell, as "greedy" does. It calls the function with
+    the positions that have no such cell, and with what `analyze` says of them. The function returns
+    one flat cell, `row * cols + col`, per position.
+
+    >>> @guessing
+    ... def first_safest(views, mines, analysis):
+    ...     risks = analysis.probabilities.round(9) + (views != 9)
+    ...     return risks.reshape(len(views), -1).argmin(axis=1)
+    """
+    return _Marked(function, Guessing)
+
+
+def _kind_of(function: Any) -> type[Function]:
+    if isinstance(function, functools.partial):
+        return _kind_of(function.func)
+    for marked in (function, getattr(function, "__wrapped__", None), type(function).__call__):
+        if isinstance(marked, _Marked):
+            return marked.kind
+    return Plain
+
+
+def function_strategy(function: Any, text: str | None = None) -> Function:
+    """The strategy of a function, of the kind that it is marked as."""
+    if not callable(function):
+        raise MinesweeperError(f"a strategy must be a name or a function, got {quote(function)}")
+    inner = _unwrapped(function)
+    name = text or str(getattr(inner, "__name__", type(inner).__name__))
+    return _kind_of(function)(name, function, text=text)
