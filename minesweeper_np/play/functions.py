@@ -148,7 +148,7 @@ class Guessing(Function):
     counts_guesses = solves = True
 
     def play(self, table: Table) -> Iterator[Turn]:
-        from minesweeper_np.play.solver_play import play_solved  # loads SciPy
+        from minesweeper_np.play.deducing import play_solved  # loads SciPy
 
         return play_solved(table, self.function)
 

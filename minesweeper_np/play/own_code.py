@@ -96,6 +96,10 @@ class _Walk:
     def _is_own(self, module: object) -> bool:
         return module == "__main__" or module in self._modules or module not in sys.modules
 
+    def _is_own_class(self, kind: type) -> bool:
+        is_from_exec = kind.__module__ == "builtins" and "__module__" in vars(kind)
+        return is_from_exec or self._is_own(kind.__module__)
+
     def _function_parts(self, function: FunctionType) -> Iterator[object]:
         yield from (function.__defaults__, function.__kwdefaults__, vars(function))
         for cell in function.__closure__ or ():
@@ -142,11 +146,11 @@ class _Walk:
             return ()
         if isinstance(value, FunctionType) and self._is_own(value.__globals__.get("__name__")):
             return self._function_parts(value)
-        if isinstance(value, type) and self._is_own(value.__module__):
+        if isinstance(value, type) and self._is_own_class(value):
             return value.__bases__, {
                 k: v for k, v in vars(value).items() if k not in _NOT_BEHAVIOUR
             }
-        if self._is_own(type(value).__module__) or isinstance(value, Namespace | SimpleNamespace):
+        if self._is_own_class(type(value)) or isinstance(value, Namespace | SimpleNamespace):
             return type(value), object.__getstate__(value)
         if isinstance(value, staticmethod | classmethod):
             return [value.__func__]

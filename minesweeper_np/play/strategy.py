@@ -16,7 +16,6 @@ from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import SINGLES
-from minesweeper_np.play.rule_play import play_rules
 from minesweeper_np.play.table import Guess, Player, Table, Turn
 
 if TYPE_CHECKING:
@@ -122,6 +121,8 @@ class Simple(_BuiltIn):
     """What single numbers prove, and where they prove nothing, any undecided cell."""
 
     def play(self, table: Table) -> Iterator[Turn]:
+        from minesweeper_np.play.deducing import play_rules  # loads SciPy
+
         def guess(stuck: Ints) -> list[Guess]:
             draws = table.streams.random(stuck)
             return [Guess(stuck, _random_cells(knowledge.undecided_masks(stuck), draws))]
@@ -136,7 +137,7 @@ class Greedy(_BuiltIn):
     solves = True
 
     def playing(self) -> AbstractContextManager[Player]:
-        from minesweeper_np.play.solver_play import play_solved  # loads SciPy
+        from minesweeper_np.play.deducing import play_solved  # loads SciPy
 
         return nullcontext(partial(play_solved, choose=None))
 
@@ -179,7 +180,7 @@ class Best(_BuiltIn):
         return " ".join(["best", *(f"{name}={value!r}" for name, value in options)])
 
     def playing(self) -> AbstractContextManager[Player]:
-        from minesweeper_np.play.solver_play import play_solved
+        from minesweeper_np.play.deducing import play_solved
 
         guesser = self._guesser()
         return nullcontext(partial(play_solved, choose=guesser, listed=guesser.from_excerpts))

@@ -253,7 +253,7 @@ class Workers:
         if travels and self._forks and not is_lent:  # so that the workers start with these
             import_module("scipy.ndimage")
             if any(strategy.solves for strategy in strategies):
-                import_module("minesweeper_np.play.solver_play")
+                import_module("minesweeper_np.play.deducing")
         parcels = {s: Parcel(call, s, travels=travels, is_lent=is_lent) for s in set(strategies)}
         return [parcels[strategy] for strategy in strategies]
 

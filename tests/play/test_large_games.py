@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.play import solver_play
+from minesweeper_np.play import deducing as deducing
 
 
 @ms.guessing
@@ -49,7 +49,7 @@ def test_best_plays_the_same_from_excerpts_as_from_whole_views(monkeypatch, shap
         return ms.simulate("best", shape, mines, games=12, seed=2, review=True)
 
     whole = run()
-    monkeypatch.setattr(solver_play, "_LEAST_LISTED_CELLS", 0)
+    monkeypatch.setattr(deducing, "_LEAST_LISTED_CELLS", 0)
     monkeypatch.setattr("minesweeper_np.play.best.choose_guesses", None)
     excerpted = run()
     assert whole.guesses.sum() > 30

@@ -2,6 +2,7 @@
 
 import itertools
 from collections import deque
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -97,12 +98,7 @@ def test_intervals_cover_at_their_stated_rate():
     both = ms.compare(["greedy", riskiest], (4, 4), 4, games=20_000, seed=1).results
     covered = []
     for part in np.split(np.arange(20_000), 400):
-        pair = [
-            ms.Result(
-                r.settings, r.won[part], part, part, None, 0, None, part, adjusted=r.adjusted[part]
-            )
-            for r in both
-        ]
+        pair = [replace(r, won=r.won[part], adjusted=r.adjusted[part], _indices=part) for r in both]
         low, high = ms.Comparison(pair).difference().adjusted_interval
         ends = pair[0].adjusted_interval
         covered.append([ends[0] < truths[0] < ends[1], low < truths[1] - truths[0] < high])

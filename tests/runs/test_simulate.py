@@ -71,7 +71,7 @@ def test_games_that_end_at_the_first_click(strategy):
         ({"workers": 0}, "workers must be"),
         ({"executor": 4}, "executor must be"),
         ({"checkpoint": 3}, "checkpoint must be"),
-        ({"layouts": np.zeros((50, 4, 4))}, "need a start"),
+        ({"layouts": np.zeros((50, 4, 4)), "mines": 0}, "need a start"),
         ({"layouts": np.zeros((9, 4, 4)), "start": (0, 0)}, "games on 9 layouts"),
         ({"layouts": np.zeros((50, 4, 4)), "start": (0, 0)}, "layout 0 has 0"),
     ],
