@@ -96,11 +96,6 @@ def recording_file():
     return {"source": "game.rawvf"}
 
 
-def required_fields(value):
-    parameters = inspect.signature(type(value)).parameters.values()
-    return {p.name: getattr(value, p.name) for p in parameters if p.default is p.empty}
-
-
 # Each function or class that users call. `dict` means that GOOD serves all its arguments.
 CALLED = {
     **dict.fromkeys(
@@ -111,8 +106,8 @@ CALLED = {
         dict,
     ),
     "Comparison": lambda: {"results": [result(), result()]},
-    "Result": lambda: required_fields(result()),
     "compare": lambda: RUN,
+    "grade": dict,
     "positions": lambda: {"shape": (5, 5), "mines": 4, "seed": 1, "workers": 1},
     "program": lambda: {"command": [sys.executable]},  # nothing starts until a game is played
     "read_layout": lambda: written(ms.write_layout, LAYOUT),
@@ -139,6 +134,7 @@ INSTANCES = {
     "Comparison": comparison,
     "Deduced": lambda: ms.deduce(LAYOUT, (0, 0)),
     "Game": game,
+    "Grades": lambda: ms.grade(VIEW, 2, (2, 0)),
     "Positions": data_set,
     "Proof": lambda: ms.explain(VIEW, 2),
     "Recording": lambda: ms.read_recording(recording_file()["source"]),
@@ -162,7 +158,7 @@ METHODS = {
     "Symmetry.views": lambda: {"views": LAYOUT},  # it turns any array, so it refuses masks
     "Result.save_all": lambda: {"path": "result.json", "results": [result()]},
 }
-NO_ARGUMENTS = {"Cell", "PRESETS", "Status"}
+NO_ARGUMENTS = {"Cell", "PRESETS", "Status", "Verdict"}
 
 
 def methods_of(name):
