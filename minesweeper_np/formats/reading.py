@@ -87,7 +87,8 @@ def _read_text(data: bytes, ending: str, known: Known) -> list[Board]:
     links.refuse_other_links(text)
     if (packed := mbf.from_hex(text, ending)) is not None:
         return [mbf.read(packed)]
-    return plain.read_contest(text, known) if plain.is_contest(text) else [plain.read(text, known)]
+    is_contest = not known.legend.meanings and plain.is_contest(text)
+    return plain.read_contest(text) if is_contest else [plain.read(text, known)]
 
 
 def _read_any(document: Document, known: Known) -> list[Board]:

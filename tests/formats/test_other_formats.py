@@ -10,7 +10,7 @@ import pytest
 import scipy.sparse
 
 import minesweeper_np as ms
-from minesweeper_np.formats import document, read_board
+from minesweeper_np.formats import read_board
 from tests.formats.pictures import assert_same, file, layout, view
 
 BOARD = layout(".*.. .... ...*")
@@ -82,9 +82,9 @@ def test_one_board_in_every_format(content):
         ("# shape: 3 3000000000\nrow,col\n", "past the sparse limit"),
         ("# shape: 3 4\nrow,col\n0,1\n\n3,0\n", "line 5: the mine at '3,0' is outside"),
         ("# shape: 3 4\nrow,col\n-1,1\n", "line 3: the mine at '-1,1' is outside"),
-        ("# shape: 3 4\nrow,col\n0,1.5\n", "line 3: col '1.5' is not a whole number"),
-        ("# shape: 3 4\nrow,col\nnan,1\n", "line 3: row 'nan' is not a number"),
-        ("# shape: 3 4\nrow,col\n0,1\n2,", "line 4: '2' does not have the 2 fields"),
+        ("# shape: 3 4\nrow,col\n0,1.5\n", "line 3: '0,1.5' does not have .* a whole row and col"),
+        ("# shape: 3 4\nrow,col\nnan,1\n", "line 3: 'nan,1' does not have .* a whole row and col"),
+        ("# shape: 3 4\nrow,col\n0,1\n2,", "line 4: '2,' does not have the 2 fields"),
         ("# shape: 3 4\nrow,col\n1,000,2\n", "line 3: .* does not have the 2 fields"),
         ("# shape: 3 4\nrow,col,mine\n1,2,0\n", "line 2: the column 'mine' may mark safe cells"),
         ('[".*",\n ".."', "line 2: the JSON is cut short"),
@@ -145,12 +145,12 @@ def test_faults_are_named_before_memory_is_taken(content, cause):
         tracemalloc.stop()
 
 
-def test_a_file_past_the_limit_is_refused_packed_or_not(tmp_path, monkeypatch):
-    monkeypatch.setattr(document, "MAX_FILE_BYTES", 1000)
-    for content in (b"." * 1001, gzip.compress(b"." * 1001)):
-        (tmp_path / "big").write_bytes(content)
-        with pytest.raises(ms.FormatError, match="past the limit of 1,000 bytes"):
-            ms.read_layout(tmp_path / "big")
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with open(tmp_path / "big", "wb") as sparse:
+        sparse.write(b"." * 2**14)
+        sparse.truncate(4 * 2**30 + 1)
+    with pytest.raises(ms.FormatError, match="past the limit of 4,294,967,296 bytes"):
+        ms.read_layout(tmp_path / "big")
 
 
 def test_the_callers_shape_serves_for_coordinates_and_checks_the_rest():

@@ -1,10 +1,9 @@
 """Lists of mines: `# shape: ROWS COLS`, `# mines: COUNT`, a header `row,col`, and a line for each.
 
-NumPy's reader parses the numbers. Only when it or a check objects are the lines walked in Python,
-to name the one at fault.
+NumPy's reader parses the numbers. Only when it or a check objects is the line at fault looked
+for.
 """
 
-import csv
 import io
 import re
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minesweeper_np.core.arrays import Array, bands, sorted_distinct
-from minesweeper_np.core.checks import check_sparse_size, quote
+from minesweeper_np.core.checks import check_sparse_size
 from minesweeper_np.core.codes import MAX_SPARSE_MINES, Shape
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import Board, at_line, line_at, shown, size_words, sparse_layout
@@ -87,34 +86,26 @@ def _all_within(numbers: Array, side: int) -> bool:
     return bool(((numbers >= 0) & (numbers < side) & (numbers == np.floor(numbers))).all())
 
 
-def _line_fault(line: bytes, header: _Header, shape: Shape) -> str | None:
-    """What is wrong with one line, if anything."""
-    if header.delimiter == b" ":
-        values = [word.decode() for word in fields(line, b" ")]
-    else:
-        try:
-            values = next(csv.reader([line.decode()], delimiter=header.delimiter.decode()))
-        except csv.Error:
-            values = []
-    if len(values) != len(header.names):
-        return f"{shown(line)} does not have the {len(header.names)} fields of the header"
-    for name, side in zip((b"row", b"col"), shape, strict=True):
-        value = values[header.names.index(name)].strip()
-        if not re.fullmatch(r"[-+]?[\d.]+(e[-+]?\d+)?", value.lower()) or value.count(".") > 1:
-            return f"{name.decode()} {quote(value)} is not a number"
-        if value.strip("+-.") == "" or not float(value).is_integer():
-            return f"{name.decode()} {quote(value)} is not a whole number"
-        if not 0 <= float(value) < side:
-            return f"the mine at {shown(line)} is outside a board of {size_words(shape)}"
-    return None
+def _mines_in(body: bytes, header: _Header, shape: Shape) -> tuple[Array, Array] | None:
+    """The rows and columns, if every line is a mine on the board."""
+    mines = _parse(body, header) or _parse(_tidied(body, header), header)
+    return mines if mines and all(map(_all_within, mines, shape)) else None
 
 
-def _first_fault(body: bytes, header: _Header, shape: Shape, first_line: int) -> FormatError:
-    for number, ended in enumerate(io.BytesIO(body), first_line):
-        line = ended.removesuffix(b"\n")
-        if line.strip(SEPARATORS) and (fault := _line_fault(line, header, shape)):
-            return at_line(number, fault)
-    return FormatError("the lines below the header are not pairs of whole numbers")
+def _first_fault(body: bytes, header: _Header, shape: Shape, line: int) -> FormatError:
+    """The error for the first line at fault, which is found by halving."""
+    while cut := body.find(b"\n", len(body) // 2, -1) + 1 or body.find(b"\n", 0, -1) + 1:
+        if _mines_in(body[:cut], header, shape):
+            body, line = body[cut:], line + body.count(b"\n", 0, cut)
+        else:
+            body = body[:cut]
+    mine = _parse(_tidied(body, header), header)
+    if mine and all(float(value[0]).is_integer() for value in mine):
+        return at_line(
+            line, f"the mine at {shown(body[:-1])} is outside a board of {size_words(shape)}"
+        )
+    cause = f"does not have the {len(header.names)} fields of the header, with a whole row and col"
+    return at_line(line, f"{shown(body[:-1])} {cause}")
 
 
 def _check_whole(text: bytes, header: _Header, cols: Array, shape: Shape, is_ended: bool) -> None:
@@ -153,11 +144,8 @@ def read(text: bytes, shape: Shape | None, is_ended: bool) -> Board | None:
     check_sparse_size(shape, 0)
     if len(body) > MAX_SPARSE_MINES:  # long enough to have too many lines
         check_sparse_size(shape, body.strip(SEPARATORS + b"\n").count(b"\n") + 1)
-    mines = _parse(body, header)
+    mines = _mines_in(body, header, shape)
     if mines is None:
-        body = _tidied(body, header)
-        mines = _parse(body, header)
-    if mines is None or not all(map(_all_within, mines, shape)):
         raise _first_fault(body, header, shape, line + 1)
     _check_whole(text, header, mines[1], shape, is_ended)
     cells = mines[0].astype(np.int64) * shape[1] + mines[1].astype(np.int64)
@@ -167,7 +155,8 @@ def read(text: bytes, shape: Shape | None, is_ended: bool) -> Board | None:
 
 def write(layout: Any, delimiter: bytes = b",") -> Iterator[bytes]:
     """The pieces of the file, for a layout from `as_sparse`."""
-    yield b"# shape: %d %d\n# mines: %d\nrow%scol\n" % (*layout.shape, layout.nnz, delimiter)
+    rows, cols = layout.shape
+    yield b"# shape: %d %d\n# mines: %d\nrow%scol\n" % (rows, cols, layout.nnz, delimiter)
     for stretch in bands(layout.nnz, 1, _LINES_PER_WRITE):
         mines = np.column_stack((layout.row[stretch], layout.col[stretch]))
         yield (b"%d" + delimiter + b"%d\n") * len(mines) % tuple(mines.ravel().tolist())

@@ -181,10 +181,11 @@ def _index_columns(header: bytes, rows: list[bytes]) -> int | None:
     labels = names[corner:]
     are_names = len({*labels, b""}) > len(labels) and not _is_made_of_marks(b" ".join(labels))
     is_series = counts_up(labels) and bool(len(names) > 1 or cell_of(labels[0]))
-    is_shifted = not any(names[:corner]) and _is_full(rows, corner)
-    is_complete = is_shifted or _is_full(rows) or not header.rstrip().endswith(delimiter)
-    if not (are_names or (is_series and is_complete)):
+    if not (are_names or is_series):
         return None
+    is_shifted = not any(names[:corner]) and _is_full(rows, corner)
+    if header.rstrip().endswith(delimiter) and not (are_names or is_shifted or _is_full(rows)):
+        return None  # some columns have no label
     if (is_shifted or not corner) and _has_width(rows[0], len(names), delimiter):
         return 0 if is_series else None
     columns = corner or 1

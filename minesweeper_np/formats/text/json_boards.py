@@ -20,7 +20,7 @@ from minesweeper_np.core.errors import FormatError
 from minesweeper_np.core.stencils import count_neighbours
 from minesweeper_np.formats.board import Board, at_line, naming, size_words
 from minesweeper_np.formats.text.fields import cell_of
-from minesweeper_np.formats.text.grids import unknown_character
+from minesweeper_np.formats.text.grids import plain_layouts, unknown_character
 from minesweeper_np.formats.text.headings import opening_lines
 from minesweeper_np.formats.text.marks import (
     ADVICE,
@@ -289,6 +289,11 @@ def _revealed(grid: MarkGrid, value: dict[str, Any], key: str, known: Known) -> 
 
 def _board(value: Any, known: Known) -> Board:
     if not isinstance(value, dict):
+        if known.wanted != "position" and not known.legend.meanings:
+            with suppress(TypeError):  # the quick way is for rows that are strings
+                layouts = plain_layouts("\n".join([*value, ""]).encode(errors="replace"))
+                if layouts is not None and layouts.shape[:2] == (1, len(value)):
+                    return Board(layouts[0])
         return choose([lambda: grid_of(value, known.legend)], known)
     if known.wanted != "position" and "board" in value and isinstance(value.get("layout"), str):
         value = value | {"board": value["layout"]}  # a line of a data set holds both

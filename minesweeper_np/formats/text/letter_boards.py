@@ -47,10 +47,11 @@ def _letters(grid: MarkGrid, legend: Legend) -> Bytes:
     named = {mark: _LETTER_FOR[meant] for mark, meant in legend.meanings.items() if meant != "flag"}
     grid.check_alone()
     grid.check_alphabet(_LETTERS + bytes(named), "a board of M, E, B, X and 1 to 8")
+    letters: Bytes = grid.cells[0]
     if not named and grid.marks == grid.marks.upper():
-        return np.require(grid.cells[0], requirements=["C", "W"])
+        return np.require(letters, requirements=["C", "W"])
     table = bytes(ord(named.get(byte, chr(letter))) for byte, letter in enumerate(_UPPER_CASE))
-    return translate(grid.cells[0], table)
+    return translate(letters, table)
 
 
 def _text_printer(rows: Rows) -> Printer:

@@ -8,7 +8,6 @@ the number of boards first and `0 0` last.
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -17,10 +16,10 @@ from minesweeper_np.core.checks import as_shape, check_dense_size
 from minesweeper_np.core.codes import COVERED, FLAG, Shape
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.core.windows import EDGES
-from minesweeper_np.formats.board import Board, at_line, line_at, naming, shown, size_words
+from minesweeper_np.formats.board import Board, at_line, line_at, shown, size_words
 from minesweeper_np.formats.text.fields import NEWLINE, SEPARATORS, delimiter_of
 from minesweeper_np.formats.text.frames import without_frame
-from minesweeper_np.formats.text.grids import grid_without_blanks, ways_to_cut
+from minesweeper_np.formats.text.grids import grid_without_blanks, plain_layouts, ways_to_cut
 from minesweeper_np.formats.text.headings import (
     Rows,
     counts_up,
@@ -141,7 +140,7 @@ def is_contest(text: bytes) -> bool:
     return len(widths) > 1 and (len(sizes) > 1 or not sizes[0][1])
 
 
-def read_contest(text: bytes, known: Known) -> list[Board]:
+def read_contest(text: bytes) -> list[Board]:
     """Each layout. They may differ in shape."""
     text = b"\n" + text
     sizes = list(_CONTEST_SIZE.finditer(text))
@@ -152,9 +151,10 @@ def read_contest(text: bytes, known: Known) -> list[Board]:
         counted = size.end()
         shape, rows = (int(size[1]), int(size[2] or size[1])), text[size.end() + 1 : end]
         if rows.strip():
-            way = partial(grid_without_blanks, Rows(rows, line + 1, b" ", shape))
-            with naming(f"line {line}"):
-                boards.append(choose([way], known._replace(wanted="layout")))
+            layouts = plain_layouts(rows)
+            if layouts is None or layouts.shape != (1, *shape):  # untidy, or else wrong
+                layouts = grid_without_blanks(Rows(rows, line + 1, b" ", shape)).cells_with(b"*")
+            boards.append(Board(layouts[0]))
         elif size is sizes[0] and not size[2]:
             count = line, shape[0]
         elif shape != (0, 0) or size is not sizes[-1]:

@@ -7,7 +7,9 @@ fit an alphabet which the package itself writes are read in it.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
+from operator import attrgetter
 
 import numpy as np
 
@@ -75,9 +77,11 @@ class _Reading:
     def marks_of(self, *meanings: str) -> bytes:
         return bytes(mark for mark, meaning in self.meanings.items() if meaning in meanings)
 
+    @cached_property
     def mines(self) -> Bools:
         return self.grid.cells_with(self.marks_of("mine", "exploded"))
 
+    @cached_property
     def codes(self) -> Bytes:
         """The cells as the codes of a view, `(count, rows, cols)`."""
         codes = bytes([*range(len(DIGITS)), *map(_CODES.__getitem__, self.meanings.values())])
@@ -87,9 +91,7 @@ class _Reading:
         """The codes, with a line of covered cells past each cut edge."""
         sides = (0, 0), self.margins[:2], self.margins[2:]
         return (
-            np.pad(self.codes(), sides, constant_values=COVERED)
-            if any(self.margins)
-            else self.codes()
+            np.pad(self.codes, sides, constant_values=COVERED) if any(self.margins) else self.codes
         )
 
     @property
@@ -120,12 +122,13 @@ class _Reading:
 def _wrong_numbers(reading: _Reading) -> Bools:
     """The numbers that have too many mines beside them, or too few cells that could be mines."""
     codes = reading.padded()
-    could_be_mines = (codes >= COVERED) & (codes <= EXPLODED)
+    is_number = codes < COVERED
+    could_be_mines = ~is_number & (codes <= EXPLODED) if reading.marks_of("safe") else ~is_number
     room = count_neighbours(could_be_mines)
     wrong = codes != room if reading.is_layout else codes > room
     if reading.marks_of("mine", "exploded") and not reading.is_layout:
         wrong |= codes < count_neighbours(could_be_mines & (codes >= MINE))
-    return wrong & (codes < COVERED)
+    return wrong & is_number
 
 
 def _fault(reading: _Reading, *, thorough: bool = False) -> str | None:
@@ -144,11 +147,11 @@ def _fault(reading: _Reading, *, thorough: bool = False) -> str | None:
         row, col = row - reading.margins[0], col - reading.margins[2]
         place, number = (
             grid.place(board * grid.cells.shape[1] + row),
-            reading.codes()[board, row, col],
+            reading.codes[board, row, col],
         )
         return f"the {number} at ({row}, {col}), on {place}, cannot have that many mines beside it"
     if reading.is_layout:
-        mines = total if total is None else int(np.count_nonzero(reading.mines()[0]))
+        mines = total if total is None else int(np.count_nonzero(reading.mines[0]))
         return None if mines == total else f"the total is {total}, but the board has {mines}"
     if thorough and (reading.has_numbers or total is not None):
         from minesweeper_np.solver.analysis import analyze  # layouts do not need the solver
@@ -166,7 +169,8 @@ def _fault(reading: _Reading, *, thorough: bool = False) -> str | None:
 def _is_one_blast(grid: MarkGrid) -> bool:
     """Whether the cells marked `X` could have been hit by one move, as against being covered."""
     _, rows, cols = grid.cells_with(b"X").nonzero()
-    return grid.is_printed and len(rows) < grid.cells.size and max(np.ptp(rows), np.ptp(cols)) < 3
+    is_close = int(max(np.ptp(rows), np.ptp(cols))) < 3
+    return grid.is_printed and is_close and len(rows) < grid.cells.size
 
 
 def _own_alphabets(grid: MarkGrid, known: Known) -> list[tuple[_Alphabet, tuple[int, ...]]]:
@@ -266,16 +270,16 @@ def _board(reading: _Reading, known: Known) -> Board:
     grid, is_seen = reading.grid, known.wanted == "position" and reading.is_position
     if reading.alphabet is _LETTERS and (is_seen or len(grid.cells) == 1):
         grid.check_alone()
-        layout, view = reading.mines()[0], _Reading(grid, _LETTERS_AS_SEEN.meanings).codes()[0]
+        layout, view = reading.mines[0], _Reading(grid, _LETTERS_AS_SEEN.meanings).codes[0]
         return Board(layout, view, int(np.count_nonzero(layout)))
     guessed = [mark for mark in reading.meanings if mark not in known.legend.meanings]
     is_noted = not reading.alphabet and any(len(POSSIBLE_MEANINGS.get(m, ())) > 1 for m in guessed)
     notes = (f"read with {reading}",) * is_noted
     if reading.is_layout and not is_seen:
-        layouts = reading.mines()
+        layouts = reading.mines
         return Board(layouts[0] if len(layouts) == 1 else layouts, notes=notes)
     grid.check_alone()
-    view = reading.codes()[0]
+    view = reading.codes[0]
     shows_mines = reading.alphabet is _FINISHED and (grid.uses(b".X") or known.is_window)
     if reading.marks_of("mine") and not shows_mines:
         view = np.minimum(view, np.uint8(FLAG))
@@ -291,7 +295,7 @@ def _has_ruler(grid: MarkGrid) -> bool:
 
 def _is_vouched_for(reading: _Reading, known: Known) -> bool:
     """Whether the numbers need not be true: in a board of letters, or by the legend's word."""
-    if reading.is_layout and reading.grid.total not in (None, reading.mines()[0].sum()):
+    if reading.is_layout and reading.grid.total not in (None, reading.mines[0].sum()):
         return False
     if reading.alphabet is _LETTERS:
         return reading.grid.uses(b"MmEe") and not _has_ruler(reading.grid)
@@ -306,7 +310,7 @@ def _distinct(readings: list[_Reading], known: Known) -> list[_Reading]:
     suited = [each for each in readings if (each.is_position if is_position else each.is_layout)]
     if len(readings := suited or readings) < 2:
         return readings
-    cells = _Reading.mines if suited and not is_position else _Reading.codes
+    cells = attrgetter("mines" if suited and not is_position else "codes")
     boards = {(each.grid.cells.shape, cells(each).tobytes()): each for each in readings[::-1]}
     return list(boards.values())[::-1]
 
