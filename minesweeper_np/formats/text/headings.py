@@ -153,7 +153,8 @@ def _could_be_row(line: bytes, rows: list[bytes]) -> bool:
         return False
     are_marks = all(len(cell.decode(errors="replace")) == 1 for cell in strangers)
     is_alike = len(cells) == width > 1 and are_marks and (known or len(strangers) == 1)
-    return bool(is_alike or 2 * known > len(filled))
+    is_sheet = len(cells) == width and known and not _is_full(rows)  # few cells to go by
+    return bool(is_alike or is_sheet or 2 * known > len(filled))
 
 
 def _has_width(row: bytes, width: int, delimiter: bytes) -> bool:

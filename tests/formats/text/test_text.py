@@ -360,6 +360,7 @@ def test_positions(text, picture, mines):
         ("[[0, 2, 0], [0, 0, 1]]", "such as covered=0"),
         ("2x2x3\n1H\nHH\n", "the total of 3.*cut_edges"),
         ("xxxxx\nx161x\nxxxxx\n", "contradict each other"),
+        (",#REF!,,2\n,,3,\n2,,,\n", "line 1: '#REF!' is not a cell"),
         ("11,11\n11,2\n", "'11' is not a cell.*legend"),
         ("Mines left: 1\n1x\nxx\n", "'Mines left' is no total"),
         ('{"board": ["1x", "xx"], "mines_left": 1}', "'mines_left' may not be the total"),
