@@ -16,13 +16,16 @@ from minesweeper_np.core.errors import (
     TooComplex as TooComplex,
 )
 from minesweeper_np.core.stencils import count_mines as count_mines
-from minesweeper_np.datasets.channels import one_hot as one_hot
 from minesweeper_np.datasets.data_set import Positions as Positions
-from minesweeper_np.datasets.drawing import (
+from minesweeper_np.datasets.sampling import (
     TooFewPositions as TooFewPositions,
     positions as positions,
 )
-from minesweeper_np.datasets.symmetry import Symmetry as Symmetry, symmetries as symmetries
+from minesweeper_np.datasets.transforms import (
+    Symmetry as Symmetry,
+    one_hot as one_hot,
+    symmetries as symmetries,
+)
 from minesweeper_np.deduction.from_start import Deduced as Deduced, deduce as deduce
 from minesweeper_np.engine.batch.games import Batch as Batch
 from minesweeper_np.engine.dense.packed_flood import set_threads as set_threads

@@ -4,6 +4,7 @@ import argparse
 from decimal import Decimal, InvalidOperation
 
 from minesweeper_np.core.codes import FIRST_CLICKS, PRESETS, Shape
+from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 
 _MOST_DIGITS = 30
@@ -60,6 +61,12 @@ def chosen_board(args: argparse.Namespace, default: str | None = None) -> tuple[
         raise MinesweeperError("give either --preset or --rows and --cols, not both")
     shape, mines = PRESETS[preset]
     return shape, mines if args.mines is None else args.mines
+
+
+def chosen_deal(args: argparse.Namespace) -> Deal:
+    """The random games that the options ask for, with no start yet."""
+    shape, mines = chosen_board(args)
+    return Deal.random(shape, mines, seed=args.seed, index=args.index, first_click=args.first_click)
 
 
 def _add_pair_option(

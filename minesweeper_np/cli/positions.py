@@ -9,17 +9,17 @@ from minesweeper_np.cli.options import (
     add_board_options,
     add_json_option,
     add_start_option,
-    chosen_board,
+    chosen_deal,
     integer,
 )
 from minesweeper_np.cli.run_options import STRATEGY_HELP, chosen_strategy
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.datasets.request import KINDS, USUAL_PER_GAME, checked_request
+from minesweeper_np.datasets.request import KINDS, USUAL_PER_GAME, Request
 from minesweeper_np.play.choosing import as_strategy
 from minesweeper_np.play.programs import USUAL_TIMEOUT
 from minesweeper_np.runs.workers import Workers, core_count
 
-_PASSED_ON = "seed index first_click start kind difficulty per_game max_games revision effort"
+_PASSED_ON = "start kind difficulty per_game max_games revision effort"
 
 
 def _grades(text: str) -> tuple[int, int | None]:
@@ -95,19 +95,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from minesweeper_np.datasets.drawing import TooFewPositions, write_positions
+    from minesweeper_np.datasets.sampling import TooFewPositions, write_positions
 
     with redirect_stdout(sys.stderr):  # what a strategy prints is no result
         strategy = as_strategy(chosen_strategy(args, args.strategy))
         options = {name: getattr(args, name) for name in _PASSED_ON.split()}
-        request = checked_request(args.count, *chosen_board(args), strategy=strategy, **options)
+        request = Request.checked(args.count, chosen_deal(args), strategy, **options)
         workers = Workers(core_count() if args.workers is None else args.workers or None, None)
         try:
             write_positions(args.output, request, strategy, workers)
         except TooFewPositions as error:
             advice = str(error).replace("max_games", "--max-games")
-            raise MinesweeperError(f"with seed {request.play.seed}, {advice}") from None
+            raise MinesweeperError(f"with seed {request.deal.seed}, {advice}") from None
     if args.json:
         print(json.dumps({"output": args.output, "count": request.count, **request.settings()}))
     else:
-        print(f"Wrote {request.count:,} positions of seed {request.play.seed} to {args.output}")
+        print(f"Wrote {request.count:,} positions of seed {request.deal.seed} to {args.output}")

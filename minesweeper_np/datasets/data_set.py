@@ -1,46 +1,21 @@
 """`Positions`: a data set in memory, and its way to and from files."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Real
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bools, Bytes, Floats, Ints, Words
-from minesweeper_np.core.atomic import replacing
+from minesweeper_np.core.arrays import Bools, Bytes, Floats, Ints, Words, bands
 from minesweeper_np.core.checks import as_int, as_path, quote
 from minesweeper_np.core.codes import MAX_SEED, Shape
-from minesweeper_np.core.errors import FormatError, MinesweeperError
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.streams import stream_words
-from minesweeper_np.datasets import arrays_file, lines_file
-from minesweeper_np.datasets.columns import COLUMNS, Columns, board_of, check_columns, taken
+from minesweeper_np.datasets import files
+from minesweeper_np.datasets.files import COLUMNS, Columns, board_of, taken
 
 _CELLS_AT_ONCE = 1 << 20
-Sink = Callable[[Columns, list[bytes]], None]  # takes positions, and their lines if it needs them
-
-
-def is_lines_path(path: str) -> bool:
-    """Whether `path` names a `.jsonl` file, as against an `.npz` one. Any other is refused."""
-    if (ending := Path(path).suffix.lower()) not in (".npz", ".jsonl"):
-        raise MinesweeperError(f"a data set's file must end in .npz or .jsonl, got {quote(path)}")
-    return ending == ".jsonl"
-
-
-@contextmanager
-def writing(path: str, count: int, settings: Mapping[str, Any]) -> Iterator[Sink]:
-    """A sink for `count` positions. The file appears only if the block ends without an error."""
-    is_lines = is_lines_path(path)
-    with replacing(path) as file:
-        if is_lines:
-            yield lambda _, lines: file.writelines(lines)
-            return
-        # The system's temporary folder may be small, or held in memory.
-        with arrays_file.writing(file, count, settings, str(Path(path).resolve().parent)) as add:
-            yield lambda columns, _: add(columns)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,26 +85,16 @@ class Positions:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.npz` or a `.jsonl` file, by the ending of `path`. A failure changes no file."""
-        is_lines = is_lines_path(name := as_path(path))
+        is_lines = files.is_lines_path(name := as_path(path))
         if is_lines and not len(self):
             raise MinesweeperError("a .jsonl file cannot hold an empty data set: use .npz")
-        step = max(_CELLS_AT_ONCE // (self.shape[0] * self.shape[1]), 1)
-        with writing(name, len(self), self.settings) as sink:
-            for low in range(0, len(self), step):
-                part = taken(self._columns(), slice(low, low + step))
-                sink(part, lines_file.lines(part, self.settings) if is_lines else [])
+        with files.writing(name, len(self), self.settings) as sink:
+            for band in bands(len(self), self.views[:1].size, _CELLS_AT_ONCE):
+                part = taken(self._columns(), band)
+                sink(part, files.jsonl_lines(part, self.settings, len(self)) if is_lines else [])
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a file that `save` or the `positions` command wrote. Raises `FormatError`."""
-        with open(name := as_path(path), "rb") as file:
-            try:
-                reader = arrays_file if file.peek(2).startswith(b"PK") else lines_file
-                columns, settings = reader.read(file)
-                check_columns(columns, settings)
-            except MemoryError:
-                raise
-            except Exception as error:  # zipfile, zlib, json and NumPy each raise their own
-                cause = error if isinstance(error, FormatError) else f"it is damaged ({error})"
-                raise FormatError(f"{name} cannot be read: {cause!s:.300}") from None
+        columns, settings = files.read(as_path(path))
         return cls(**columns, settings=settings)

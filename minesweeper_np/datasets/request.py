@@ -1,7 +1,7 @@
 """The arguments of `positions`, checked."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 from minesweeper_np import __version__
 from minesweeper_np.core.checks import as_choice, as_int, quote
@@ -9,6 +9,9 @@ from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.play.choosing import started
 from minesweeper_np.play.strategy import Strategy
+
+if TYPE_CHECKING:
+    from minesweeper_np.solver.guesses.choice import Plan
 
 KINDS = ("any", "safe", "guess")
 USUAL_PER_GAME = 8
@@ -40,75 +43,61 @@ class Request:
     """Which positions are wanted, from which games, and how their moves are chosen."""
 
     count: int
-    play: Deal
-    strategy: str
+    deal: Deal
+    strategy: str  # its name
     kind: str
     easiest: int
     hardest: int | None
     per_game: int | None
     max_games: int | None
-    revision: int
-    effort: int
+    plan: "Plan"
 
-    @property
-    def cells(self) -> int:
-        """The cells of one board."""
-        return self.play.shape[0] * self.play.shape[1]
+    @classmethod
+    def checked(
+        cls,
+        count: object,
+        deal: Deal,
+        strategy: Strategy,
+        *,
+        start: object,
+        kind: object,
+        difficulty: object,
+        per_game: object,
+        max_games: object,
+        revision: Any,
+        effort: Any,
+    ) -> Self:
+        """The request for the arguments of `positions`."""
+        from minesweeper_np.play.best import Guesser  # it loads SciPy, which --help must not
+
+        as_int(deal.index, "index", 0, MAX_INDEX)
+        as_int(deal.cells, "the cells of a data set's board", 1, MAX_CELLS)
+        return cls(
+            as_int(count, "count", 1, MAX_POSITIONS),
+            started(deal, start, [strategy]),
+            strategy.name,
+            chosen := as_choice(kind, "kind", KINDS),
+            *_as_grades(chosen, difficulty),
+            None if per_game is None else as_int(per_game, "per_game", 1, MAX_CELLS),
+            None if max_games is None else as_int(max_games, "max_games", 1, MAX_INDEX),
+            Guesser(effort=effort, **({} if revision is None else {"revision": revision})).plan,
+        )
 
     def settings(self) -> dict[str, Any]:
         """What a data set records. But for `version`, these are arguments of `positions`."""
-        play = self.play
+        deal = self.deal
         return {
-            "shape": list(play.shape),
-            "mines": play.mines,
-            "seed": play.seed,
-            "index": play.index,
-            "first_click": play.first_click,
-            "start": list(divmod(play.flat_start, play.shape[1])),
+            "shape": list(deal.shape),
+            "mines": deal.mines,
+            "seed": deal.seed,
+            "index": deal.index,
+            "first_click": deal.first_click,
+            "start": list(divmod(deal.flat_start, deal.shape[1])),
             "strategy": self.strategy,
             "kind": self.kind,
             "difficulty": [self.easiest, self.hardest],
             "per_game": self.per_game,
-            "revision": self.revision,
-            "effort": self.effort,
+            "revision": self.plan.revision,
+            "effort": self.plan.effort,
             "version": __version__,
         }
-
-
-def checked_request(
-    count: object,
-    shape: object,
-    mines: object,
-    *,
-    strategy: Strategy,
-    seed: object,
-    index: object,
-    first_click: object,
-    start: object,
-    kind: object,
-    difficulty: object,
-    per_game: object,
-    max_games: object,
-    revision: Any,
-    effort: Any,
-) -> Request:
-    """The request for the arguments of `positions`."""
-    from minesweeper_np.play.best import Guesser  # it loads SciPy, which --help must not
-
-    if shape is None or mines is None:
-        raise MinesweeperError("give a shape and mines, such as (16, 30) and 99")
-    first = as_int(index, "index", 0, MAX_INDEX)
-    play = Deal.random(shape, mines, seed=seed, index=first, first_click=first_click)
-    as_int(play.shape[0] * play.shape[1], "the cells of a data set's board", 1, MAX_CELLS)
-    guesser = Guesser(effort=effort, **({} if revision is None else {"revision": revision}))
-    return Request(
-        as_int(count, "count", 1, MAX_POSITIONS),
-        started(play, start, [strategy]),
-        strategy.name,
-        chosen := as_choice(kind, "kind", KINDS),
-        *_as_grades(chosen, difficulty),
-        None if per_game is None else as_int(per_game, "per_game", 1, MAX_CELLS),
-        None if max_games is None else as_int(max_games, "max_games", 1, MAX_INDEX),
-        guesser.revision,
-        guesser.plan.effort,
-    )

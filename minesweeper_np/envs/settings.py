@@ -24,7 +24,7 @@ from minesweeper_np.core.codes import EXPLODED, MAX_SEED, PRESETS, Shape
 from minesweeper_np.core.deal import USUAL, Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.streams import game_keys
-from minesweeper_np.datasets.channels import CHANNELS, channels_of
+from minesweeper_np.datasets.transforms import CHANNELS, channels_of
 from minesweeper_np.render.text import view_text
 from minesweeper_np.render.tiles import rgb_array
 

@@ -1,5 +1,6 @@
 """The move to make in a position, and why."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -82,7 +83,7 @@ class Advice:
 def _first_safe_cells(views: Bytes, safe: Bools) -> Ints:
     """The first safe cell of each position, flat. A cell with no flag comes before one with."""
     ranks = safe.view(np.uint8) + (safe & (views != FLAG))
-    cells: Ints = ranks.reshape(len(views), -1).argmax(axis=1)
+    cells: Ints = ranks.reshape(len(views), math.prod(views.shape[1:])).argmax(axis=1)
     return cells
 
 
@@ -152,7 +153,9 @@ def advise(
     raise MinesweeperError(f"the position {_NO_MOVE}")
 
 
-def best_cells(views: Bytes, mines: Ints | None, analysis: Analysis, effort: int = 1) -> Ints:
+def best_cells(
+    views: Bytes, mines: Ints | None, analysis: Analysis, plan: Plan | None = None
+) -> Ints:
     """The flat cell that `advice_from` gives each position of a stack, or -1 if it has no move."""
     covered, chances = is_covered(views), analysis.probabilities
     safe = covered & (chances == 0)
@@ -164,7 +167,8 @@ def best_cells(views: Bytes, mines: Ints | None, analysis: Analysis, effort: int
     for total in np.unique(totals).tolist():  # the rules of guessing take one total per stack
         rows = unsure[totals == total]
         known = None if mines is None else total
-        cells[rows] = _choose(views[rows], known, analysis.take(rows), Plan(effort), 1).cells[:, 0]
+        leaders = _choose(views[rows], known, analysis.take(rows), plan or Plan(), 1)
+        cells[rows] = leaders.cells[:, 0]
     return cells
 
 
@@ -176,7 +180,7 @@ def _best_moves(given: GivenPositions, effort: int) -> Ints:
         analysis = analyze_given(some)
         if not analysis.consistent.all():
             raise _inconsistency(given, part.start + int(analysis.consistent.argmin()))
-        cells[part] = best_cells(views[part], some.mines, analysis, effort)
+        cells[part] = best_cells(views[part], some.mines, analysis, Plan(effort))
     if (cells < 0).any():
         name = "the position" if given.is_single else f"position {cells.argmin()}"
         raise MinesweeperError(f"{name} {_NO_MOVE}")

@@ -6,7 +6,7 @@ import pytest
 
 import minesweeper_np as ms
 from minesweeper_np.cli.main import main
-from tests.datasets.test_drawing import plain
+from tests.datasets.test_sampling import plain
 
 BOARD = ["--rows", "6", "--cols", "6", "--mines", "6", "--seed", "4", "--workers", "1"]
 

@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.datasets import data_set
-from tests.datasets.test_drawing import plain
+from tests.datasets.test_sampling import plain
 
 SAMPLES = Path(__file__).parent / "samples"
 ENDINGS = ["npz", "jsonl"]
@@ -21,16 +20,33 @@ def data():
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
-def test_a_data_set_comes_back_whole(data, ending, tmp_path, monkeypatch):
-    monkeypatch.setattr(data_set, "_CELLS_AT_ONCE", 500)
+def test_a_data_set_comes_back_whole(data, ending, tmp_path):
     data.save(path := tmp_path / f"set.{ending}")
     assert plain(ms.Positions.load(path)) == plain(data)
     assert list(tmp_path.iterdir()) == [path]
 
 
-@pytest.mark.parametrize("ending", ENDINGS)
-def test_files_of_version_1_stay_readable(ending):
-    data = ms.Positions.load(SAMPLES / f"v1.{ending}")
+def test_a_set_of_over_a_million_cells_comes_back_whole(data, tmp_path):
+    large = data[np.arange(31_000) % len(data)]
+    large.save(tmp_path / "set.npz")
+    assert np.array_equal(ms.Positions.load(tmp_path / "set.npz").views, large.views)
+
+
+def test_a_jsonl_file_must_be_whole_but_may_be_joined_to_another(data, tmp_path):
+    path, lines = tmp_path / "set.jsonl", []
+    for part in (data[:10], data[10:]):
+        part.save(path)
+        lines += path.read_text().splitlines(keepends=True)
+    path.write_text("".join(lines))
+    assert plain(ms.Positions.load(path)) == plain(data)
+    path.write_text("".join(lines[10:40]))
+    with pytest.raises(ms.FormatError, match="has 30 positions of a set of 50"):
+        ms.Positions.load(path)
+
+
+@pytest.mark.parametrize("name", ["v1.npz", "v1.jsonl", "v2.jsonl"])
+def test_files_of_every_version_stay_readable(name):
+    data = ms.Positions.load(SAMPLES / name)
     assert (len(data), data.shape, data.mines, data.settings["seed"]) == (6, (4, 5), 4, 1)
     assert np.allclose(data.probabilities, ms.probabilities(data.views, 4))
     assert np.array_equal(data.layouts, ms.generate(9, (4, 5), 4, seed=1)[data.index])
@@ -69,7 +85,7 @@ def test_a_jsonl_file_that_an_editor_saved(tmp_path):
         (lambda text: "", "empty"),
         (lambda text: text[:-20], "line 6 is no position"),
         (lambda text: text.replace('"move"', '"go"'), "line 1 has no 'move'"),
-        (lambda text: text.replace('_version":1', '_version":2'), "format version is 2"),
+        (lambda text: text.replace('_version":1', '_version":3'), "format version is 3"),
         (lambda text: text.replace("#", "?", 1), "board must be 4 lines of 5"),
         (lambda text: text.replace("*", ".", 1), "position 0 has another number of mines"),
         (lambda text: text.replace('"seed":"1"', '"seed":"2"', 1), "line 2 .* settings differ"),

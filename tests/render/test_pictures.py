@@ -147,7 +147,7 @@ def test_the_notebook_picture_is_capped(shape):
     assert 20 < min(image.shape[:2]) <= max(image.shape[:2]) <= 900
 
 
-def test_drawing_on_given_axes():
+def test_sampling_on_given_axes():
     figure = Figure((6, 3))
     left, right = figure.subplots(1, 2)
     assert ms.draw(picture("*. .."), ax=right) is figure

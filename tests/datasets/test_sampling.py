@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.datasets import drawing, sampling
-from minesweeper_np.datasets.columns import COLUMNS
+from minesweeper_np.datasets import labelling
+from minesweeper_np.datasets.files import COLUMNS
 
 BOARD = (7, 7), 9
 
@@ -79,18 +79,16 @@ def test_per_game_draws_from_the_whole_of_each_game():
     assert opened[0] == pytest.approx(opened[1], abs=0.1)
 
 
-def test_the_set_is_the_same_however_it_is_shared_out(monkeypatch):
-    data = ms.positions(400, *BOARD, seed=5)
+def test_the_set_is_the_same_however_it_is_shared_out():
+    data = ms.positions(400, *BOARD, seed=5, per_game=9000)  # which makes the tasks small
     settings = {name: value for name, value in data.settings.items() if name != "version"}
     assert plain(ms.positions(90, **settings)) == plain(data[:90])
-    monkeypatch.setattr(drawing, "_MOST_GAMES", 9)
     assert plain(ms.positions(400, **settings, workers=2)) == plain(data)
     with ThreadPoolExecutor(3) as threads:
         assert plain(ms.positions(400, **settings, executor=threads)) == plain(data)
 
 
-def test_a_request_that_cannot_be_filled_says_how_many_there_were(monkeypatch):
-    monkeypatch.setattr(drawing, "_MOST_GAMES", 64)
+def test_a_request_that_cannot_be_filled_says_how_many_there_were():
     there = list(by_replays("greedy", (2, 3), 1, 25))
     with pytest.raises(ms.TooFewPositions, match=f"held {len(there)} such") as caught:
         ms.positions(10**5, (2, 3), 1, seed=3)
@@ -107,7 +105,7 @@ def test_a_position_that_is_too_tangled_is_left_out(monkeypatch):
 
     every = ms.positions(80, *BOARD, seed=1, per_game=None)
     kept = every[every.difficulty != 2]
-    monkeypatch.setattr(sampling, "difficulty", difficulty)
+    monkeypatch.setattr(labelling, "difficulty", difficulty)
     assert 0 < len(kept) < 80
     assert plain(ms.positions(len(kept), *BOARD, seed=1, per_game=None)) == plain(kept)
 
