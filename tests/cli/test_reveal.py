@@ -107,4 +107,4 @@ def test_deduce_shows_a_bar_and_says_when_it_was_not_exact(capsys, monkeypatch):
     )
     printed = capsys.readouterr()
     assert "too tangled" in printed.out
-    assert "cells/s" in printed.err
+    assert "decided" in printed.err
