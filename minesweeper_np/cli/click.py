@@ -7,8 +7,7 @@ from minesweeper_np.cli.options import add_json_option, integer, paired
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.engine.letters import click_letters
-from minesweeper_np.formats.text.json_boards import write_letters
-from minesweeper_np.formats.text.letter_boards import read_letter_board
+from minesweeper_np.formats.text.letter_boards import read_letter_board, write_letters
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -78,9 +78,8 @@ def _read_text(data: bytes, ending: str, known: Known) -> list[Board]:
     if (start := json_boards.find_start(text)) is not None:
         return json_boards.read(text, start, known)
     is_ended = data[-4:].rstrip(b"\0").endswith((b"\n", b"\r"))
-    if board := coordinates.read(text, known.shape, is_ended) or plain.read_mine(
-        text, ending, known
-    ):
+    board = coordinates.read(text, known.shape, is_ended) or plain.read_mine(text, ending, known)
+    if board:
         return [board]
     if boards := _read_pasted(text):
         return boards

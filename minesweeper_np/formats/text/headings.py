@@ -231,7 +231,7 @@ def _skip_titles(text: bytes) -> int:
     return place + len(title) + 1
 
 
-def _total_in(titles: bytes) -> int | None:
+def total_in(titles: bytes) -> int | None:
     """The total of mines that the titles state."""
     if left := _LEFT.search(titles):
         cause = "is no total of mines: remove it, or state the total as '10 mines'"
@@ -339,7 +339,7 @@ def ways_to_find_rows(text: bytes, is_window: bool = False) -> list[Rows]:
     first = next(filled_lines(body), None)
     if first is None:
         raise FormatError("there is no board in it: no line holds a cell")
-    whole = Rows(body, line_at(text, start), delimiter_of(first[1]), total=_total_in(text[:start]))
+    whole = Rows(body, line_at(text, start), delimiter_of(first[1]), total=total_in(text[:start]))
     sized = [each._replace(delimiter=delimiter_of(each.sample()[0])) for each in _with_sizes(whole)]
     is_row = not (sized and _is_narrow(first[1], whole.sample()[-1]))
     ways = [way for way in _with_labels(whole, is_window) if is_row or way.is_labelled]

@@ -7,8 +7,10 @@ and so are JSON Lines.
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,14 +20,13 @@ from minesweeper_np.core.checks import as_cell, as_int, as_layouts, check_dense_
 from minesweeper_np.core.codes import COVERED, EXPLODED, Shape
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.core.stencils import count_neighbours
-from minesweeper_np.formats.board import Board, at_line, naming, size_words
+from minesweeper_np.formats.board import Board, at_line, line_at, naming, size_words
 from minesweeper_np.formats.text.fields import cell_of
-from minesweeper_np.formats.text.grids import plain_layouts, unknown_character
-from minesweeper_np.formats.text.headings import opening_lines
+from minesweeper_np.formats.text.grids import plain_layouts, unknown_character, ways_to_cut
+from minesweeper_np.formats.text.headings import Rows, opening_lines, total_in
 from minesweeper_np.formats.text.marks import (
     ADVICE,
     MARKS,
-    NO_LEGEND,
     Known,
     Legend,
     MarkGrid,
@@ -37,9 +38,11 @@ from minesweeper_np.formats.text.readings import choose
 _BOARD_KEYS = ("board", "rows")
 _OTHER_BOARD_KEY = re.compile(r"board|grid|field|layout", re.IGNORECASE)
 _TOTAL_KEY = re.compile(
-    r"(n|num|number|numberof|total)?(mine|bomb)s?(count|total|num|number)?|total"
+    r"(?i)(n|num|number_?of|total)?[ _]?(mine|bomb)s?[ _]?(count|total|num)?|total"
 )
-_MASK_KEY = re.compile(r"(is)?(revealed|opened|open|visible|uncovered)(mask|cells)?")
+_MASK_KEY = re.compile(r"(?i)(is_?)?(revealed|opened|open|visible|uncovered)_?(mask)?")
+_SEEN_KEY = re.compile(r"(?i)reveal|open|cover|hidden|visible|mask|flag")
+_ANSWER_KEY = re.compile(r"(?i)solution|answer|probabilit|layout|safe|mine|click")
 _OPENING = re.compile(
     rb"""\s*(?:Input:\ *)?
     (?P<value>(?:\w+\ *=\ *)?(?:(?:np\.)?array\()?
@@ -99,32 +102,33 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _parse_lines(source: str) -> list[Any]:
-    lines = filter(str.strip, source.split("\n"))
-    return [json.loads(line, object_pairs_hook=_unique_keys) for line in lines]
-
-
-def parse(text: bytes, start: int) -> Any:
-    """The value that begins at `start`."""
-    source = "\n" * text.count(b"\n", 0, start) + text[start:].decode()
+def _loads(source: str, first_line: int) -> Any:
     try:
-        try:
+        with suppress(json.JSONDecodeError):
             return json.loads(source, object_pairs_hook=_unique_keys)
-        except json.JSONDecodeError as error:
-            if error.msg == "Extra data" and source.lstrip().startswith(("{", "[[", '["')):
-                with suppress(json.JSONDecodeError):  # JSON Lines
-                    return _parse_lines(source)
-            return json.loads(_as_json(source), object_pairs_hook=_unique_keys)
+        return json.loads(_as_json(source), object_pairs_hook=_unique_keys)
     except json.JSONDecodeError as error:
         cut = not source.rstrip().endswith(("]", "}")) or error.pos >= len(error.doc.rstrip())
-        line = min(error.lineno, source.rstrip().count("\n") + 1)
-        raise at_line(
-            line, f"the JSON is {'cut short' if cut else 'damaged'}: {error.msg}"
-        ) from None
+        line = first_line + min(error.lineno - 1, source.rstrip().count("\n"))
+        cause = f"the JSON is {'cut short' if cut else 'damaged'}: {error.msg}"
+        raise at_line(line, cause) from None
     except FormatError:
         raise
     except (RecursionError, ValueError):
         raise FormatError("the JSON is nested too deeply or holds too long a number") from None
+
+
+def parse(text: bytes, start: int) -> Any:
+    """The value that begins at `start`. JSON Lines give a list."""
+    source, first_line = text[start:].decode(), line_at(text, start)
+    first, _, rest = source.partition("\n")
+    is_whole = all(first.count(opening) == first.count(end) for opening, end in ("{}", "[]"))
+    if not (
+        is_whole and first.startswith(("{", "[[", '["')) and rest.lstrip().startswith(first[0])
+    ):
+        return _loads(source, first_line)
+    lines = enumerate(source.split("\n"), first_line)
+    return [_loads(line.rstrip(", "), number) for number, line in lines if line.strip()]
 
 
 def _cell(value: Any, row: int, legend: Legend) -> bytes:
@@ -147,48 +151,36 @@ def _row_text(row: Any, number: int, legend: Legend) -> str:
     return "".join(map(spellings.__getitem__, row))
 
 
-def _without_separators(rows: list[str]) -> list[str]:
-    """Rows without their spaces, unless these are its zero cells."""
-    marks = set("".join(rows))
-    if " " not in marks or marks <= set("* "):
-        return rows
-    parted = [row.split() for row in rows]
-    spaced = all(len(cells) > 1 and len(cells) == len("".join(cells)) for cells in parted)
-    is_block = all(len(cells) == 1 and len(cells[0]) == len(parted[0][0]) for cells in parted)
-    has_zeros = not marks.isdisjoint("0.EeBbHh")
-    padded = not marks <= set("* 12345678") and (
-        is_block or (has_zeros and all(len(cells) == 1 for cells in parted))
-    )
-    return ["".join(cells) for cells in parted] if spaced or padded else rows
-
-
-def _grid(board: Any, legend: Legend) -> MarkGrid:
-    if isinstance(board, str):
-        board = board.strip("\n").split("\n")
-    if not isinstance(board, list):
-        raise FormatError(f"a board is a list of rows, got {quote(board)}")
-    rows = [_row_text(row, number, legend) for number, row in enumerate(board)]
-    are_strings = all(isinstance(row, str) for row in board)
-    if are_strings and ord(" ") not in legend.meanings:
-        rows = _without_separators(rows)
+def _grid(rows: list[str], is_printed: bool) -> MarkGrid:
     if not any(rows):
-        raise FormatError(f"the board is empty: {quote(board)}")
+        raise FormatError("the board is empty")
     for number, row in enumerate(rows):
         if len(row) != len(rows[0]):
-            raise FormatError(
-                f"row {number}: rows of unequal length: {len(row)} cells here, "
-                f"{len(rows[0])} in row 0"
-            )
+            lengths = f"{len(row)} cells here, {len(rows[0])} in row 0"
+            raise FormatError(f"row {number}: rows of unequal length: {lengths}")
     check_dense_size((len(rows), len(rows[0])))
     joined = "".join(rows)
     cells = joined.encode(errors="replace")
-    marks = bytes_in(cells)
-    allowed = MARKS + b" "
+    marks, allowed = bytes_in(cells), MARKS + b" "
     if not joined.isascii() or marks.translate(None, allowed):
         offset = min(map(joined.find, set(joined) - set(allowed.decode())))
         raise unknown_character(f"row {offset // len(rows[0])}", joined[offset])
     grid = np.frombuffer(cells, np.uint8).reshape(1, len(rows), -1)
-    return MarkGrid(grid, marks, "row {}".format, is_printed=are_strings)
+    return MarkGrid(grid, marks, "row {}".format, is_printed=is_printed)
+
+
+def ways_to_read_rows(value: Any, known: Known) -> list[Callable[[], MarkGrid]]:
+    """Each way to cut a board, bare or in an object. Strings with spaces are cut as lines are."""
+    board = value[board_key(value)] if isinstance(value, dict) else value
+    board = board.strip("\n").split("\n") if isinstance(board, str) else board
+    if not isinstance(board, list):
+        raise FormatError(f"a board is a list of rows, got {quote(board)}")
+    rows = [_row_text(row, number, known.legend) for number, row in enumerate(board)]
+    are_strings = all(isinstance(row, str) for row in board)
+    if are_strings and any(" " in row for row in rows):
+        text = "\n".join([*rows, ""]).encode()
+        return ways_to_cut(Rows(text, 1, b" "), known)
+    return [partial(_grid, rows, are_strings)]
 
 
 def _whole(value: Any) -> Any:
@@ -221,103 +213,84 @@ def board_key(value: dict[str, Any]) -> str:
     return others[0]
 
 
-def grid_of(value: Any, legend: Legend) -> MarkGrid:
-    """The characters of a board, bare or in an object."""
-    return _grid(value[board_key(value)] if isinstance(value, dict) else value, legend)
-
-
 def _check_sides(value: dict[str, Any], shape: Shape) -> None:
     """Refuse an object whose own numbers disagree with its board."""
-    rows, cols = shape
-    sides: dict[str, Any] = {"shape": [rows, cols]}
-    sides |= dict.fromkeys(("rows", "n_rows", "height"), rows)
-    sides |= dict.fromkeys(("cols", "n_cols", "width"), cols)
+    sides: dict[str, Any] = {"shape": list(shape)}
+    sides |= dict.fromkeys(("rows", "n_rows", "height"), shape[0])
+    sides |= dict.fromkeys(("cols", "n_cols", "width"), shape[1])
     for key, side in sides.items():
-        if type(_whole(value.get(key))) is type(side) and _whole(value[key]) != side:
-            raise FormatError(
-                f'"{key}" is {quote(value[key])}, but the board has {size_words(shape)}'
-            )
+        if type(stated := _whole(value.get(key))) is type(side) and stated != side:
+            raise FormatError(f'"{key}" is {quote(stated)}, but the board has {size_words(shape)}')
 
 
-def _bare(key: str) -> str:
-    return re.sub(r"[^a-z]", "", key.lower())
-
-
-def _total(value: dict[str, Any], cells: int, known: Known) -> int | None:
+def _total(value: dict[str, Any], known: Known) -> int | None:
     """The total of mines, under whichever key, in the object or in one within it."""
-    totals = {}
-    for part in (value, *(item for item in value.values() if isinstance(item, dict))):
-        for key, item in part.items():
-            is_count = type(_whole(item)) is int
-            if item is not None and (
-                key == "mines" or (is_count and _TOTAL_KEY.fullmatch(_bare(key)))
-            ):
-                totals[key] = as_int(_whole(item), f'"{key}"', 0, cells)
-    if len(set(totals.values())) > 1:
-        raise FormatError(f"the object states several totals of mines: {quote(totals)}")
-    for key, item in value.items() if not totals and known.wanted == "position" else ():
-        if type(_whole(item)) is int and re.search("mine|bomb", key.lower()):
+    parts = value, *(item for item in value.values() if isinstance(item, dict))
+    items = [(key, _whole(item)) for part in parts for key, item in part.items()]
+    counts = [
+        (key, item)
+        for key, item in items
+        if type(item) is int or (key == "mines" and item is not None)
+    ]
+    totals = {as_int(item, f'"{key}"') for key, item in counts if _TOTAL_KEY.fullmatch(key)}
+    if len(totals) > 1:
+        raise FormatError(f"the object states several totals of mines: {quote(sorted(totals))}")
+    for key, _ in counts if not totals and known.wanted == "position" else ():
+        if re.search("mine|bomb", key.lower()):
             raise FormatError(f'{quote(key)} may not be the total of mines: give that as "mines"')
-    return next(iter(totals.values()), None)
+    return totals.pop() if totals else known.total
 
 
 def _other_grids(value: dict[str, Any], shape: Shape) -> list[str]:
-    """The keys of what else is said about the cells, but for the answers of a data set."""
+    """The keys of what else a player may know about the cells."""
+    lists = {key: item for key, item in value.items() if item and isinstance(item, list)}
     return [
         key
-        for key, item in value.items()
-        if key not in (board_key(value), "probabilities", "safe", "certain_mines")
-        and isinstance(item, list)
-        and (
-            re.search("reveal|open|cover|hidden|visible|mask|flag", key.lower())
-            or [len(row) for row in item if isinstance(row, list | str)] == [shape[1]] * shape[0]
+        for key in sorted(lists.keys() - {board_key(value)})
+        if _SEEN_KEY.search(key)
+        or (
+            not _ANSWER_KEY.search(key)
+            and [len(row) for row in lists[key] if isinstance(row, list | str)]
+            == [shape[1]] * shape[0]
         )
-        and item
     ]
-
-
-def _revealed(grid: MarkGrid, value: dict[str, Any], key: str, known: Known) -> Board:
-    """The position that a solution shows where its mask is true."""
-    layout = choose([lambda: grid], known._replace(wanted="layout")).layout
-    with naming(quote(key)):
-        mask = as_layouts(value[key], "a mask")
-        if layout is None or layout.shape != mask.shape:
-            raise FormatError("a mask needs a board of its own shape that shows every mine")
-    view = np.where(mask, np.where(layout, EXPLODED, count_neighbours(layout)), COVERED)
-    return Board(layout, view.astype(np.uint8), int(layout.sum()))
 
 
 def _board(value: Any, known: Known) -> Board:
     if not isinstance(value, dict):
-        if known.wanted != "position" and not known.legend.meanings:
+        if known.wanted != "position" and not known.legend.meanings and known.total is None:
             with suppress(TypeError):  # the quick way is for rows that are strings
                 layouts = plain_layouts("\n".join([*value, ""]).encode(errors="replace"))
                 if layouts is not None and layouts.shape[:2] == (1, len(value)):
                     return Board(layouts[0])
-        return choose([lambda: grid_of(value, known.legend)], known)
+        return choose(ways_to_read_rows(value, known), known)
     if known.wanted != "position" and "board" in value and isinstance(value.get("layout"), str):
         value = value | {"board": value["layout"]}  # a line of a data set holds both
-    grid = grid_of(value, known.legend)
-    shape = grid.cells.shape[1], grid.cells.shape[2]
-    _check_sides(value, shape)
-    grid = grid._replace(total=_total(value, grid.cells.size, known))
-    others = _other_grids(value, shape)
-    if len(others) == 1 and _MASK_KEY.fullmatch(_bare(others[0])) and known.wanted != "layout":
-        board = _revealed(grid, value, others[0], known)
-    else:
-        board = choose([lambda: grid], known)
-        if others and (board.layout is None or known.wanted == "position"):
-            cause = (
-                "may say more about the cells, and is not read: put that in the board, or remove it"
-            )
-            raise FormatError(f"{quote(others[-1])} {cause}")
-    return replace(board, click=click_of(value, shape))
+    known = known._replace(total=_total(value, known))
+    mask = next(filter(_MASK_KEY.fullmatch, value), None) if known.wanted != "layout" else None
+    mask = mask if mask and isinstance(value[mask], list) else None
+    solved = known._replace(wanted="layout") if mask else known
+    board = choose(ways_to_read_rows(value, solved), solved)
+    _check_sides(value, board.shape)
+    unused = [
+        key for key in _other_grids(value, board.shape) if key != mask or board.layout is None
+    ]
+    if unused and (board.layout is None or known.wanted == "position"):
+        cause = "may say more about the cells, and is not read: put that in the board, or remove it"
+        raise FormatError(f"{quote(unused[0])} {cause}")
+    if mask and board.layout is not None:
+        is_open, layout = as_layouts(value[mask], f'"{mask}"'), board.layout
+        if is_open.shape != layout.shape:
+            raise FormatError(f'"{mask}" has {size_words(is_open.shape)}, unlike the board')
+        view = np.where(is_open, np.where(layout, EXPLODED, count_neighbours(layout)), COVERED)
+        board = Board(layout, view.astype(np.uint8), int(layout.sum()))
+    return replace(board, click=click_of(value, board.shape))
 
 
 def _is_row(value: Any) -> bool:
     if not isinstance(value, str):
         return isinstance(value, list)
-    spelled = cell_of(NO_LEGEND.respell(value.strip().encode(errors="replace")))
+    spelled = cell_of(Legend().respell(value.strip().encode(errors="replace")))
     return len(value) > 1 and (not spelled or not value.strip(" *") or value.endswith("."))
 
 
@@ -330,7 +303,7 @@ def _is_board(value: Any) -> bool:
 
 def read(text: bytes, start: int, known: Known) -> list[Board]:
     """The one board, or each of a list of boards."""
-    value = parse(text, start)
+    value, known = parse(text, start), known._replace(total=total_in(text[:start]))
     if not (isinstance(value, list) and value and _is_board(value[0])):
         return [_board(value, known)]
     boards = []
@@ -354,11 +327,6 @@ def write_layouts(layouts: Bools) -> bytes:
     """A list of strings of `*` and `.`, or a list of such lists."""
     boards = _list_of_rows(layout_characters(layouts))
     return b"%s\n" % boards if layouts.ndim == 2 else b"[%s]\n" % boards
-
-
-def write_letters(letters: Bytes) -> bytes:
-    """An object whose "board" is the lists of letters that `update_board` takes."""
-    return b'{"board": [\n%s\n]}\n' % join_rows(letters, b'", "', b'  ["', b'"],')[:-2]
 
 
 def write_position(view: Bytes, mines: int | None) -> bytes:

@@ -107,6 +107,11 @@ def _read_text(text: bytes, legend: Legend) -> LetterBoard:
     return boards.popitem()[1]
 
 
+def write_letters(letters: Bytes) -> bytes:
+    """An object whose "board" is the lists of letters that `update_board` takes."""
+    return b'{"board": [\n%s\n]}\n' % join_rows(letters, b'", "', b'  ["', b'"],')[:-2]
+
+
 def read_letter_board(source: Source, *, legend: object = None) -> LetterBoard:
     r"""Read a JSON or text board from a path or an open file.
 
@@ -127,6 +132,6 @@ def read_letter_board(source: Source, *, legend: object = None) -> LetterBoard:
         if start is None:
             return _read_text(text, known)
         value = json_boards.parse(text, start)
-        letters = _letters(json_boards.grid_of(value, known), known)
+        letters = _letters(json_boards.ways_to_read_rows(value, Known("layout", known))[0](), known)
         click = json_boards.click_of(value, (letters.shape[0], letters.shape[1]))
         return LetterBoard(letters, click, _json_printer(text[start:], value, letters))

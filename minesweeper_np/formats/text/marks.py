@@ -154,16 +154,14 @@ class Legend:
         return text
 
 
-NO_LEGEND = Legend()
-
-
 class Known(NamedTuple):
     """What is known of a board beside its marks."""
 
     wanted: Wanted
-    legend: Legend = NO_LEGEND
+    legend: Legend
     shape: Shape | None = None
     margins: tuple[int, ...] | None = None  # 1 for each edge that is cut; `None` if none is known
+    total: int | None = None  # of mines, if the file states it apart from the grid
 
     @property
     def is_window(self) -> bool:

@@ -153,6 +153,8 @@ def _fault(reading: _Reading, *, thorough: bool = False) -> str | None:
     if reading.is_layout:
         mines = total if total is None else int(np.count_nonzero(reading.mines[0]))
         return None if mines == total else f"the total is {total}, but the board has {mines}"
+    if total is not None and total > grid.cells.size:
+        return f"the total is {total}, but the board has {grid.cells.size} cells"
     if thorough and (reading.has_numbers or total is not None):
         from minesweeper_np.solver.analysis import analyze  # layouts do not need the solver
 
@@ -357,6 +359,7 @@ def choose(ways: Iterable[Callable[[], MarkGrid]], known: Known) -> Board:
     for way in ways:
         try:
             grid = way()
+            grid = grid if known.total is None else grid._replace(total=known.total)
             if known.shape not in (None, grid.cells.shape[1:]):
                 found, wanted = size_words(grid.cells.shape), size_words(known.shape or ())
                 raise FormatError(f"the board has {found}, not {wanted}")

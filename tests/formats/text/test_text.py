@@ -327,6 +327,8 @@ def test_contest_input_may_mix_shapes():
         ("2\n3\n1..\n.2.\n", "1xx x2x", None),
         ("Easy, 1 mine\n1x\nxx\n", "1x xx", 1),
         ("Mines: 2\n...\n...\n", "xxx xxx", 2),
+        ('With 1 mine\n["1x", "xx"]', "1x xx", 1),
+        ('{"board": ["1x", "xx"], "solution": ["1*", "11"]}', "1x xx", None),
         ("A game\n###\n###\n", "xxx xxx", None),
         ('{"board": ["1x", "xx"], "total_mines": 1}', "1x xx", 1),
         ('{"board": ["1x", "xx"], "settings": {"mineCount": 1}}', "1x xx", 1),
