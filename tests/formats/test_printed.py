@@ -74,6 +74,17 @@ def test_a_window_reads_back(format, cut_edges):
         assert np.array_equal(ms.read_position(file(text), cut_edges=cut_edges)[0], view), text
 
 
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_sheet_with_blank_covered_cells_keeps_every_row(delimiter):
+    rng = np.random.default_rng(2)
+    for shape in rng.integers(3, 9, (60, 2)):
+        mines = rng.random(shape) < 0.25
+        view = np.where(~mines & (rng.random(shape) < 0.4), ms.count_mines(mines), 9)
+        text = "".join(delimiter.join(map(str, row)) + "\n" for row in view).replace("9", "")
+        if view.min() < 9:
+            assert np.array_equal(ms.read_position(file(text))[0], view), text
+
+
 def test_no_row_of_a_window_is_taken_for_a_comment(tmp_path, capsys):
     (path := tmp_path / "window.txt").write_text("##21\n##1.\n111.\n" + "....\n" * 4)
     assert main(["solve", str(path), "--cut-edges", "all", "--json"]) == 0

@@ -293,7 +293,8 @@ def ways_to_cut(rows: Rows, known: Known) -> list[Callable[[], MarkGrid]]:
     # In a table an empty field is a cell, and so is a line of spaces that is a row long.
     start = b"\n" + rows.text[:_BLOCK_BYTES]
     has_blank_row = b"\n%s\n" % (b" " * len(b"".join(rows.sample()[:1]))) in start
-    are_cells = (is_table or has_blank_row) and not has_zeros
+    is_puzzle = known.wanted == "position" and cells <= set(DIGITS)
+    are_cells = (is_table or has_blank_row) and (is_puzzle or not has_zeros)
     with_blanks = partial(_grid_with_blanks, rows, is_bare, are_cells and not rows.how)
     if is_bare or is_told or (are_cells and rows.is_labelled):
         return [with_blanks]

@@ -113,6 +113,8 @@ def opening_lines(text: bytes) -> Iterator[tuple[int, bytes]]:
 
 def counts_up(labels: list[bytes]) -> bool:
     """Whether the labels go 0, 1, 2 or 1, 2, 3, perhaps after a name as in c0, or A, B, C."""
+    if len(labels) > 3 and not counts_up(labels[:3]):  # the quick way out for a long row
+        return False
     labels = [label.lower() for label in labels]
     first = _LABEL.fullmatch(labels[0]) if labels else None
     if first is None:
@@ -153,7 +155,7 @@ def _could_be_row(line: bytes, rows: list[bytes]) -> bool:
         return False
     are_marks = all(len(cell.decode(errors="replace")) == 1 for cell in strangers)
     is_alike = len(cells) == width > 1 and are_marks and (known or len(strangers) == 1)
-    is_sheet = len(cells) == width and known and not _is_full(rows)  # few cells to go by
+    is_sheet = len(cells) == width and known and b"" in cells and not _is_full(rows)
     return bool(is_alike or is_sheet or 2 * known > len(filled))
 
 
@@ -184,8 +186,10 @@ def _index_columns(header: bytes, rows: list[bytes]) -> int | None:
     is_series = counts_up(labels) and bool(len(names) > 1 or cell_of(labels[0]))
     if not (are_names or is_series):
         return None
-    is_shifted = not any(names[:corner]) and _is_full(rows, corner)
-    if header.rstrip().endswith(delimiter) and not (are_names or is_shifted or _is_full(rows)):
+    is_covering = len(fields(rows[0], delimiter)) >= len(names)
+    is_shifted = is_covering and not any(names[:corner]) and _is_full(rows, corner)
+    is_padded = delimiter != b" " and header.rstrip(b" ").endswith(delimiter)
+    if is_padded and not (are_names or is_shifted or (is_covering and _is_full(rows))):
         return None  # some columns have no label
     if (is_shifted or not corner) and _has_width(rows[0], len(names), delimiter):
         return 0 if is_series else None

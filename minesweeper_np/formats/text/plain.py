@@ -27,7 +27,7 @@ from minesweeper_np.formats.text.headings import (
     opening_lines,
     ways_to_find_rows,
 )
-from minesweeper_np.formats.text.marks import DIGITS, Known, MarkGrid, translate
+from minesweeper_np.formats.text.marks import DIGITS, Known, MarkGrid, bytes_in, translate
 from minesweeper_np.formats.text.readings import choose
 
 _HEADING_BYTES = 2**12
@@ -121,8 +121,11 @@ def read_mine(text: bytes, ending: str, known: Known) -> Board | None:
     if not row:
         raise at_line(number, "the file is cut short: no rows follow the header")
     has_legend = bool(known.legend.meanings)
-    rest = known.legend.respell(rest) if has_legend else rest.translate(_MINE_MARKS)
-    grid = grid_without_blanks(Rows(rest, number + 1, delimiter_of(row), (rows, cols), mines))
+    if (marks := bytes_in(rest)).translate(_MINE_MARKS) != marks or has_legend:
+        rest = known.legend.respell(rest) if has_legend else rest.translate(_MINE_MARKS)
+        marks = bytes_in(rest)
+    body = Rows(rest, number + 1, delimiter_of(row), (rows, cols), mines)
+    grid = grid_without_blanks(body, marks)
     if not has_legend:
         grid.check_alphabet(DIGITS + b"HF", "a .mine position")
     return choose([lambda: grid], known._replace(wanted="position"))
