@@ -124,6 +124,8 @@ def test_a_data_set_gives_its_positions_and_layouts(tmp_path):
         assert (view_text(view), mines) == (record["board"], 6)
     layouts = [ms.read_layout(file(record["layout"])) for record in records]
     assert_same(ms.read_layouts(path), np.stack(layouts))
+    with pytest.raises(ms.FormatError, match="has 5 of the 12 lines"):
+        ms.read_layouts(file("\n".join(map(json.dumps, records[:5]))))
 
 
 def test_a_list_of_mines_notices_every_cut():

@@ -184,6 +184,8 @@ def _index_columns(header: bytes, rows: list[bytes]) -> int | None:
     labels = names[corner:]
     are_names = len({*labels, b""}) > len(labels) and not _is_made_of_marks(b" ".join(labels))
     is_series = counts_up(labels) and bool(len(names) > 1 or cell_of(labels[0]))
+    if corner > 1 and not any(names[:-1]):
+        return None  # one cell after empty ones
     if not (are_names or is_series):
         return None
     is_covering = len(fields(rows[0], delimiter)) >= len(names)

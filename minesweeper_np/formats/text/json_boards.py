@@ -306,6 +306,11 @@ def read(text: bytes, start: int, known: Known) -> list[Board]:
     value, known = parse(text, start), known._replace(total=total_in(text[:start]))
     if not (isinstance(value, list) and value and _is_board(value[0])):
         return [_board(value, known)]
+    stated = None
+    if isinstance(value[0], dict) and "format_version" in value[0]:
+        stated = value[0].get("count")
+    if stated not in (None, len(value)):
+        raise FormatError(f"the data set has {len(value):,} of the {quote(stated)} lines it states")
     boards = []
     for number, item in enumerate(value):
         with naming(f"board {number}"):
