@@ -316,9 +316,9 @@ def _with_labels(rows: Rows, is_window: bool) -> list[Rows]:
     else:
         split = [fields(row, rows.delimiter) for row in sample]
         margin = min(len(list(takewhile(not_, row))) for row in split)
-        others = [field for row in split for field in row[margin + 1 :] if field]
-        if not others or not counts_up([row[margin] for row in split]):
+        if max(map(len, split)) < margin + 2 or not counts_up([row[margin] for row in split]):
             return [rows]
+        others = [field for row in split for field in row[margin + 1 :] if field]
         labelled, edge = _without_index(rows, margin + 1, _is_full(sample, margin))
         if not counts_up(edge):
             return [rows]
