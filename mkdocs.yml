@@ -51,7 +51,7 @@ nav:
   - The game: [rules.md, seeds.md, page.md]
   - Boards: [dense.md, sparse.md, batches.md, no-guess.md]
   - Solving: [solver.md, proofs.md, deduction.md, strategies.md]
-  - Many games: [simulation.md, programs.md, gymnasium.md, datasets.md]
+  - Many games: [simulation.md, positions-and-agents.md, programs.md, gymnasium.md, datasets.md]
   - Files: [formats.md, recordings.md, saving.md, pictures.md]
   - Look-up: [api.md, docstrings.md, limits.md, performance.md]
   - For contributors: [architecture.md]

@@ -40,14 +40,17 @@ from minesweeper_np.formats import (
     write_position as write_position,
 )
 from minesweeper_np.game import Game as Game
-from minesweeper_np.play.functions import batched as batched, guessing as guessing
+from minesweeper_np.play.functions import agent as agent, batched as batched, guessing as guessing
 from minesweeper_np.play.grades import Grades as Grades, Verdict as Verdict, grade as grade
 from minesweeper_np.play.programs import program as program
-from minesweeper_np.play.table import StrategyError as StrategyError
+from minesweeper_np.play.table import GIVE_UP as GIVE_UP, StrategyError as StrategyError
+from minesweeper_np.render.figures import draw_win_rates as draw_win_rates
 from minesweeper_np.render.pictures import draw as draw, save_picture as save_picture
+from minesweeper_np.reviews.elsewhere import result_from_moves as result_from_moves
 from minesweeper_np.reviews.game_review import Review as Review, review as review
 from minesweeper_np.reviews.moves import ReviewedMove as ReviewedMove
 from minesweeper_np.runs.comparison import Comparison as Comparison
+from minesweeper_np.runs.first_moves import rollouts as rollouts, sweep_starts as sweep_starts
 from minesweeper_np.runs.replays import replay as replay
 from minesweeper_np.runs.result import Result as Result
 from minesweeper_np.runs.simulate import (

@@ -99,7 +99,7 @@ def recording_file():
 # Each function or class that users call. `dict` means that GOOD serves all its arguments.
 CALLED = {
     **dict.fromkeys(
-        """Batch Game advise analyze batched best_move board_stats certain_cells count_mines deduce
+        """Batch Game advise analyze batched best_move board_stats certain_cells count_mines
         difficulty draw explain generate guessing label_openings list_layouts log_layouts
         needs_guess one_hot probabilities sample_layouts set_threads symmetries
         win_chance""".split(),  # noqa: SIM905
@@ -107,7 +107,13 @@ CALLED = {
     ),
     "Comparison": lambda: {"results": [result(), result()]},
     "compare": lambda: RUN,
+    "deduce": lambda: {"start": (0, 0)},
     "grade": dict,
+    "agent": lambda: {"kind": type("Agent", (), {})},
+    "draw_win_rates": lambda: {"win_rates": [[0.5]]},
+    "result_from_moves": lambda: {"moves": [[(0, 0)]], "shape": (3, 4), "mines": 2, "seed": 1},
+    "rollouts": lambda: {"moves": [(2, 0)], "seed": 1},
+    "sweep_starts": dict,
     "positions": lambda: {"shape": (5, 5), "mines": 4, "seed": 1, "workers": 1},
     "program": lambda: {"command": [sys.executable]},  # nothing starts until a game is played
     "read_layout": lambda: written(ms.write_layout, LAYOUT),
@@ -158,7 +164,7 @@ METHODS = {
     "Symmetry.views": lambda: {"views": LAYOUT},  # it turns any array, so it refuses masks
     "Result.save_all": lambda: {"path": "result.json", "results": [result()]},
 }
-NO_ARGUMENTS = {"Cell", "PRESETS", "Status", "Verdict"}
+NO_ARGUMENTS = {"Cell", "GIVE_UP", "PRESETS", "Status", "Verdict"}
 
 
 def methods_of(name):

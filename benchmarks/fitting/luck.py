@@ -67,7 +67,7 @@ def play(runs):
         player = as_strategy(name).playing().__enter__()  # a built-in one holds nothing to end
         for low in range(0, count, GAMES_AT_ONCE):
             _, table = next(tables(deal, range(low, min(low + GAMES_AT_ONCE, count)), None))
-            table.start(deal)
+            table.start()
             witness = Witness(table, deal)
             deque(player(table), maxlen=0)
             witness.total()

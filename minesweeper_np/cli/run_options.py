@@ -18,7 +18,7 @@ from minesweeper_np.cli.options import (
 )
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.core.words import aligned, printable
+from minesweeper_np.core.words import aligned, counted, printable
 from minesweeper_np.play.programs import (
     PROTOCOLS,
     USUAL_TIMEOUT,
@@ -33,7 +33,7 @@ from minesweeper_np.runs.workers import core_count, dask_client
 
 USUAL_GAMES = 10_000
 STRATEGY_HELP = (
-    "random, simple, greedy, best, best:effort=N, your own function as module:function, or a "
+    "random, simple, greedy, best, best:effort=N, your own function or agent as module:name, or a "
     "program such as ./solver or 'node solver.js --depth 2'"
 )
 _LOSS_WORDS = {
@@ -41,6 +41,8 @@ _LOSS_WORDS = {
     "needless_guess": "a needless guess",
     "riskier_guess": "a guess riskier than needed",
     "bad_luck": "bad luck",
+    "gave_up": "giving up",
+    "forfeited": "an error",
 }
 
 
@@ -83,6 +85,12 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="check every move with the exact solver: count the guesses, say why games were lost, "
         "and adjust the win rate of any strategy for luck",
+    )
+    parser.add_argument(
+        "--on-error",
+        choices=("raise", "forfeit"),
+        default="raise",
+        help="whether an error of the strategy stops the run, or loses that game (default: raise)",
     )
     add_program_options(parser)
     parser.add_argument(
@@ -161,7 +169,10 @@ def play(args: argparse.Namespace, start: Callable[..., list[Result]]) -> list[R
                 print(f"Waiting for a worker to join {args.scheduler}", file=sys.stderr)
         elif workers is None:
             workers = core_count()
-        how = {name: getattr(args, name) for name in ("checkpoint", "same_strategy", "review")}
+        how = {
+            name: getattr(args, name)
+            for name in ("checkpoint", "same_strategy", "review", "on_error")
+        }
         try:
             return start(workers=workers or None, executor=client, **how)
         except Interrupted as stop:
@@ -195,13 +206,19 @@ def boards_line(results: list[Result]) -> str:
         return f"given layouts of {size}, first click at {settings.start}"
     is_sweep = settings.mines != results[-1].settings.mines
     mines = "" if is_sweep else f" with {settings.mines:,} mine{'s' * (settings.mines != 1)}"
-    return f"{size}{mines}, first click at {settings.start} ({settings.first_click})"
+    start = settings.start if settings.start == results[-1].settings.start else "each cell"
+    return f"{size}{mines}, first click at {start} ({settings.first_click})"
 
 
 def closing_lines(results: list[Result]) -> list[str]:
     """The estimates, the games from a checkpoint, the speed and the seed."""
     games, seconds = sum(r.games for r in results), sum(r.seconds or 0 for r in results)
     lines = []
+    for result in results:
+        who = f" by {printable(result.settings.strategy)}" * (len(results) > 1)
+        counts = {"given up": result.gave_up, "forfeited": result.forfeited}
+        lines += [f"{how:11}{counted(n, 'game')}{who}" for how, n in counts.items() if n]
+        lines += [f"  game {index}: {printable(text)}" for index, text in result.errors.items()]
     if estimated := sum(result.estimated for result in results):
         lines.append(f"estimated  {estimated:,} positions were too tangled to solve exactly")
     if resumed := sum(result.resumed for result in results):
@@ -255,5 +272,5 @@ def rates_table(heading: str, labels: list[str], results: list[Result]) -> list[
     for label, result in zip(labels, results, strict=True):
         plain = _rate_cells(result.win_rate if result.games else None, result.interval)
         adjusted = _rate_cells(*result.reported_adjustment() or (None, None))
-        rows.append([printable(label), f"{result.games:,}", f"{result.wins:,}", *plain, *adjusted])
+        rows.append([label, f"{result.games:,}", f"{result.wins:,}", *plain, *adjusted])
     return aligned(rows, left=(0, 4, 6))

@@ -11,6 +11,7 @@ import numpy as np
 from minesweeper_np.cli.options import add_json_option, integer
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.core.arrays import Bytes
+from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.errors import MinesweeperError, TooComplex
 from minesweeper_np.core.views import is_covered
 from minesweeper_np.core.words import counted, percent, wrapped
@@ -18,7 +19,9 @@ from minesweeper_np.formats.reading import read_position_board
 from minesweeper_np.render.text import chance_grid
 
 if TYPE_CHECKING:
+    from minesweeper_np.runs.comparison import Comparison
     from minesweeper_np.solver.advice import Advice
+    from minesweeper_np.solver.analysis import Analysis
     from minesweeper_np.solver.positions import GivenPositions
     from minesweeper_np.solver.proofs.steps import Proof
 
@@ -67,6 +70,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="also draw the probabilities and the move, as .png, .svg or .pdf",
     )
+    parser.add_argument(
+        "--rollouts",
+        type=integer,
+        metavar="N",
+        help="compare the leading guesses by playing each, and then greedy, on N fitting layouts",
+    )
+    parser.add_argument(
+        "--seed", type=integer, help="the seed of the rollouts (default: a fresh one)"
+    )
     add_legend_option(parser)
     add_json_option(parser)
 
@@ -114,6 +126,9 @@ def run(args: argparse.Namespace) -> None:
         "certain_mines": np.argwhere(covered & (chances == 1)).tolist(),
         **_advice_fields(advice),
     }
+    played = None if args.rollouts is None else _rollouts(args, view, mines, analysis, advice)
+    if args.rollouts is not None:
+        result["rollouts"] = played and played.summary()
     if args.plot is not None:
         from minesweeper_np.render.pictures import save_picture
 
@@ -125,10 +140,44 @@ def run(args: argparse.Namespace) -> None:
     paragraphs = [
         _move(advice),
         _easier_cell(given, proof),
+        [] if args.rollouts is None else _rollout_lines(played),
         chance_grid(view, chances, advice.move if advice else None),
         _summary(result, is_window=bool(cut_edges)),
     ]
     print("\n\n".join("\n".join(lines) for lines in paragraphs if lines))
+
+
+def _rollouts(
+    args: argparse.Namespace,
+    view: Bytes,
+    mines: int | None,
+    known: "Analysis",
+    advice: "Advice | None",
+) -> "Comparison | None":
+    """The leading guesses, played out. There is none to compare if a cell is safe."""
+    from minesweeper_np.runs.first_moves import rollouts
+    from minesweeper_np.solver.analysis import log_layouts
+
+    games = as_int(args.rollouts, "--rollouts", 1)
+    if mines is None:
+        raise MinesweeperError("--rollouts needs a whole board and its total of mines (--mines)")
+    if not np.isclose(log_layouts(view, mines), known.log_layouts):
+        raise MinesweeperError(
+            "--rollouts cannot take a flag as a mine unless the numbers prove it"
+        )
+    if advice is None or advice.risk == 0:
+        return None
+    moves = [candidate.cell for candidate in advice.candidates] or [advice.move]
+    return rollouts("greedy", view, mines, moves, games=games, seed=args.seed)
+
+
+def _rollout_lines(played: "Comparison | None") -> list[str]:
+    from minesweeper_np.cli.run_options import rates_table
+
+    if played is None:
+        return ["rollouts: none, since there is no guess to make"]
+    heading = f"rollouts: each move and then greedy, on the same layouts of seed {played.seed}"
+    return [heading, *rates_table("move", list(played), played.results), *played.difference_lines()]
 
 
 def _advice_fields(advice: "Advice | None") -> dict[str, Any]:

@@ -11,7 +11,6 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, Words, bands
 from minesweeper_np.core.codes import COVERED
-from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import TooComplex
 from minesweeper_np.core.stencils import count_neighbours
 from minesweeper_np.core.streams import SAMPLING, game_keys, stream_words
@@ -57,10 +56,10 @@ class History:
         return views
 
 
-def record(player: Player, table: Table, deal: Deal) -> History:
+def record(player: Player, table: Table) -> History:
     """Play the games of `table` to their end. A position is what any move but the last leaves."""
     count, indices, table.is_watched = len(table), table.indices, True
-    first = table.start(deal)
+    first = table.start()
     layouts = table.batch.layouts
     covered_for = np.zeros(layouts.shape, dtype=np.uint16)
     opened, positions = np.zeros((2, count), dtype=np.int64)  # so far, in each game

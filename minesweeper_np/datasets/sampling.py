@@ -86,7 +86,7 @@ def _sample_of(task: _Share) -> _Sample:
     ((_, table),) = tables(deal, task.games)
     with task.parcel.opened() as (_, player):
         try:
-            history = record(player, table, deal)
+            history = record(player, table)
         except StrategyError as error:
             error.strategy = request.strategy
             raise

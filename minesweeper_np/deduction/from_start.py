@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bytes, bands
+from minesweeper_np.core.arrays import Bytes, bands, count_cells
 from minesweeper_np.core.checks import as_cell, as_choice, as_int, as_layouts, as_switch
-from minesweeper_np.core.codes import DEDUCTION_LEVELS
+from minesweeper_np.core.codes import COVERED, DEDUCTION_LEVELS, EXPLODED
+from minesweeper_np.core.given import GivenBoards
 from minesweeper_np.core.progress import progress_bar
 from minesweeper_np.deduction.deducer import Deducer
 
@@ -27,16 +28,18 @@ class Deduced:
 
 def deduce(
     layouts: object,
-    start: tuple[int, int],
+    start: object = None,
     *,
+    views: object = None,
     level: str = "total",
     max_states: int | None = None,
     progress: bool = False,
 ) -> Deduced:
     """Click `start`, then open every certainly safe cell until none is left. It never guesses.
 
-    `layouts` is one layout, (rows, cols), or a stack of them. Nothing opens on a layout that has a
-    mine at `start`. The `level` says what the player may use:
+    `layouts` is one layout, (rows, cols), or a stack of them. `start` is one cell, or one for each
+    layout, and nothing opens where it is a mine. With `views`, play goes on from those positions
+    and needs no `start`. The `level` says what the player may use:
 
     - "single": one number at a time.
     - "numbers": all that the numbers prove together.
@@ -54,16 +57,27 @@ def deduce(
     checked = as_layouts(layouts, "layouts", (2, 3))
     stack = checked[None] if checked.ndim == 2 else checked
     count, rows, cols = stack.shape
-    row, col = as_cell(start, (rows, cols), "start")
+    boards, shared = GivenBoards.checked(stack, views, start)
+    starts = boards.starts
+    if shared is not None:
+        starts = np.full(
+            count, np.ravel_multi_index(as_cell(shared, (rows, cols), "start"), (rows, cols))
+        )
     level, max_states, progress = checked_options(level, max_states, progress)
-    views = np.empty(stack.shape, dtype=np.uint8)
+    known = np.empty(stack.shape, dtype=np.uint8)
     (opened, flagged), (cleared, exact) = np.empty((2, count), np.int64), np.empty((2, count), bool)
     with progress_bar(stack.size, "cells decided", progress) as show:
         for part in bands(count, rows * cols, _CELLS_AT_ONCE):
-            deducer, is_lost = Deducer.of(stack[part]), stack[part, row, col]
+            is_lost, covered = np.zeros(len(stack[part]), dtype=bool), None
+            if boards.views is not None:
+                shown = boards.views[part]
+                is_lost, covered = (shown == EXPLODED).any(axis=(1, 2)), shown == COVERED
+            deducer, mines = Deducer.of(stack[part], covered), count_cells(stack[part])
             deducer.max_states = max_states
-            mines = deducer.undecided_counts()[1]
-            deducer.decide(np.flatnonzero(~is_lost) * rows * cols + row * cols + col)
+            if starts is not None:
+                firsts = np.arange(len(is_lost)) * rows * cols + starts[part]
+                is_lost |= stack[part][np.unravel_index(firsts, stack[part].shape)]
+                deducer.decide(firsts[~is_lost])
             deducer.give_up(np.flatnonzero(is_lost))
             if progress:
                 deducer.report_to(show, part.stop * rows * cols)
@@ -71,10 +85,10 @@ def deduce(
             safe_left, mines_left = deducer.undecided_counts()
             opened[part], flagged[part] = rows * cols - mines - safe_left, mines - mines_left
             cleared[part], exact[part] = (safe_left == 0) & ~is_lost, deducer.exact()
-            deducer.views(out=views[part])
+            deducer.views(out=known[part])
     if checked.ndim == 3:
-        return Deduced(views, opened, flagged, cleared, exact)
-    return Deduced(views[0], *(values.item() for values in (opened, flagged, cleared, exact)))
+        return Deduced(known, opened, flagged, cleared, exact)
+    return Deduced(known[0], *(values.item() for values in (opened, flagged, cleared, exact)))
 
 
 def checked_options(

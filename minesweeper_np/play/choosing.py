@@ -69,12 +69,10 @@ def as_strategy(strategy: object) -> Strategy:
 
 def started(deal: Deal, start: object, strategies: Iterable[Strategy]) -> Deal:
     """`deal` with its first click: at `start`, or where the strategies ask, or the usual one."""
-    if start is None and deal.is_given:
-        raise MinesweeperError("given layouts need a start: the (row, col) of the first click")
     wanted = {}
     for strategy in strategies:
         strategy.check_boards(deal)
-        if start is None and strategy.makes_first_click:
+        if start is None and not deal.is_given and strategy.makes_first_click:
             row, col = strategy.wanted_start(deal)
             wanted[row, col] = f"{strategy.name} asks for --start {row} {col}"
     if len(wanted) > 1:
@@ -82,4 +80,4 @@ def started(deal: Deal, start: object, strategies: Iterable[Strategy]) -> Deal:
             f"the strategies of a comparison share one first click, but "
             f"{', and '.join(wanted.values())}: give one of these, or simulate each on its own"
         )
-    return deal.starting_at(next(iter(wanted), start))
+    return deal if deal.is_given else deal.starting_at(next(iter(wanted), start))

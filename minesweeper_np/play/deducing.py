@@ -92,6 +92,7 @@ def play_rules(
         if not is_won.all():
             cells, are_mines = _make_guesses(table, knowledge, unstick(stuck[~is_won]))
             playing[cells[are_mines] // area] = False
+            playing &= table.left[table.places] == 0
     table.scores["opened"][table.places] = table.opened(np.arange(len(table)))
 
 
@@ -115,9 +116,9 @@ class _Solver:
         def ask(games: Ints) -> Any:
             return choose(table.views(boards[games]), table.mines, analysis_of(games))
 
-        return checked_guesses(ask, self.deducer, boards, table.indices[boards])
+        return checked_guesses(ask, self.deducer, table, boards)
 
-    def _guess(self, boards: Ints, risks: Risks, unsure: Bools) -> Guess:
+    def _guess(self, boards: Ints, risks: Risks, unsure: Bools) -> list[Guess]:
         def analysis_of(games: Ints) -> Analysis:
             return risks.analysis(np.isin(np.arange(len(unsure)), unsure.nonzero()[0][games]))
 
@@ -125,8 +126,11 @@ class _Solver:
             cells = self._listed(risks, unsure, self._table.mines)
         else:
             cells = self._ask(boards, analysis_of) if self._choose else risks.safest(unsure)
-        risk, least = risks.at(unsure, cells), risks.least[unsure]
-        return Guess(boards, cells, None, risk, risks.doubts(unsure), least)
+        unsure[unsure] = stays = cells >= 0  # a game that was left has no guess
+        if not stays.any():
+            return []
+        risk, least = risks.at(unsure, cells[stays]), risks.least[unsure]
+        return [Guess(boards[stays], cells[stays], None, risk, risks.doubts(unsure), least)]
 
     def _estimate(self, boards: Ints) -> list[Guess]:
         """Move on boards that are too tangled to solve exactly."""
@@ -139,6 +143,9 @@ class _Solver:
             return []
         boards, analysis = boards[unsure], analysis.take(unsure)
         cells = self._ask(boards, analysis.take)
+        if not (stays := cells >= 0).any():
+            return []
+        boards, cells, analysis = boards[stays], cells[stays], analysis.take(stays)
         risks = analysis.probabilities.reshape(len(boards), -1)[np.arange(len(boards)), cells]
         return [Guess(boards, cells, analysis, np.where(analysis.exact, risks, np.nan))]
 
@@ -151,7 +158,7 @@ class _Solver:
             # them known gives both the same rounding, which a chooser's ties may hang on.
             unsure &= ~risks.found_mines()
         if unsure.any():
-            guesses.append(self._guess(stuck[unsure], risks, unsure))
+            guesses += self._guess(stuck[unsure], risks, unsure)
         if not risks.exact.all():
             guesses += self._estimate(stuck[~risks.exact])
         return guesses

@@ -1,4 +1,4 @@
-"""Strategies that are a researcher's own Python: plain, batched and guessing functions."""
+"""Strategies that are a researcher's own Python: agents, and three forms of function."""
 
 import functools
 import inspect
@@ -7,11 +7,11 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Floats, Ints, Words
+from minesweeper_np.core.arrays import Array, Bytes, Floats, Ints, Words
 from minesweeper_np.core.checks import as_cell, quote
 from minesweeper_np.core.codes import Shape, Status
 from minesweeper_np.core.errors import MinesweeperError
@@ -19,8 +19,10 @@ from minesweeper_np.engine.game import BareGame
 from minesweeper_np.play.answers import MOST_IDLE_MOVES, answer_of, as_moves, play_moves, stalled
 from minesweeper_np.play.own_code import described, digest, own_modules
 from minesweeper_np.play.strategy import Strategy
-from minesweeper_np.play.table import StrategyError, Streams, Table, Turn
+from minesweeper_np.play.table import GIVE_UP, StrategyError, Streams, Table, Turn
 
+_Class = TypeVar("_Class", bound=type)
+_AGENT_MARK = "_is_minesweeper_agent"
 _PYTHON = f"{sys.implementation.cache_tag}:"  # digests of different Pythons cannot be compared
 _BEFORE_PLAY: dict[str, str] = {}  # the identity that a function had before its own play changed it
 
@@ -39,7 +41,8 @@ class Function(Strategy):
 
     def modules(self) -> dict[str, ModuleType]:
         inner = _unwrapped(self.function)  # whose package counts even if it is installed
-        return own_modules(inner.__module__ or "" if inspect.isroutine(inner) else "")
+        is_defined = inspect.isroutine(inner) or isinstance(inner, type)
+        return own_modules(inner.__module__ or "" if is_defined else "")
 
     def identity(self) -> str:
         now = _PYTHON + digest(self.function, self.modules())
@@ -55,8 +58,11 @@ class Function(Strategy):
         _BEFORE_PLAY[self.identity()] = identity
 
 
-def _as_move(move: Any, shape: Shape, index: int) -> tuple[int, int]:
+def _as_move(move: Any, shape: Shape, index: int) -> tuple[int, int] | None:
+    """The cell, or None to give up."""
     try:
+        if isinstance(move, int | np.integer) and move == GIVE_UP:
+            return None
         if isinstance(move, set | frozenset | dict | bytes):  # these unpack, but not as a cell
             raise MinesweeperError("a move must be (row, col)")
         return as_cell(move, shape, "a move")
@@ -64,48 +70,88 @@ def _as_move(move: Any, shape: Shape, index: int) -> tuple[int, int]:
         raise StrategyError(f"returned {quote(move)}: {error}", index) from None
 
 
-@dataclass(frozen=True, eq=False)
-class Plain(Function):
-    """`function(view, mines, rng)`, which sees one game from start to end before the next.
+class Agent(Function):
+    """`function(shape, mines, rng)` makes a player for one game, which is called with each view.
 
     Each game is played alone. Its moves are made again on the table only if somebody watches that.
     """
 
+    is_replayed, is_slow = False, True
+
+    def _mover(self, game: BareGame, rng: np.random.Generator) -> Callable[[Bytes], Any]:
+        mover: Callable[[Bytes], Any] = self.function(game.shape, game.mines, rng)
+        return mover
+
+    def _cells(self, game: BareGame, key: int, index: int) -> Iterator[int]:
+        """Play `game` to its end, and yield the flat cell of each move."""
+        (rows, cols), mover, idle_moves = game.shape, None, 0
+        while game.status < Status.WON:
+            try:
+                if mover is None:
+                    mover = self._mover(game, np.random.default_rng(key))
+                move = mover(game.view())
+            except (Exception, SystemExit) as error:
+                raise StrategyError(f"raised {described(error)}", index) from error
+            if (cell := _as_move(move, (rows, cols), index)) is None:
+                yield GIVE_UP
+                return
+            if game.reveal(*cell) or game.status == Status.LOST:
+                idle_moves = 0
+                yield cell[0] * cols + cell[1]
+            elif (idle_moves := idle_moves + 1) == MOST_IDLE_MOVES:
+                raise stalled(index)
+
+    def _script(self, game: BareGame, table: Table, board: int) -> Iterator[int]:
+        try:
+            yield from self._cells(game, int(table.streams.keys[board]), int(table.indices[board]))
+        except StrategyError as error:
+            yield table.fail(error)
+
+    def _whole(self, script: Iterator[int]) -> list[int]:
+        return list(script)
+
+    def play(self, table: Table) -> Iterator[Turn]:
+        table.drop_finished()
+        scripts: dict[int, Iterator[int]] = {}
+        ends = np.zeros((3, len(table)), dtype=np.int64)
+        for board, (layout, view) in enumerate(
+            zip(table.batch.layouts, table.batch.view(), strict=True)
+        ):
+            script = self._script(game := BareGame.from_layout(layout, view=view), table, board)
+            if not (table.is_watched and len(table) == 1):  # a replay asks for a move at a time
+                script = iter(cells := self._whole(script))
+                ends[:, board] = game.status == Status.WON, game.opened, cells[-1]
+            scripts[int(table.places[board])] = script
+
+        def next_moves(_: Table) -> Ints:
+            cells = [next(scripts[place]) for place in table.places.tolist()]
+            return table.leave(np.arange(len(table)), np.array(cells))
+
+        if table.is_watched or table.judge:
+            yield from play_moves(next_moves, table)
+        else:
+            table.scores["won"][table.places], table.scores["opened"][table.places] = ends[:2]
+            table.leave(np.arange(len(table)), ends[2])
+
+
+@dataclass(frozen=True, eq=False)
+class Plain(Agent):
+    """`function(view, mines, rng)`, which sees one game from start to end before the next."""
+
     _one_game: Any = field(default_factory=threading.Lock, init=False)  # where threads share it
+    is_replayed, is_slow = True, False
 
     @property
     def chunk_games(self) -> int:
         return 64
 
-    def _cells(self, game: BareGame, key: int, index: int) -> Iterator[int]:
-        """Play `game` to its end, and yield the flat cell of each move."""
-        rng, shape, mines, idle_moves = np.random.default_rng(key), game.shape, game.mines, 0
-        while game.status < Status.WON:
-            try:
-                move = self.function(game.view(), mines, rng)
-            except (Exception, SystemExit) as error:
-                raise StrategyError(f"raised {described(error)}", index) from error
-            row, col = _as_move(move, shape, index)
-            if game.reveal(row, col) or game.status == Status.LOST:
-                idle_moves = 0
-                yield row * shape[1] + col
-            elif (idle_moves := idle_moves + 1) == MOST_IDLE_MOVES:
-                raise stalled(index)
+    def _mover(self, game: BareGame, rng: np.random.Generator) -> Callable[[Bytes], Any]:
+        function, mines = self.function, game.mines
+        return lambda view: function(view, mines, rng)
 
-    def play(self, table: Table) -> Iterator[Turn]:
-        table.drop_finished()
-        layouts, views = table.batch.layouts, table.batch.view()
-        scripts: dict[Any, Iterator[int]] = {}
-        for board, place in enumerate(table.places.tolist()):
-            game = BareGame.from_layout(layouts[board], view=views[board])
-            cells = self._cells(game, int(table.streams.keys[board]), int(table.indices[board]))
-            if not (table.is_watched and len(table) == 1):  # a replay asks for a move at a time
-                with self._one_game:
-                    cells = iter(list(cells))
-                table.scores[["won", "opened"]][place] = game.status == Status.WON, game.opened
-            scripts[place] = cells
-        if table.is_watched or table.judge:
-            yield from play_moves(lambda t: np.array([next(scripts[p]) for p in t.places]), table)
+    def _whole(self, script: Iterator[int]) -> list[int]:
+        with self._one_game:
+            return list(script)
 
 
 class Context:
@@ -124,19 +170,19 @@ class Batched(Function):
     """`function(views, mines, context)`, which moves on all the unfinished boards at once."""
 
     def _moves(self, table: Table) -> Array:
-        copies = []  # each attempt reads the streams from the same place
+        before = table.streams.take(boards := np.arange(len(table)))
 
         def call(games: Ints) -> Any:
-            copies.append(table.streams.take(games))
-            context = Context(table.indices[games], copies[-1])
-            return self.function(table.batch.view(games), table.mines, context)
+            streams = before.take(games)  # each attempt reads them from the same place
+            context = Context(table.indices[games], streams)
+            answer = self.function(table.batch.view(games), table.mines, context)
+            table.streams.drawn[games] = streams.drawn
+            return answer
 
         def check(answer: Any, games: Ints) -> Array:
             return as_moves(answer, (len(games), *table.shape), masks=True)
 
-        moves = answer_of(call, check, table.indices)
-        table.streams = copies[0]
-        return moves
+        return answer_of(call, check, table, boards)
 
     def play(self, table: Table) -> Iterator[Turn]:
         return play_moves(self._moves, table)
@@ -210,9 +256,31 @@ def guessing(function: Callable[..., Any]) -> Callable[..., Any]:
     return _Marked(function, Guessing)
 
 
+def agent(kind: _Class) -> _Class:
+    """Mark a class as a strategy with a memory. Each game gets a new `kind(shape, mines, rng)`.
+
+    The instance is called with each view of its game, and returns `(row, col)` or `GIVE_UP`. With a
+    checkpoint, every game is stored as it ends, and none is ever played again.
+
+    >>> @agent
+    ... class InOrder:
+    ...     def __init__(self, shape, mines, rng):
+    ...         self.cells = np.ndindex(shape)
+    ...
+    ...     def __call__(self, view):
+    ...         return next(cell for cell in self.cells if view[cell] == 9)
+    """
+    if not isinstance(kind, type):
+        raise MinesweeperError(f"agent needs a class, got {quote(kind)}")
+    setattr(kind, _AGENT_MARK, True)
+    return kind
+
+
 def _kind_of(function: Any) -> type[Function]:
     if isinstance(function, functools.partial):
         return _kind_of(function.func)
+    if isinstance(function, type) and hasattr(function, _AGENT_MARK):
+        return Agent
     for marked in (function, getattr(function, "__wrapped__", None), type(function).__call__):
         if isinstance(marked, _Marked):
             return marked.kind

@@ -9,43 +9,43 @@ import math
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, count_cells
+from minesweeper_np.core.arrays import Array, Bytes, Floats, Ints, count_cells
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.deduction.tiling import Tiling
 from minesweeper_np.play import luck
-from minesweeper_np.play.table import ADJUSTED_DECIMALS, LOSSES, Guess, Table
+from minesweeper_np.play.table import ADJUSTED_DECIMALS, LOSSES, Guess, Table, as_mask
 from minesweeper_np.solver.guesses.safest import TIE
 
 _GUESSES_AT_ONCE = 4096  # enough to spread NumPy's overhead, and few enough for the cache
 
 
-def _as_mask(move: Array, shape: tuple[int, ...]) -> Bools:
-    if move.ndim > 1:
-        return move
-    mask = np.zeros(shape, dtype=bool)
-    mask.reshape(len(move), -1)[np.arange(len(move)), move] = move >= 0
-    return mask
-
-
 class LuckMeter:
     """Adds up the luck of the games of a table, from their first click on."""
 
-    def __init__(self, table: Table, deal: Deal) -> None:
+    def __init__(self, table: Table, deal: Deal, view: Bytes | None = None) -> None:
         self._table, self._tiling = table, Tiling(len(table), deal.shape)
         self._layout = self._tiling.pack(table.batch.layouts)
         self._luck = np.zeros(len(table))
         self._waiting: list[tuple[Array, ...]] = []  # places, and then the fields of `Guesses`
         if not self._tiling.is_cut:
-            self._add_first_click(deal)
+            self._add_first_click(deal, view)
 
-    def _add_first_click(self, deal: Deal) -> None:
-        free, (room,) = deal.protected(np.array([first := deal.flat_start]))
-        allowed = ~np.isin(np.arange(deal.cells), free).reshape(1, *deal.shape)
-        mines, games = self._table.mines, len(self._table)
-        ways = math.lgamma(room + 1) - math.lgamma(mines + 1) - math.lgamma(room - mines + 1)
-        risk = mines / room if allowed.flat[first] else 0.0
-        same = (np.full(games, value) for value in (first, risk, ways, 0, True))
-        undecided = self._tiling.pack(allowed).repeat(games, axis=0)
+    def _add_first_click(self, deal: Deal, view: Bytes | None) -> None:
+        """It is made on an untouched board, or else in `view`."""
+        mines, games, first = self._table.mines, len(self._table), deal.flat_start
+        if view is None:
+            free, (room,) = deal.protected(np.array([first]))
+            unsure = ~np.isin(np.arange(deal.cells), free)
+            ways = math.lgamma(room + 1) - math.lgamma(mines + 1) - math.lgamma(room - mines + 1)
+            facts = mines / room if unsure[first] else 0.0, ways, 0
+        else:
+            from minesweeper_np.solver.analysis import analyze
+
+            chances = (found := analyze(view, mines)).probabilities
+            unsure = (chances > 0) & (chances < 1)
+            facts = chances.flat[first], found.log_layouts, int((np.abs(chances - 0.5) < TIE).sum())
+        same = (np.full(games, value) for value in (first, *facts, True))
+        undecided = self._tiling.pack(unsure.reshape(1, *deal.shape)).repeat(games, axis=0)
         self._waiting.append((self._table.places, undecided, self._layout, *same))
 
     def add(self, guess: Guess) -> None:
@@ -111,7 +111,7 @@ class Reviewer:
             self._count(boards, verdicts(guess.risks, guess.least), guess.least)
             return guess
         covered = table.covered(boards)
-        chosen = _as_mask(guess.move, covered.shape) & covered
+        chosen = as_mask(guess.move, table.shape) & covered
         if not (unsure := count_cells(chosen > self._safe[table.places[boards]]) > 0).any():
             return None
         boards, chosen = boards[unsure], chosen[unsure]
@@ -133,12 +133,16 @@ class Reviewer:
 
 
 class Judge:
-    """Watches a table from just after its first click. `columns` gives the verdict."""
+    """Watches a table from just after its first click. `columns` gives the verdict.
 
-    def __init__(self, table: Table, deal: Deal, review: bool) -> None:
+    Luck is known only where all layouts are equally likely: on random ones, and on given ones that
+    were sampled from a `view`.
+    """
+
+    def __init__(self, table: Table, deal: Deal, review: bool, view: Bytes | None = None) -> None:
         self._table, table.judge = table, self
         self._reviewer = Reviewer(table) if review else None
-        self._meter = LuckMeter(table, deal) if not deal.is_given else None
+        self._meter = None if deal.is_given and view is None else LuckMeter(table, deal, view)
 
     def __call__(self, guess: Guess) -> None:
         risky = self._reviewer.add(guess) if self._reviewer else guess
@@ -151,7 +155,8 @@ class Judge:
         won, columns = self._table.scores["won"], dict[str, Array]()
         if reviewer := self._reviewer:
             columns |= {"guesses": reviewer.guesses, "needless": reviewer.needless}
-            columns["loss"] = reviewer.last * ~won
+            left = self._table.left
+            columns["loss"] = np.where(left, left + len(LOSSES), reviewer.last * ~won)
         if self._meter:
             adjusted = (won - self._meter.total()).round(ADJUSTED_DECIMALS)
             columns["adjusted"] = adjusted + 0.0  # never -0.0

@@ -13,25 +13,25 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
-from itertools import chain
 from numbers import Real
 from pathlib import Path
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes
+from minesweeper_np.core.arrays import Array, Bytes
 from minesweeper_np.core.checks import as_choice, as_path, quote
 from minesweeper_np.core.codes import COVERED, PRESETS, Shape
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.words import printable
-from minesweeper_np.play.answers import play_moves
+from minesweeper_np.engine.batch.games import PASS
+from minesweeper_np.play.answers import listed_moves, play_moves
 from minesweeper_np.play.pipes import NoAnswer, Pipe
 from minesweeper_np.play.strategy import Strategy
-from minesweeper_np.play.table import Player, StrategyError, Table, Turn
+from minesweeper_np.play.table import GIVE_UP, Player, StrategyError, Table, Turn
 
 USUAL_TIMEOUT, MAX_TIMEOUT = 10, 1_000_000
 _SCRIPTS = (
@@ -40,6 +40,7 @@ _SCRIPTS = (
 )
 _SHOWN_ROWS, _SHOWN_COLS, _SHOWN_BYTES = 50, 100, 500  # of the position and the output in an error
 _FIRST_TURNS = 2  # that a bot is asked for before a run, to see where it starts
+_Fail = Callable[[StrategyError], int]
 _LOG = logging.getLogger("minesweeper_np.simulation")
 
 
@@ -94,7 +95,11 @@ class Program(Strategy):
         heading, size = b"%d %d %d %%d\n%%s" % (rows, cols, table.mines), rows * (cols + 1)
         draws = (table.streams.random() * 2**32).astype(np.int64).tolist()
         requests = [heading % (d, grids[n * size : (n + 1) * size]) for n, d in enumerate(draws)]
-        return processes.ask(None, b"".join(requests), views, table.mines, table.indices)
+        cells: list[list[int]] = []
+        while (done := len(cells)) < len(table):  # after a forfeit, a new process takes the rest
+            rest = b"".join(requests[done:]), views[done:], table.mines, table.indices[done:]
+            cells += processes.ask(None, *rest, fail=table.fail)
+        return cells
 
 
 class CodinGameBot(Program):
@@ -123,10 +128,17 @@ class CodinGameBot(Program):
     def pairs_in(answer: bytes) -> list[bytes]:
         return answer.split()[:2][::-1]  # any further pairs are flags
 
-    def _cell(self, processes: "_Processes", view: Bytes, mines: int, index: int) -> int:
+    def _cell(
+        self,
+        processes: "_Processes",
+        view: Bytes,
+        mines: int,
+        index: int,
+        fail: _Fail | None = None,
+    ) -> int:
         rows = _grid_text(view).replace(b"0", b".").decode().splitlines()
         request = "".join([" ".join(row) + "\n" for row in rows]).encode()
-        return processes.ask(index, request, view[None], mines, np.array([index]))[0][0]
+        return processes.ask(index, request, view[None], mines, np.array([index]), fail)[0][0]
 
     def wanted_start(self, deal: Deal) -> tuple[int, int]:
         covered, answers = np.full(deal.shape, COVERED, np.uint8), set()
@@ -144,17 +156,22 @@ class CodinGameBot(Program):
     def cells(self, processes: "_Processes", table: Table) -> list[list[int]]:
         indices, cells = table.indices.tolist(), []
         processes.close(but=indices)
-        for index, view in zip(indices, table.batch.view(), strict=True):
+        for index, view, first in zip(
+            indices, table.batch.view(), table.firsts[table.places], strict=True
+        ):
+            game = table.mines, index, table.fail
             if index not in processes.pipes:  # a bot expects to make the first click
-                asked = self._cell(processes, np.full_like(view, COVERED), table.mines, index)
-                if asked != table.first_cell and not processes.has_warned:
+                if (asked := self._cell(processes, np.full_like(view, COVERED), *game)) < 0:
+                    cells.append([asked])
+                    continue
+                if first not in (asked, PASS) and not processes.has_warned:
                     processes.has_warned = True
                     _LOG.warning(
                         "%s asks for its first click elsewhere than the run makes it, which may "
                         "cost it games. To start where it asks, give --start %d %d.",
                         *(printable(self.name), *divmod(asked, table.shape[1])),
                     )
-            cells.append([self._cell(processes, view, table.mines, index)])
+            cells.append([self._cell(processes, view, *game)])
         return cells
 
 
@@ -238,6 +255,8 @@ def _grid_text(views: Bytes) -> bytes:
 
 def _flat_cells(answer: bytes, shape: Shape, solver: Program) -> list[int]:
     """The cells to reveal."""
+    if answer.strip().lower() == b"giveup":
+        return [GIVE_UP]
     words, cells = solver.pairs_in(answer), []
     if words and len(words) % 2 == 0 and b"".join(words).isdigit():
         for row, col in zip(words[::2], words[1::2], strict=True):
@@ -295,9 +314,15 @@ class _Processes:
             self.pipes.pop(key).close(is_patient=key is None)
 
     def ask(
-        self, key: int | None, requests: bytes, views: Bytes, mines: int, indices: Array
+        self,
+        key: int | None,
+        requests: bytes,
+        views: Bytes,
+        mines: int,
+        indices: Array,
+        fail: _Fail | None,
     ) -> list[list[int]]:
-        """The cells that process `key` answers to the requests about `views`."""
+        """What process `key` answers to the requests about `views`, up to the first failure."""
         solver, count, shape = self._solver, len(views), views.shape[1:]
         answers: list[bytes] = []
         cells: list[list[int]] = []
@@ -316,24 +341,23 @@ class _Processes:
         except (NoAnswer, OSError) as error:
             problem = _not_run(error) if isinstance(error, OSError) else str(error)
             board, errors, output = min(len(cells), count - 1), b"", b""
-            if pipe := self.pipes.get(key):
+            if pipe := self.pipes.pop(key, None):
                 output = b"\n".join([*answers[board + 1 :], pipe.last_words()])
                 pipe.close()
                 errors = pipe.last_errors
             details = _details(views[board], mines, errors, output)
-            raise StrategyError(problem, int(indices[board]), details) from None
+            failure = StrategyError(problem, int(indices[board]), details)
+            if fail is None or isinstance(error, OSError):  # no game is to blame for that
+                raise failure from None
+            failure.__suppress_context__ = True
+            return [*cells[:board], [fail(failure)]]
         return cells
-
-    def _moves(self, table: Table) -> Bools:
-        cells = self._solver.cells(self, table)
-        mask = np.zeros((len(table), *table.shape), dtype=bool)
-        boards = np.repeat(np.arange(len(table)), list(map(len, cells)))
-        mask.reshape(len(table), -1)[boards, list(chain.from_iterable(cells))] = True
-        return mask
 
     def __call__(self, table: Table) -> Iterator[Turn]:
         try:
-            yield from play_moves(self._moves, table)
+            yield from play_moves(
+                lambda _: listed_moves(table, self._solver.cells(self, table)), table
+            )
         except BaseException as error:
             pipes, self.pipes = self.pipes, {}
             for pipe in pipes.values():

@@ -35,6 +35,7 @@ class Strategy:
     holds_processes: ClassVar[bool] = False  # which its player must end
     makes_first_click: ClassVar[bool] = False  # and `wanted_start` says where
     is_replayed: ClassVar[bool] = True  # a checkpoint checks it by playing stored games again
+    is_slow: ClassVar[bool] = False  # a game may take minutes, so none waits long for its chunk
 
     @property
     def chunk_games(self) -> int:

@@ -15,11 +15,12 @@ from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, Words,
 from minesweeper_np.core.codes import COVERED, WON
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.given import GivenBoards
 from minesweeper_np.core.stencils import box_sum
 from minesweeper_np.core.streams import STRATEGY, game_keys, stream_words
 from minesweeper_np.core.words import printable
 from minesweeper_np.deduction.known_cells import Knowledge
-from minesweeper_np.engine.batch.games import Batch
+from minesweeper_np.engine.batch.games import PASS, Batch
 
 if TYPE_CHECKING:
     from minesweeper_np.solver.analysis import Analysis
@@ -29,6 +30,9 @@ _Known = TypeVar("_Known", bound=Knowledge)
 SCORE = np.dtype([("won", "?"), ("opened", "<i4"), ("bbbv", "<i4"), ("guesses", "<i4")])
 # Why a game was lost. Its `loss` is the place here counted from 1, or 0 if it was won.
 LOSSES = ("certain_mine", "needless_guess", "riskier_guess", "bad_luck")
+LEAVINGS = ("gave_up", "forfeited")  # in the same way for `left`, and as further kinds of `loss`
+GIVE_UP, FORFEIT = -2, -3  # in place of a flat cell, these leave the game
+_LONGEST_MESSAGE = 300
 ADJUSTED_DECIMALS = 5  # float32 holds these, and the order of the sums does not show in them
 
 
@@ -97,11 +101,15 @@ class Table:
     A player that deduces plays on `knowledge`. Only a watched table then keeps its batch.
     """
 
-    def __init__(self, batch: Batch, seed: int, indices: Words) -> None:
+    def __init__(self, batch: Batch, seed: int, indices: Words, firsts: Ints) -> None:
+        self.firsts = firsts  # the flat cell of each game's first click, or -1 if it has none
         self.batch, self.indices, self.mines = batch, indices, int(batch.mines[0])
         self.shape = batch.shape
         self.streams = Streams(game_keys(seed, indices, STRATEGY), np.zeros(len(batch), np.int64))
         self.scores = np.zeros(len(batch), SCORE)
+        self.left = np.zeros(len(batch), np.uint8)  # of each game, as in LEAVINGS
+        self.forfeits = False  # whether a strategy's error loses its game, or stops the run
+        self.errors: dict[int, str] = {}  # of the forfeited games, by their index
         self.estimated = 0
         self.knowledge: Knowledge | None = None
         self._numbers: Bytes | None = None  # of the boards of `knowledge`, once a view is wanted
@@ -112,10 +120,9 @@ class Table:
     def __len__(self) -> int:
         return len(self.indices)
 
-    def start(self, deal: Deal) -> Turn:
+    def start(self) -> Turn:
         """Make the first click, which is no guess."""
-        self.first_cell = deal.flat_start
-        turn, _ = self.reveal(np.full(len(self), deal.flat_start), False)
+        turn, _ = self.reveal(self.firsts, False)
         self.scores["bbbv"] = board_stats(self.batch.layouts).bbbv
         return turn
 
@@ -167,7 +174,20 @@ class Table:
 
     def playing(self) -> Bools:
         """Which boards are unfinished."""
-        return self.batch.status < WON
+        return np.logical_and(self.batch.status < WON, self.left[self.places] == 0)
+
+    def fail(self, error: StrategyError) -> int:
+        """Raise the error or, if errors forfeit, keep its message and return that move."""
+        if not self.forfeits:
+            raise error
+        self.errors[error.index] = printable(error.problem)[:_LONGEST_MESSAGE].strip()
+        return FORFEIT
+
+    def leave(self, boards: Ints, moves: Ints) -> Ints:
+        """End the games whose move leaves them. Returns the moves, with a pass for those."""
+        if (leaves := moves <= GIVE_UP).any():
+            self.left[self.places[boards[leaves]]] = PASS - moves[leaves]
+        return np.maximum(moves, PASS)
 
     def note(self, guess: Guess) -> None:
         """Count a guess and show it to the judge. A player calls this before it makes the move."""
@@ -191,19 +211,32 @@ class Table:
 Player = Callable[[Table], Iterator[Turn]]
 
 
-def tables(deal: Deal, games: range, layouts: Bools | None = None) -> Iterator[tuple[Ints, Table]]:
+def tables(
+    deal: Deal, games: range, given: GivenBoards | None = None
+) -> Iterator[tuple[Ints, Table]]:
     """Some games of `deal` on tables, each with the places of its games among them.
 
     Given layouts get a table for each number of mines, so that a strategy is always told one.
     """
     first = deal.index + games.start
     indices = np.arange(len(games), dtype=np.uint64) + np.uint64(first)
-    if layouts is None:
+    firsts = np.full(len(games), PASS if deal.start is None else deal.flat_start)
+    if given is None:
         dealt: Any = {"seed": deal.seed, "index": first, "first_click": deal.first_click}
         batch = Batch(len(games), deal.shape, deal.mines, **dealt)
-        yield np.arange(len(games)), Table(batch, deal.seed, indices)
+        yield np.arange(len(games)), Table(batch, deal.seed, indices, firsts)
         return
-    counts = count_cells(np.ascontiguousarray(layouts))
+    firsts, counts = firsts if given.starts is None else given.starts, count_cells(given.layouts)
     for count in np.unique(counts):
-        places = np.flatnonzero(counts == count)
-        yield places, Table(Batch.from_layouts(layouts[places]), deal.seed, indices[places])
+        boards = given[places := np.flatnonzero(counts == count)]
+        batch = Batch.from_layouts(boards.layouts, views=boards.views)
+        yield places, Table(batch, deal.seed, indices[places], firsts[places])
+
+
+def as_mask(move: Array, shape: tuple[int, ...]) -> Bools:
+    """A `Guess.move` as a mask."""
+    if move.ndim > 1:
+        return move
+    mask = np.zeros((len(move), *shape), dtype=bool)
+    mask.reshape(len(move), -1)[np.arange(len(move)), move] = move >= 0
+    return mask

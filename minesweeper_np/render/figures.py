@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from minesweeper_np.core import extras
 from minesweeper_np.core.arrays import Array
 from minesweeper_np.core.atomic import FilePath, replacing
-from minesweeper_np.core.checks import quote
+from minesweeper_np.core.checks import as_array, quote
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.render import look
 
@@ -163,4 +163,24 @@ def win_rate_chart(
     ax.set_ylim(-2, 102)
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter("{x:g}%")
+    return figure
+
+
+def draw_win_rates(win_rates: ArrayLike, *, title: str = "win rate by first click") -> "Figure":
+    """A heat map of a grid of win rates, such as `sweep_starts` gives. NaN is left blank."""
+    rates = as_array(win_rates, "win_rates")
+    if rates.ndim != 2 or rates.dtype.kind != "f" or not (np.abs(rates - 0.5) <= 0.5).any():
+        raise MinesweeperError(f"win_rates must be a grid of rates, got {quote(win_rates)}")
+    (rows, cols), percents = rates.shape, 100 * rates
+    inches = min(0.55, 12 / max(rows, cols))  # of a cell
+    figure = new_figure(max(cols * inches + 2, 5), rows * inches + 1.4, layout="compressed")
+    ax = figure.add_subplot(xlabel="column", ylabel="row")
+    set_title(ax, title, inches=figure.get_figwidth() - 1)
+    image = ax.imshow(percents, cmap="Blues")
+    figure.colorbar(image, format="{x:g}%")
+    dark = np.average([np.nanmin(percents), np.nanmax(percents)], weights=[2, 3])
+    ax.locator_params(integer=True)
+    for row, col in np.argwhere(np.isfinite(rates)) if inches >= 0.35 else ():
+        colour = look.PAPER if percents[row, col] > dark else look.INK
+        ax.text(col, row, f"{percents[row, col]:.1f}", ha="center", va="center", size=7, c=colour)
     return figure

@@ -127,9 +127,7 @@ def as_actions(moves: object, shape: Shape, most: int) -> tuple[Action, ...]:
 
 def play(game: Game, actions: Iterable[Action]) -> Iterator[Played]:
     """Play `actions`, and give those that revealed a cell."""
-    for number, action in enumerate(actions, 1):
-        if game.status >= Status.WON:
-            return
+    for number, action in enumerate(actions if game.status < Status.WON else (), 1):
         if action.kind == "flag":
             game.flag(*action.cells[0])
             continue
@@ -140,6 +138,8 @@ def play(game: Game, actions: Iterable[Action]) -> Iterator[Played]:
         if cells := tuple(cell for cell in dict.fromkeys(cells) if view[cell] == COVERED):
             game.reveal_many(*np.transpose(cells))
             yield Played(number, action, view, cells, game.status == Status.LOST)
+            if game.status >= Status.WON:
+                return
 
 
 def _with_findings(move: ReviewedMove, view: Bytes, mines: int, analysis: Analysis) -> ReviewedMove:

@@ -23,7 +23,7 @@ from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.play.table import SCORE
 from minesweeper_np.runs.records import ALWAYS_KNOWN, COLUMNS, MAX_GAMES, Chunk, Settings, Tally
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _LONGEST_HEADER = 1 << 24
 _SECONDS_BETWEEN_SYNCS = 1.0  # only a power cut can lose what is written and not yet synced
 
@@ -86,6 +86,7 @@ def _chunk(line: bytes, header: Header, salt: int) -> Chunk | None:
             as_int(entry["first"], "first", 0, games - as_int(len(scores), "games", 1)),
             {name: scores[name].copy() for name in (*ALWAYS_KNOWN, *known)},
             as_int(entry["estimated"], "estimated"),
+            {int(index): str(text) for index, text in entry.get("errors", {}).items()},
             float(entry["busy"]),
             float(entry["waited"]),
         )

@@ -63,7 +63,11 @@ class Difference(NamedTuple):
 def _boards(settings: Settings) -> Settings:
     """The settings that decide what board an index stands for."""
     shared = replace(settings, strategy="", version="", revision=None, games=0)
-    return replace(shared, index=0) if settings.layouts is None else replace(shared, seed=0)
+    return (
+        replace(shared, index=0)
+        if settings.layouts is None
+        else replace(shared, seed=0, start=None)
+    )
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
@@ -84,9 +88,9 @@ class Comparison(Mapping[str, Result]):
     """
 
     def __init__(self, results: Iterable[Result]) -> None:
-        given = as_results(results, "a comparison needs two or more results")
-        if len(given) < 2:
-            raise MinesweeperError(f"a comparison needs two or more results, got {quote(given)}")
+        given = as_results(results, "a comparison needs results")
+        if not given:
+            raise MinesweeperError(f"a comparison needs results, got {quote(given)}")
         first = _boards(given[0].settings).fields()
         for result in given:
             for name, value in _boards(result.settings).fields().items():

@@ -22,7 +22,7 @@ from minesweeper_np.core.atomic import is_checkpoint, replacing
 from minesweeper_np.core.checks import as_int, quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.core.words import kept_as_text, kept_from_running
-from minesweeper_np.play.table import ADJUSTED_DECIMALS, LOSSES
+from minesweeper_np.play.table import ADJUSTED_DECIMALS, LEAVINGS, LOSSES
 from minesweeper_np.runs.checkpoints import read_checkpoint
 from minesweeper_np.runs.records import (
     ALWAYS_KNOWN,
@@ -33,14 +33,14 @@ from minesweeper_np.runs.records import (
 )
 
 FORMAT_VERSION = 3
-_OF_GAME = ("index", *COLUMNS)
+_OF_GAME = ("index", *COLUMNS, "error")
 _OF_RUN = (
     *("strategy", "rows", "cols", "mines", "seed", "first_index", "planned_games", "first_click"),
     *("start_row", "start_col", "layouts", "version", "revision", "estimated_in_run"),
     *("games_in_file", "format_version"),
 )
 # The columns that a file of an earlier format may lack.
-_OPTIONAL = ("needless", "loss", "adjusted", "revision", "games_in_file")
+_OPTIONAL = ("needless", "loss", "left", "adjusted", "error", "revision", "games_in_file")
 _TEXTS = ("strategy", "first_click", "layouts", "version")
 _TRUTHS = {"true": 1, "false": 0, "1": 1, "0": 0}
 _ROWS_AT_ONCE = 1 << 14
@@ -58,14 +58,25 @@ def _run_values(records: list[Record]) -> list[dict[str, Any]]:
     return [{**r.settings.fields(), "estimated_in_run": r.estimated, **shared} for r in records]
 
 
+def _indices(record: Record, low: int, high: int) -> list[int]:
+    first, listed = record.settings.index, record.indices
+    return [*range(first + low, first + high)] if listed is None else listed[low:high].tolist()
+
+
+def _known(record: Record) -> list[str]:
+    return ["index", *record.columns, *["error"] * bool(record.errors)]
+
+
 def _blocks(record: Record, name: str, value: Any = None) -> Iterator[Sequence[Any]]:
     """A column's values as short lists, so that writing takes little memory."""
-    column = record.indices if name == "index" else record.columns.get(name)
+    column = record.columns.get(name)
     games = len(record.columns["won"])
     for low in range(0, games, _ROWS_AT_ONCE):
         high = min(low + _ROWS_AT_ONCE, games)
-        if column is None and name == "index":
-            yield list(range(record.settings.index + low, record.settings.index + high))
+        if name == "error":
+            yield [record.errors.get(index) for index in _indices(record, low, high)]
+        elif name == "index":
+            yield _indices(record, low, high)
         elif column is None:
             yield [value] * (high - low)
         elif name == "adjusted":
@@ -91,9 +102,14 @@ def _csv_text(records: list[Record]) -> Iterator[str]:
     yield _csv_line(_OF_GAME + _OF_RUN)
     for record, values in zip(records, _run_values(records), strict=True):
         ending = _csv_line(_csv_cell(name, values[name]) for name in _OF_RUN)
-        known = [name for name in _OF_GAME if name == "index" or name in record.columns]
+        known = [name for name in _OF_GAME if name in _known(record)]
         row = "".join("%s," if name in known else "," for name in _OF_GAME)
         for block in zip(*(_blocks(record, name) for name in known), strict=True):
+            if record.errors:
+                block = (
+                    *block[:-1],
+                    [_csv_line([_csv_cell("error", e)])[:-1] if e else "" for e in block[-1]],
+                )
             yield "".join([row % game + ending for game in zip(*block, strict=True)])
 
 
@@ -102,7 +118,7 @@ def _json_text(records: list[Record]) -> Iterator[str]:
     for place, name in enumerate(_OF_RUN + _OF_GAME):
         yield f'{"," if place else "{"}\n"{name}": '
         values = [run.get(name) for run in of_runs]
-        is_unknown = name in _OPTIONAL and all(name not in r.columns for r in records)
+        is_unknown = name in _OPTIONAL and all(name not in _known(r) for r in records)
         if (name in _OF_RUN or is_unknown) and len(set(values)) == 1:
             yield json.dumps(values.pop())
             continue
@@ -205,7 +221,9 @@ def _adjusted(value: Any) -> float:
     raise FormatError(f"adjusted must be a number, got {quote(value)}")
 
 
-def _record(fields: dict[str, Any], listed: Sequence[int], scores: Sequence[float]) -> Record:
+def _record(
+    fields: dict[str, Any], listed: Sequence[int], scores: Sequence[float], errors: dict[int, str]
+) -> Record:
     """A run's record from the indices of its games, and their scores with NaN for a blank."""
     settings = Settings.from_fields(fields)
     order = np.argsort(np.asarray(listed), kind="stable")
@@ -222,30 +240,36 @@ def _record(fields: dict[str, Any], listed: Sequence[int], scores: Sequence[floa
         if blank.any():
             raise FormatError(f"game {listed[int(blank.argmax())]} has no {name}")
         if name != "adjusted":
-            most = len(LOSSES) if name == "loss" else math.prod(settings.shape)
+            most = {"loss": len(LOSSES + LEAVINGS), "left": len(LEAVINGS)}.get(name, settings.cells)
             as_int(int(column.max()), name, 0, most)
         columns[name] = column[order].astype(COLUMNS[name])
     estimated = as_int(fields["estimated_in_run"], "estimated_in_run")
-    return Record(settings, columns, None if len(order) == settings.games else indices, estimated)
+    return Record(
+        settings, columns, None if len(order) == settings.games else indices, estimated, errors
+    )
 
 
 def _records(rows: Iterable[Sequence[Any]], is_csv: bool) -> list[Record]:
-    runs: dict[tuple[Any, ...], tuple[dict[str, Any], array[int], array[float]]] = {}
+    runs: dict[
+        tuple[Any, ...], tuple[dict[str, Any], array[int], array[float], dict[int, str]]
+    ] = {}
     for row in rows:
-        index, won, *counts, adjusted = row[: len(_OF_GAME)]
+        index, won, *counts, adjusted, error = row[: len(_OF_GAME)]
         if (key := tuple(row[len(_OF_GAME) :])) not in runs:
-            runs[key] = _run_fields(key, is_csv), array("Q"), array("d")
+            runs[key] = _run_fields(key, is_csv), array("Q"), array("d"), {}
         if (outcome := _TRUTHS.get(str(won).lower())) is None:
             raise FormatError(f"won must be true or false, got {quote(won)} in game {index}")
-        _, indices, scores = runs[key]
+        _, indices, scores, errors = runs[key]
         indices.append(_number(index, "index"))
+        if error is not None:
+            errors[indices[-1]] = str(error).removeprefix("'" * is_csv)
         scores.append(outcome)
         for name, count in zip(_OF_GAME[2:], counts, strict=False):
             scores.append(math.nan if count is None else _number(count, name))
         scores.append(math.nan if adjusted is None else _adjusted(adjusted))
     if not runs:
         raise FormatError("it holds no game")
-    found = sum(len(indices) for _, indices, _ in runs.values())
+    found = sum(len(indices) for _, indices, *_ in runs.values())
     if found < (stated := max(fields["games_in_file"] or 0 for fields, *_ in runs.values())):
         raise FormatError(
             f"it is cut short, and has {found:,} of its {stated:,} games. If you took rows out "

@@ -4,7 +4,6 @@ Scores are columns with one value per game. A column that is not known is left o
 """
 
 import bisect
-import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from minesweeper_np import __version__
-from minesweeper_np.core.arrays import Array, Bools, Words, bands
+from minesweeper_np.core.arrays import Array, Words
 from minesweeper_np.core.checks import as_cell, as_int, check_dense_size, quote
 from minesweeper_np.core.codes import MAX_SEED
 from minesweeper_np.core.deal import MIXED, Deal
@@ -28,10 +27,11 @@ COLUMNS = {
     "guesses": "<i4",
     "needless": "<i4",
     "loss": "u1",
+    "left": "u1",  # only where some game was left
     "adjusted": "<f4",
 }
 ALWAYS_KNOWN = ("won", "opened", "bbbv")
-_CELLS_AT_ONCE = 1 << 22
+KEPT_ERRORS = 5  # of each run
 # Files of format 1 have no revision. A strategy of such a name played revision 1.
 _FIRST_BUILT_IN = re.compile(r"(random|simple|greedy|best|best:.*=.*)( #\d+)*")
 
@@ -41,10 +41,9 @@ class Settings(Deal):
     """The settings of a run: games `index` to `index + games - 1` of `seed`, and who plays them."""
 
     mines: int | None  # type: ignore[assignment]  # None where given layouts differ in it
-    start: tuple[int, int]
     strategy: str
     games: int
-    layouts: str | None = None  # the digest of given layouts
+    layouts: str | None = None  # the digest of given layouts, with their views and starts
     version: str = __version__
     revision: int | None = None  # of a built-in strategy
 
@@ -65,8 +64,8 @@ class Settings(Deal):
             "first_index": self.index,
             "planned_games": self.games,
             "first_click": self.first_click,
-            "start_row": self.start[0],
-            "start_col": self.start[1],
+            "start_row": self.start and self.start[0],
+            "start_col": self.start and self.start[1],
             "layouts": self.layouts,
             "version": self.version,
             "revision": self.revision,
@@ -86,13 +85,16 @@ class Settings(Deal):
             games=games,
         )
         check_dense_size(deal.shape)
+        start = fields["start_row"], fields["start_col"]
         strategy = _as_text(fields["strategy"], "strategy")
         revision = fields.get("revision", 1 if _FIRST_BUILT_IN.fullmatch(strategy) else None)
         return cls.of(
             deal,
             mines=mines,
             first_click=None if is_given else deal.first_click,
-            start=as_cell((fields["start_row"], fields["start_col"]), deal.shape, "start"),
+            start=None
+            if is_given and start == (None, None)
+            else as_cell(start, deal.shape, "start"),
             strategy=strategy,
             games=games,
             layouts=_as_text(fields["layouts"], "layouts") if is_given else None,
@@ -107,12 +109,9 @@ def _as_text(value: object, name: str) -> str:
     return value
 
 
-def layouts_digest(layouts: Bools) -> str:
-    """What stands for a stack of given layouts in the settings."""
-    digest = hashlib.sha256(repr(layouts.shape).encode())
-    for band in bands(len(layouts), layouts[0].size, _CELLS_AT_ONCE):
-        digest.update(np.packbits(layouts[band], axis=-1).tobytes())
-    return f"sha256:{digest.hexdigest()[:16]}"
+def first_errors(errors: dict[int, str]) -> dict[int, str]:
+    """The messages that are kept."""
+    return dict(sorted(errors.items())[:KEPT_ERRORS])
 
 
 class Chunk(NamedTuple):
@@ -122,6 +121,7 @@ class Chunk(NamedTuple):
     first: int  # the first game's place in the run
     columns: dict[str, Array]
     estimated: int
+    errors: dict[int, str]  # of the first games that were forfeited, by their index
     busy: float  # the seconds that playing it took
     waited: float = 0.0  # the seconds on the clock since the chunk before it came in
 
@@ -132,7 +132,8 @@ class Chunk(NamedTuple):
 
     def head(self, count: int) -> "Chunk":
         """Its first `count` games."""
-        return self._replace(columns={name: cells[:count] for name, cells in self.columns.items()})
+        heads = {name: cells[:count] for name, cells in self.columns.items()}
+        return self._replace(columns={k: v for k, v in heads.items() if k != "left" or v.any()})
 
 
 class Record(NamedTuple):
@@ -142,6 +143,7 @@ class Record(NamedTuple):
     columns: dict[str, Array]
     indices: Words | None  # only where games are missing
     estimated: int
+    errors: dict[int, str]
     seconds: float | None = None
     resumed: int = 0
 
@@ -153,6 +155,7 @@ class Tally:
         self.settings = settings
         self.chunks: list[Chunk] = []  # in the order of their games
         self.games = self.wins = self.resumed = 0
+        self.busy = 0.0
 
     def add(self, chunk: Chunk) -> None:
         """Count a chunk, unless any of its games is counted already."""
@@ -161,6 +164,7 @@ class Tally:
             if other.first < chunk.games.stop and chunk.first < other.games.stop:
                 return
         self.chunks.insert(place, chunk)
+        self.busy += chunk.busy
         self.games += len(chunk.games)
         self.wins += int(np.count_nonzero(chunk.columns["won"]))
 
@@ -178,16 +182,21 @@ class Tally:
             indices = np.concatenate([np.empty(0, np.uint64), *places])
             indices += np.uint64(self.settings.index)
         columns = {name: np.empty(0, COLUMNS[name]) for name in ALWAYS_KNOWN}
+        if any("left" in chunk.columns for chunk in self.chunks):
+            for chunk in self.chunks:
+                chunk.columns.setdefault("left", np.zeros(len(chunk.games), COLUMNS["left"]))
+        end = self.settings.index + self.settings.games  # a chunk may have been cut short
+        errors = first_errors({i: e for c in self.chunks for i, e in c.errors.items() if i < end})
         for name in COLUMNS:
             if self.chunks and all(name in chunk.columns for chunk in self.chunks):
                 columns[name] = np.concatenate([chunk.columns.pop(name) for chunk in self.chunks])
         estimated = sum(chunk.estimated for chunk in self.chunks)
-        return Record(self.settings, columns, indices, estimated, seconds, self.resumed)
+        return Record(self.settings, columns, indices, estimated, errors, seconds, self.resumed)
 
 
 def records_of(tallies: list[Tally]) -> list[Record]:
     """Close runs that were played together. They share the clock's time by their work."""
-    work = [sum(chunk.busy for chunk in tally.chunks) for tally in tallies]
+    work = [tally.busy for tally in tallies]
     waited = sum(chunk.waited for tally in tallies for chunk in tally.chunks)
     pace = waited / sum(work) if any(work) else 0.0
     return [tally.close(busy * pace) for tally, busy in zip(tallies, work, strict=True)]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import repeat
 from threading import Lock
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,9 @@ import numpy as np
 from minesweeper_np.core.arrays import Bytes, Ints
 from minesweeper_np.core.checks import as_int, as_layouts
 from minesweeper_np.core.codes import MAX_SEED, Shape, Status
-from minesweeper_np.core.deal import Deal
+from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.engine.batch.games import Batch
-from minesweeper_np.play.choosing import as_strategy, started
+from minesweeper_np.play.choosing import as_strategy
 from minesweeper_np.play.strategy import Strategy
 from minesweeper_np.play.table import StrategyError, Table, Turn, tables
 from minesweeper_np.runs.simulate import dealt
@@ -73,17 +74,17 @@ class _Recorder:
             return view
 
 
-def _turns(strategy: Strategy, deal: Deal, table: Table) -> Iterator[Turn]:
+def _turns(strategy: Strategy, table: Table) -> Iterator[Turn]:
     """The player is called only after the first turn, since it may drop a finished game at once."""
     with strategy.playing() as player:
-        yield table.start(deal)
+        yield table.start()
         yield from player(table)
 
 
-def _moves(strategy: Strategy, deal: Deal, table: Table) -> Iterator[Move]:
+def _moves(strategy: Strategy, table: Table) -> Iterator[Move]:
     recorder, table.is_watched = _Recorder(table.batch), True
     try:
-        for cells, guessed in _turns(strategy, deal, table):
+        for cells, guessed in _turns(strategy, table):
             if len(cells):
                 yield recorder.move(cells, None if guessed is None else bool(np.any(guessed)))
     except StrategyError as error:
@@ -99,21 +100,30 @@ def replay(
     seed: int,
     index: int = 0,
     first_click: str = "safe",
-    start: tuple[int, int] | None = None,
+    start: Any = None,
     layout: Any = None,
+    view: Any = None,
+    layouts: Any = None,
+    views: Any = None,
 ) -> Iterator[Move]:
     """Yield the moves that `simulate` makes in game `index` of `seed`, from the first click on.
 
-    For a game on a given layout, pass that `layout` and its `start`. Each move is made only when it
-    is asked for, so if the strategy fails, you have already seen the moves that led to the failure.
+    For a game on a given layout, pass that `layout` with its `start` or its `view`. Or pass the
+    `layouts` and `views` of a run that began at index 0. Each move is made only when it is asked
+    for, so if the strategy fails, you have already seen the moves that led to the failure.
 
     >>> first, *_, last = replay("greedy", (9, 9), 10, seed=1, index=7)
     >>> first.cells, last.status.name in ("WON", "LOST")
     ([(0, 0)], True)
     """
-    player = as_strategy(strategy)
-    rule = {"seed": as_int(seed, "seed", 0, MAX_SEED), "index": index, "first_click": first_click}
-    given = None if layout is None else as_layouts(layout)
-    deal, stack = dealt(shape, mines, given, start, 1, **rule)
-    deal = started(deal, start, [player])
-    return _moves(player, deal, next(tables(deal, range(1), stack))[1])
+    asked, player = SimpleNamespace(**locals()), as_strategy(strategy)
+    asked.seed, asked.games = as_int(seed, "seed", 0, MAX_SEED), 1 if layouts is None else None
+    if layouts is None and layout is not None:
+        asked.layouts = as_layouts(layout)
+    elif layout is not None:
+        raise MinesweeperError("give either layout or layouts, not both")
+    asked.views = view if views is None else views
+    deal, given = dealt(asked, [player])
+    if given is not None and len(given) > 1:
+        given = given[as_int(index, "index", 0, len(given) - 1) :][:1]
+    return _moves(player, next(tables(deal, range(1), given))[1])

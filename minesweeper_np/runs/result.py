@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from minesweeper_np.core.atomic import FilePath
 from minesweeper_np.core.checks import as_path, quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.core.words import printable
-from minesweeper_np.play.table import LOSSES
+from minesweeper_np.play.table import LEAVINGS, LOSSES
 from minesweeper_np.runs.files import read_records, write_records
 from minesweeper_np.runs.intervals import if_narrower, mean_and_interval, wilson_interval
 from minesweeper_np.runs.records import COLUMNS, Record, Settings
@@ -35,6 +35,8 @@ class Result:
     guesses: Array | None = None  # int32: the moves after the first that were not proved safe
     needless: Array | None = None  # int32: the guesses made while some cell was certainly safe
     loss: Array | None = None  # uint8: 0 for a win, or the place in `losses` counted from 1
+    left: Array | None = None  # uint8: 1 if given up, 2 if forfeited; None if no game was left
+    errors: dict[int, str] = field(default_factory=dict)  # of the first forfeits, by index
     adjusted: Array | None = None  # float32: 1 or 0 for the win, less the game's luck
     estimated: int = 0  # the positions that were too tangled to solve exactly
     seconds: float | None = None  # on the clock; not kept in result files
@@ -62,6 +64,16 @@ class Result:
     def wins(self) -> int:
         """How many games were won."""
         return int(np.count_nonzero(self.won))
+
+    @property
+    def gave_up(self) -> int:
+        """How many games the strategy gave up. They count as lost."""
+        return int(np.count_nonzero(self.left == 1))
+
+    @property
+    def forfeited(self) -> int:
+        """How many games were lost to an error, with `on_error="forfeit"`."""
+        return int(np.count_nonzero(self.left == 2))
 
     @property
     def win_rate(self) -> float:
@@ -95,13 +107,13 @@ class Result:
     def losses(self) -> dict[str, Words] | None:
         """The indices of the lost games of a reviewed run, grouped by the move that lost them.
 
-        The keys are "certain_mine", "needless_guess", "riskier_guess" and "bad_luck". A run that
-        was not reviewed gives `None`.
+        The keys are "certain_mine", "needless_guess", "riskier_guess" and "bad_luck", and also
+        "gave_up" and "forfeited" if any game was left. A run that was not reviewed gives `None`.
         """
         if self.loss is None:
             return None
-        index = self.index
-        return {name: index[self.loss == code] for code, name in enumerate(LOSSES, 1)}
+        index, kinds = self.index, LOSSES + LEAVINGS * (self.left is not None)
+        return {name: index[self.loss == code] for code, name in enumerate(kinds, 1)}
 
     @property
     def seed(self) -> int:
@@ -138,6 +150,9 @@ class Result:
             "interval": list(self.interval),
             "adjusted_rate": adjusted_rate,
             "adjusted_interval": adjusted_interval and list(adjusted_interval),
+            "gave_up": self.gave_up,
+            "forfeited": self.forfeited,
+            "errors": [{"index": index, "message": text} for index, text in self.errors.items()],
             "mean_guesses": self._mean("guesses"),
             "mean_needless": self._mean("needless"),
             "losses": losses or None,
@@ -157,7 +172,9 @@ class Result:
     def save_all(path: FilePath, results: Iterable["Result"]) -> None:
         """Write several results, such as those of a sweep, as one table."""
         records = [
-            Record(result.settings, result._scores(), result._indices, result.estimated)
+            Record(
+                result.settings, result._scores(), result._indices, result.estimated, result.errors
+            )
             for result in as_results(results, "only results can be saved")
         ]
         write_records(as_path(path), records)
@@ -196,6 +213,8 @@ class Result:
             text += f" ({self.resumed:,} of the games from a checkpoint)"
         if self.games:
             text += f": {rate_text(self.win_rate, self.interval)}"
+        if self.left is not None:
+            text += f"; it gave up {self.gave_up:,} and forfeited {self.forfeited:,}"
         return text
 
 
@@ -210,6 +229,7 @@ def result_of(record: Record) -> Result:
     return Result(
         settings=record.settings,
         estimated=record.estimated,
+        errors=record.errors,
         seconds=record.seconds,
         _indices=record.indices,
         resumed=record.resumed,

@@ -1,8 +1,8 @@
 """Making sure that a strategy plays as it did: in a checkpoint's games, and on the workers.
 
-A built-in strategy is known by its options and its revision. Any other is known by a digest, and
-by its play: some stored games are played again, and must end as they did. The digest sees a change
-that only rare games would show, and the play sees one in a library or a data file.
+A built-in strategy is known by its options and its revision. Any other is known by a digest, which
+sees a change that only rare games would show. Some stored games are also played again, which shows
+a change in a library or a data file. An agent is spared that, since its games may cost money.
 """
 
 import logging
@@ -18,7 +18,7 @@ from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.words import printable
 from minesweeper_np.runs.checkpoints import Checkpoint, is_started, read_checkpoint
 from minesweeper_np.runs.chunks import Run, play_chunk
-from minesweeper_np.runs.records import Chunk, Settings, Tally, layouts_digest
+from minesweeper_np.runs.records import Chunk, Settings, Tally
 from minesweeper_np.runs.shipping import Parcel
 from minesweeper_np.runs.workers import Workers
 
@@ -44,6 +44,7 @@ def _first_change(before: Chunk, after: Chunk) -> int | None:
     """The place of the first game that ended otherwise."""
     names = {"won", "opened", "guesses"} & before.columns.keys() & after.columns.keys()
     changed = np.any([before.columns[name] != after.columns[name] for name in names], axis=0)
+    changed &= before.columns.get("left", 0) != 2  # a timeout need not come again
     return before.first + int(changed.argmax()) if changed.any() else None
 
 
@@ -55,7 +56,9 @@ def pack_truly(runs: list[Run], crew: Workers) -> list[Parcel]:
     """
     strategies, here = [run.strategy for run in runs], Workers(None, None)
     parcels = crew.pack(strategies)
-    for number in {parcel: n for n, parcel in enumerate(parcels) if parcel.afresh}.values():
+    for number in {
+        parcel: n for n, parcel in enumerate(parcels) if parcel.afresh and not strategies[n].is_slow
+    }.values():
         trial = [(number, range(min(runs[number].settings.games, _TRIAL_GAMES)))]
         first, second = _played(runs, here.pack(strategies), here, trial * 2)
         (there,) = _played(runs, parcels, crew, trial)
@@ -89,10 +92,10 @@ def _other_settings(run: Run, saved: Entry) -> str | None:
     """The first setting that keeps the saved games from being those of `run`."""
     games = Settings.from_fields(saved).games
     wanted = run.settings.fields() | {"planned_games": games, "version": saved["version"]}
-    if run.layouts is not None and saved["layouts"] is not None:
-        if games > len(run.layouts):
+    if run.given is not None and saved["layouts"] is not None:
+        if games > len(run.given):
             return f"it was made for {games:,} given layouts, and needs them all to check them"
-        wanted |= {"layouts": layouts_digest(run.layouts[:games]), "mines": saved["mines"]}
+        wanted |= {"layouts": run.given[:games].digest(), "mines": saved["mines"]}
     saved = {"review": False, "revision": run.strategy.revision and 1, **saved}  # for format 1
     for name, value in (wanted | {"review": run.review}).items():
         if saved[name] != value:
@@ -112,7 +115,8 @@ def _samples(runs: list[Run], saved: list[Entry], tallies: list[Tally]) -> Itera
     sharing = Counter(run.strategy for run in runs)
     for run, entry, tally in zip(runs, saved, tallies, strict=True):
         strategy = run.strategy
-        if strategy.is_replayed or ("plays" not in entry and entry["strategy"] != strategy.name):
+        is_renamed = "plays" not in entry and entry["strategy"] != strategy.name  # in format 1
+        if strategy.is_replayed or (is_renamed and not strategy.is_slow):
             most = min(_CHECKED_GAMES, strategy.chunk_games, _CHECKED_CELLS // run.settings.cells)
             wanted = max(most // sharing[strategy], 1)
             for chunk in tally.chunks:

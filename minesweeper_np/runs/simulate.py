@@ -5,18 +5,27 @@ import time
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import ExitStack
-from itertools import islice
+from itertools import islice, repeat
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bools
 from minesweeper_np.core.atomic import FilePath
-from minesweeper_np.core.checks import as_int, as_path, as_seed, as_switch, check_dense_size, quote
+from minesweeper_np.core.checks import (
+    as_choice,
+    as_int,
+    as_layouts,
+    as_path,
+    as_seed,
+    as_switch,
+    check_dense_size,
+    quote,
+)
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.given import GivenBoards
 from minesweeper_np.core.progress import progress_bar
 from minesweeper_np.play.choosing import as_strategy, started
 from minesweeper_np.play.strategy import Strategy
@@ -28,7 +37,6 @@ from minesweeper_np.runs.records import (
     Chunk,
     Settings,
     Tally,
-    layouts_digest,
     records_of,
 )
 from minesweeper_np.runs.result import Result, result_of
@@ -65,21 +73,24 @@ def simulate(
     seed: int | None = None,
     index: int = 0,
     first_click: str = "safe",
-    start: tuple[int, int] | None = None,
+    start: Any = None,
     layouts: Any = None,
+    views: Any = None,
     workers: int | None = None,
     executor: Executor | None = None,
     checkpoint: FilePath | None = None,
     same_strategy: bool = False,
     progress: bool | None = None,
     review: bool = False,
+    on_error: str = "raise",
 ) -> Result:
     """Play games `index` to `index + games - 1` of `seed`, with the first click at `start`.
 
     `strategy` is a name ("random", "simple", "greedy", "best", "best:effort=2" or
     "module:function"), a function `(view, mines, rng) -> (row, col)`, a function marked with
-    `batched` or `guessing`, or a `program`. Give `layouts`, of shape `(games, rows, cols)`, to
-    play those boards in place of random ones. They need a `start`.
+    `batched` or `guessing`, an `agent` or a `program`. Give `layouts`, of shape
+    `(games, rows, cols)`, to play those boards in place of random ones. They need a `start`, which
+    may be one cell per layout, or `views` to go on from.
 
     The games are played in this process, in `workers` local processes, or on an `executor`, and
     the result is the same in each case. If `checkpoint` is a path, each finished chunk of games is
@@ -89,17 +100,18 @@ def simulate(
 
     `review=True` checks every move against the exact solver. The result then counts the guesses
     and the needless guesses of any strategy, says why each game was lost, and is adjusted for luck.
+    With `on_error="forfeit"`, an error of the strategy loses its game and does not stop the run.
 
     >>> result = simulate("greedy", (9, 9), 10, games=200, seed=1)
     >>> result.games, result.won.shape, result.interval[0] < result.win_rate < result.interval[1]
     (200, (200,), True)
     """
     asked, player = SimpleNamespace(**locals()), as_strategy(strategy)
-    return _play(_runs({player.name: player}, [mines], asked), asked)[0]
+    return play_runs(runs_of({player.name: player}, asked), asked)[0]
 
 
-def _with_defaults(options: dict[str, Any], **more: Any) -> SimpleNamespace:
-    """The keywords of `simulate`, of which the other functions here take all."""
+def with_defaults(options: dict[str, Any], **more: Any) -> SimpleNamespace:
+    """The keywords of `simulate`, which every function that makes runs takes."""
     defaults = simulate.__kwdefaults__ or {}
     if unknown := sorted(options.keys() - defaults.keys()):
         raise TypeError(f"got an unexpected keyword argument {unknown[0]!r}")
@@ -120,11 +132,11 @@ def sweep(
     counts = list(islice(mines, MAX_RUNS + 1)) if np.iterable(mines) else []
     if not 1 <= len(counts) <= MAX_RUNS:
         raise MinesweeperError(f"a sweep takes 1 to {MAX_RUNS:,} mine counts, got {quote(mines)}")
-    asked, player = _with_defaults(options, shape=shape, games=games), as_strategy(strategy)
-    runs = _runs({player.name: player}, counts, asked)
+    asked, player = with_defaults(options, shape=shape, games=games), as_strategy(strategy)
+    runs = [run for n in counts for run in runs_of({player.name: player}, asked, mines=n)]
     if len({run.settings for run in runs}) < len(runs):
         raise MinesweeperError(f"the mine counts of a sweep must differ, got {quote(counts)}")
-    return _play(runs, asked)
+    return play_runs(runs, asked)
 
 
 def compare(
@@ -159,55 +171,71 @@ def compare(
         raise MinesweeperError(
             f"a strategy's name cannot be empty, or start or end with a space, got {quote(names)}"
         )
-    asked = _with_defaults(options, shape=shape)
-    return Comparison(_play(_runs(dict(zip(names, players, strict=True)), [mines], asked), asked))
+    asked = with_defaults(options, shape=shape, mines=mines)
+    return Comparison(play_runs(runs_of(dict(zip(names, players, strict=True)), asked), asked))
 
 
-def dealt(
-    shape: object, mines: object, layouts: object, start: object, games: object, **rule: Any
-) -> tuple[Deal, Bools | None]:
-    """The games that the arguments of `simulate` describe, and the layouts if they are given."""
-    if layouts is not None:
-        return Deal.given(layouts, shape, mines, start=start, games=games, **rule)
-    if shape is None or mines is None:
-        raise MinesweeperError("give a shape and mines, such as (16, 30) and 99, or layouts")
-    if games is None:
-        raise MinesweeperError("give the number of games, such as games=10_000")
-    deal = Deal.random(shape, mines, games=as_int(games, "games", 1, MAX_GAMES), **rule)
-    check_dense_size(deal.shape)
-    return deal, None
-
-
-def _runs(players: dict[str, Strategy], counts: list[Any], asked: SimpleNamespace) -> list[Run]:
-    """A run of each strategy at each number of mines. A checkpoint supplies what was left open."""
-    review, seed, start, runs = as_switch(asked.review, "review"), asked.seed, asked.start, []
-    if asked.checkpoint is not None and (
-        saved := saved_settings(as_path(asked.checkpoint, "checkpoint"))
-    ):
-        seed = saved.seed if seed is None else seed
-        if start is None and any(player.makes_first_click for player in players.values()):
-            start = saved.start
-    rule = {"seed": as_seed(seed), "index": asked.index, "first_click": asked.first_click}
-    for mines in counts:
-        deal, stack = dealt(asked.shape, mines, asked.layouts, start, asked.games, **rule)
-        deal = started(deal, start, players.values())
-        start = deal.start
-        games, digest = (
-            (int(asked.games), None) if stack is None else (len(stack), layouts_digest(stack))
+def dealt(asked: SimpleNamespace, players: Iterable[Strategy]) -> tuple[Deal, GivenBoards | None]:
+    """The games that the arguments of `simulate` describe, and their boards if those are given."""
+    rule = {"seed": asked.seed, "index": asked.index, "first_click": asked.first_click}
+    if asked.layouts is not None:
+        stack = as_layouts(asked.layouts, "layouts", ndims=(2, 3))
+        given, start = GivenBoards.checked(
+            stack.reshape(-1, *stack.shape[-2:]), asked.views, asked.start
         )
-        for name, player in players.items():
-            who = {"strategy": name, "revision": player.revision}
-            runs.append(
-                Run(player, Settings.of(deal, games=games, layouts=digest, **who), stack, review)
-            )
-    return runs
+        deal, stack = Deal.given(
+            stack, asked.shape, asked.mines, start=start, games=asked.games, **rule
+        )
+        return started(deal, start, players), given[: len(stack)]
+    if asked.views is not None:
+        raise MinesweeperError(
+            "views need their layouts; to play from a position alone, use rollouts"
+        )
+    if asked.shape is None or asked.mines is None:
+        raise MinesweeperError("give a shape and mines, such as (16, 30) and 99, or layouts")
+    if asked.games is None:
+        raise MinesweeperError("give the number of games, such as games=10_000")
+    games = as_int(asked.games, "games", 1, MAX_GAMES)
+    deal = Deal.random(asked.shape, asked.mines, games=games, **rule)
+    check_dense_size(deal.shape)
+    return started(deal, asked.start, players), None
+
+
+def settle_seed(asked: SimpleNamespace) -> Settings | None:
+    """Take the seed that was given, or the checkpoint's, or a fresh one. Returns what is stored."""
+    path = asked.checkpoint
+    saved = None if path is None else saved_settings(as_path(path, "checkpoint"))
+    asked.seed = as_seed(saved.seed if saved and asked.seed is None else asked.seed)
+    return saved
+
+
+def runs_of(players: dict[str, Strategy], asked: SimpleNamespace, **changes: Any) -> list[Run]:
+    """A run of each strategy on the boards that are `asked` for, but for `changes`."""
+    review, saved = as_switch(asked.review, "review"), settle_seed(asked)
+    forfeits = as_choice(asked.on_error, "on_error", ("raise", "forfeit")) == "forfeit"
+    if saved and asked.start is None and any(p.makes_first_click for p in players.values()):
+        asked.start = saved.start
+    deal, given = dealt(SimpleNamespace(**vars(asked) | changes), players.values())
+    boards = (
+        {"games": len(given), "layouts": given.digest()} if given else {"games": int(asked.games)}
+    )
+    return [
+        Run(
+            p,
+            Settings.of(deal, strategy=name, revision=p.revision, **boards),
+            given,
+            review,
+            forfeits,
+        )
+        for name, p in players.items()
+    ]
 
 
 def _results(tallies: list[Tally]) -> list[Result]:
     return list(map(result_of, records_of(tallies)))
 
 
-def _play(runs: list[Run], asked: SimpleNamespace) -> list[Result]:
+def play_runs(runs: list[Run], asked: SimpleNamespace) -> list[Result]:
     """The result of each run. They advance together, so a stopped comparison is still paired."""
     planned = sum(run.settings.games for run in runs)
     as_int(planned, "the total number of games", 1, MAX_GAMES)
@@ -233,10 +261,11 @@ def _play(runs: list[Run], asked: SimpleNamespace) -> list[Result]:
             saved = ending.enter_context(Checkpoint(as_path(asked.checkpoint, "checkpoint")))
             runs, parcels, tallies = ending.enter_context(resume(saved, runs, crew, is_vouched))
         queues = [
-            run.tasks(number, list(tallies[number].gaps()), parcels[number], crew.width)
-            for number, run in enumerate(runs)
+            zip(run.cut(tally, crew.width, bool(saved)), repeat(number))
+            for number, (run, tally) in enumerate(zip(runs, tallies, strict=True))
         ]
-        tasks, latest = heapq.merge(*queues, key=lambda task: task.games.start), time.perf_counter()
+        in_step, latest = heapq.merge(*queues, key=lambda next: next[0].start), time.perf_counter()
+        tasks = (runs[number].task(number, games, parcels[number]) for games, number in in_step)
         try:
             with progress_bar(planned, "games", progress, sum(t.games for t in tallies)) as show:
                 crew.play(play_chunk, tasks, collect)

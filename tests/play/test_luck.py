@@ -30,6 +30,18 @@ def last_two_covered(views, mines, context):
     return (covered & (covered[:, ::-1].cumsum(axis=1)[:, ::-1] <= 2)).reshape(views.shape)
 
 
+@ms.agent
+class Fickle:
+    """It gives up on seeing a 2, and fails at its third move."""
+
+    def __init__(self, shape, mines, rng):
+        self.turns = iter(range(2))
+
+    def __call__(self, view):
+        next(self.turns)
+        return ms.GIVE_UP if (view == 2).any() else np.argwhere(view == 9)[-1]
+
+
 def every_layout(shape, mines, kept_free=()):
     cells = [cell for cell in range(shape[0] * shape[1]) if cell not in kept_free]
     chosen = np.array(list(itertools.combinations(cells, mines)))
@@ -41,8 +53,11 @@ def every_layout(shape, mines, kept_free=()):
 def judged(strategy, layouts, rule):
     """Each layout is played with the same random stream, which then tells nothing about it."""
     strategy, games = as_strategy(strategy), len(layouts)
-    table = Table(ms.Batch.from_layouts(layouts), 1, np.zeros(games, np.uint64))
-    table.start(deal := Deal(layouts.shape[1:], table.mines, rule, start=(0, 0)))
+    table = Table(
+        ms.Batch.from_layouts(layouts), 1, np.zeros(games, np.uint64), np.zeros(games, int)
+    )
+    table.forfeits, deal = True, Deal(layouts.shape[1:], table.mines, rule, start=(0, 0))
+    table.start()
     judge = Judge(table, deal, review=not strategy.solves)
     with strategy.playing() as player:
         deque(player(table), maxlen=0)
@@ -59,7 +74,7 @@ def judged(strategy, layouts, rule):
     ],
 )
 @pytest.mark.parametrize(
-    "strategy", ["greedy", "best", riskiest, "simple", "random", last_two_covered]
+    "strategy", ["greedy", "best", riskiest, "simple", "random", last_two_covered, Fickle]
 )
 def test_over_every_layout_the_mean_is_the_win_rate(strategy, shape, mines, rule, kept_free):
     won, adjusted = judged(strategy, every_layout(shape, mines, kept_free), rule)
