@@ -3,12 +3,14 @@
 import argparse
 import json
 import sys
+from functools import partial
 from typing import Any
 
 from minesweeper_np.cli.options import add_json_option, add_shape_option, integer
 from minesweeper_np.cli.sources import add_legend_option, read_source, standard_output
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.formats import Board, read_board, write_layout, write_position
+from minesweeper_np.formats.reading import read_position_board
 from minesweeper_np.formats.writing import (
     FORMATS,
     FORMATS_WITH_TOTAL,
@@ -80,11 +82,8 @@ def run(args: argparse.Namespace) -> None:
     target = standard_output(args.to) if args.target == "-" else args.target
     format = format_of(target, args.to)
     wants_position = args.position or format not in LAYOUT_FORMATS
-    prefer = "position" if wants_position else "layout"
-    board = read_source(read_board, args.source, args, shape=args.shape, prefer=prefer)
-    if wants_position and board.view is None:
-        reason = "" if args.position else f", which the {format} format cannot hold"
-        raise MinesweeperError(f"{args.source} is not a position but a layout{reason}")
+    read = partial(read_position_board, mines=args.mines) if wants_position else read_board
+    board = read_source(read, args.source, args, shape=args.shape)
     convert = _convert_position if wants_position or board.layout is None else _convert_layout
     summary = convert(board, target, format, args.mines)
     if args.json:

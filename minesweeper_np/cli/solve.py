@@ -93,12 +93,12 @@ def run(args: argparse.Namespace) -> None:
         from minesweeper_np.render.figures import check_picture_path
 
         check_picture_path(args.plot)
-    cut_edges = args.cut_edges == "all" or args.cut_edges or False
-    board = read_source(read_position_board, args.file, args, cut_edges=cut_edges)
-    cut_edges = cut_edges or board.cut_edges
-    view, mines = cast(Bytes, board.view), board.mines
     if args.mines is not None and args.density is not None:
         raise MinesweeperError("give either --mines or --density, not both")
+    cut_edges = args.cut_edges == "all" or args.cut_edges or False
+    board = read_source(read_position_board, args.file, args, cut_edges=cut_edges, mines=args.mines)
+    cut_edges = cut_edges or board.cut_edges
+    view, mines = cast(Bytes, board.view), board.mines
     if args.mines is not None and cut_edges:
         raise MinesweeperError("a window has no total of its own, so --cut-edges takes no --mines")
     if (args.mines, args.density, args.cut_edges) != (None, None, None):

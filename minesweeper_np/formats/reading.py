@@ -10,7 +10,7 @@ from typing import Any, cast
 import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes
-from minesweeper_np.core.checks import as_choice, as_layouts, as_shape, is_sparse
+from minesweeper_np.core.checks import as_choice, as_int, as_layouts, as_shape, is_sparse
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.core.windows import as_margins
@@ -78,8 +78,8 @@ def _read_text(data: bytes, ending: str, known: Known) -> list[Board]:
     if (start := json_boards.find_start(text)) is not None:
         return json_boards.read(text, start, known)
     is_ended = data[-4:].rstrip(b"\0").endswith((b"\n", b"\r"))
-    board = coordinates.read(text, known.shape, is_ended) or plain.read_mine(text, ending, known)
-    if board:
+    board = coordinates.read(text, known.shape, is_ended)
+    if board := board or plain.read_mine(text, ending, known, is_ended):
         return [board]
     if boards := _read_pasted(text):
         return boards
@@ -114,19 +114,22 @@ def _read_any(document: Document, known: Known) -> list[Board]:
 
 @contextmanager
 def _boards_in(
-    source: Source, wanted: Wanted, shape: object, legend: object, cut_edges: object = None
+    source: Source,
+    wanted: Wanted,
+    shape: object,
+    legend: object,
+    cut_edges: object = None,
+    total: int | None = None,
 ) -> Iterator[list[Board]]:
     """The boards of a source. An error in the block names it, and success logs its notes."""
     size = None if shape is None else as_shape(shape)
+    total = None if total is None else as_int(total, "mines")
     margins = None if cut_edges is None else as_margins(cut_edges)
-    known, document = Known(wanted, Legend(legend), size, margins), load(source)
+    known, document = Known(wanted, Legend(legend), size, margins, total), load(source)
     with naming(document.name):
         boards = _read_any(document, known)
         for board in boards:
-            if size is not None and board.shape != size:
-                raise FormatError(
-                    f"the board has {size_words(board.shape)}, not {size_words(size)}"
-                )
+            known.check_shape(board.shape)
         yield boards
     for note in dict.fromkeys(note for board in boards for note in board.notes):
         _log.info("%s: %s", document.name, note)
@@ -237,10 +240,15 @@ def read_position(
 
 
 def read_position_board(
-    source: Source, *, legend: LegendLike = None, cut_edges: object = None
+    source: Source,
+    *,
+    legend: LegendLike = None,
+    cut_edges: object = None,
+    shape: Shape | None = None,
+    mines: int | None = None,
 ) -> Board:
-    """Read a position as `read_position` does, with all that its `Board` says about it."""
-    with _boards_in(source, "position", None, legend, cut_edges) as (board, *others):
+    """The whole `Board` of a position. The reading must fit `mines`, in place of a stated total."""
+    with _boards_in(source, "position", shape, legend, cut_edges, mines) as (board, *others):
         if others:
             raise FormatError(f"it holds {len(others) + 1} boards, and one position is wanted")
         if board.view is None:

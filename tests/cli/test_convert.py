@@ -81,7 +81,7 @@ def test_a_saved_game_gives_either(capsys):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("layout.txt out.mine", "not a position but a layout"),
+        ("layout.txt out.mine", "a layout, not a position"),
         ("position.mine out.mbf", "cannot hold a position"),
         ("position.txt out.mine", "give --mines"),
         ("position.mine out.txt --mines 2", "--mines is 2, but the board has 1"),

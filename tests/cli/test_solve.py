@@ -129,7 +129,7 @@ def test_plot(solve, tmp_path):
         ("1xx\n", ["--cut-edges", "up"], "got 'up'"),
         ("1xx\n", ["--cut-edges", "all", "--mines", "1"], "--cut-edges takes no --mines"),
         ("3xx\n", ["--mines", "1"], "the 3 at (0, 0)"),
-        (GUESS, ["--mines", "50"], "the total of mines is 50"),
+        (GUESS, ["--mines", "50"], "the total is 50"),
         (GUESS, ["--mines", "-1"], "got -1"),
         (GUESS, ["--plot", "risk.doc"], "risk.doc"),
     ],

@@ -10,7 +10,7 @@ def layout(picture):
 
 
 def view(picture):
-    codes = {".": 0, "x": 9, "F": 10, "X": 12, **{str(count): count for count in range(9)}}
+    codes = {".": 0, "x": 9, "F": 10, "*": 11, "X": 12} | {str(count): count for count in range(9)}
     return np.array([[codes[cell] for cell in row] for row in picture.split()], np.uint8)
 
 

@@ -27,10 +27,10 @@ def games(count):
         yield game
 
 
-def windows(count):
+def windows(count, *statuses):
     rng = np.random.default_rng(1)
     for game in games(count):
-        if game.status == ms.Status.PLAYING:
+        if game.status in (statuses or [ms.Status.PLAYING]):
             for top, left in rng.integers(game.shape, size=(3, 2)):
                 rows, cols = rng.integers(1, 8, 2)
                 yield game.view()[top : top + rows, left : left + cols]
@@ -40,13 +40,19 @@ def test_a_printed_game_reads_back_as_its_view():
     statuses = set()
     for game in games(400):
         view, text = game.view(), str(game)
-        if game.status == ms.Status.WON and view.min() > 0:  # `*` among digits alone is a flag
-            view = np.minimum(view, np.uint8(ms.Cell.FLAG))
         assert np.array_equal(ms.read_position(file(text))[0], view), text
         if game.status in (ms.Status.WON, ms.Status.LOST):
             assert np.array_equal(ms.read_layout(file(text)), game.layout), text
         statuses.add(game.status)
     assert len(statuses) == 4
+
+
+def test_a_game_that_was_lost_on_many_mines_at_once_reads_back():
+    for seed in range(30):
+        game = ms.Game((9, 9), 20, seed=seed)
+        game.reveal(4, 4)
+        game.reveal_many(*np.argwhere(game.layout)[:: seed % 5 + 1].T)
+        assert_same(ms.read_position(file(str(game)))[0], game.view())
 
 
 def test_a_position_never_passes_for_a_layout():
@@ -72,6 +78,23 @@ def test_a_window_reads_back(format, cut_edges):
             ms.write_position(written := io.StringIO(), view, format=format)
             text = written.getvalue()
         assert np.array_equal(ms.read_position(file(text), cut_edges=cut_edges)[0], view), text
+
+
+def test_a_printed_window_of_a_finished_game_reads_back():
+    for view in windows(300, ms.Status.WON, ms.Status.LOST):
+        for cut_edges in (None, True):
+            found = ms.read_position(file(view_text(view)), cut_edges=cut_edges)[0]
+            assert np.array_equal(found, view), view_text(view)
+
+
+def test_the_total_of_a_command_settles_a_reading(tmp_path, capsys):
+    (path := tmp_path / "position.txt").write_text("F1__\n11__\n")
+    assert main(["solve", str(path)]) != 0
+    assert "2 readings fit" in capsys.readouterr().err
+    assert main(["solve", str(path), "--mines", "2", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["safe"] == [[0, 2], [1, 2]]
+    assert main(["convert", str(path), "-", "--to", "mine", "--mines", "2"]) == 0
+    assert capsys.readouterr().out == "4x2x2\nF1HH\n11HH\n"
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")

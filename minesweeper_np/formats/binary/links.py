@@ -21,7 +21,7 @@ from minesweeper_np.formats.board import Board, shown, size_words
 
 _DIGITS = b"0123456789abcdefghijklmnopqrstuv"
 _VALUES = bytes(range(len(_DIGITS)))
-_LINK = re.compile(rb"(?:\S*[?&])?[bm]=", re.IGNORECASE)
+_LINK = re.compile(rb"\S*[?&][bm]=|[bm]=\S*&", re.IGNORECASE)
 _ADDRESS = re.compile(rb"\s*[a-z]+://\S*\s*", re.IGNORECASE)
 _SHAPES = {
     b"1": PRESETS["beginner"].shape,
@@ -181,7 +181,7 @@ def read_game_id(line: bytes) -> Board:
 
 
 def write_game_id(layout: Bools) -> bytes:
-    """An _unmasked ID with no first click. A count of mines that Mines would reject is left out."""
+    """An unmasked ID with no first click. A count of mines that Mines would reject is left out."""
     (rows, cols), mines = layout.shape, layout.sum()
     if layout.size < _FREE_CELLS:
         raise FormatError(

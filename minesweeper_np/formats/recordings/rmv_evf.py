@@ -96,7 +96,7 @@ def read_rmv(data: bytes) -> Tape:
         raise FormatError(f"it does not begin with {RMV_MAGIC.decode()}")
     version = cursor.number(2)
     if version not in _HEADERS:
-        raise FormatError(f"version {version} is unknown: versions 1 and 2 can be read_rmv")
+        raise FormatError(f"version {version} is unknown: versions 1 and 2 can be read")
     sections = _sections(cursor, version)
     properties = Cursor(sections["properties"])
     question_marks, mode = properties.unpack("BxBx")
@@ -174,7 +174,7 @@ def read_evf(data: bytes) -> Tape:
     cursor = Cursor(data)
     version, summary = cursor.unpack("BB")
     if version > _NEWEST_EVF:
-        raise FormatError(f"version {version} is unknown: versions 0 to 4 can be read_evf")
+        raise FormatError(f"version {version} is unknown: versions 0 to 4 can be read")
     settings = cursor.number(1) if version >= 3 else 0
     rows, cols, mines, pixels, mode = cursor.unpack("BBHBH2x")
     _check_mode(mode)

@@ -5,19 +5,20 @@ The few lines that need judgement are split in Python, by `fields`. The grid its
 """
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from minesweeper_np.core.arrays import Bools, Bytes, Ints
-from minesweeper_np.formats.board import at_line, shown
+from minesweeper_np.core.arrays import Bools
+from minesweeper_np.formats.board import shown
 from minesweeper_np.formats.text.marks import ADVICE, NEGATIVE_MARKS
 
 NEWLINE, SPACE = b"\n "
 DELIMITERS = b";,\t"
 QUOTES = b"\"'"
 SEPARATORS = b" " + DELIMITERS + QUOTES
-_TO_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
+TO_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
 _SPELLED_DIGIT = re.compile(rb"\+?(\d|-[12])(?:[.,]0*)?(?:e[+-]?0+)?")
 _SPELLED_TRUTH = {b"true": b"1", b"false": b"0"}
 _RUN_BYTES = 2**19
@@ -25,7 +26,7 @@ _RUN_BYTES = 2**19
 
 def words(line: bytes) -> list[bytes]:
     """What stands between separators of any kind."""
-    return line.translate(_TO_SPACES).split()
+    return line.translate(TO_SPACES).split()
 
 
 def delimiter_of(line: bytes) -> bytes:
@@ -66,70 +67,49 @@ def word_starts(ink: Bools) -> Bools:
     return starts
 
 
-def squeeze(body: bytes, delimiter: bytes, first_line: int) -> bytes:
-    r"""The same lines with one byte per field. An empty field becomes a space.
+def squeeze(body: bytes, delimiter: bytes, fault: Callable[[int, str], Exception]) -> bytes:
+    r"""The same lines with one byte per field, or a space for none. `fault` makes a line's error.
 
-    >>> squeeze(b'1.0,"0",TRUE\n*, ,1\n', b",", 1)
+    >>> squeeze(b'1.0,"0",TRUE\n*, ,1\n', b",", ValueError)
     b'101\n* 1\n'
     """
     pieces, start = [], 0
     while start < len(body):
         end = body.find(b"\n", start + _RUN_BYTES) + 1 or len(body)
-        stretch = body[start:end]
-        pieces.append(_squeeze_stretch(stretch, delimiter, first_line))
-        first_line += pieces[-1].count(b"\n")
+        piece, stranger = _squeeze_stretch(body[start:end], delimiter)
+        pieces.append(piece)
+        if stranger:
+            raise fault(b"".join(pieces).count(b"\n"), f"{shown(stranger)} is not a cell; {ADVICE}")
         start = end
     return b"".join(pieces)
 
 
-def _alternates(stretch: bytes, delimiter: bytes) -> bool:
-    """Whether every field is one byte, with nothing round it."""
+def _squeeze_stretch(stretch: bytes, delimiter: bytes) -> tuple[bytes, bytes]:
+    """The squeezed lines, or else the text before the first token that is no cell, and that."""
     data = np.frombuffer(stretch, np.uint8)
     ends = (data == delimiter[0]) | (data == NEWLINE)
     is_padded = any(byte in stretch for byte in SEPARATORS.replace(delimiter, b""))
-    return not (is_padded or ends[0] or (ends[1:] == ends[:-1]).any())
-
-
-def _squeeze_stretch(stretch: bytes, delimiter: bytes, first_line: int) -> bytes:
-    if _alternates(stretch, delimiter):
-        return stretch.translate(None, delimiter)
-    if delimiter == b" ":
-        stretch = stretch.translate(_TO_SPACES)
-    else:  # every field, the last too, now ends in a space
+    if not (is_padded or ends[0] or (ends[1:] == ends[:-1]).any()):  # every field is one byte
+        return stretch.translate(None, delimiter), b""
+    if delimiter != b" ":  # every field, the last too, is to end in a separator
         padding = (b" \t" + QUOTES).replace(delimiter, b"")
-        stretch = stretch.translate(bytes.maketrans(delimiter, b" "), padding).replace(
-            b"\n", b" \n"
-        )
-    data = np.frombuffer(stretch, np.uint8).copy()
+        stretch = stretch.translate(None, padding).replace(b"\n", b" \n")
+    spaces = TO_SPACES if delimiter == b" " else bytes.maketrans(delimiter, b" ")
+    data = np.frombuffer(bytearray(stretch.translate(spaces)), np.uint8)
     space, newline = data == SPACE, data == NEWLINE
     ink = ~(space | newline)
     starts = word_starts(ink)
-    if not np.array_equal(starts, ink):
-        _respell(data, starts, ink, first_line)
-    keep = starts | newline
-    if delimiter != b" ":
-        space[1:] &= ~ink[:-1]
-        keep |= space
-    return data.compress(keep).tobytes()
-
-
-def _respell(data: Bytes, starts: Bools, ink: Bools, first_line: int) -> None:
-    """Overwrite the first byte of each longer token with the cell that it spells."""
-    firsts = np.flatnonzero(starts[:-1] & ink[1:])
+    firsts = np.flatnonzero(starts[:-1] & ink[1:])  # of the longer tokens
     lengths = np.flatnonzero(ink[:-1] & ~starts[:-1] & ~ink[1:]) + 1 - firsts
     while firsts.size:  # one round for each spelling, in the order of the file
         token = data[firsts[0] : firsts[0] + lengths[0]].tobytes()
-        cell = cell_of(token)
-        if cell is None:
-            line = first_line + int(np.count_nonzero(data[: firsts[0]] == NEWLINE))
-            raise at_line(line, f"{shown(token)} is not a cell; {ADVICE}")
-        same = _spelled(token, data, firsts, lengths)
+        if (cell := cell_of(token)) is None:
+            return stretch[: firsts[0]], token
+        strings = sliding_window_view(data, len(token)).view(f"S{len(token)}")[:, 0]
+        same = lengths == len(token)
+        same[same] = strings[firsts[same]] == np.array(token)
         data[firsts[same]] = cell[0]
         firsts, lengths = firsts[~same], lengths[~same]
-
-
-def _spelled(token: bytes, data: Bytes, firsts: Ints, lengths: Ints) -> Bools:
-    same: Bools = lengths == len(token)
-    strings = sliding_window_view(data, len(token)).view(f"S{len(token)}")[:, 0]
-    same[same] = strings[firsts[same]] == np.array(token)
-    return same
+    space[1:] &= ~ink[:-1]  # what is left ends an empty field
+    keep = starts | newline if delimiter == b" " else starts | newline | space
+    return data.compress(keep).tobytes(), b""

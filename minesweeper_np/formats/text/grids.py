@@ -11,120 +11,89 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, bands
+from minesweeper_np.core.arrays import Bools, Bytes, Ints, bands
 from minesweeper_np.core.checks import check_dense_size, quote
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import at_line, line_at, shown, size_words
+from minesweeper_np.formats.board import shown, size_words
 from minesweeper_np.formats.text.fields import (
     NEWLINE,
     QUOTES,
     SEPARATORS,
     SPACE,
+    TO_SPACES,
     cell_of,
     squeeze,
     word_starts,
     words,
 )
-from minesweeper_np.formats.text.headings import Rows, filled_lines
+from minesweeper_np.formats.text.headings import NO_BOARD, Rows, filled_lines
 from minesweeper_np.formats.text.marks import ADVICE, DIGITS, MARKS, Known, MarkGrid, bytes_in
 
 _MINE, _SAFE = b"*."
 _FIRST_ROWS = 2**12
 _BLOCK_BYTES = 2**18  # stays in the cache through the steps that work on it
-_NO_BOARD = "there is no board in it: no line holds a cell"
 _ZEROS, _COVERS = b"0.-_EeBb", b"Hh?x#"
 
 
 class _Cells(NamedTuple):
     cells: Bytes  # (rows, cols)
-    lines: Ints  # the line of each row
-
-
-def _lines(text: bytes) -> Bytes | None:
-    """`text` as `(boards, rows, cols + 1)`, if its first board and its length allow that.
-
-    A regular text has rows of one length, and one blank line between boards. It is an array
-    already, with strides that step over its line feeds, so no line is searched for.
-    """
-    line = text.find(b"\n") + 1
-    if line < 2:
-        return None
-    rows = text[: line * _FIRST_ROWS : line].find(b"\n")
-    if rows < 0:
-        rows = text[::line].find(b"\n")
-    page = len(text) + 1 if rows < 0 else rows * line + 1
-    if (len(text) + 1) % page or (page - 1) % line or text[page - 1 :: page].strip(b"\n"):
-        return None
-    shape = (len(text) + 1) // page, page // line, line
-    check_dense_size((*shape[:2], line - 1))
-    return np.ndarray(shape, np.uint8, text, strides=(page, line, 1))
-
-
-def _copy_cells(lines: Bytes, cells: Array) -> bool:
-    """Copy the rows without their line feeds, and say whether each row had one."""
-    row = f"V{cells.shape[-1]}"  # as one item, a short row is copied several times as fast
-    cells.view(row)[...] = lines[..., :-1].view(row)
-    return bool((lines[..., -1] == NEWLINE).all())
-
-
-def _regular_cells(text: bytes) -> Bytes | None:
-    """The characters of a regular text as `(boards, rows, cols)`, or `None` for any other text."""
-    lines = _lines(text)
-    if lines is None:
-        return None
-    cells = np.empty(lines[..., :-1].shape, np.uint8)
-    return cells if _copy_cells(lines, cells) and not (cells == NEWLINE).any() else None
+    lines: Ints  # the line of each row, counted from 0
 
 
 def plain_layouts(text: bytes) -> Bools | None:
     r"""The layouts of a regular text of only `*` and `.`, in one pass, or `None` for any other.
 
+    A regular text has rows of one length, and one blank line between boards. It is an array
+    already, with strides that step over its line feeds, so no line is searched for.
+
     >>> plain_layouts(b"*.\n\n.*\n").astype(int).tolist()
     [[[1, 0]], [[0, 1]]]
     """
-    lines = None if text[:64].strip(b"*.\n") else _lines(text)
-    if lines is None:
+    line = text.find(b"\n") + 1
+    if line < 2 or text[:64].strip(b"*.\n"):
         return None
-    layouts = np.empty(lines[..., :-1].shape, bool)
-    source, target = (lines[0], layouts[0]) if len(lines) == 1 else (lines, layouts)
+    height = text[: line * _FIRST_ROWS : line].find(b"\n") + 1 or text[::line].find(b"\n") + 1
+    page = (height - 1) * line + 1 if height else len(text) + 1
+    if (len(text) + 1) % page or (page - 1) % line or text[page - 1 :: page].strip(b"\n"):
+        return None
+    count, rows = (len(text) + 1) // page, page // line
+    check_dense_size((count, rows, line - 1))
+    lines = np.ndarray((count, rows, line), np.uint8, text, strides=(page, line, 1))
+    layouts = np.empty((count, rows, line - 1), bool)
+    source, target = (lines[0], layouts[0]) if count == 1 else (lines, layouts)
+    row = f"V{line - 1}"  # as one item, a short row is copied several times as fast
     for band in bands(len(source), source[0].size, _BLOCK_BYTES):
-        block = target[band]
-        cells = block.view(np.uint8)
+        cells = target[band].view(np.uint8)
+        cells.view(row)[...] = source[band, ..., :-1].view(row)
         # `*` and `.` differ in one bit, so setting that bit turns both, and nothing else, into `.`.
-        if not _copy_cells(source[band], cells) or ((cells | (_MINE ^ _SAFE)) != _SAFE).any():
+        if (source[band, ..., -1] != NEWLINE).any() or ((cells | (_MINE ^ _SAFE)) != _SAFE).any():
             return None
-        np.equal(cells, _MINE, out=block)
+        np.equal(cells, _MINE, out=target[band])
     return layouts
 
 
 def _line_ends(text: bytes) -> tuple[Ints, Ints]:
     """The offset of each line's line feed, and the length of the line."""
-    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == NEWLINE)
-    return ends, np.diff(ends, prepend=-1) - 1
+    ends = (np.frombuffer(text, np.uint8) == NEWLINE).nonzero()[0]
+    lengths = ends.copy()
+    lengths[1:] -= ends[:-1] + 1
+    return ends, lengths
 
 
-def _stack_lines(text: bytes, first_line: int) -> _Cells:
-    """The lines that are not empty, which must be equally long."""
-    if (regular := _regular_cells(text)) is not None:
-        count, rows, cols = regular.shape
-        places = np.arange(first_line, first_line + count * (rows + 1)).reshape(count, -1)
-        return _Cells(regular.reshape(-1, cols), places[:, :rows].ravel())
+def _stack_lines(rows: Rows, text: bytes) -> _Cells:
+    """The lines of `text` that are not empty, which must be equally long."""
     _, lengths = _line_ends(text)
-    filled = np.flatnonzero(lengths)
-    if not filled.size:
-        raise FormatError(_NO_BOARD)
-    widths, lines = lengths[filled], filled + first_line
-    odd = int((widths != widths[0]).argmax())
-    if odd:
-        cut = odd == len(widths) - 1 and widths[odd] < widths[0]
-        raise at_line(
-            lines[odd],
-            f"rows of unequal length: {widths[odd]} cells here, {widths[0]} on line {lines[0]}"
-            + ("; is the file cut short?" if cut else ""),
-        )
-    check_dense_size((len(filled), int(widths[0])))
-    cells = np.frombuffer(text.replace(b"\n", b""), np.uint8)
-    return _Cells(cells.reshape(len(filled), -1), lines)
+    lines = lengths.nonzero()[0]
+    if not lines.size:
+        raise FormatError(NO_BOARD)
+    widths = lengths[lines]
+    if odd := int((widths != widths[0]).argmax()):
+        cause = f"{widths[odd]} cells here, {widths[0]} on {rows.place(lines[0])}"
+        if odd == len(widths) - 1 and widths[odd] < widths[0] and rows.unit == "line":
+            cause += "; is the file cut short?"
+        raise rows.fault(lines[odd], f"rows of unequal length: {cause}")
+    check_dense_size((len(lines), int(widths[0])))
+    return _Cells(np.frombuffer(text.replace(b"\n", b""), np.uint8).reshape(len(lines), -1), lines)
 
 
 def _words_per_line(text: bytes) -> tuple[Ints, Ints]:
@@ -136,15 +105,15 @@ def _words_per_line(text: bytes) -> tuple[Ints, Ints]:
     return np.diff(before, append=len(starts)), np.append(starts, 0)[before] - (ends - lengths)
 
 
-def _without_empty_fields(text: bytes, first_line: int) -> bytes:
+def _without_empty_fields(rows: Rows) -> bytes:
     """Squeezed rows without the empty fields around the grid. None may lie within it."""
+    text = squeeze(rows.text, rows.delimiter, rows.fault)
     if b" " not in text:
         return text
     spans, margins = _words_per_line(text)
-    if spans.any():
-        holed = (spans > 1) | ((spans == 1) & (margins > margins[spans > 0].min()))
-        if holed.any():
-            raise at_line(first_line + int(holed.argmax()), "a cell is empty")
+    holed = (spans > 1) | ((spans == 1) & (margins > margins[spans > 0].min(initial=len(text))))
+    if holed.any():
+        raise rows.fault(int(holed.argmax()), "a cell is empty")
     return text.replace(b" ", b"")
 
 
@@ -157,18 +126,15 @@ def _is_spelled_column(text: bytes) -> bool:
     return all(token[-1:] != b"." and token not in (b"-1", b"-2") for token in tokens)
 
 
-def unknown_character(place: str, char: str) -> FormatError:
-    """The error for a character that is no known mark."""
-    if char == "\N{REPLACEMENT CHARACTER}":
-        return FormatError(f"{place}: a character is damaged, or is not UTF-8, UTF-16 or UTF-32")
-    return FormatError(f"{place}: unknown character {quote(char)}; {ADVICE}")
-
-
-def _check_marks(text: bytes, marks: bytes, first_line: int) -> None:
+def _check_marks(rows: Rows, text: bytes, marks: bytes) -> None:
+    """Refuse the first character that is no known mark."""
     if unknown := marks.translate(None, MARKS + b" \n"):
         offset = min(text.find(mark) for mark in unknown)
         char = text[offset : offset + 4].decode(errors="replace")[0]
-        raise unknown_character(f"line {first_line + line_at(text, offset) - 1}", char)
+        cause = f"unknown character {quote(char)}; {ADVICE}"
+        if char == "\N{REPLACEMENT CHARACTER}":
+            cause = "a character is damaged, or is not UTF-8, UTF-16 or UTF-32"
+        raise rows.fault(text.count(b"\n", 0, offset), cause)
 
 
 def _check_no_titles(rows: Rows, marks: bytes) -> None:
@@ -177,26 +143,22 @@ def _check_no_titles(rows: Rows, marks: bytes) -> None:
     title = re.search(rb"(?m)^[ \"]*[A-Z][a-z]{2,}.*", rows.text) if letters else None
     if title and not cell_of(words(title[0])[0]):
         cause = "is a title among the rows: put # before it to make it a comment"
-        line = rows.first_line + line_at(rows.text, title.start()) - 1
-        raise at_line(line, f"{shown(title[0])} {cause}")
+        raise rows.fault(rows.text.count(b"\n", 0, title.start()), f"{shown(title[0])} {cause}")
 
 
 def _without_blanks(rows: Rows, marks: bytes) -> bytes:
     """Rows of one byte per cell, where spaces are only gaps and padding."""
-    text, first_line = rows.text, rows.first_line
-    if not any(separator in marks for separator in SEPARATORS):
-        return squeeze(text, b" ", first_line) if _is_spelled_column(text) else text
-    if len(words(next(filled_lines(text), (0, b""))[1])) > 1:
-        return _without_empty_fields(squeeze(text, rows.delimiter, first_line), first_line)
-    spaced = text.translate(bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS)))
-    if _is_spelled_column(spaced):
-        return squeeze(spaced, b" ", first_line)
-    broken = _words_per_line(spaced)[0] > 1
-    if broken.any():
-        _check_marks(spaced, bytes_in(spaced), first_line)  # a stranger is the likelier cause
-        line = first_line + int(broken.argmax())
-        raise at_line(line, "this row has a gap between its cells, and the first row has none")
-    return spaced.replace(b" ", b"")
+    text, has_gaps = rows.text, any(separator in marks for separator in SEPARATORS)
+    if has_gaps and len(words(next(filled_lines(text), (0, b""))[1])) > 1:
+        return _without_empty_fields(rows)
+    text = text.translate(TO_SPACES) if has_gaps else text
+    if _is_spelled_column(text):
+        return squeeze(text, b" ", rows.fault)
+    if has_gaps and (broken := _words_per_line(text)[0] > 1).any():
+        _check_marks(rows, text, bytes_in(text))  # a stranger is the likelier cause
+        cause = "this row has a gap between its cells, and the first row has none"
+        raise rows.fault(int(broken.argmax()), cause)
+    return text.replace(b" ", b"")
 
 
 def _without_gaps(found: _Cells) -> _Cells:
@@ -214,49 +176,47 @@ def _with_blanks(rows: Rows) -> _Cells:
     if rows.delimiter == b" ":
         text = rows.text.translate(None, QUOTES)
     else:  # an empty line has become one empty field
-        text = squeeze(rows.text, rows.delimiter, rows.first_line)
+        text = squeeze(rows.text, rows.delimiter, rows.fault)
         text = re.sub(rb"\n (?=\n)", b"\n", b"\n" + text)[1:]
-    _check_marks(text, bytes_in(text), rows.first_line)
+    _check_marks(rows, text, bytes_in(text))
     ends, lengths = _line_ends(text)
     filled = np.flatnonzero(_words_per_line(text)[0])
     if not filled.size:
-        raise FormatError(_NO_BOARD)
+        raise FormatError(NO_BOARD)
     unlike = np.flatnonzero(lengths != lengths[filled[0]])
     unlike = unlike[~np.isin(unlike + rows.first_line, rows.rules)]
     top = int(unlike[unlike < filled[0]].max(initial=-1)) + 1
     bottom = int(unlike[unlike > filled[-1]].min(initial=len(ends))) - 1
-    return _stack_lines(text[ends[top] - lengths[top] : ends[bottom] + 1], rows.first_line + top)
+    return _stack_lines(rows, b"\n" * top + text[ends[top] - lengths[top] : ends[bottom] + 1])
 
 
-def _board_height(lines: Ints, rules: tuple[int, ...]) -> int:
-    """The rows of each board, where blank lines part boards, but for the `rules` of a frame."""
-    places = lines - np.searchsorted(rules, lines) if rules else lines
+def _board_height(rows: Rows, lines: Ints) -> int:
+    """The rows of each board. Blank lines part boards, but not below a size or in a frame."""
+    if rows.size or lines[-1] - lines[0] < len(lines):
+        return len(lines)
+    places = lines - np.searchsorted(rows.rules, lines + rows.first_line)
     firsts = np.flatnonzero(np.diff(places, prepend=places[0] - 2) > 1)
     heights = np.diff(firsts, append=len(lines))
-    odd = int((heights != heights[0]).argmax())
-    if odd:
-        raise at_line(
-            lines[firsts[odd]] - 1,
-            f"a blank line parts boards of unequal height, {heights[0]} and {heights[odd]}: "
-            "remove it if they are one board",
-        )
+    if odd := int((heights != heights[0]).argmax()):
+        cause = f"a blank line parts boards of unequal height, {heights[0]} and {heights[odd]}"
+        raise rows.fault(lines[firsts[odd]] - 1, f"{cause}: remove it if they are one board")
     return int(heights[0])
 
 
 def _grid(rows: Rows, found: _Cells, marks: bytes, how: str) -> MarkGrid:
-    """Where a size is given there is one board, and blank lines part nothing."""
     cells, lines = found
     if rows.size and rows.size != cells.shape:
         sizes = f"{size_words(rows.size)}, but the grid has {size_words(cells.shape)}"
-        raise at_line(rows.first_line - 1, f"the header says {sizes}")
-    height = len(cells) if rows.size else _board_height(lines, rows.rules)
-    boards, how = (
-        cells.reshape(-1, height, cells.shape[1]),
-        " and ".join(filter(None, (rows.how, how))),
-    )
-    return MarkGrid(
-        boards, marks.replace(b"\n", b""), lambda row: f"line {lines[row]}", rows.total, how
-    )
+        raise rows.fault(-1, f"the header says {sizes}")
+    boards = cells.reshape(-1, _board_height(rows, lines), cells.shape[1])
+    marks, how = marks.replace(b"\n", b""), " and ".join(filter(None, (rows.how, how)))
+    return MarkGrid(boards, marks, lambda row: rows.place(lines[row]), rows.total, how)
+
+
+def grid_of_bytes(rows: Rows, text: bytes, marks: bytes, how: str = "") -> MarkGrid:
+    """The boards in `rows`, whose `text` has one byte per cell. `marks` are the distinct bytes."""
+    _check_marks(rows, text, marks)
+    return _grid(rows, _stack_lines(rows, text), marks, how)
 
 
 def grid_without_blanks(rows: Rows, marks: bytes | None = None, how: str = "") -> MarkGrid:
@@ -264,16 +224,13 @@ def grid_without_blanks(rows: Rows, marks: bytes | None = None, how: str = "") -
     marks = bytes_in(rows.text) if marks is None else marks
     _check_no_titles(rows, marks)
     text = _without_blanks(rows, marks)
-    is_printed = b" " not in marks and b";" not in marks and not rows.rules
-    marks = marks if text is rows.text else bytes_in(text)
-    _check_marks(text, marks, rows.first_line)
-    grid = _grid(rows, _stack_lines(text, rows.first_line), marks, how)
-    return grid._replace(is_printed=is_printed)
+    grid = grid_of_bytes(rows, text, marks if text is rows.text else bytes_in(text), how)
+    return grid._replace(is_printed=b" " not in marks and b";" not in marks and not rows.rules)
 
 
 def _grid_with_blanks(rows: Rows, is_bare: bool, settles: bool) -> MarkGrid:
     if is_bare and rows.is_labelled and rows.delimiter == b" ":
-        raise at_line(rows.first_line, "its spaces could be gaps or safe cells: write . for cells")
+        raise rows.fault(0, "its spaces could be gaps or safe cells: write . for cells")
     found = _with_blanks(rows)
     if rows.delimiter == b" " and not is_bare:
         found = _without_gaps(found)

@@ -20,6 +20,7 @@ from minesweeper_np.formats.board import at_line, line_at, shown
 from minesweeper_np.formats.text.fields import SEPARATORS, cell_of, delimiter_of, fields, words
 from minesweeper_np.formats.text.marks import DIGITS, MARKS
 
+NO_BOARD = "there is no board in it: no line holds a cell"
 INDEX_NAME = re.compile(rb"|#|id|idx|index|rows?|unnamed.*", re.IGNORECASE)
 _COMMENT = re.compile(rb"[ \"]*(?:#|//)")
 # Runs of lines are matched whole, so that a million of them take no step in Python.
@@ -39,7 +40,7 @@ _COUNT = re.compile(rb"[1-9]\d{0,29}|0")
 _PAIR = re.compile(rb"\d+[ ,]\d+")
 _TOTAL = re.compile(
     rb"""(?<![\w.,-])(\d{1,3}(?:,\d{3}){1,6}|\d{1,30})\ *(?:mines?|bombs?)\b(?!\ *[:=])
-       | (?<![a-z])(?:mines|bombs|mine[\ _]?count)[\ :=,;\t"]+(\d{1,30})(?![\w/.-]|\ x\ )""",
+       | (?<![a-z])(?:mines|bombs|mine[\ _]?count|total)[\ :=,;\t"]+(\d{1,30})(?![\w/.-]|\ x\ )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LEFT = re.compile(rb"(?:mine|bomb)s?[ _](?:left|remaining)|remaining[ _](?:mine|bomb)", re.I)
@@ -60,6 +61,15 @@ class Rows(NamedTuple):
     how: str = ""  # what was taken for a size or labels, or for cells that could be those
     is_labelled: bool = False
     rules: tuple[int, ...] = ()  # the blank lines that were a part of a frame
+    unit: str = "line"  # what a message calls a line; those of JSON are rows
+
+    def place(self, line: int) -> str:
+        """The name of a line of `text`, counted from 0."""
+        return f"{self.unit} {self.first_line + line}"
+
+    def fault(self, line: int, cause: str) -> FormatError:
+        """The error for a line of `text`."""
+        return FormatError(f"{self.place(line)}: {cause}")
 
     def sample(self) -> list[bytes]:
         """The first few."""
@@ -221,7 +231,7 @@ def _skip_titles(text: bytes) -> int:
             break
         titles.append((offset, line))
     else:  # only titles: they are rows of `#`, or else the first that is no comment is reported
-        if not titles or line.strip(b"#"):
+        if not titles or not re.fullmatch(rb"#+|#(?: [#0-8])+ *", line):
             return next((at for at, title in titles if not _REMARK.match(title + b"\n")), len(text))
     if not titles or len(titles) >= _MOST_TITLES:
         return offset if titles else 0
@@ -241,7 +251,7 @@ def total_in(titles: bytes) -> int | None:
     """The total of mines that the titles state."""
     if left := _LEFT.search(titles):
         cause = "is no total of mines: remove it, or state the total as '10 mines'"
-        raise at_line(line_at(titles, left.start()), f"{shown(left[0])} {cause}")
+        raise FormatError(f"{shown(left[0])} {cause}")
     totals = {int(b"".join(found).replace(b",", b"")) for found in _TOTAL.findall(titles)}
     if len(totals) > 1:
         raise FormatError(f"the titles state several totals of mines: {quote(sorted(totals))}")
@@ -252,7 +262,7 @@ def _without_comments(text: bytes) -> bytes:
     """`text` with its comments blanked, but for those that could be rows."""
     if b"#" not in text and b"/" not in text:
         return text
-    rows = _sample(text)[::-1] or [b"#"]
+    rows = _sample(text)[::-1] or _sample(text, comments=True) or [b"#"]
     kept = cache(lambda line: line if line and _could_be_row(line, rows) else b"")
     text = _REMARK_LINES.sub(lambda run: b"\n".join(map(kept, run[0].split(b"\n"))), b"\n" + text)
     return text[1:]
@@ -278,12 +288,12 @@ def _with_sizes(rows: Rows) -> Iterator[Rows]:
         if len(numbers) > 3:
             if is_pair and rows.size:
                 cause = "is neither a row nor a total of mines: remove it, or put # before it"
-                raise at_line(rows.first_line, f"{shown(line)} {cause}")
+                raise rows.fault(0, f"{shown(line)} {cause}")
             return
         size = numbers[0], numbers[:2][-1]
         if len(numbers) == 3 and size[1] != 2 and line.isdigit() and _PAIR.fullmatch(below):
             cause = "a list of mines needs the lines '# shape: ROWS COLS' and 'row,col' above it"
-            raise at_line(rows.first_line, f"pairs follow this count, and {cause}")
+            raise rows.fault(0, f"pairs follow this count, and {cause}")
         rows = _below_first(rows, "a size")
         widths = len(below), (len(below) + 1) // 2, len(words(below)), len(_cells(below, below))
         if 0 not in size and (size[1] in widths or is_pair):
@@ -344,8 +354,10 @@ def ways_to_find_rows(text: bytes, is_window: bool = False) -> list[Rows]:
     body = _without_comments(text[start:])
     first = next(filled_lines(body), None)
     if first is None:
-        raise FormatError("there is no board in it: no line holds a cell")
-    whole = Rows(body, line_at(text, start), delimiter_of(first[1]), total=total_in(text[:start]))
+        raise FormatError(NO_BOARD)
+    _, *closing_comments = text.rsplit(b"\n", len(body) - len(body.rstrip(b"\n")))
+    total = total_in(text[:start] + b"\n".join(closing_comments))
+    whole = Rows(body, line_at(text, start), delimiter_of(first[1]), total=total)
     sized = [each._replace(delimiter=delimiter_of(each.sample()[0])) for each in _with_sizes(whole)]
     is_row = not (sized and _is_narrow(first[1], whole.sample()[-1]))
     ways = [way for way in _with_labels(whole, is_window) if is_row or way.is_labelled]

@@ -10,28 +10,20 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes
-from minesweeper_np.core.checks import as_cell, as_int, as_layouts, check_dense_size, quote
+from minesweeper_np.core.checks import as_cell, as_int, as_layouts, quote
 from minesweeper_np.core.codes import COVERED, EXPLODED, Shape
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.core.stencils import count_neighbours
 from minesweeper_np.formats.board import Board, at_line, line_at, naming, size_words
 from minesweeper_np.formats.text.fields import cell_of
-from minesweeper_np.formats.text.grids import plain_layouts, unknown_character, ways_to_cut
+from minesweeper_np.formats.text.grids import grid_of_bytes, plain_layouts, ways_to_cut
 from minesweeper_np.formats.text.headings import Rows, opening_lines, total_in
-from minesweeper_np.formats.text.marks import (
-    ADVICE,
-    MARKS,
-    Known,
-    Legend,
-    MarkGrid,
-    bytes_in,
-)
+from minesweeper_np.formats.text.marks import ADVICE, Known, Legend, MarkGrid, bytes_in
 from minesweeper_np.formats.text.plain import join_rows, layout_characters, position_characters
 from minesweeper_np.formats.text.readings import choose
 
@@ -131,56 +123,41 @@ def parse(text: bytes, start: int) -> Any:
     return [_loads(line.rstrip(", "), number) for number, line in lines if line.strip()]
 
 
-def _cell(value: Any, row: int, legend: Legend) -> bytes:
-    if isinstance(value, str | int | float | None):
+def _row_text(row: Any, number: int, legend: Legend) -> bytes:
+    """One byte for each cell of a list, or a string with its longer marks respelled."""
+
+    def cell(value: Any) -> bytes:
         word = "null" if value is None else str(value).strip()
-        if cell := cell_of(legend.respell(word.encode(errors="replace")) or b" "):
-            return cell
-    raise FormatError(f"row {row}: {quote(value)} is not a cell; {ADVICE}")
+        if found := cell_of(legend.respell(word.encode(errors="replace")) or b" "):
+            return found
+        raise FormatError(f"row {number}: {quote(value)} is not a cell; {ADVICE}")
 
-
-def _row_text(row: Any, number: int, legend: Legend) -> str:
-    if isinstance(row, str):
-        return legend.respell(row.encode(errors="replace")).decode()
+    if isinstance(row, str) and "\n" not in row:
+        return legend.respell(row.encode(errors="replace"))
     if not isinstance(row, list):
-        raise FormatError(f"row {number}: a row is a string or a list, got {quote(row)}")
+        raise FormatError(f"row {number}: a row is a line of text or a list, got {quote(row)}")
     try:
-        spellings = {value: _cell(value, number, legend).decode() for value in set(row)}
+        return b"".join(map({value: cell(value) for value in set(row)}.__getitem__, row))
     except TypeError:  # a list or an object where a cell should be
-        return "".join(_cell(value, number, legend).decode() for value in row)
-    return "".join(map(spellings.__getitem__, row))
+        return b"".join(map(cell, row))
 
 
-def _grid(rows: list[str], is_printed: bool) -> MarkGrid:
-    if not any(rows):
-        raise FormatError("the board is empty")
-    for number, row in enumerate(rows):
-        if len(row) != len(rows[0]):
-            lengths = f"{len(row)} cells here, {len(rows[0])} in row 0"
-            raise FormatError(f"row {number}: rows of unequal length: {lengths}")
-    check_dense_size((len(rows), len(rows[0])))
-    joined = "".join(rows)
-    cells = joined.encode(errors="replace")
-    marks, allowed = bytes_in(cells), MARKS + b" "
-    if not joined.isascii() or marks.translate(None, allowed):
-        offset = min(map(joined.find, set(joined) - set(allowed.decode())))
-        raise unknown_character(f"row {offset // len(rows[0])}", joined[offset])
-    grid = np.frombuffer(cells, np.uint8).reshape(1, len(rows), -1)
-    return MarkGrid(grid, marks, "row {}".format, is_printed=is_printed)
-
-
-def ways_to_read_rows(value: Any, known: Known) -> list[Callable[[], MarkGrid]]:
+def ways_to_read_rows(
+    value: Any, known: Known, total: int | None = None
+) -> list[Callable[[], MarkGrid]]:
     """Each way to cut a board, bare or in an object. Strings with spaces are cut as lines are."""
     board = value[board_key(value)] if isinstance(value, dict) else value
     board = board.strip("\n").split("\n") if isinstance(board, str) else board
     if not isinstance(board, list):
         raise FormatError(f"a board is a list of rows, got {quote(board)}")
-    rows = [_row_text(row, number, known.legend) for number, row in enumerate(board)]
-    are_strings = all(isinstance(row, str) for row in board)
-    if are_strings and any(" " in row for row in rows):
-        text = "\n".join([*rows, ""]).encode()
-        return ways_to_cut(Rows(text, 1, b" "), known)
-    return [partial(_grid, rows, are_strings)]
+    lines = [_row_text(row, number, known.legend) for number, row in enumerate(board)]
+    if not (lines and all(lines)):
+        raise FormatError(f"row {lines.index(b'')} is empty" if lines else "the board is empty")
+    text, are_strings = b"\n".join([*lines, b""]), all(isinstance(row, str) for row in board)
+    rows = Rows(text, 0, b" ", total=total, unit="row")
+    if are_strings and b" " in text:
+        return ways_to_cut(rows, known)
+    return [lambda: grid_of_bytes(rows, text, bytes_in(text))._replace(is_printed=are_strings)]
 
 
 def _whole(value: Any) -> Any:
@@ -217,14 +194,14 @@ def _check_sides(value: dict[str, Any], shape: Shape) -> None:
     """Refuse an object whose own numbers disagree with its board."""
     sides: dict[str, Any] = {"shape": list(shape)}
     sides |= dict.fromkeys(("rows", "n_rows", "height"), shape[0])
-    sides |= dict.fromkeys(("cols", "n_cols", "width"), shape[1])
+    sides |= dict.fromkeys(("cols", "columns", "n_cols", "width"), shape[1])
     for key, side in sides.items():
         if type(stated := _whole(value.get(key))) is type(side) and stated != side:
             raise FormatError(f'"{key}" is {quote(stated)}, but the board has {size_words(shape)}')
 
 
-def _total(value: dict[str, Any], known: Known) -> int | None:
-    """The total of mines, under whichever key, in the object or in one within it."""
+def _total(value: dict[str, Any], known: Known, above: int | None) -> int | None:
+    """The total of mines, under whichever key, in the object, in one within it or in a title."""
     parts = value, *(item for item in value.values() if isinstance(item, dict))
     items = [(key, _whole(item)) for part in parts for key, item in part.items()]
     counts = [
@@ -232,45 +209,49 @@ def _total(value: dict[str, Any], known: Known) -> int | None:
         for key, item in items
         if type(item) is int or (key == "mines" and item is not None)
     ]
-    totals = {as_int(item, f'"{key}"') for key, item in counts if _TOTAL_KEY.fullmatch(key)}
+    totals: set[Any] = {
+        as_int(item, f'"{key}"') for key, item in counts if _TOTAL_KEY.fullmatch(key)
+    }
+    titles = (str(value.get(key)).encode(errors="replace") for key in ("title", "name"))
+    totals |= {above, total_in(b"\n".join(titles))} - {None}
     if len(totals) > 1:
         raise FormatError(f"the object states several totals of mines: {quote(sorted(totals))}")
     for key, _ in counts if not totals and known.wanted == "position" else ():
         if re.search("mine|bomb", key.lower()):
             raise FormatError(f'{quote(key)} may not be the total of mines: give that as "mines"')
-    return totals.pop() if totals else known.total
+    return totals.pop() if totals else None
 
 
 def _other_grids(value: dict[str, Any], shape: Shape) -> list[str]:
     """The keys of what else a player may know about the cells."""
-    lists = {key: item for key, item in value.items() if item and isinstance(item, list)}
+    lists = {key: item for key, item in value.items() if item and isinstance(item, list | str)}
     return [
         key
         for key in sorted(lists.keys() - {board_key(value)})
         if _SEEN_KEY.search(key)
         or (
-            not _ANSWER_KEY.search(key)
+            isinstance(lists[key], list)
+            and not _ANSWER_KEY.search(key)
             and [len(row) for row in lists[key] if isinstance(row, list | str)]
             == [shape[1]] * shape[0]
         )
     ]
 
 
-def _board(value: Any, known: Known) -> Board:
+def _board(value: Any, known: Known, total: int | None) -> Board:
     if not isinstance(value, dict):
-        if known.wanted != "position" and not known.legend.meanings and known.total is None:
+        if known.wanted != "position" and not known.legend.meanings and total is None:
             with suppress(TypeError):  # the quick way is for rows that are strings
                 layouts = plain_layouts("\n".join([*value, ""]).encode(errors="replace"))
                 if layouts is not None and layouts.shape[:2] == (1, len(value)):
                     return Board(layouts[0])
-        return choose(ways_to_read_rows(value, known), known)
+        return choose(ways_to_read_rows(value, known, total), known)
     if known.wanted != "position" and "board" in value and isinstance(value.get("layout"), str):
         value = value | {"board": value["layout"]}  # a line of a data set holds both
-    known = known._replace(total=_total(value, known))
     mask = next(filter(_MASK_KEY.fullmatch, value), None) if known.wanted != "layout" else None
     mask = mask if mask and isinstance(value[mask], list) else None
     solved = known._replace(wanted="layout") if mask else known
-    board = choose(ways_to_read_rows(value, solved), solved)
+    board = choose(ways_to_read_rows(value, solved, _total(value, known, total)), solved)
     _check_sides(value, board.shape)
     unused = [
         key for key in _other_grids(value, board.shape) if key != mask or board.layout is None
@@ -303,9 +284,9 @@ def _is_board(value: Any) -> bool:
 
 def read(text: bytes, start: int, known: Known) -> list[Board]:
     """The one board, or each of a list of boards."""
-    value, known = parse(text, start), known._replace(total=total_in(text[:start]))
+    value, total = parse(text, start), total_in(text[:start])
     if not (isinstance(value, list) and value and _is_board(value[0])):
-        return [_board(value, known)]
+        return [_board(value, known, total)]
     stated = None
     if isinstance(value[0], dict) and "format_version" in value[0]:
         stated = value[0].get("count")
@@ -314,7 +295,7 @@ def read(text: bytes, start: int, known: Known) -> list[Board]:
     boards = []
     for number, item in enumerate(value):
         with naming(f"board {number}"):
-            boards.append(_board(item, known))
+            boards.append(_board(item, known, total))
     return boards
 
 

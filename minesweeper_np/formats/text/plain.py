@@ -16,7 +16,7 @@ from minesweeper_np.core.checks import as_shape, check_dense_size
 from minesweeper_np.core.codes import COVERED, FLAG, Shape
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.core.windows import EDGES
-from minesweeper_np.formats.board import Board, at_line, line_at, shown, size_words
+from minesweeper_np.formats.board import Board, at_line, line_at, shown
 from minesweeper_np.formats.text.fields import NEWLINE, SEPARATORS, delimiter_of
 from minesweeper_np.formats.text.frames import without_frame
 from minesweeper_np.formats.text.grids import grid_without_blanks, plain_layouts, ways_to_cut
@@ -86,8 +86,8 @@ def read(text: bytes, known: Known) -> Board:
     shape = shape or stated_shape(text[:_HEADING_BYTES])
     if b"array2d(" in text[:_HEADING_BYTES]:
         raise FormatError("this is MiniZinc data, which is not read: keep only the board's rows")
-    if shape and known.shape not in (None, shape):
-        raise FormatError(f"the board has {size_words(shape)}, not {size_words(known.shape or ())}")
+    if shape:
+        known.check_shape(shape)
     known = known._replace(shape=shape or known.shape, margins=margins or known.margins)
     board = choose((way for _, way in ways_to_read(text, known)), known)
     if not any(margins):
@@ -96,8 +96,8 @@ def read(text: bytes, known: Known) -> Board:
     return replace(board, mines=None, cut_edges=edges)
 
 
-def read_mine(text: bytes, ending: str, known: Known) -> Board | None:
-    """The position in a `.mine` file, or `None` for any other text."""
+def read_mine(text: bytes, ending: str, known: Known, is_ended: bool) -> Board | None:
+    """The position in a `.mine` file, or `None`. `is_ended` is as in `coordinates.read`."""
     headers = (
         (at, line, _MINE_HEADER.fullmatch(line.strip(SEPARATORS)))
         for at, line in opening_lines(text)
@@ -112,7 +112,9 @@ def read_mine(text: bytes, ending: str, known: Known) -> Board | None:
     rest = text[start : message.start() + 1 if message else None]
     row = next(filled_lines(rest), (0, b""))[1]
     is_row = len(row) in (0, len(line)) and not (line + row).strip(b"12345678.x*" + SEPARATORS)
-    if is_row and ending != ".mine":  # as `1x2x1` is, in the marks of minesweepr
+    if (
+        is_row and (row or is_ended) and ending != ".mine"
+    ):  # as `1x2x1` is, in the marks of minesweepr
         return None
     cols, rows, mines = map(int, header.groups())
     check_dense_size((rows, cols))

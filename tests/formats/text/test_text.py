@@ -179,6 +179,7 @@ def test_labelled_tables_whose_zero_cells_are_empty(picture, blank):
         ("   \n * \n   \n", "... .*. ..."),
         ("\n* *\n\n", "*.*"),
         ("*1 1*\n", "*...*"),
+        ("3 3\n * \n   \n   \n", ".*. ... ..."),
         ("1*1 \n1121\n  1*\n", ".*.. .... ...*"),
         ("3 4\n1*1 \n1121\n  1*\n", ".*.. .... ...*"),
         ("*\n1\n \n1\n*\n", "* . . . *"),
@@ -333,7 +334,11 @@ def test_contest_input_may_mix_shapes():
         ('{"board": ["1x", "xx"], "total_mines": 1}', "1x xx", 1),
         ('{"board": ["1x", "xx"], "settings": {"mineCount": 1}}', "1x xx", 1),
         ('{"grid": [[-1, 1], [1, 1]], "revealed": [[0, 1], [0, 0]]}', "x1 xx", 1),
-        ("1*\n11\n", "1F 11", None),
+        ("1*\n11\n", "1* 11", None),
+        ("# 1 0\n# 1 0\n", "x1. x1.", None),
+        ("1x\nxx\n# 1 mine\n", "1x xx", 1),
+        ("Total: 2\n1xx\nxxx\n", "1xx xxx", 2),
+        ('{"title": "2 mines", "board": ["1xx", "xxx"]}', "1xx xxx", 2),
         ("B1E\nB1M\n", ".1x .1x", 1),
         ('[["1", "X"], ["E", "M"]]', "1X xx", 2),
         ("###\n.1#\n.1F\n", "xxx .1x .1F", None),
@@ -352,11 +357,14 @@ def test_positions(text, picture, mines):
         ("3x2x1\n1HH\n", "line 1: the header says 2 rows"),
         ("3x2x1\n1HH\n1H", "line 3: .*cut short"),
         ("30x16x99\n", "cut short"),
+        ("5x5x3", "cut short"),
         ("3x2x7\nHHH\nHHH\n", "7 mines on 6 cells"),
         ("3x2x1\n1HH\n1*H\n", r"line 3: '\*' is an unknown character"),
         ("99999x99999x1\nH\n", "past the dense limit"),
         ("..*\n...\n", "a layout, not a position"),
         ("0 1\n0 0\n", "a layout, not a position"),
+        ("2 mines\n1M\nEE\n", "the total is 2, but the board has 1"),
+        ('{"board": ["1*", "11"], "revealed": "10 00"}', "'revealed' may say more"),
         ("1x\n\nxx\n", "line 3: a second board"),
         ("1x\nHx\n", "no layout fits the numbers"),
         ("[[0, 2, 0], [0, 0, 1]]", "such as covered=0"),
@@ -387,4 +395,4 @@ def test_read_board_gives_what_the_source_holds():
     assert read_board(file("1x\n")).layout is None
     both = read_board(file("1M\n"))
     assert (both.layout.tolist(), both.view.tolist(), both.mines) == ([[0, 1]], [[1, 9]], 1)
-    assert read_board(file("1*\n"), prefer="position").view.tolist() == [[1, 10]]
+    assert read_board(file("1*\n"), prefer="position").view.tolist() == [[1, ms.Cell.MINE]]
