@@ -1,7 +1,7 @@
 """Layouts, positions and recorded games in the forms that people have them: files, links and IDs.
 
-Each format has a module under `written`, `packed` or `recordings`, and `reading` and `writing`
-choose among them. `parsing` turns text into grids, and finds out what their marks mean.
+Each format has a module under `text`, `binary` or `recordings`, and `reading` and `writing` choose
+among them.
 """
 
 from minesweeper_np.formats.board import Board

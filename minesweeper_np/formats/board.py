@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, rows_and_cols
-from minesweeper_np.core.checks import check_sparse_size, flat_mines, is_sparse, quote
+from minesweeper_np.core.checks import as_shape, check_sparse_size, flat_mines, is_sparse, quote
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import FormatError, MinesweeperError
 
@@ -42,9 +42,9 @@ def line_at(text: bytes, offset: int) -> int:
     return text.count(b"\n", 0, offset) + 1
 
 
-def at_line(line: int, cause: str) -> FormatError:
-    """The error for a fault on a line, counted from 1."""
-    return FormatError(f"line {line}: {cause}")
+def fault_at(text: bytes, offset: int, cause: str) -> FormatError:
+    """The error for the line that holds `offset`."""
+    return FormatError(f"line {line_at(text, offset)}: {cause}")
 
 
 def shown(text: bytes) -> str:
@@ -58,15 +58,9 @@ def size_words(shape: tuple[int, ...]) -> str:
     return f"{rows} row{'s' * (rows != 1)} by {cols} column{'s' * (cols != 1)}"
 
 
-def check_has_cells(shape: Shape) -> None:
-    """Refuse a header that gives a side of 0."""
-    if 0 in shape:
-        raise FormatError(f"the header gives a board of {size_words(shape)}")
-
-
 def layout_with_mines(shape: Shape, rows: Array, cols: Array) -> Bools:
     """The layout of a file that lists each of its mines once."""
-    check_has_cells(shape)
+    layout = np.zeros(as_shape(shape), bool)
     outside = (rows < 0) | (rows >= shape[0]) | (cols < 0) | (cols >= shape[1])
     if outside.any():
         mine = outside.argmax()
@@ -74,7 +68,6 @@ def layout_with_mines(shape: Shape, rows: Array, cols: Array) -> Bools:
             f"the mine at row {rows[mine]}, col {cols[mine]} is outside a board of "
             f"{size_words(shape)}"
         )
-    layout = np.zeros(shape, bool)
     layout[rows, cols] = True
     if layout.sum() != len(rows):
         raise FormatError(f"the header says {len(rows)} mines, but only {layout.sum()} differ")

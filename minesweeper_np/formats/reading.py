@@ -2,8 +2,8 @@
 
 import io
 import logging
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import groupby
 from typing import Any, cast
 
@@ -17,44 +17,16 @@ from minesweeper_np.core.windows import as_margins
 from minesweeper_np.engine.game import BareGame
 from minesweeper_np.formats import saved_game
 from minesweeper_np.formats.binary import links, mbf, npy
-from minesweeper_np.formats.board import Board, Wanted, at_line, line_at, naming, shown, size_words
+from minesweeper_np.formats.board import Board, Wanted, naming, size_words
 from minesweeper_np.formats.document import NOT_TEXT, Document, Source, decode, is_text, load
 from minesweeper_np.formats.recordings.detection import recording_format, recording_in
 from minesweeper_np.formats.text import coordinates, json_boards, plain
-from minesweeper_np.formats.text.fields import SEPARATORS
 from minesweeper_np.formats.text.grids import plain_layouts
-from minesweeper_np.formats.text.headings import filled_lines, opening_lines
 from minesweeper_np.formats.text.marks import Known, Legend
 
 LegendLike = str | Mapping[Any, str] | None
 
 _log = logging.getLogger(__name__)
-_AROUND = SEPARATORS + b"<>"  # what may enclose a link
-
-
-def _pasted_reader(line: bytes) -> Callable[[bytes], Board] | None:
-    if links.is_game_id(line):
-        return links.read_game_id
-    return links.read_link if links.is_link(line) else None
-
-
-def _read_pasted(text: bytes) -> list[Board]:
-    """The links and game IDs of a file that holds one per line, below any titles."""
-    starts = (offset for offset, line in opening_lines(text) if _pasted_reader(line.strip(_AROUND)))
-    start = next(starts, None)
-    if start is None:
-        return []
-    boards, number = [], line_at(text, start)
-    for offset, line in filled_lines(text, start, comments=False):
-        number, start = number + text.count(b"\n", start, offset), offset
-        line = line.strip(_AROUND)
-        read = _pasted_reader(line)
-        if read is None:
-            raise at_line(number, f"{shown(line)} is neither a link nor a game ID")
-        is_alone = number == 1 and text.find(b"\n") == len(text) - 1
-        with nullcontext() if is_alone else naming(f"line {number}"):
-            boards.append(read(line))
-    return boards
 
 
 def _read_saved_game(data: bytes, wanted: Wanted) -> Board:
@@ -81,13 +53,12 @@ def _read_text(data: bytes, ending: str, known: Known) -> list[Board]:
     board = coordinates.read(text, known.shape, is_ended)
     if board := board or plain.read_mine(text, ending, known, is_ended):
         return [board]
-    if boards := _read_pasted(text):
+    if boards := links.read(text):
         return boards
-    links.refuse_other_links(text)
     if (packed := mbf.from_hex(text, ending)) is not None:
         return [mbf.read(packed)]
-    is_contest = not known.legend.meanings and plain.is_contest(text)
-    return plain.read_contest(text) if is_contest else [plain.read(text, known)]
+    contest = [] if known.legend.meanings else plain.read_contest(text)
+    return contest or [plain.read(text, known)]
 
 
 def _read_any(document: Document, known: Known) -> list[Board]:

@@ -15,7 +15,7 @@ _MOST_STATES = 10**5
 
 def _finds_layout(view: Bytes, mines: int | None) -> bool:
     """A depth-first search that may give up. A set of cells is the bits of one integer."""
-    width = view.shape[1] + 1
+    width: int = view.shape[1] + 1
     cells = np.full((len(view) + 2, width), EXPLODED + 1, np.uint8)  # a border that holds nothing
     cells[2:, :-1] = view
     shown, corner = cells.tobytes(), width + 1

@@ -9,6 +9,7 @@ Both write the cells row by row in the digits `0-9a-v`, high bit first, padded w
 
 import hashlib
 import re
+from collections.abc import Callable
 from urllib.parse import unquote_to_bytes
 
 import numpy as np
@@ -16,18 +17,18 @@ import numpy as np
 from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import as_shape, check_dense_size
 from minesweeper_np.core.codes import PRESETS, Shape
-from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import Board, shown, size_words
+from minesweeper_np.core.errors import FormatError, MinesweeperError
+from minesweeper_np.formats.board import Board, fault_at, shown, size_words
+from minesweeper_np.formats.text.headings import filled_lines, opening_lines
+from minesweeper_np.formats.text.marks import SEPARATORS
 
 _DIGITS = b"0123456789abcdefghijklmnopqrstuv"
 _VALUES = bytes(range(len(_DIGITS)))
 _LINK = re.compile(rb"\S*[?&][bm]=|[bm]=\S*&", re.IGNORECASE)
 _ADDRESS = re.compile(rb"\s*[a-z]+://\S*\s*", re.IGNORECASE)
-_SHAPES = {
-    b"1": PRESETS["beginner"].shape,
-    b"2": PRESETS["intermediate"].shape,
-    b"3": PRESETS["expert"].shape,
-}
+_AROUND = SEPARATORS + b"<>"  # what may enclose a link
+_LEVELS = {b"1": "beginner", b"2": "intermediate", b"3": "expert"}
+_SHAPES = {size: PRESETS[level].shape for size, level in _LEVELS.items()}
 _LINK_BITS = 5
 MAX_SIDE = 100  # of both sites' editors
 _ID = re.compile(
@@ -72,17 +73,6 @@ def _to_digits(layout: Bools, bits_per_digit: int) -> bytes:
     return values.tobytes().translate(bytes.maketrans(_VALUES, _DIGITS))
 
 
-def is_link(line: bytes) -> bool:
-    """Whether a line is a link to a board."""
-    return bool(_LINK.match(line))
-
-
-def refuse_other_links(text: bytes) -> None:
-    """Say so if `text` is a link with no board in it."""
-    if _ADDRESS.fullmatch(text):
-        raise FormatError("links are never fetched, and this one has no ?b=SIZE&m=MINES in it")
-
-
 def _parameter(link: bytes, name: bytes) -> bytes:
     values: list[bytes] = re.findall(rb"(?i)(?:^|[?&]|&amp;)%s=([^&#]*)" % name, link)
     if len(values) != 1:
@@ -100,8 +90,7 @@ def _shape(size: bytes) -> Shape:
     return int(size[middle:]), int(size[:middle])
 
 
-def read_link(link: bytes) -> Board:
-    """The layout."""
+def _read_link(link: bytes) -> Board:
     shape = _shape(_parameter(link, b"b"))
     return Board(_from_digits(_parameter(link, b"m"), _LINK_BITS, shape))
 
@@ -124,7 +113,7 @@ def write_link(layout: Bools) -> bytes:
     return b"?b=%s&m=%s\n" % (size, _to_digits(layout, _LINK_BITS))
 
 
-def is_game_id(line: bytes) -> bool:
+def _is_game_id(line: bytes) -> bool:
     """Whether a line is a game ID, or a link that ends in one."""
     found = _ID.fullmatch(unquote_to_bytes(line))
     if found is None or found["mines"]:
@@ -158,7 +147,7 @@ def _unmask(masked: Bools) -> Bools:
     return np.unpackbits(packed, count=masked.size).astype(bool).reshape(masked.shape)
 
 
-def read_game_id(line: bytes) -> Board:
+def _read_game_id(line: bytes) -> Board:
     """The layout and its first click."""
     found = _ID.fullmatch(unquote_to_bytes(line))
     if found is None or found["kind"] == b"#" or found["form"].lower() == b"r":
@@ -178,6 +167,27 @@ def read_game_id(line: bytes) -> Board:
     if row >= shape[0] or col >= shape[1]:
         raise FormatError(f"the first click {col},{row} is outside a board of {size_words(shape)}")
     return Board(layout, click=(row, col))
+
+
+def _reader_of(line: bytes) -> Callable[[bytes], Board] | None:
+    return _read_game_id if _is_game_id(line) else _read_link if _LINK.match(line) else None
+
+
+def read(text: bytes) -> list[Board]:
+    """The links and game IDs of a text that holds one per line below any titles, or none."""
+    starts = (offset for offset, line in opening_lines(text) if _reader_of(line.strip(_AROUND)))
+    start, boards = next(starts, len(text)), []
+    for offset, line in filled_lines(text, start, comments=False):
+        reader = _reader_of(line := line.strip(_AROUND))
+        if reader is None:
+            raise fault_at(text, offset, f"{shown(line)} is neither a link nor a game ID")
+        try:
+            boards.append(reader(line))
+        except MinesweeperError as error:
+            raise (fault_at(text, offset, str(error)) if b"\n" in text[:-1] else error) from None
+    if not boards and _ADDRESS.fullmatch(text):
+        raise FormatError("links are never fetched, and this one has no ?b=SIZE&m=MINES in it")
+    return boards
 
 
 def write_game_id(layout: Bools) -> bytes:

@@ -11,7 +11,6 @@ sample are shuffled by a key.
 
 import re
 from math import cos, sin, sqrt
-from typing import NamedTuple
 
 import numpy as np
 
@@ -123,20 +122,12 @@ def read_avf(data: bytes) -> Tape:
     return Tape(layout, events, _avf_player(data[end:], version), question_marks)
 
 
-class _Samples(NamedTuple):
-    times: Array
-    held: Array  # (samples, 3): whether the left, right and middle buttons are down
-    x: Array
-    y: Array
-
-
-def _sample_events(samples: _Samples) -> list[Event]:
-    """For each sample: its presses, its releases, and a movement."""
-    changes = np.diff(samples.held.astype(np.int8), axis=0, prepend=0)
-    sample, code = np.column_stack(
-        (changes > 0, changes < 0, np.ones(len(changes), bool))
-    ).nonzero()
-    return _events_of(code, _MVF_KINDS, samples.times[sample], samples.x[sample], samples.y[sample])
+def _sample_events(times: Array, held: Array, x: Array, y: Array) -> list[Event]:
+    """Each sample's presses, releases and movement. `held` is `(samples, left right middle)`."""
+    changes = np.diff(held.astype(np.int8), axis=0, prepend=0)
+    happened = np.column_stack((changes > 0, changes < 0, np.ones(len(changes), bool)))
+    sample, code = happened.nonzero()
+    return _events_of(code, _MVF_KINDS, times[sample], x[sample], y[sample])
 
 
 def _unshuffled(shuffled: Bytes, key: int) -> Bytes:
@@ -149,16 +140,15 @@ def _unshuffled(shuffled: Bytes, key: int) -> Bytes:
     return np.unpackbits(shuffled, axis=1, bitorder="little")[:, order]
 
 
-def _new_samples(bits: Bytes, is_097: bool) -> _Samples:
+def _new_mvf_events(bits: Bytes, is_097: bool) -> list[Event]:
     def field(first: int, last: int) -> Array:
         return bits[:, first : last + 1] @ (1 << np.arange(last + 1 - first, dtype=np.int32))
 
     held = bits[:, [2, 0, 1]]
     if is_097:
-        return _Samples(
-            1000 * field(28, 37) + 10 * field(21, 27), held, field(12, 20), field(3, 11)
-        )
-    return _Samples(field(25, 46), held, field(14, 24) - 32, field(3, 13) - 32)
+        times = 1000 * field(28, 37) + 10 * field(21, 27)
+        return _sample_events(times, held, field(12, 20), field(3, 11))
+    return _sample_events(field(25, 46), held, field(14, 24) - 32, field(3, 13) - 32)
 
 
 def _read_new_mvf(cursor: Cursor, is_097: bool) -> Tape:
@@ -169,10 +159,10 @@ def _read_new_mvf(cursor: Cursor, is_097: bool) -> Tape:
     key = cursor.number(2)
     bits = _unshuffled(cursor.table(cursor.number(3), 5 if is_097 else 6), key)
     cursor.take(_MVF_CHECKSUM_BYTES)
-    return Tape(layout, _sample_events(_new_samples(bits, is_097)), player, bool(question_marks))
+    return Tape(layout, _new_mvf_events(bits, is_097), player, bool(question_marks))
 
 
-def _old_samples(records: Bytes, final_time: int) -> _Samples:
+def _old_mvf_events(records: Bytes, final_time: int) -> list[Event]:
     """No count is stated, so the samples end where their time goes back or passes the final one."""
     seconds, hundredths, buttons, x_high, x_low, y_high, y_low, _ = records.astype(np.int32).T
     times = 1000 * seconds + 10 * hundredths
@@ -181,7 +171,7 @@ def _old_samples(records: Bytes, final_time: int) -> _Samples:
     kept = np.append(np.arange(count), count - 1) if count else np.arange(0)
     times, held = times[kept], buttons[kept, None] & (1, 4, 2) > 0
     times[-1:], held[-1:] = final_time, False  # the release that ends the game is not recorded
-    return _Samples(times, held, (256 * x_high + x_low)[kept], (256 * y_high + y_low)[kept])
+    return _sample_events(times, held, (256 * x_high + x_low)[kept], (256 * y_high + y_low)[kept])
 
 
 def _read_old_mvf(data: bytes) -> Tape:
@@ -192,7 +182,7 @@ def _read_old_mvf(data: bytes) -> Tape:
         if end >= cursor.offset and (ending := pattern.fullmatch(data[-length:])):
             seconds, hundredths = Cursor(data, end).unpack("HB")
             records = cursor.table((end - cursor.offset) // _OLD_SAMPLE_BYTES, _OLD_SAMPLE_BYTES)
-            events = _sample_events(_old_samples(records, 1000 * seconds + 10 * hundredths))
+            events = _old_mvf_events(records, 1000 * seconds + 10 * hundredths)
             return Tape(layout, events, name_of(ending[1], _CODE_PAGE), bool(question_marks))
     raise FormatError("it is cut short or damaged: its final time and checksum are missing")
 

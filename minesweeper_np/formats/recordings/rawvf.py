@@ -6,15 +6,14 @@ from decimal import Decimal
 import numpy as np
 
 from minesweeper_np.core.arrays import Bools
+from minesweeper_np.core.checks import as_shape
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import at_line, check_has_cells, line_at, shown, size_words
+from minesweeper_np.formats.board import fault_at, shown, size_words
 from minesweeper_np.formats.document import decode
 from minesweeper_np.formats.recordings.tape import (
     USUAL_CELL_PIXELS,
     Event,
     Tape,
-    check_cell_pixels,
-    check_mine_count,
     name_of,
     other_rules,
 )
@@ -66,14 +65,12 @@ def _check_rules(settings: dict[str, bytes]) -> None:
 
 
 def _layout(rows: list[bytes], settings: dict[str, bytes]) -> Bools:
-    shape = _number(settings, "Height"), _number(settings, "Width")
-    check_has_cells(shape)
+    shape = as_shape((_number(settings, "Height"), _number(settings, "Width")))
     if len(rows) != shape[0] or set(map(len, rows)) != {shape[1]}:
         raise FormatError(
             f"it is cut short or damaged: its board is not {size_words(shape)} of * and 0"
         )
     layout: Bools = np.frombuffer(b"".join(rows), np.uint8).reshape(shape) == ord("*")
-    check_mine_count(layout, _number(settings, "Mines"))
     return layout
 
 
@@ -85,7 +82,7 @@ def _event(line: re.Match[bytes]) -> Event:
     kind, place = line[2].decode().lower(), _PLACE.match(line[3])
     if place is None and kind != "mt":
         cause = f"it is cut short or damaged: the event {shown(line[0])} has no place (x y)"
-        raise at_line(line_at(line.string, line.start()), cause)
+        raise fault_at(line.string, line.start(), cause)
     x, y = map(int, place.groups()) if place else (0, 0)
     return Event(_milliseconds(line[1]), kind, x, y)
 
@@ -118,7 +115,8 @@ def read_rawvf(data: bytes) -> Tape:
         events,
         name_of(settings.get("player", b"")),
         question_marks=marks.lower() in (b"on", b"1", b"true"),
-        cell_pixels=check_cell_pixels(pixels),
+        cell_pixels=pixels,
+        stated_mines=_number(settings, "Mines"),
         stated_result=("won" if ending[1] else "lost") if ending else "",
         cut_sign=_cut_sign(text, settings.get("time", b""), events),
     )

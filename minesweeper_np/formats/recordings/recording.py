@@ -119,9 +119,8 @@ def _solved_bbbv(layout: Bools, opened: Bools) -> int:
     """The openings that are open up to their rims, and the open numbers that touch no opening."""
     labels, sizes = label_openings(layout)
     unfinished = np.unique(labels[dilate(~opened & ~layout)])
-    return (
-        len(sizes) - int(np.count_nonzero(unfinished)) + int((opened & ~dilate(labels > 0)).sum())
-    )
+    numbers = opened & ~dilate(labels > 0)
+    return len(sizes) - int(np.count_nonzero(unfinished)) + int(numbers.sum())
 
 
 class _Replay:
@@ -264,6 +263,10 @@ def played(tape: Tape, format: str, *, check_result: bool) -> Recording:
     """The game that the events of `tape` play."""
     if not tape.events:
         raise FormatError("it is cut short or empty: it holds no event of the mouse")
+    if tape.stated_mines not in (None, mines := tape.layout.sum()):
+        raise FormatError(f"its header says {tape.stated_mines} mines, but its board has {mines}")
+    if not tape.cell_pixels:
+        raise FormatError("it is damaged: its cells are 0 pixels wide")
     replay = _Replay(tape)
     if tape.doubts_question_marks and not all(replay.fit):
         other = _Replay(tape._replace(question_marks=not tape.question_marks))

@@ -9,18 +9,14 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bools
-from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.checks import as_shape
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import check_has_cells
 from minesweeper_np.formats.recordings.tape import (
     BUTTON_KINDS,
     USUAL_CELL_PIXELS,
     Cursor,
     Event,
     Tape,
-    check_cell_pixels,
-    check_mine_count,
     name_of,
     other_rules,
     read_mine_list,
@@ -53,14 +49,8 @@ def _check_mode(mode: int) -> None:
     if mode == _CHEAT_MODE:
         raise other_rules("cheat mode")
     if mode >= _RECURSIVE_MODES.start:
-        raise other_rules(
-            f"mode {mode}" + " (recursive chords or flags)" * (mode in _RECURSIVE_MODES)
-        )
-
-
-def _sections(cursor: Cursor, version: int) -> dict[str, bytes]:
-    fields, names = _HEADERS[version]
-    return dict(zip(names.split(), map(cursor.take, cursor.unpack(fields)), strict=True))
+        kind = " (recursive chords or flags)" if mode in _RECURSIVE_MODES else ""
+        raise other_rules(f"mode {mode}{kind}")
 
 
 def _rmv_events(cursor: Cursor, version: int) -> tuple[list[Event], str]:
@@ -97,11 +87,12 @@ def read_rmv(data: bytes) -> Tape:
     version = cursor.number(2)
     if version not in _HEADERS:
         raise FormatError(f"version {version} is unknown: versions 1 and 2 can be read")
-    sections = _sections(cursor, version)
+    fields, parts = _HEADERS[version]
+    sections = dict(zip(parts.split(), map(cursor.take, cursor.unpack(fields)), strict=True))
     properties = Cursor(sections["properties"])
     question_marks, mode = properties.unpack("BxBx")
     _check_mode(mode)
-    pixels = check_cell_pixels(properties.unpack("2xB")[0]) if version == 2 else USUAL_CELL_PIXELS
+    pixels = properties.unpack("2xB")[0] if version == 2 else USUAL_CELL_PIXELS
     names = Cursor(sections["player"])
     player = name_of(names.counted(1)) if names.number(2) else ""
     layout = read_mine_list(Cursor(sections["board"], offset=4))
@@ -110,21 +101,11 @@ def read_rmv(data: bytes) -> Tape:
     return Tape(layout, lead_in + events, player, bool(question_marks), pixels, result)
 
 
-def _evf_layout(cursor: Cursor, shape: Shape) -> Bools:
-    check_has_cells(shape)
-    cells = shape[0] * shape[1]
-    return np.unpackbits(cursor.table(1, -(-cells // 8)), count=cells).astype(bool).reshape(shape)
-
-
-def _old_evf_player(cursor: Cursor, version: int) -> bytes:
-    """Read the header of versions 0 to 3 up to the layout."""
-    cursor.take(3)
-    _, player, *_ = (cursor.terminated() for _ in range(8 if version >= 2 else 7))
-    return player
-
-
-def _new_evf_player(cursor: Cursor, is_converted: bool) -> bytes:
-    """Read the header of version 4 up to the layout."""
+def _evf_player(cursor: Cursor, version: int, is_converted: bool) -> bytes:
+    """Read the rest of the header, up to the layout."""
+    if version < _NEWEST_EVF:
+        cursor.take(3)
+        return [cursor.terminated() for _ in range(8 if version >= 2 else 7)][1]
     cursor.take(22)
     *_, player, _, _ = (cursor.terminated() for _ in range(6 if is_converted else 4))
     cursor.counted(2)
@@ -178,15 +159,11 @@ def read_evf(data: bytes) -> Tape:
     settings = cursor.number(1) if version >= 3 else 0
     rows, cols, mines, pixels, mode = cursor.unpack("BBHBH2x")
     _check_mode(mode)
-    is_new = version == _NEWEST_EVF
-    player = (
-        _new_evf_player(cursor, summary & _CONVERTED)
-        if is_new
-        else _old_evf_player(cursor, version)
-    )
-    layout = _evf_layout(cursor, (rows, cols))
-    check_mine_count(layout, mines)
-    events = list(_presses_and_releases((_new_evf_events if is_new else _old_evf_events)(cursor)))
+    player = _evf_player(cursor, version, summary & _CONVERTED)
+    bits = np.unpackbits(cursor.table(1, -(-rows * cols // 8)), count=rows * cols)
+    layout = bits.astype(bool).reshape(as_shape((rows, cols)))
+    read_events = _new_evf_events if version == _NEWEST_EVF else _old_evf_events
+    events = list(_presses_and_releases(read_events(cursor)))
     return Tape(
         layout,
         events,
@@ -194,7 +171,8 @@ def read_evf(data: bytes) -> Tape:
         # This is the sense in which ms-toollib writes the bit. The specification has the opposite.
         question_marks=bool(settings & _QUESTION_MARKS),
         doubts_question_marks=True,
-        cell_pixels=check_cell_pixels(pixels),
+        cell_pixels=pixels,
+        stated_mines=mines,
         # A clear bit proves nothing: ms-toollib leaves it so for some games that were won.
         stated_result="won" if summary & _WON else "",
     )

@@ -37,6 +37,7 @@ class Tape(NamedTuple):
     question_marks: bool = False
     cell_pixels: int = USUAL_CELL_PIXELS
     stated_result: str = ""  # "won" or "lost", if the file says so
+    stated_mines: int | None = None  # if the file states it apart from the layout
     doubts_question_marks: bool = False  # whether the file may mean the opposite setting
     cut_sign: str = ""  # why the file must be cut short, if its game turns out not to end
 
@@ -78,17 +79,6 @@ def read_mine_list(cursor: Cursor, first: int = 0) -> Bools:
     cols, rows, count = cursor.unpack("BBH")
     mines = cursor.table(count, 2).astype(int) - first
     return layout_with_mines((rows, cols), mines[:, 1], mines[:, 0])
-
-
-def check_mine_count(layout: Bools, stated: int) -> None:
-    if stated != layout.sum():
-        raise FormatError(f"its header says {stated} mines, but its board has {layout.sum()}")
-
-
-def check_cell_pixels(pixels: int) -> int:
-    if not pixels:
-        raise FormatError("it is damaged: its cells are 0 pixels wide")
-    return pixels
 
 
 def other_rules(mode: str) -> FormatError:

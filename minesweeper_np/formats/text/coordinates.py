@@ -15,12 +15,11 @@ from minesweeper_np.core.arrays import Array, bands, sorted_distinct
 from minesweeper_np.core.checks import check_sparse_size
 from minesweeper_np.core.codes import MAX_SPARSE_MINES, Shape
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import Board, at_line, line_at, shown, size_words, sparse_layout
-from minesweeper_np.formats.text.fields import SEPARATORS, delimiter_of, fields
-from minesweeper_np.formats.text.headings import INDEX_NAME, is_comment, opening_lines
+from minesweeper_np.formats.board import Board, fault_at, shown, size_words, sparse_layout
+from minesweeper_np.formats.text.headings import INDEX_NAME, is_comment, opening_lines, total_in
+from minesweeper_np.formats.text.marks import SEPARATORS, delimiter_of, fields
 from minesweeper_np.formats.text.plain import stated_shape
 
-_COUNT_LINE = re.compile(rb"^[ \"]*#\s*mines *[:=] *(\d{1,30})\b", re.IGNORECASE | re.MULTILINE)
 _NO_MINE = re.compile(rb"\n(?:[ \t,;\"]+|[ \"]*# [^\n]*)(?=\n)")
 _NAMES = {b"rows": b"row", b"cols": b"col", b"column": b"col", b"columns": b"col"}
 # Any other column might say that a line is no mine, or a mine of another board.
@@ -82,46 +81,27 @@ def _tidied(body: bytes, header: _Header) -> bytes:
     return body
 
 
-def _all_within(numbers: Array, side: int) -> bool:
-    return bool(((numbers >= 0) & (numbers < side) & (numbers == np.floor(numbers))).all())
-
-
 def _mines_in(body: bytes, header: _Header, shape: Shape) -> tuple[Array, Array] | None:
     """The rows and columns, if every line is a mine on the board."""
     mines = _parse(body, header) or _parse(_tidied(body, header), header)
-    return mines if mines and all(map(_all_within, mines, shape)) else None
+    for numbers, side in zip(mines or (), shape, strict=False):
+        if not ((numbers >= 0) & (numbers < side) & (numbers == np.floor(numbers))).all():
+            return None
+    return mines
 
 
-def _first_fault(body: bytes, header: _Header, shape: Shape, line: int) -> FormatError:
+def _first_fault(text: bytes, header: _Header, shape: Shape) -> FormatError:
     """The error for the first line at fault, which is found by halving."""
+    body, offset = text[header.end :], header.end
     while cut := body.find(b"\n", len(body) // 2, -1) + 1 or body.find(b"\n", 0, -1) + 1:
-        if _mines_in(body[:cut], header, shape):
-            body, line = body[cut:], line + body.count(b"\n", 0, cut)
-        else:
-            body = body[:cut]
-    mine = _parse(_tidied(body, header), header)
+        is_sound = _mines_in(body[:cut], header, shape)
+        body, offset = (body[cut:], offset + cut) if is_sound else (body[:cut], offset)
+    mine, line = _parse(_tidied(body, header), header), shown(body[:-1])
+    count = len(header.names)
+    cause = f"{line} does not have the {count} fields of the header, with a whole row and col"
     if mine and all(float(value[0]).is_integer() for value in mine):
-        return at_line(
-            line, f"the mine at {shown(body[:-1])} is outside a board of {size_words(shape)}"
-        )
-    cause = f"does not have the {len(header.names)} fields of the header, with a whole row and col"
-    return at_line(line, f"{shown(body[:-1])} {cause}")
-
-
-def _check_whole(text: bytes, header: _Header, cols: Array, shape: Shape, is_ended: bool) -> None:
-    """Refuse a list that states its count, if it has lost a line or may have lost a digit."""
-    stated = _COUNT_LINE.search(text, 0, header.start)
-    if stated is None:
-        return
-    if len(cols) != int(stated[1]):
-        fault = "is cut short" if len(cols) < int(stated[1]) else "is too long"
-        cause = (
-            f"the list {fault}: it has {len(cols):,} mines, and this line says {int(stated[1]):,}"
-        )
-        raise at_line(line_at(text, stated.start()), cause)
-    if not is_ended and len(cols) and text[-2:-1].isdigit() and 0 < 10 * cols[-1] < shape[1]:
-        cause = "the last number may be cut short; if it is whole, end the line with a line break"
-        raise at_line(text.count(b"\n"), cause)
+        cause = f"the mine at {line} is outside a board of {size_words(shape)}"
+    return fault_at(text, offset, cause)
 
 
 def read(text: bytes, shape: Shape | None, is_ended: bool) -> Board | None:
@@ -132,25 +112,28 @@ def read(text: bytes, shape: Shape | None, is_ended: bool) -> Board | None:
     header = _find_header(text)
     if header is None:
         return None
-    line = line_at(text, header.start)
-    shape = stated_shape(text[: header.start]) or shape
+    titles, body = text[: header.start], text[header.end :]
+    shape, total = stated_shape(titles) or shape, total_in(titles)
     if shape is None:
-        raise at_line(line, "the board's shape is not given: add a first line '# shape: ROWS COLS'")
+        cause = "the board's shape is not given: add a first line '# shape: ROWS COLS'"
+        raise fault_at(text, header.start, cause)
     for name in header.names:
         if not (_HARMLESS_NAME.fullmatch(name) or INDEX_NAME.fullmatch(name)):
             cause = f"the column {shown(name)} may mark safe cells or other boards"
-            raise at_line(line, f"{cause}: list only the row and col of one board's mines")
-    body = text[header.end :]
-    check_sparse_size(shape, 0)
-    if len(body) > MAX_SPARSE_MINES:  # long enough to have too many lines
-        check_sparse_size(shape, body.strip(SEPARATORS + b"\n").count(b"\n") + 1)
-    mines = _mines_in(body, header, shape)
-    if mines is None:
-        raise _first_fault(body, header, shape, line + 1)
-    _check_whole(text, header, mines[1], shape, is_ended)
+            raise fault_at(text, header.start, f"{cause}: list only the mines of one board")
+    is_long = len(body) > MAX_SPARSE_MINES  # enough to have too many lines
+    check_sparse_size(shape, body.strip(SEPARATORS + b"\n").count(b"\n") + 1 if is_long else 0)
+    if (mines := _mines_in(body, header, shape)) is None:
+        raise _first_fault(text, header, shape)
     cells = mines[0].astype(np.int64) * shape[1] + mines[1].astype(np.int64)
-    is_sorted = (cells[1:] > cells[:-1]).all()
-    return Board(sparse_layout(shape, cells if is_sorted else sorted_distinct(cells)))
+    distinct = cells if (cells[1:] > cells[:-1]).all() else sorted_distinct(cells)
+    if total is not None and total not in (len(cells), len(distinct)):
+        fault = "is cut short" if len(cells) < total else "is too long"
+        raise FormatError(f"the list {fault}: it states {total:,} mines, and has {len(cells):,}")
+    if total and not is_ended and text[-2:-1].isdigit() and 0 < 10 * mines[1][-1] < shape[1]:
+        cause = "the last number may be cut short; if it is whole, end the line with a line break"
+        raise fault_at(text, len(text) - 1, cause)
+    return Board(sparse_layout(shape, distinct))
 
 
 def write(layout: Any, delimiter: bytes = b",") -> Iterator[bytes]:

@@ -6,10 +6,9 @@ is a part of the frame, unless it is laid out like the rows.
 
 import re
 
-from minesweeper_np.formats.board import at_line
-from minesweeper_np.formats.text.fields import cell_of
+from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.text.headings import counts_up
-from minesweeper_np.formats.text.marks import MARKS
+from minesweeper_np.formats.text.marks import MARKS, cell_of
 
 _BOX_DRAWING = {
     **dict.fromkeys(range(0x2500, 0x2580), "+"),
@@ -89,7 +88,7 @@ def without_frame(text: bytes) -> tuple[bytes, tuple[int, ...]]:
         fields[top] = []  # the empty header of a Markdown table
         if any(not field.strip() for row in fields.values() for field in row):
             cause = "could be an empty header or a row: label the columns 1, 2, 3 in the header"
-            raise at_line(top + 1, f"this {cause}")
+            raise FormatError(f"line {top + 1}: this {cause}")
     if _are_row_labels([row for row in fields.values() if row]):
         fields = {
             number: row[1:2] if row and row[0].strip() else [] for number, row in fields.items()

@@ -7,37 +7,35 @@ other marks leave a blank nothing to mean.
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from minesweeper_np.core.arrays import Bools, Bytes, Ints, bands
 from minesweeper_np.core.checks import check_dense_size, quote
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.formats.board import shown, size_words
-from minesweeper_np.formats.text.fields import (
+from minesweeper_np.formats.text.headings import NO_BOARD, Rows, filled_lines
+from minesweeper_np.formats.text.marks import (
+    ADVICE,
+    DIGITS,
+    MARKS,
     NEWLINE,
     QUOTES,
     SEPARATORS,
     SPACE,
     TO_SPACES,
+    Known,
+    MarkGrid,
+    bytes_in,
     cell_of,
-    squeeze,
-    word_starts,
     words,
 )
-from minesweeper_np.formats.text.headings import NO_BOARD, Rows, filled_lines
-from minesweeper_np.formats.text.marks import ADVICE, DIGITS, MARKS, Known, MarkGrid, bytes_in
 
 _MINE, _SAFE = b"*."
 _FIRST_ROWS = 2**12
 _BLOCK_BYTES = 2**18  # stays in the cache through the steps that work on it
 _ZEROS, _COVERS = b"0.-_EeBb", b"Hh?x#"
-
-
-class _Cells(NamedTuple):
-    cells: Bytes  # (rows, cols)
-    lines: Ints  # the line of each row, counted from 0
 
 
 def plain_layouts(text: bytes) -> Bools | None:
@@ -72,6 +70,59 @@ def plain_layouts(text: bytes) -> Bools | None:
     return layouts
 
 
+def _word_starts(ink: Bools) -> Bools:
+    """The first byte of each stretch of `ink`."""
+    starts = ink.copy()
+    starts[1:] &= ~ink[:-1]
+    return starts
+
+
+def _squeeze(rows: Rows) -> bytes:
+    r"""The same lines with one byte per field, or a space for none, a stretch at a time.
+
+    >>> _squeeze(Rows(b'1.0,"0",TRUE\n*, ,1\n', 1, b","))
+    b'101\n* 1\n'
+    """
+    pieces, start = [], 0
+    while start < len(rows.text):
+        end = rows.text.find(b"\n", start + _BLOCK_BYTES) + 1 or len(rows.text)
+        pieces.append(_squeeze_stretch(rows, start, end))
+        start = end
+    return b"".join(pieces)
+
+
+def _squeeze_stretch(rows: Rows, start: int, end: int) -> bytes:
+    stretch, delimiter = rows.text[start:end], rows.delimiter
+    data = np.frombuffer(stretch, np.uint8)
+    ends = (data == delimiter[0]) | (data == NEWLINE)
+    is_padded = any(byte in stretch for byte in SEPARATORS.replace(delimiter, b""))
+    if not (is_padded or ends[0] or (ends[1:] == ends[:-1]).any()):  # every field is one byte
+        return stretch.translate(None, delimiter)
+    if delimiter != b" ":  # every field, the last too, is to end in a separator
+        padding = (b" \t" + QUOTES).replace(delimiter, b"")
+        stretch = stretch.translate(None, padding).replace(b"\n", b" \n")
+    spaces = TO_SPACES if delimiter == b" " else bytes.maketrans(delimiter, b" ")
+    data = np.frombuffer(bytearray(stretch.translate(spaces)), np.uint8)
+    space, newline = data == SPACE, data == NEWLINE
+    ink = ~(space | newline)
+    starts = _word_starts(ink)
+    firsts = np.flatnonzero(starts[:-1] & ink[1:])  # of the longer tokens
+    lengths = np.flatnonzero(ink[:-1] & ~starts[:-1] & ~ink[1:]) + 1 - firsts
+    while firsts.size:  # one round for each spelling, in the order of the file
+        token = data[firsts[0] : firsts[0] + lengths[0]].tobytes()
+        if (cell := cell_of(token)) is None:
+            line = rows.text.count(b"\n", 0, start) + stretch.count(b"\n", 0, firsts[0])
+            raise rows.fault(line, f"{shown(token)} is not a cell; {ADVICE}")
+        strings = sliding_window_view(data, len(token)).view(f"S{len(token)}")[:, 0]
+        same = lengths == len(token)
+        same[same] = strings[firsts[same]] == np.array(token)
+        data[firsts[same]] = cell[0]
+        firsts, lengths = firsts[~same], lengths[~same]
+    space[1:] &= ~ink[:-1]  # what is left ends an empty field
+    keep = starts | newline if delimiter == b" " else starts | newline | space
+    return data.compress(keep).tobytes()
+
+
 def _line_ends(text: bytes) -> tuple[Ints, Ints]:
     """The offset of each line's line feed, and the length of the line."""
     ends = (np.frombuffer(text, np.uint8) == NEWLINE).nonzero()[0]
@@ -80,26 +131,10 @@ def _line_ends(text: bytes) -> tuple[Ints, Ints]:
     return ends, lengths
 
 
-def _stack_lines(rows: Rows, text: bytes) -> _Cells:
-    """The lines of `text` that are not empty, which must be equally long."""
-    _, lengths = _line_ends(text)
-    lines = lengths.nonzero()[0]
-    if not lines.size:
-        raise FormatError(NO_BOARD)
-    widths = lengths[lines]
-    if odd := int((widths != widths[0]).argmax()):
-        cause = f"{widths[odd]} cells here, {widths[0]} on {rows.place(lines[0])}"
-        if odd == len(widths) - 1 and widths[odd] < widths[0] and rows.unit == "line":
-            cause += "; is the file cut short?"
-        raise rows.fault(lines[odd], f"rows of unequal length: {cause}")
-    check_dense_size((len(lines), int(widths[0])))
-    return _Cells(np.frombuffer(text.replace(b"\n", b""), np.uint8).reshape(len(lines), -1), lines)
-
-
 def _words_per_line(text: bytes) -> tuple[Ints, Ints]:
     """How many spans of cells each line holds, and the column where the first begins."""
     data = np.frombuffer(text, np.uint8)
-    starts = np.flatnonzero(word_starts((data != SPACE) & (data != NEWLINE)))
+    starts = np.flatnonzero(_word_starts((data != SPACE) & (data != NEWLINE)))
     ends, lengths = _line_ends(text)
     before = np.searchsorted(starts, ends - lengths)
     return np.diff(before, append=len(starts)), np.append(starts, 0)[before] - (ends - lengths)
@@ -107,7 +142,7 @@ def _words_per_line(text: bytes) -> tuple[Ints, Ints]:
 
 def _without_empty_fields(rows: Rows) -> bytes:
     """Squeezed rows without the empty fields around the grid. None may lie within it."""
-    text = squeeze(rows.text, rows.delimiter, rows.fault)
+    text = _squeeze(rows)
     if b" " not in text:
         return text
     spans, margins = _words_per_line(text)
@@ -153,7 +188,7 @@ def _without_blanks(rows: Rows, marks: bytes) -> bytes:
         return _without_empty_fields(rows)
     text = text.translate(TO_SPACES) if has_gaps else text
     if _is_spelled_column(text):
-        return squeeze(text, b" ", rows.fault)
+        return _squeeze(rows._replace(text=text, delimiter=b" "))
     if has_gaps and (broken := _words_per_line(text)[0] > 1).any():
         _check_marks(rows, text, bytes_in(text))  # a stranger is the likelier cause
         cause = "this row has a gap between its cells, and the first row has none"
@@ -161,24 +196,23 @@ def _without_blanks(rows: Rows, marks: bytes) -> bytes:
     return text.replace(b" ", b"")
 
 
-def _without_gaps(found: _Cells) -> _Cells:
+def _without_gaps(cells: Bytes) -> Bytes:
     """If only every second or third column holds anything, the columns between are gaps."""
-    filled = np.flatnonzero((found.cells != SPACE).any(axis=0))
-    is_puzzle = not found.cells.tobytes().strip(DIGITS + b" ")
-    if is_puzzle and len(filled) == 2 and (found.cells[:, filled] == SPACE).any():
-        return found  # a few clues among covered cells are evenly spaced by chance
+    filled = np.flatnonzero((cells != SPACE).any(axis=0))
+    is_puzzle = not cells.tobytes().strip(DIGITS + b" ")
+    if is_puzzle and len(filled) == 2 and (cells[:, filled] == SPACE).any():
+        return cells  # a few clues among covered cells are evenly spaced by chance
     step = int(np.gcd.reduce(np.diff(filled))) or 1
-    return _Cells(found.cells[:, filled[0] % step :: step].copy(), found.lines)
+    return cells[:, filled[0] % step :: step].copy()
 
 
-def _with_blanks(rows: Rows) -> _Cells:
-    """The cells, where spaces are cells. A blank line at either end counts if it is a row long."""
+def _with_blanks(rows: Rows) -> bytes:
+    """Rows where spaces are cells. A blank line at either end counts if it is a row long."""
     if rows.delimiter == b" ":
         text = rows.text.translate(None, QUOTES)
     else:  # an empty line has become one empty field
-        text = squeeze(rows.text, rows.delimiter, rows.fault)
+        text = _squeeze(rows)
         text = re.sub(rb"\n (?=\n)", b"\n", b"\n" + text)[1:]
-    _check_marks(rows, text, bytes_in(text))
     ends, lengths = _line_ends(text)
     filled = np.flatnonzero(_words_per_line(text)[0])
     if not filled.size:
@@ -187,7 +221,7 @@ def _with_blanks(rows: Rows) -> _Cells:
     unlike = unlike[~np.isin(unlike + rows.first_line, rows.rules)]
     top = int(unlike[unlike < filled[0]].max(initial=-1)) + 1
     bottom = int(unlike[unlike > filled[-1]].min(initial=len(ends))) - 1
-    return _stack_lines(rows, b"\n" * top + text[ends[top] - lengths[top] : ends[bottom] + 1])
+    return b"\n" * top + text[ends[top] - lengths[top] : ends[bottom] + 1]
 
 
 def _board_height(rows: Rows, lines: Ints) -> int:
@@ -203,8 +237,25 @@ def _board_height(rows: Rows, lines: Ints) -> int:
     return int(heights[0])
 
 
-def _grid(rows: Rows, found: _Cells, marks: bytes, how: str) -> MarkGrid:
-    cells, lines = found
+def grid_of(
+    rows: Rows, text: bytes, marks: bytes, how: str = "", has_gaps: bool = False
+) -> MarkGrid:
+    """The boards of `rows`, from a `text` of one byte per cell. `marks` are its distinct bytes."""
+    _check_marks(rows, text, marks)
+    _, lengths = _line_ends(text)
+    lines = lengths.nonzero()[0]
+    if not lines.size:
+        raise FormatError(NO_BOARD)
+    widths = lengths[lines]
+    if odd := int((widths != widths[0]).argmax()):
+        cause = f"{widths[odd]} cells here, {widths[0]} on {rows.place(lines[0])}"
+        if odd == len(widths) - 1 and widths[odd] < widths[0] and rows.unit == "line":
+            cause += "; is the file cut short?"
+        raise rows.fault(lines[odd], f"rows of unequal length: {cause}")
+    check_dense_size((len(lines), int(widths[0])))
+    cells = np.frombuffer(text.replace(b"\n", b""), np.uint8).reshape(len(lines), -1)
+    if has_gaps:
+        marks = bytes_in((cells := _without_gaps(cells)).tobytes())
     if rows.size and rows.size != cells.shape:
         sizes = f"{size_words(rows.size)}, but the grid has {size_words(cells.shape)}"
         raise rows.fault(-1, f"the header says {sizes}")
@@ -213,28 +264,20 @@ def _grid(rows: Rows, found: _Cells, marks: bytes, how: str) -> MarkGrid:
     return MarkGrid(boards, marks, lambda row: rows.place(lines[row]), rows.total, how)
 
 
-def grid_of_bytes(rows: Rows, text: bytes, marks: bytes, how: str = "") -> MarkGrid:
-    """The boards in `rows`, whose `text` has one byte per cell. `marks` are the distinct bytes."""
-    _check_marks(rows, text, marks)
-    return _grid(rows, _stack_lines(rows, text), marks, how)
-
-
 def grid_without_blanks(rows: Rows, marks: bytes | None = None, how: str = "") -> MarkGrid:
     """The boards in `rows`, if blanks are gaps and padding. `marks` are their distinct bytes."""
     marks = bytes_in(rows.text) if marks is None else marks
     _check_no_titles(rows, marks)
     text = _without_blanks(rows, marks)
-    grid = grid_of_bytes(rows, text, marks if text is rows.text else bytes_in(text), how)
+    grid = grid_of(rows, text, marks if text is rows.text else bytes_in(text), how)
     return grid._replace(is_printed=b" " not in marks and b";" not in marks and not rows.rules)
 
 
 def _grid_with_blanks(rows: Rows, is_bare: bool, settles: bool) -> MarkGrid:
     if is_bare and rows.is_labelled and rows.delimiter == b" ":
         raise rows.fault(0, "its spaces could be gaps or safe cells: write . for cells")
-    found = _with_blanks(rows)
-    if rows.delimiter == b" " and not is_bare:
-        found = _without_gaps(found)
-    grid = _grid(rows, found, bytes_in(found.cells.tobytes()), "its blanks as cells")
+    text, has_gaps = _with_blanks(rows), rows.delimiter == b" " and not is_bare
+    grid = grid_of(rows, text, bytes_in(text), "its blanks as cells", has_gaps)
     return grid._replace(settles=settles)
 
 
@@ -257,8 +300,6 @@ def ways_to_cut(rows: Rows, known: Known) -> list[Callable[[], MarkGrid]]:
         return [with_blanks]
     start = start.translate(None, (b" \t" + QUOTES).replace(gap, b"")) if is_table else start
     if b"\n" + gap in start or gap + b"\n" in start:
-        return [
-            with_blanks,
-            partial(grid_without_blanks, rows, marks, "its outer blanks as padding"),
-        ]
+        as_padding = partial(grid_without_blanks, rows, marks, "its outer blanks as padding")
+        return [with_blanks, as_padding]
     return [partial(grid_without_blanks, rows, marks), with_blanks]

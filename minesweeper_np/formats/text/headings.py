@@ -16,9 +16,16 @@ from typing import NamedTuple
 from minesweeper_np.core.checks import check_dense_size, quote
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import at_line, line_at, shown
-from minesweeper_np.formats.text.fields import SEPARATORS, cell_of, delimiter_of, fields, words
-from minesweeper_np.formats.text.marks import DIGITS, MARKS
+from minesweeper_np.formats.board import fault_at, line_at, shown
+from minesweeper_np.formats.text.marks import (
+    DIGITS,
+    MARKS,
+    SEPARATORS,
+    cell_of,
+    delimiter_of,
+    fields,
+    words,
+)
 
 NO_BOARD = "there is no board in it: no line holds a cell"
 INDEX_NAME = re.compile(rb"|#|id|idx|index|rows?|unnamed.*", re.IGNORECASE)
@@ -40,7 +47,7 @@ _COUNT = re.compile(rb"[1-9]\d{0,29}|0")
 _PAIR = re.compile(rb"\d+[ ,]\d+")
 _TOTAL = re.compile(
     rb"""(?<![\w.,-])(\d{1,3}(?:,\d{3}){1,6}|\d{1,30})\ *(?:mines?|bombs?)\b(?!\ *[:=])
-       | (?<![a-z])(?:mines|bombs|mine[\ _]?count|total)[\ :=,;\t"]+(\d{1,30})(?![\w/.-]|\ x\ )""",
+       | (?<![a-z])(?:mines|bombs|mine[\ _]?count|total(?=[\ :=]+\d+\ *(?:\n|\Z)))[\ :=,;\t"]+(\d{1,30})(?![\w/.-]|\ x\ )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LEFT = re.compile(rb"(?:mine|bomb)s?[ _](?:left|remaining)|remaining[ _](?:mine|bomb)", re.I)
@@ -243,7 +250,7 @@ def _skip_titles(text: bytes) -> int:
     names, width = words(title), len(words(rows[0]))
     if 2 < len(names) != width > 1 and counts_up(names) and _is_full(rows):
         cause = f"the header names {len(names)} columns, but the rows have {width}"
-        raise at_line(line_at(text, place), cause)
+        raise fault_at(text, place, cause)
     return place + len(title) + 1
 
 

@@ -19,11 +19,10 @@ from minesweeper_np.core.checks import as_cell, as_int, as_layouts, quote
 from minesweeper_np.core.codes import COVERED, EXPLODED, Shape
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.core.stencils import count_neighbours
-from minesweeper_np.formats.board import Board, at_line, line_at, naming, size_words
-from minesweeper_np.formats.text.fields import cell_of
-from minesweeper_np.formats.text.grids import grid_of_bytes, plain_layouts, ways_to_cut
+from minesweeper_np.formats.board import Board, line_at, naming, size_words
+from minesweeper_np.formats.text.grids import grid_of, plain_layouts, ways_to_cut
 from minesweeper_np.formats.text.headings import Rows, opening_lines, total_in
-from minesweeper_np.formats.text.marks import ADVICE, Known, Legend, MarkGrid, bytes_in
+from minesweeper_np.formats.text.marks import ADVICE, Known, Legend, MarkGrid, bytes_in, cell_of
 from minesweeper_np.formats.text.plain import join_rows, layout_characters, position_characters
 from minesweeper_np.formats.text.readings import choose
 
@@ -54,7 +53,6 @@ _REPAIRS = (  # from Python to JSON; none adds or removes a line
 _NUMPY_REPAIRS = ((r"(?<=\d)\.(?!\d)", ""), (r"(?<=[\w\]])(?=\s+[\w\[])", ","))
 _BEFORE_GAP = re.compile(r'("[^"\n]*"|(?<=")\])(\s+(?=["\[])|)')
 _BARE_MARK = re.compile(r"(?<=[\[,])(\s*)([^\s\d\[\],\"])(?=\s*[,\]])")
-_ROW_PER_LINE = re.compile(r"(?:\s*+\[[^\[\]\n]*+\],?+){2,}+\s*+")
 _ASSIGNMENT = re.compile(r"(\w+) *= *(?=\[)")
 
 
@@ -70,8 +68,6 @@ def _as_json(source: str) -> str:
     """Python's or NumPy's spelling of a list, or `board = [...], click = [...]`, in JSON's."""
     if '"' not in source:
         source = source.replace("'", '"')
-    if _ROW_PER_LINE.fullmatch(source):  # as from printing each row
-        source = "[" + re.sub(r"\],?", "],", source).rstrip() + "]"
     if '"' not in source or source.lstrip().startswith("{"):
         source = _BARE_MARK.sub(r'\1"\2"', source)
     if "," not in source:  # NumPy prints an array of letters without commas
@@ -102,8 +98,8 @@ def _loads(source: str, first_line: int) -> Any:
     except json.JSONDecodeError as error:
         cut = not source.rstrip().endswith(("]", "}")) or error.pos >= len(error.doc.rstrip())
         line = first_line + min(error.lineno - 1, source.rstrip().count("\n"))
-        cause = f"the JSON is {'cut short' if cut else 'damaged'}: {error.msg}"
-        raise at_line(line, cause) from None
+        fault = "cut short" if cut else "damaged"
+        raise FormatError(f"line {line}: the JSON is {fault}: {error.msg}") from None
     except FormatError:
         raise
     except (RecursionError, ValueError):
@@ -111,13 +107,11 @@ def _loads(source: str, first_line: int) -> Any:
 
 
 def parse(text: bytes, start: int) -> Any:
-    """The value that begins at `start`. JSON Lines give a list."""
+    """The value that begins at `start`. JSON Lines, or a list on each line, give a list."""
     source, first_line = text[start:].decode(), line_at(text, start)
     first, _, rest = source.partition("\n")
     is_whole = all(first.count(opening) == first.count(end) for opening, end in ("{}", "[]"))
-    if not (
-        is_whole and first.startswith(("{", "[[", '["')) and rest.lstrip().startswith(first[0])
-    ):
+    if not (is_whole and first.startswith(("{", "[")) and rest.lstrip().startswith(first[0])):
         return _loads(source, first_line)
     lines = enumerate(source.split("\n"), first_line)
     return [_loads(line.rstrip(", "), number) for number, line in lines if line.strip()]
@@ -157,7 +151,7 @@ def ways_to_read_rows(
     rows = Rows(text, 0, b" ", total=total, unit="row")
     if are_strings and b" " in text:
         return ways_to_cut(rows, known)
-    return [lambda: grid_of_bytes(rows, text, bytes_in(text))._replace(is_printed=are_strings)]
+    return [lambda: grid_of(rows, text, bytes_in(text))._replace(is_printed=are_strings)]
 
 
 def _whole(value: Any) -> Any:
@@ -171,12 +165,8 @@ def click_of(value: Any, shape: Shape) -> tuple[int, int] | None:
     click = value.get("click") if isinstance(value, dict) else None
     if click is None:
         return None
-    if not isinstance(click, list):
-        raise FormatError(f"click must be [row, col], got {quote(click)}")
-    try:
-        return as_cell(list(map(_whole, click)), shape, "it")
-    except ValueError as error:
-        raise FormatError(f"click {quote(click)}: {error}") from None
+    with naming(f"click {quote(click)}"):
+        return as_cell(list(map(_whole, click)) if isinstance(click, list) else click, shape, "it")
 
 
 def board_key(value: dict[str, Any]) -> str:
@@ -190,52 +180,39 @@ def board_key(value: dict[str, Any]) -> str:
     return others[0]
 
 
-def _check_sides(value: dict[str, Any], shape: Shape) -> None:
-    """Refuse an object whose own numbers disagree with its board."""
-    sides: dict[str, Any] = {"shape": list(shape)}
-    sides |= dict.fromkeys(("rows", "n_rows", "height"), shape[0])
-    sides |= dict.fromkeys(("cols", "columns", "n_cols", "width"), shape[1])
-    for key, side in sides.items():
-        if type(stated := _whole(value.get(key))) is type(side) and stated != side:
-            raise FormatError(f'"{key}" is {quote(stated)}, but the board has {size_words(shape)}')
-
-
 def _total(value: dict[str, Any], known: Known, above: int | None) -> int | None:
     """The total of mines, under whichever key, in the object, in one within it or in a title."""
-    parts = value, *(item for item in value.values() if isinstance(item, dict))
-    items = [(key, _whole(item)) for part in parts for key, item in part.items()]
-    counts = [
-        (key, item)
-        for key, item in items
-        if type(item) is int or (key == "mines" and item is not None)
-    ]
-    totals: set[Any] = {
-        as_int(item, f'"{key}"') for key, item in counts if _TOTAL_KEY.fullmatch(key)
-    }
-    titles = (str(value.get(key)).encode(errors="replace") for key in ("title", "name"))
-    totals |= {above, total_in(b"\n".join(titles))} - {None}
+    titles = "\n".join(str(value.get(key)) for key in ("title", "name"))
+    totals, unclear = {above, total_in(titles.encode(errors="replace"))} - {None}, None
+    for part in (value, *(item for item in value.values() if isinstance(item, dict))):
+        for key, item in zip(part, map(_whole, part.values()), strict=True):
+            is_count = type(item) is int or (key == "mines" and item is not None)
+            if is_count and _TOTAL_KEY.fullmatch(key):
+                totals.add(as_int(item, f'"{key}"'))
+            elif is_count and re.search("mine|bomb", key.lower()):
+                unclear = key
     if len(totals) > 1:
-        raise FormatError(f"the object states several totals of mines: {quote(sorted(totals))}")
-    for key, _ in counts if not totals and known.wanted == "position" else ():
-        if re.search("mine|bomb", key.lower()):
-            raise FormatError(f'{quote(key)} may not be the total of mines: give that as "mines"')
+        raise FormatError(f"the object states several totals of mines: {quote(totals)}")
+    if unclear and not totals and known.wanted == "position":
+        raise FormatError(f'{quote(unclear)} may not be the total of mines: give that as "mines"')
     return totals.pop() if totals else None
 
 
-def _other_grids(value: dict[str, Any], shape: Shape) -> list[str]:
-    """The keys of what else a player may know about the cells."""
-    lists = {key: item for key, item in value.items() if item and isinstance(item, list | str)}
-    return [
-        key
-        for key in sorted(lists.keys() - {board_key(value)})
-        if _SEEN_KEY.search(key)
-        or (
-            isinstance(lists[key], list)
-            and not _ANSWER_KEY.search(key)
-            and [len(row) for row in lists[key] if isinstance(row, list | str)]
-            == [shape[1]] * shape[0]
-        )
-    ]
+def _check_other_keys(value: dict[str, Any], shape: Shape, is_seen: bool, *used: object) -> None:
+    """Refuse a size that is not the board's, and whatever else tells what the player has seen."""
+    sides: dict[str, Any] = {"shape": list(shape)}
+    sides |= dict.fromkeys(("rows", "n_rows", "height"), shape[0])
+    sides |= dict.fromkeys(("cols", "columns", "n_cols", "width"), shape[1])
+    for key, item in value.items():
+        stated = _whole(item)
+        if key in sides and type(stated) is type(sides[key]) and stated != sides[key]:
+            raise FormatError(f'"{key}" is {quote(stated)}, but the board has {size_words(shape)}')
+        if is_seen and key not in used and item and isinstance(stated, list | str):
+            widths = [len(row) for row in item if isinstance(row, list | str)]
+            is_grid = isinstance(item, list) and widths == [shape[1]] * shape[0]
+            if _SEEN_KEY.search(key) or (is_grid and not _ANSWER_KEY.search(key)):
+                advice = "put that in the board, or remove it"
+                raise FormatError(f"{quote(key)} may say more about the cells: {advice}")
 
 
 def _board(value: Any, known: Known, total: int | None) -> Board:
@@ -248,20 +225,15 @@ def _board(value: Any, known: Known, total: int | None) -> Board:
         return choose(ways_to_read_rows(value, known, total), known)
     if known.wanted != "position" and "board" in value and isinstance(value.get("layout"), str):
         value = value | {"board": value["layout"]}  # a line of a data set holds both
-    mask = next(filter(_MASK_KEY.fullmatch, value), None) if known.wanted != "layout" else None
-    mask = mask if mask and isinstance(value[mask], list) else None
+    masks = (key for key in value if _MASK_KEY.fullmatch(key) and isinstance(value[key], list))
+    mask = None if known.wanted == "layout" else next(masks, None)
     solved = known._replace(wanted="layout") if mask else known
     board = choose(ways_to_read_rows(value, solved, _total(value, known, total)), solved)
-    _check_sides(value, board.shape)
-    unused = [
-        key for key in _other_grids(value, board.shape) if key != mask or board.layout is None
-    ]
-    if unused and (board.layout is None or known.wanted == "position"):
-        cause = "may say more about the cells, and is not read: put that in the board, or remove it"
-        raise FormatError(f"{quote(unused[0])} {cause}")
-    if mask and board.layout is not None:
-        is_open, layout = as_layouts(value[mask], f'"{mask}"'), board.layout
-        if is_open.shape != layout.shape:
+    mask, layout = (None if board.layout is None else mask), board.layout
+    is_seen = layout is None or known.wanted == "position"
+    _check_other_keys(value, board.shape, is_seen, board_key(value), mask)
+    if mask:
+        if (is_open := as_layouts(value[mask], f'"{mask}"')).shape != layout.shape:
             raise FormatError(f'"{mask}" has {size_words(is_open.shape)}, unlike the board')
         view = np.where(is_open, np.where(layout, EXPLODED, count_neighbours(layout)), COVERED)
         board = Board(layout, view.astype(np.uint8), int(layout.sum()))
@@ -287,9 +259,8 @@ def read(text: bytes, start: int, known: Known) -> list[Board]:
     value, total = parse(text, start), total_in(text[:start])
     if not (isinstance(value, list) and value and _is_board(value[0])):
         return [_board(value, known, total)]
-    stated = None
-    if isinstance(value[0], dict) and "format_version" in value[0]:
-        stated = value[0].get("count")
+    is_data_set = isinstance(value[0], dict) and "format_version" in value[0]
+    stated = value[0].get("count") if is_data_set else None
     if stated not in (None, len(value)):
         raise FormatError(f"the data set has {len(value):,} of the {quote(stated)} lines it states")
     boards = []
@@ -301,12 +272,8 @@ def read(text: bytes, start: int, known: Known) -> list[Board]:
 
 def _list_of_rows(cells: Bytes) -> bytes:
     # In a list of boards, strings of one character would be taken for the cells of a row.
-    before, after = (
-        (b'  ["', b'"],') if cells.ndim == 3 and cells.shape[2] == 1 else (b'  "', b'",')
-    )
-    return (
-        b"[\n" + join_rows(cells, b"", before, after)[:-2].replace(b",\n\n", b"\n], [\n") + b"\n]"
-    )
+    ends = (b'  ["', b'"],') if cells.ndim == 3 and cells.shape[2] == 1 else (b'  "', b'",')
+    return b"[\n%s\n]" % join_rows(cells, b"", *ends)[:-2].replace(b",\n\n", b"\n], [\n")
 
 
 def write_layouts(layouts: Bools) -> bytes:

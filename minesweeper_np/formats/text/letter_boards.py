@@ -6,8 +6,8 @@ Text keeps its separators, quotes and size line. JSON keeps all its text but for
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,70 +21,46 @@ from minesweeper_np.formats.text.marks import Known, Legend, MarkGrid, translate
 from minesweeper_np.formats.text.plain import join_rows, ways_to_read
 
 _LETTERS = b"MEBXmebx12345678"
-_UPPER_CASE = bytes(range(256)).upper()
 _LETTER_FOR = {"mine": "M", "covered": "E", "safe": "E", "zero": "B"}
 _IS_LETTER = bytes(byte in _LETTERS for byte in range(256))
 _ROW_FORM = re.compile(rb"[ \t,;]*([\"']?)[^ \t,;\"']([ \t,;\"']*)")
 _BOARD_KEY = re.compile(rb"""(?:["'](?:board|rows)["']\s*:|^\w+ *=)\s*\[""")
 
-Printer = Callable[[Bytes], bytes]
 
-
-@dataclass(frozen=True, eq=False)
-class LetterBoard:
+class LetterBoard(NamedTuple):
     """The letters of a file, to be changed in place."""
 
     letters: Bytes  # upper-case ASCII, (rows, cols)
     click: tuple[int, int] | None  # the one that a JSON object gives
-    _printer: Printer
-
-    def to_bytes(self) -> bytes:
-        """The letters as they are now, in the form of the file: UTF-8, with line feeds."""
-        return self._printer(self.letters)
+    to_bytes: Callable[[], bytes]  # the letters as they are now, in the form of the file
 
 
 def _letters(grid: MarkGrid, legend: Legend) -> Bytes:
     named = {mark: _LETTER_FOR[meant] for mark, meant in legend.meanings.items() if meant != "flag"}
     grid.check_alone()
     grid.check_alphabet(_LETTERS + bytes(named), "a board of M, E, B, X and 1 to 8")
-    letters: Bytes = grid.cells[0]
-    if not named and grid.marks == grid.marks.upper():
-        return np.require(letters, requirements=["C", "W"])
-    table = bytes(ord(named.get(byte, chr(letter))) for byte, letter in enumerate(_UPPER_CASE))
-    return translate(letters, table)
+    table = bytes.maketrans(bytes(named), "".join(named.values()).encode()).upper()
+    return translate(grid.cells[0], table)
 
 
-def _text_printer(rows: Rows) -> Printer:
-    heading = b"%d %d\n" % rows.size if rows.size else b""
+def _as_text(rows: Rows, letters: Bytes) -> bytes:
     form = _ROW_FORM.match(next(filled_lines(rows.text))[1])
     quote, gap = form.groups() if form else (b"", b"")
-    return lambda letters: heading + join_rows(letters, gap, quote, quote)
+    return (b"%d %d\n" % rows.size if rows.size else b"") + join_rows(letters, gap, quote, quote)
 
 
-def _dumped(value: Any, letters: Bytes) -> bytes:
-    """For JSON whose cells are not single bytes of its text, such as `1.0`."""
-    key = json_boards.board_key(value) if isinstance(value, dict) else None
-    old_rows = value[key] if isinstance(value, dict) else value
-    rows = join_rows(letters).decode().split()
-    board = rows if isinstance(old_rows[0], str) else list(map(list, rows))
-    return json.dumps({**value, key: board} if isinstance(value, dict) else board).encode() + b"\n"
-
-
-def _json_printer(text: bytes, value: Any, letters: Bytes) -> Printer:
-    text = text.rstrip() + b"\n"
+def _as_json(text: bytes, value: Any, old: bytes, letters: Bytes) -> bytes:
+    """`text` with its `old` letters overwritten, or dumped anew if they are spelt like `1.0`."""
     key = _BOARD_KEY.search(text)
-    start = key.end() if key else 0
-    source = np.frombuffer(text, np.uint8)
-    places = start + np.flatnonzero(translate(source[start:], _IS_LETTER))[: letters.size]
-    if source[places].tobytes().upper() != letters.tobytes() or text.count(b"board") > 1:
-        return lambda letters: _dumped(value, letters)
-
-    def overwrite(letters: Bytes) -> bytes:
-        page = source.copy()
+    start, page = key.end() if key else 0, np.frombuffer(bytearray(text.rstrip() + b"\n"), np.uint8)
+    places = start + np.flatnonzero(translate(page[start:], _IS_LETTER))[: letters.size]
+    if page[places].tobytes().upper() == old and text.count(b"board") < 2:
         page[places] = letters.ravel()
         return page.tobytes()
-
-    return overwrite
+    name = json_boards.board_key(value) if isinstance(value, dict) else None
+    rows = join_rows(letters).decode().split()
+    board = rows if isinstance((value[name] if name else value)[0], str) else list(map(list, rows))
+    return json.dumps({**value, name: board} if name else board).encode() + b"\n"
 
 
 def _read_text(text: bytes, legend: Legend) -> LetterBoard:
@@ -96,7 +72,7 @@ def _read_text(text: bytes, legend: Legend) -> LetterBoard:
         except FormatError as error:
             errors.append(error)
             continue
-        boards[letters.shape] = LetterBoard(letters, None, _text_printer(rows))
+        boards[letters.shape] = LetterBoard(letters, None, partial(_as_text, rows, letters))
         if rows.size:  # it has been checked against the rows
             return boards[letters.shape]
     if len(boards) > 1:
@@ -134,4 +110,5 @@ def read_letter_board(source: Source, *, legend: object = None) -> LetterBoard:
         value = json_boards.parse(text, start)
         letters = _letters(json_boards.ways_to_read_rows(value, Known("layout", known))[0](), known)
         click = json_boards.click_of(value, (letters.shape[0], letters.shape[1]))
-        return LetterBoard(letters, click, _json_printer(text[start:], value, letters))
+        to_bytes = partial(_as_json, text[start:], value, letters.tobytes(), letters)
+        return LetterBoard(letters, click, to_bytes)

@@ -1,4 +1,4 @@
-"""The marks that people write for cells, what each of them can mean, and grids of them.
+"""The marks that people write for cells, what parts them, what each can mean, and grids of them.
 
 A grid holds one byte per cell. So a longer mark, such as `-1` or an emoji, is replaced by a control
 character that stands in for it.
@@ -20,6 +20,14 @@ from minesweeper_np.formats.board import Wanted, size_words
 MEANINGS = ("covered", "zero", "safe", "mine", "flag")
 DIGITS = b"012345678"
 ADVICE = "if it is a cell, say what it means with --legend, or with legend= in Python"
+
+NEWLINE, SPACE = b"\n "
+DELIMITERS = b";,\t"
+QUOTES = b"\"'"
+SEPARATORS = b" " + DELIMITERS + QUOTES
+TO_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
+_SPELLED_DIGIT = re.compile(rb"\+?(\d|-[12])(?:[.,]0*)?(?:e[+-]?0+)?")
+_SPELLED_TRUTH = {b"true": b"1", b"false": b"0"}
 
 _BLANK, _SOLID = ("zero", "covered"), ("mine", "covered")
 _CHARACTERS = {
@@ -80,6 +88,42 @@ def bytes_in(text: bytes) -> bytes:
         found |= sample
         text = text.translate(None, bytes(sample))
     return bytes(sorted(found))
+
+
+def words(line: bytes) -> list[bytes]:
+    """What stands between separators of any kind."""
+    return line.translate(TO_SPACES).split()
+
+
+def delimiter_of(line: bytes) -> bytes:
+    """What separates the fields of a line: a semicolon, a comma, a tab, or else a space."""
+    if b"\t" in line.strip() and b";" not in line and not re.search(rb",(?!0+\s)", line + b" "):
+        return b"\t"  # any commas are decimal ones
+    for delimiter in (b";", b","):
+        if delimiter in line:
+            return delimiter
+    return b"\t" if b"\t" in line and len(words(line)) < 2 else b" "
+
+
+def fields(line: bytes, delimiter: bytes) -> list[bytes]:
+    """The fields of one line, unquoted, without the empty ones at its end."""
+    if delimiter == b" ":
+        return words(line)
+    parts = line.rstrip(SEPARATORS).split(delimiter)
+    is_padded = any(byte in line for byte in SEPARATORS.replace(delimiter, b""))
+    return [part.strip(SEPARATORS) for part in parts] if is_padded else parts
+
+
+def cell_of(token: bytes) -> bytes | None:
+    """The one character that a token stands for, if any.
+
+    >>> cell_of(b"*"), cell_of(b"1.000e+00"), cell_of(b"FALSE"), cell_of(b"0.5")
+    (b'*', b'1', b'0', None)
+    """
+    if len(token) == 1:
+        return token
+    digit = _SPELLED_DIGIT.fullmatch(token.lower())
+    return NEGATIVE_MARKS.get(digit[1], digit[1]) if digit else _SPELLED_TRUTH.get(token.lower())
 
 
 def spelling(mark: int) -> str:

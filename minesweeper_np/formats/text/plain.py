@@ -16,8 +16,7 @@ from minesweeper_np.core.checks import as_shape, check_dense_size
 from minesweeper_np.core.codes import COVERED, FLAG, Shape
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.core.windows import EDGES
-from minesweeper_np.formats.board import Board, at_line, line_at, shown
-from minesweeper_np.formats.text.fields import NEWLINE, SEPARATORS, delimiter_of
+from minesweeper_np.formats.board import Board, fault_at, line_at, shown
 from minesweeper_np.formats.text.frames import without_frame
 from minesweeper_np.formats.text.grids import grid_without_blanks, plain_layouts, ways_to_cut
 from minesweeper_np.formats.text.headings import (
@@ -27,17 +26,26 @@ from minesweeper_np.formats.text.headings import (
     opening_lines,
     ways_to_find_rows,
 )
-from minesweeper_np.formats.text.marks import DIGITS, Known, MarkGrid, bytes_in, translate
+from minesweeper_np.formats.text.marks import (
+    DIGITS,
+    NEWLINE,
+    SEPARATORS,
+    Known,
+    MarkGrid,
+    delimiter_of,
+    translate,
+)
 from minesweeper_np.formats.text.readings import choose
 
 _HEADING_BYTES = 2**12
+_EDGE = len(DIGITS) + 1  # more cells than can count up
 _SHAPE_LINE = re.compile(rb"^[ \"]*#\s*shape\b(?= *[:=(\d])(.*)", re.IGNORECASE | re.MULTILINE)
 _SIDES = re.compile(rb"[\s:=(\[\"]*(\d{1,30})[\s,;x\"]+(\d{1,30})[\s)\],;\"]*", re.IGNORECASE)
 _MINE_HEADER = re.compile(rb"(\d{1,30}) *x *(\d{1,30}) *x *(\d{1,30})", re.IGNORECASE)
 _MINE_MESSAGE = re.compile(rb"\n[ \"]*MSG:", re.IGNORECASE)
 _MINE_MARKS = bytes.maketrans(b"h?IimfOoM", b"HHHHHFFFF")
 _CONTEST = re.compile(rb"\s*(?:\d+ *\n\s*)?\d+(?: +\d+)? *\n\s*[.*]+ *\n")
-_CONTEST_SIZE = re.compile(rb"\n *(\d{1,30})(?: +(\d{1,30}))? *(?=\n)")
+_CONTEST_SIZE = re.compile(rb"(?m)^ *(\d{1,30})(?: +(\d{1,30}))? *\n")
 # What `print(game)` puts below the corner of a large board, and `reveal` above its window.
 _CORNER = re.compile(rb"\(the top left (\d+) x (\d+) of (\d+) x (\d+)\)\s*\Z")
 _WINDOW = re.compile(
@@ -53,8 +61,9 @@ def stated_shape(heading: bytes) -> Shape | None:
         return None
     sides = _SIDES.fullmatch(found[1])
     if sides is None:
-        line = line_at(heading, found.start())
-        raise at_line(line, f"expected '# shape: ROWS COLS', got {shown(found[0])}")
+        raise fault_at(
+            heading, found.start(), f"expected '# shape: ROWS COLS', got {shown(found[0])}"
+        )
     return as_shape((int(sides[1]), int(sides[2])))
 
 
@@ -98,74 +107,56 @@ def read(text: bytes, known: Known) -> Board:
 
 def read_mine(text: bytes, ending: str, known: Known, is_ended: bool) -> Board | None:
     """The position in a `.mine` file, or `None`. `is_ended` is as in `coordinates.read`."""
-    headers = (
-        (at, line, _MINE_HEADER.fullmatch(line.strip(SEPARATORS)))
-        for at, line in opening_lines(text)
-    )
-    offset, line, header = next((each for each in headers if each[2]), (0, b"", None))
-    if header is None:
+    for offset, line in opening_lines(text):
+        if header := _MINE_HEADER.fullmatch(line.strip(SEPARATORS)):
+            rest = _MINE_MESSAGE.split(text[offset + len(line) :], maxsplit=1)[0][1:] + b"\n"
+            break
+    else:
         if ending == ".mine" and re.fullmatch(rb"[\s\dxX]*", text):
-            raise at_line(1, "the header WIDTHxHEIGHTxMINES is missing or cut short")
+            raise fault_at(text, 0, "the header WIDTHxHEIGHTxMINES is missing or cut short")
         return None
-    start, number = offset + len(line) + 1, line_at(text, offset)
-    message = _MINE_MESSAGE.search(text, start - 1)
-    rest = text[start : message.start() + 1 if message else None]
     row = next(filled_lines(rest), (0, b""))[1]
     is_row = len(row) in (0, len(line)) and not (line + row).strip(b"12345678.x*" + SEPARATORS)
-    if (
-        is_row and (row or is_ended) and ending != ".mine"
-    ):  # as `1x2x1` is, in the marks of minesweepr
+    if is_row and (row or is_ended) and ending != ".mine":  # as minesweepr's `1x2x1` is
         return None
     cols, rows, mines = map(int, header.groups())
     check_dense_size((rows, cols))
-    if mines > rows * cols:
-        raise at_line(number, f"the header puts {mines} mines on {rows * cols} cells")
     if not row:
-        raise at_line(number, "the file is cut short: no rows follow the header")
-    has_legend = bool(known.legend.meanings)
-    if (marks := bytes_in(rest)).translate(_MINE_MARKS) != marks or has_legend:
-        rest = known.legend.respell(rest) if has_legend else rest.translate(_MINE_MARKS)
-        marks = bytes_in(rest)
-    body = Rows(rest, number + 1, delimiter_of(row), (rows, cols), mines)
-    grid = grid_without_blanks(body, marks)
-    if not has_legend:
+        raise fault_at(text, offset, "the file is cut short: no rows follow the header")
+    rest = known.legend.respell(rest) if known.legend.meanings else rest.translate(_MINE_MARKS)
+    body = Rows(rest, line_at(text, offset) + 1, delimiter_of(row), (rows, cols), mines)
+    grid = grid_without_blanks(body)
+    if not known.legend.meanings:
         grid.check_alphabet(DIGITS + b"HF", "a .mine position")
     return choose([lambda: grid], known._replace(wanted="position"))
 
 
-def is_contest(text: bytes) -> bool:
-    """Whether `text` is sizes and rows of `.` and `*`, and more than one grid under `ROWS COLS`."""
-    if not _CONTEST.match(text) or text.translate(None, b".*0123456789 \n"):
-        return False
-    sizes = _CONTEST_SIZE.findall(b"\n" + text)
-    if re.search(rb"\d", _CONTEST_SIZE.sub(b"", b"\n" + text)):
-        return False
-    # One column, or rows of digits as wide as the rest, are a grid with counts in it.
-    widths = {len(line) for line in text.split()}
-    return len(widths) > 1 and (len(sizes) > 1 or not sizes[0][1])
-
-
 def read_contest(text: bytes) -> list[Board]:
-    """Each layout. They may differ in shape."""
-    text = b"\n" + text
-    sizes = list(_CONTEST_SIZE.finditer(text))
-    ends = [size.start() + 1 for size in sizes[1:]] + [len(text)]
-    boards, count, line, counted = [], None, 0, 0
-    for size, end in zip(sizes, ends, strict=True):
-        line += text.count(b"\n", counted, size.end())
-        counted = size.end()
-        shape, rows = (int(size[1]), int(size[2] or size[1])), text[size.end() + 1 : end]
-        if rows.strip():
-            layouts = plain_layouts(rows)
-            if layouts is None or layouts.shape != (1, *shape):  # untidy, or else wrong
-                layouts = grid_without_blanks(Rows(rows, line + 1, b" ", shape)).cells_with(b"*")
+    """The layouts of a text of sizes and rows of `.` and `*`, or none for any other text."""
+    if not _CONTEST.match(text) or text.translate(None, b".*0123456789 \n"):
+        return []
+    blank, *parts = _CONTEST_SIZE.split(text)
+    heights, widths, bodies = parts[::3], parts[1::3], parts[2::3]
+    # One column, or rows of digits as wide as the rest, are a grid with counts in it.
+    has_counts = re.search(rb"\d", b"".join(bodies)) or len(set(map(len, text.split()))) == 1
+    if has_counts or not bodies or (len(bodies) == 1 and widths[0]):
+        return []
+    boards, count, line = [], None, blank.count(b"\n") + 1
+    for number, (height, width, body) in enumerate(zip(heights, widths, bodies, strict=True)):
+        rows = Rows(body, line + 1, b" ", (int(height), int(width or height)))
+        if body.strip():
+            layouts = plain_layouts(body)
+            if layouts is None or layouts.shape[1:] != rows.size or len(layouts) > 1:
+                layouts = grid_without_blanks(rows).cells_with(b"*")  # it is untidy, or wrong
             boards.append(Board(layouts[0]))
-        elif size is sizes[0] and not size[2]:
-            count = line, shape[0]
-        elif shape != (0, 0) or size is not sizes[-1]:
-            raise at_line(line, "the file is cut short: no rows follow this size")
-    if count and count[1] != len(boards):
-        raise at_line(count[0], f"the header says {count[1]} boards, but there are {len(boards)}")
+        elif number == 0 and not width:
+            count = int(height)
+        elif rows.size != (0, 0) or number < len(bodies) - 1:
+            raise rows.fault(-1, "the file is cut short: no rows follow this size")
+        line += body.count(b"\n") + 1
+    if count not in (None, len(boards)):
+        cause = f"the header says {count} boards, but there are {len(boards)}"
+        raise fault_at(text, len(blank), cause)
     return boards
 
 
@@ -221,14 +212,9 @@ def write_position(view: Bytes, delimiter: bytes = b"") -> bytes:
     """
     cells = position_characters(view)
     table = join_rows(cells, delimiter)
-    edges = (
-        cells[0, : len(DIGITS) + 1],
-        cells[0, 1 : len(DIGITS) + 2],
-        cells[: len(DIGITS) + 1, 0],
-    )
-    if not delimiter or not any(
-        len(edge) > 1 and counts_up(edge.view("S1").tolist()) for edge in edges
-    ):
+    edges = cells[0, :_EDGE], cells[0, 1 : _EDGE + 1], cells[:_EDGE, 0]
+    labels = (edge.view("S1").tolist() for edge in edges if len(edge) > 1)
+    if not delimiter or not any(map(counts_up, labels)):
         return table
     header = delimiter.join(b"c%d" % col for col in range(view.shape[1]))
     rows = (b"%d%s%s" % (row, delimiter, line) for row, line in enumerate(table.splitlines()))

@@ -19,10 +19,10 @@ from minesweeper_np.core.codes import COVERED, EXPLODED, FLAG, MINE
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.core.stencils import count_neighbours, dilate
 from minesweeper_np.formats.board import Board
-from minesweeper_np.formats.text.fields import SPACE
 from minesweeper_np.formats.text.marks import (
     DIGITS,
     POSSIBLE_MEANINGS,
+    SPACE,
     Known,
     MarkGrid,
     spelling,

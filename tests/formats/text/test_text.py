@@ -358,7 +358,7 @@ def test_positions(text, picture, mines):
         ("3x2x1\n1HH\n1H", "line 3: .*cut short"),
         ("30x16x99\n", "cut short"),
         ("5x5x3", "cut short"),
-        ("3x2x7\nHHH\nHHH\n", "7 mines on 6 cells"),
+        ("3x2x7\nHHH\nHHH\n", "the total is 7, but the board has 6 cells"),
         ("3x2x1\n1HH\n1*H\n", r"line 3: '\*' is an unknown character"),
         ("99999x99999x1\nH\n", "past the dense limit"),
         ("..*\n...\n", "a layout, not a position"),
