@@ -48,7 +48,7 @@ nav:
       - guides/make-a-data-set.md
       - guides/large-boards.md
       - guides/review-a-game.md
-  - The game: [rules.md, seeds.md, page.md]
+  - The game: [rules.md, topologies.md, seeds.md, page.md]
   - Boards: [dense.md, sparse.md, batches.md, no-guess.md]
   - Solving: [solver.md, proofs.md, deduction.md, strategies.md]
   - Many games: [simulation.md, positions-and-agents.md, programs.md, gymnasium.md, datasets.md]

@@ -15,7 +15,7 @@ from minesweeper_np.core.errors import (
     MissingExtra as MissingExtra,
     TooComplex as TooComplex,
 )
-from minesweeper_np.core.stencils import count_mines as count_mines
+from minesweeper_np.core.topology import Topology as Topology, count_mines as count_mines
 from minesweeper_np.datasets.data_set import Positions as Positions
 from minesweeper_np.datasets.sampling import (
     TooFewPositions as TooFewPositions,

@@ -25,8 +25,9 @@ class Game(BareGame):
     `shape` is `(rows, cols)`, and `mines` is the number of mines. `seed` names a series of games,
     and `index` picks one of them; with no seed, a fresh one is drawn. `first_click` says what is
     kept free of mines: the first cell ("safe"), that cell and its neighbours ("opening"), or
-    nothing ("any"). `storage` is "dense", "sparse" or "auto". `clock` is the function that the
-    timer calls for the time in seconds.
+    nothing ("any"). `topology` says which cells are neighbours: "square", "torus", "hex",
+    "hex-torus", "knight", "cross" or a `Topology`. `storage` is "dense", "sparse" or "auto".
+    `clock` is the function that the timer calls for the time in seconds.
 
     >>> game = Game((9, 9), 10, seed=1)
     >>> game.reveal(4, 4) > 0, game.status
@@ -103,6 +104,7 @@ def deduce_game(
     from minesweeper_np.deduction.from_start import checked_options
     from minesweeper_np.deduction.mid_game import deduced_board
 
+    game.topology.require_square("deduce")
     options = checked_options(level, max_states, progress)
     if game._board is None and level == "total" and not game.mines:
         game._board, game._early_flags = random_board(game._deal, game.storage, 0), set()

@@ -8,8 +8,26 @@ from collections import deque
 COVERED, FLAG, MINE, EXPLODED = 9, 10, 11, 12
 READY, PLAYING, WON, LOST = range(4)
 
+_BOX = [(r, c) for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c]
+_HEXAGON = [(0, 1), (1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1)]
+STEPS = {
+    "square": _BOX,
+    "torus": _BOX,
+    "hex": _HEXAGON,
+    "hex-torus": _HEXAGON,
+    "cross": [(0, 1), (1, 0), (0, -1), (-1, 0)],
+    "knight": [(r, c) for r in range(-2, 3) for c in range(-2, 3) if abs(r * c) == 2],
+    "steps:0,3/1,1": [(0, 3), (1, 1), (0, -3), (-1, -1)],
+    "wrapped:1,-1/2,9": [(1, -1), (2, 9), (-1, 1), (-2, -9)],
+}
 
-def neighbours(row, col, rows, cols):
+
+def neighbours(row, col, rows, cols, topology="square"):
+    if topology != "square":
+        cells = [(row + r, col + c) for r, c in STEPS[topology]]
+        if "torus" in topology or "wrapped" in topology:
+            return [(r % rows, c % cols) for r, c in cells]
+        return [(r, c) for r, c in cells if 0 <= r < rows and 0 <= c < cols]
     return [
         (r, c)
         for r in range(max(row - 1, 0), min(row + 2, rows))
@@ -21,7 +39,8 @@ def neighbours(row, col, rows, cols):
 class ReferenceGame:
     """A game on a given layout: rows of truth values."""
 
-    def __init__(self, layout):
+    def __init__(self, layout, topology="square"):
+        self.topology = topology
         self.layout = layout.tolist() if hasattr(layout, "tolist") else layout
         self.rows, self.cols = len(self.layout), len(self.layout[0])
         self.mines = sum(map(sum, self.layout))
@@ -36,7 +55,9 @@ class ReferenceGame:
         return max(0, self.mines - self.flags)
 
     def count(self, row, col):
-        return sum(self.layout[r][c] for r, c in neighbours(row, col, self.rows, self.cols))
+        return sum(
+            self.layout[r][c] for r, c in neighbours(row, col, self.rows, self.cols, self.topology)
+        )
 
     def flag(self, row, col):
         if self.status < WON and self.shown[row][col] in (COVERED, FLAG):
@@ -50,7 +71,7 @@ class ReferenceGame:
         return self.reveal_many([row], [col])
 
     def chord(self, row, col):
-        around = neighbours(row, col, self.rows, self.cols)
+        around = neighbours(row, col, self.rows, self.cols, self.topology)
         if self.shown[row][col] != sum(self.shown[r][c] == FLAG for r, c in around):
             return 0
         return self.reveal_many([r for r, _ in around], [c for _, c in around])
@@ -79,7 +100,7 @@ class ReferenceGame:
         while queue:
             row, col = queue.popleft()
             opened += 1
-            around = neighbours(row, col, self.rows, self.cols)
+            around = neighbours(row, col, self.rows, self.cols, self.topology)
             shown[row][col] = sum(layout[r][c] for r, c in around)
             if shown[row][col] == 0:
                 for r, c in around:

@@ -106,6 +106,7 @@ CALLED = {
         dict,
     ),
     "Comparison": lambda: {"results": [result(), result()]},
+    "Topology": lambda: {"offsets": [(0, 1), (0, -1)]},
     "compare": lambda: RUN,
     "deduce": lambda: {"start": (0, 0)},
     "grade": dict,

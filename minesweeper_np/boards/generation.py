@@ -54,7 +54,10 @@ def as_method(method: object, no_guess: bool, deal: Deal) -> str:
                 "the method 'repair' makes no-guess boards, so ask for those too "
                 "(no_guess=True, or --no-guess)"
             )
+        deal.topology.require_square("repair")
         _check_repairable(deal.shape, deal.mines)
+    if no_guess:
+        deal.topology.require_square("no_guess")
     return chosen
 
 
@@ -125,6 +128,7 @@ def generate(
     seed: int | None = None,
     index: int = 0,
     first_click: str = "safe",
+    topology: str = "square",
     start: tuple[int, int] | None = None,
     no_guess: bool = False,
     method: str = "uniform",
@@ -142,5 +146,7 @@ def generate(
     >>> layouts.shape, int(layouts.sum()), bool(layouts[:, 0, 0].any())
     ((100, 9, 9), 1000, False)
     """
-    deal = Deal.random(shape, mines, seed=seed, index=index, first_click=first_click)
+    deal = Deal.random(
+        shape, mines, seed=seed, index=index, first_click=first_click, topology=topology
+    )
     return Series.of(deal, count, start, no_guess, method).stack()

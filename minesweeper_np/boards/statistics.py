@@ -4,6 +4,7 @@ A *lone* number is one that touches no opening. The 3BV is the openings plus the
 the islands are the regions of lone numbers. Dense layouts are worked on in blocks that fit the
 cache. A blank row and column follow each board there, so that no span or region crosses into the
 next board. A sparse layout stays a set of spans throughout, so its cost follows its mines.
+Those are the square's fast paths, and any other topology labels its cells.
 """
 
 import math
@@ -23,6 +24,7 @@ from minesweeper_np.core.codes import MAX_DENSE_CELLS, Shape
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.regions import Regions
 from minesweeper_np.core.stencils import dilate
+from minesweeper_np.core.topology import SQUARE, Topology, as_topology
 from minesweeper_np.engine.sparse.flood import connected_pieces, without_lone_mines, zeros_of
 
 MAX_ZINI_CELLS = 10**6  # per board; the time grows with the square of this
@@ -45,14 +47,17 @@ class BoardStats:
         islands: Callable[[], Ints],
         zini: Callable[[bool], Ints] | None,
         stacked: bool,
+        topology: Topology = SQUARE,
     ) -> None:
         self._stacked, self._count_islands, self._count_zini = stacked, islands, zini
+        self._topology = topology
         self.bbbv, self.openings = self._shaped(bbbv), self._shaped(openings)
 
     def _shaped(self, counts: Ints) -> Any:
         return counts if self._stacked else int(counts[0])
 
     def _zini(self, human: bool) -> Any:
+        self._topology.require_square("ZiNi")
         if self._count_zini is None:
             raise MinesweeperError(f"ZiNi is limited to boards of {MAX_ZINI_CELLS:,} cells")
         return self._shaped(self._count_zini(human))
@@ -153,18 +158,41 @@ def _sparse_stats(layout: Any) -> BoardStats:
     return BoardStats(openings + spans.size(lone), openings, islands, None, stacked=False)
 
 
-def board_stats(layouts: Any) -> BoardStats:
+def _count_labels(masks: Bools, topology: Topology) -> Ints:
+    highest = topology.label(masks)[0].max(axis=(1, 2)).astype(np.int64)
+    return np.diff(np.maximum.accumulate(highest), prepend=0)
+
+
+def stats_by_steps(layouts: Bools, topology: Topology) -> BoardStats:
+    """`board_stats` by the path that serves any topology."""
+    stack = layouts.reshape(-1, *layouts.shape[-2:])
+    counts = np.zeros((3, len(stack)), dtype=np.int64)
+    for block in bands(len(stack), math.prod(stack.shape[1:]), _CELLS_AT_ONCE):
+        zeros = ~topology.dilate(stack[block])
+        lone = ~(topology.dilate(zeros) | stack[block])
+        regions = (_count_labels(masks, topology) for masks in (zeros, lone))
+        counts[:, block] = count_cells(lone), *regions
+    lone_numbers, openings, islands = counts
+    bbbv = openings + lone_numbers
+    return BoardStats(bbbv, openings, islands.copy, None, layouts.ndim == 3, topology)
+
+
+def board_stats(layouts: Any, *, topology: str = "square") -> BoardStats:
     """The 3BV, openings, islands and ZiNi of a layout (rows, cols) or a stack (count, rows, cols).
 
-    A SciPy sparse layout may be as large as a sparse `Game`.
+    A SciPy sparse layout may be as large as a sparse `Game`. That, and ZiNi, need the square
+    `topology`.
 
     >>> stats = board_stats([[0, 0, 1, 0], [0, 0, 0, 0]])
     >>> stats, stats.zini
     (BoardStats(bbbv=4, openings=1, islands=1), 4)
     """
-    if is_sparse(layouts) and layouts.ndim == 2 and _is_thin(layouts):
+    steps = as_topology(topology)
+    if steps == SQUARE and is_sparse(layouts) and layouts.ndim == 2 and _is_thin(layouts):
         return _sparse_stats(layouts)
     layouts = as_layouts(layouts, "layouts", ndims=(2, 3))
+    if steps != SQUARE:
+        return stats_by_steps(layouts, as_topology(steps, layouts.shape))
     rows, cols = shape = layouts.shape[-2:]
     stack = layouts.reshape(-1, rows, cols)
     openings, lone_numbers = np.zeros((2, len(stack)), dtype=np.int64)
@@ -180,7 +208,7 @@ def board_stats(layouts: Any) -> BoardStats:
     return BoardStats(openings + lone_numbers, openings, islands, clicks, stacked=layouts.ndim == 3)
 
 
-def label_openings(layouts: Any) -> Openings:
+def label_openings(layouts: Any, *, topology: str = "square") -> Openings:
     """The regions of zeros: int32 `labels` shaped like `layouts`, and their int64 `sizes`.
 
     Labels count from 1 in row-major order, on through all the boards of a stack. The numbers round
@@ -191,6 +219,9 @@ def label_openings(layouts: Any) -> Openings:
     (array([[1, 1, 0, 0, 0, 2]], dtype=int32), array([2, 1]))
     """
     layouts = as_layouts(layouts, "layouts", ndims=(2, 3))
+    if (steps := as_topology(topology, layouts.shape)) != SQUARE:
+        found, _ = steps.label(~steps.dilate(layouts))
+        return Openings(np.ascontiguousarray(found), np.bincount(found[found > 0])[1:])
     rows, cols = layouts.shape[-2:]
     stack = layouts.reshape(-1, rows, cols)
     labels = np.zeros(stack.shape, dtype=np.int32)

@@ -18,13 +18,12 @@ from minesweeper_np.cli.sources import standard_output
 from minesweeper_np.core.arrays import Bools
 from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import as_int, check_dense_size
-from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.progress import progress_bar
 from minesweeper_np.formats import write_layout
 from minesweeper_np.formats.board import sparse_layout
 from minesweeper_np.formats.text.plain import write_layouts
-from minesweeper_np.formats.writing import LAYOUT_FORMATS, format_of
+from minesweeper_np.formats.writing import LAYOUT_FORMATS, format_of, topology_line
 
 _STREAMED_FORMATS = ("txt", "csv", "tsv", "npy")
 _SPARSE_FORMATS = ("npz", "coordinates")
@@ -33,6 +32,7 @@ _SPARSE_FORMATS = ("npz", "coordinates")
 def add_deal_options(parser: argparse.ArgumentParser, count: int, first_click: str) -> None:
     """The options that `chosen_series` reads."""
     options.add_board_options(parser, first_click=first_click)
+    options.add_topology_option(parser)
     options.add_start_option(parser)
     parser.add_argument(
         "-n",
@@ -76,9 +76,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def chosen_series(args: argparse.Namespace, count: int) -> Series:
     """The layouts that the options ask for: `count` of them, unless they say."""
     count = count if args.count is None else as_int(args.count, "--count", 1)
-    shape, mines = options.chosen_board(args)
-    deal = Deal.random(shape, mines, seed=args.seed, index=args.index, first_click=args.first_click)
-    return Series.of(deal, count, args.start, args.no_guess, args.method)
+    return Series.of(options.chosen_deal(args), count, args.start, args.no_guess, args.method)
 
 
 def blocks_with_progress(series: Series, *, shown: bool = True) -> Iterator[Bools]:
@@ -91,6 +89,7 @@ def blocks_with_progress(series: Series, *, shown: bool = True) -> Iterator[Bool
 
 
 def _stream(file: IO[bytes], series: Series, format: str) -> None:
+    file.write(topology_line(series.deal.topology, format))
     if format == "npy":
         shape = series.count, *series.deal.shape
         header = {"descr": "|b1", "fortran_order": False, "shape": shape}
@@ -117,10 +116,13 @@ def _whole(series: Series, format: str) -> Any:
 
 def _write(series: Series, output: str, format: str) -> None:
     stdout = standard_output(format) if output == "-" else None
+    topology_line(series.deal.topology, format)  # refused before any work
     if format not in _SPARSE_FORMATS:
         check_dense_size(series.deal.shape, "a larger board goes to .npz, or --to coordinates")
     if format not in _STREAMED_FORMATS:
-        write_layout(stdout or output, _whole(series, format), format=format)
+        write_layout(
+            stdout or output, _whole(series, format), format=format, topology=series.deal.topology
+        )
         return
     with nullcontext(stdout) if stdout else replacing(output) as file:
         _stream(file, series, format)

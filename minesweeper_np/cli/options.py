@@ -6,6 +6,7 @@ from decimal import Decimal, InvalidOperation
 from minesweeper_np.core.codes import FIRST_CLICKS, PRESETS, Shape
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.topology import TOPOLOGIES
 
 _MOST_DIGITS = 30
 
@@ -45,6 +46,17 @@ def add_board_options(parser: argparse.ArgumentParser, *, first_click: str = "sa
     )
 
 
+def add_topology_option(parser: argparse.ArgumentParser) -> None:
+    """`--topology`, for random boards and for files alike."""
+    parser.add_argument(
+        "--topology",
+        default="square",
+        metavar="NAME",
+        help=f"which cells are neighbours: {', '.join(TOPOLOGIES)}, or steps such as steps:0,1/1,1 "
+        "or wrapped:0,1/1,1 (default: square)",
+    )
+
+
 def has_board_options(args: argparse.Namespace) -> bool:
     """Whether any option gave a size or a number of mines."""
     return any(value is not None for value in (args.preset, args.rows, args.cols, args.mines))
@@ -66,7 +78,8 @@ def chosen_board(args: argparse.Namespace, default: str | None = None) -> tuple[
 def chosen_deal(args: argparse.Namespace) -> Deal:
     """The random games that the options ask for, with no start yet."""
     shape, mines = chosen_board(args)
-    return Deal.random(shape, mines, seed=args.seed, index=args.index, first_click=args.first_click)
+    rule = {"seed": args.seed, "index": args.index, "first_click": args.first_click}
+    return Deal.random(shape, mines, topology=getattr(args, "topology", "square"), **rule)
 
 
 def _add_pair_option(

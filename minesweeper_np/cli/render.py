@@ -5,11 +5,18 @@ import io
 import json
 from typing import Any
 
-from minesweeper_np.cli.options import add_json_option, add_shape_option, add_window_option, integer
+from minesweeper_np.cli.options import (
+    add_json_option,
+    add_shape_option,
+    add_topology_option,
+    add_window_option,
+    integer,
+)
 from minesweeper_np.cli.sources import add_legend_option, read_source, source
 from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.codes import COVERED
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.topology import as_topology
 from minesweeper_np.formats import Board, read_board
 from minesweeper_np.formats.document import load
 from minesweeper_np.formats.saved_game import is_saved_game
@@ -48,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="which layout to draw if FILE holds several, counted from 0",
     )
     add_shape_option(parser)
+    add_topology_option(parser)
     add_legend_option(parser)
     parser.add_argument("--title", help="the line above the board (default: its size and mines)")
     add_json_option(parser)
@@ -74,8 +82,17 @@ def _subject(args: argparse.Namespace) -> tuple[str, Any, str | None]:
         file = io.BytesIO(document.data)
         file.name = document.name
         return "game", Game.load(file), None
-    board = read_source(read_board, document, args, shape=args.shape, prefer=args.show or "layout")
+    board = read_source(
+        read_board,
+        document,
+        args,
+        shape=args.shape,
+        prefer=args.show or "layout",
+        topology=args.topology,
+    )
     kind = args.show or _usual_kind(board)
+    if kind == "position":
+        as_topology(args.topology).require_square("reading a position")
     if (board.layout if kind == "layout" else board.view) is None:
         raise MinesweeperError(f"{document.name} holds no {kind}: leave out --show")
     if kind == "layout":
@@ -89,7 +106,14 @@ def run(args: argparse.Namespace) -> None:
     if kind != "layout" and args.board:
         raise MinesweeperError(f"--board chooses among layouts, but this is one {kind}")
     title = title if args.title is None else args.title
-    save_picture(args.output, board, window=args.window, overview=args.overview, title=title)
+    save_picture(
+        args.output,
+        board,
+        window=args.window,
+        overview=args.overview,
+        title=title,
+        topology=args.topology,
+    )
     if args.json:
         summary = {"output": args.output, "format": format, "kind": kind, "shape": board.shape}
         print(json.dumps(summary))

@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "clicks", metavar="ROW COL", type=options.integer, nargs="+", help="the cells to reveal"
     )
     options.add_board_options(parser)
+    options.add_topology_option(parser)
     parser.add_argument(
         "--layout", metavar="FILE", help="play on the layout in this file; - reads standard input"
     )
@@ -59,14 +60,16 @@ def _new_game(args: argparse.Namespace) -> Game:
         if args.shape:
             raise MinesweeperError("--shape is for --layout; random boards take --rows and --cols")
         rule = {"seed": args.seed, "index": args.index, "first_click": args.first_click}
-        return Game(*options.chosen_board(args), storage=args.storage, **rule)
+        return Game(
+            *options.chosen_board(args), topology=args.topology, storage=args.storage, **rule
+        )
     has_rule = (args.seed, args.index, args.first_click) != (None, 0, "safe")
     if options.has_board_options(args) or has_rule:
         raise MinesweeperError("--layout gives the board: leave out the options of random boards")
     from minesweeper_np.formats import read_layout
 
-    layout = read_source(read_layout, args.layout, args, shape=args.shape)
-    return Game.from_layout(layout, storage=args.storage)
+    layout = read_source(read_layout, args.layout, args, shape=args.shape, topology=args.topology)
+    return Game.from_layout(layout, topology=args.topology, storage=args.storage)
 
 
 def _window(asked: list[slice] | None, game: Game, centre: tuple[int, int]) -> Window:
@@ -85,7 +88,7 @@ def _deduce(game: Game, level: str) -> dict[str, Any]:
     return {"level": level, "deduced": deduced, "exact": exact}
 
 
-def _print_summary(summary: dict[str, Any]) -> None:
+def _print_summary(summary: dict[str, Any], board: str) -> None:
     rows, cols = summary["shape"]
     (top, bottom), (left, right) = summary["window"]
     seed = "" if summary["seed"] is None else f", seed {summary['seed']}"
@@ -102,7 +105,7 @@ def _print_summary(summary: dict[str, Any]) -> None:
     print(f"status  {summary['status']}")
     print(f"time    {summary['seconds']:.3f} s")
     print(f"window  {top}:{bottom} {left}:{right}")
-    print(*summary["view"], sep="\n")
+    print(board)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -123,9 +126,11 @@ def run(args: argparse.Namespace) -> None:
     seconds = time.perf_counter() - start
     if args.save:
         game.save(args.save)
+    view = game.view(*window)
     summary = {
         "shape": game.shape,
         "mines": game.mines,
+        "topology": game.topology,
         "storage": game.storage,
         "seed": game.seed,
         "index": game.index,
@@ -134,9 +139,9 @@ def run(args: argparse.Namespace) -> None:
         "status": game.status.name.lower(),
         "seconds": seconds,
         "window": [(span.start, span.stop) for span in window],
-        "view": view_text(game.view(*window)).split(),
+        "view": view_text(view).split(),
     }
     if args.json:
         print(json.dumps(summary))
     else:
-        _print_summary(summary)
+        _print_summary(summary, view_text(view, game.topology))

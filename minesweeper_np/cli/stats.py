@@ -12,6 +12,7 @@ from minesweeper_np.cli.generate import add_deal_options, blocks_with_progress, 
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.core.checks import is_sparse
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.topology import SQUARE, as_topology
 from minesweeper_np.core.words import aligned, counted
 from minesweeper_np.formats import read_stacks
 from minesweeper_np.render.figures import check_picture_path, histogram, save_figure
@@ -37,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--zini",
         action=argparse.BooleanOptionalAction,
-        help="count ZiNi and human ZiNi, which is slow (default: only for boards of up to "
+        help="count ZiNi and human ZiNi, which is slow (default: only for square boards of up to "
         f"{_QUICK_BOARD:,} cells, and {_QUICK_TOTAL:,} cells in all)",
     )
     parser.add_argument(
@@ -65,7 +66,7 @@ def _new_totals(args: argparse.Namespace, shapes: list[tuple[int, ...]]) -> Tota
     is_quick = sum(map(math.prod, shapes)) <= _QUICK_TOTAL and all(
         math.prod(shape[-2:]) <= _QUICK_BOARD for shape in shapes
     )
-    has_zini = is_quick if args.zini is None else args.zini
+    has_zini = is_quick and as_topology(args.topology) == SQUARE if args.zini is None else args.zini
     return {name: Distribution() for name in (*_TITLES, *(_ZINI_TITLES if has_zini else ()))}
 
 
@@ -73,18 +74,20 @@ def _title(name: str) -> str:
     return (_TITLES | _ZINI_TITLES).get(name, name)
 
 
-def _measure(layouts: Any, totals: Totals) -> dict[str, Any]:
-    stats = board_stats(layouts)
+def _measure(layouts: Any, totals: Totals, topology: str) -> dict[str, Any]:
+    stats = board_stats(layouts, topology=topology)
     for name, distribution in totals.items():
         distribution.add(getattr(stats, name))
     return {name: getattr(stats, name) for name in totals}
 
 
-def _records(name: str, stacks: list[Any], totals: Totals) -> Iterator[dict[str, Any]]:
+def _records(
+    name: str, stacks: list[Any], totals: Totals, topology: str
+) -> Iterator[dict[str, Any]]:
     """One for each layout of a source."""
     number = 0
     for layouts in stacks:
-        measures = _measure(layouts, totals)
+        measures = _measure(layouts, totals, topology)
         if is_sparse(layouts):
             columns = [[layouts.nnz], *([value] for value in measures.values())]
         else:
@@ -117,9 +120,12 @@ def _plot(path: str | None, totals: Totals, title: str) -> None:
 
 
 def _report_files(args: argparse.Namespace) -> None:
-    read = [(name, read_source(read_stacks, name, args, shape=args.shape)) for name in args.sources]
+    known = {"shape": args.shape, "topology": args.topology}
+    read = [(name, read_source(read_stacks, name, args, **known)) for name in args.sources]
     totals = _new_totals(args, [layouts.shape for _, stacks in read for layouts in stacks])
-    records = [record for name, stacks in read for record in _records(name, stacks, totals)]
+    records = [
+        record for name, stacks in read for record in _records(name, stacks, totals, args.topology)
+    ]
     if not records:
         raise MinesweeperError(f"there is no layout in {', '.join(args.sources)}")
     title = counted(len(records), "layout")
@@ -139,10 +145,10 @@ def _report_random(args: argparse.Namespace) -> None:
     series = chosen_series(args, _USUAL_COUNT)
     totals = _new_totals(args, [(series.count, *series.deal.shape)])
     for block in blocks_with_progress(series):
-        _measure(block, totals)
+        _measure(block, totals, args.topology)
     kind = "no-guess layout" if series.no_guess else "random layout"
-    (rows, cols), mines = series.deal.shape, series.deal.mines
-    title = f"{counted(series.count, kind)} of {rows} x {cols} with {mines:,} mines"
+    size, mines = series.deal.topology.sized(*series.deal.shape), series.deal.mines
+    title = f"{counted(series.count, kind)} of {size} with {mines:,} mines"
     _plot(args.plot, totals, title)
     if args.json:
         _print_json(series.summary(), totals)

@@ -21,11 +21,10 @@ from minesweeper_np.core.checks import (
 )
 from minesweeper_np.core.codes import FIRST_CLICKS, MAX_SEED, Shape
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.core.windows import around
+from minesweeper_np.core.topology import SQUARE, Topology, as_topology
 
 MIXED = -1  # the `mines` of given layouts that differ in their number of mines
 USUAL = object()  # as the `start` of given layouts: the usual cell of the first-click rule
-_STEPS = np.array([-1, 0, 1])
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,7 @@ class Deal:
     seed: int = 0  # on given layouts it feeds only the players' random streams
     index: int = 0
     start: tuple[int, int] | None = None  # the first click, unless the player chooses it
+    topology: Topology = SQUARE
 
     @classmethod
     def random(
@@ -48,15 +48,18 @@ class Deal:
         seed: object = None,
         index: object = 0,
         first_click: object = "safe",
+        topology: object = SQUARE,
         games: int = 1,
     ) -> Self:
         """So many `games` on random layouts, whose mines fit for at least one first click."""
         rows, cols = as_shape(shape)
         rule = as_choice(first_click, "first_click", FIRST_CLICKS)
-        kept_free = {"any": 0, "safe": 1, "opening": min(rows, 2) * min(cols, 2)}[rule]
+        steps, kept_free = as_topology(topology, (rows, cols)), int(rule != "any")
+        if rule == "opening":
+            kept_free += steps.fewest_neighbours((rows, cols))
         name = f"mines on a {quote(rows)} x {quote(cols)} board with first_click={rule!r}"
         total = as_int(mines, name, 0, rows * cols - kept_free)
-        return cls((rows, cols), total, rule, as_seed(seed), _as_index(index, games))
+        return cls((rows, cols), total, rule, as_seed(seed), _as_index(index, games), None, steps)
 
     @classmethod
     def given(
@@ -69,6 +72,7 @@ class Deal:
         index: object = 0,
         first_click: object = "safe",
         start: object = None,
+        topology: object = SQUARE,
         games: object = None,
     ) -> tuple[Self, Bools]:
         """The games on the first `games` of `layouts`, or on all, and those layouts as a stack.
@@ -85,13 +89,14 @@ class Deal:
         if games is not None:
             stack = stack[: as_int(games, f"games on {len(stack)} layouts", 1, len(stack))]
         rule = as_choice(first_click, "first_click", FIRST_CLICKS)
+        steps = as_topology(topology, size)
         if start is USUAL:
             start = _usual_start(size, rule)
         cell = None if start is None else as_cell(start, size, "start")
         if rule == "opening":
-            _check_openings(stack, cell)
+            _check_openings(stack, cell, steps)
         total, first = _shared_mines(stack, mines), _as_index(index, len(stack))
-        return cls(size, total, None, as_seed(seed), first, cell), stack
+        return cls(size, total, None, as_seed(seed), first, cell, steps), stack
 
     @property
     def cells(self) -> int:
@@ -124,14 +129,13 @@ class Deal:
         """
         height, width = self.shape
         if self.first_click == "opening":
-            rows = (firsts // width)[:, None, None] + _STEPS[:, None]
-            cols = (firsts % width)[:, None, None] + _STEPS
-            inside = (rows >= 0) & (rows < height) & (cols >= 0) & (cols < width)
-            free = np.where(inside, rows * width + cols, self.cells).reshape(-1, 9)
+            around = self.topology.neighbours(firsts, self.shape)
+            around[around == firsts[:, None]] = self.cells
+            free = np.concatenate([firsts[:, None], around], axis=1)
         else:
             free = firsts[:, None][:, : self.first_click == "safe"]
         allowed: Ints = self.cells - (free < self.cells).sum(axis=1)
-        if (allowed < self.mines).any():
+        if np.count_nonzero(allowed < self.mines):
             board = allowed.argmin()
             raise MinesweeperError(
                 f"{self.mines} mines do not fit on a {height} x {width} board with an opening at "
@@ -156,12 +160,14 @@ def _shared_mines(layouts: Bools, mines: object) -> int:
     return int(counts[0]) if (counts == counts[0]).all() else MIXED
 
 
-def _check_openings(layouts: Bools, start: tuple[int, int] | None) -> None:
+def _check_openings(layouts: Bools, start: tuple[int, int] | None, topology: Topology) -> None:
     """Given layouts are played as they are, so they must already keep the rule."""
     problem = "no start is fixed"
     if start is not None:
-        rows, cols = around(*start, 1, as_shape(layouts.shape[1:]))
-        if not (is_mined := layouts[:, rows, cols].any(axis=(1, 2))).any():
+        _, height, width = layouts.shape
+        first = np.array([start[0] * width + start[1]])
+        rows, cols = np.divmod(np.append(topology.neighbours(first, (height, width)), first), width)
+        if not (is_mined := layouts[:, rows, cols].any(axis=1)).any():
             return
         problem = f"layout {is_mined.argmax()} has a mine at or beside {start}"
     raise MinesweeperError(

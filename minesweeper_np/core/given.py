@@ -10,6 +10,7 @@ from minesweeper_np.core.arrays import Bools, Bytes, Ints, bands
 from minesweeper_np.core.checks import as_array, as_cell, as_ints, as_views
 from minesweeper_np.core.codes import COVERED, FLAG
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.topology import SQUARE
 from minesweeper_np.core.views import check_views
 
 _CELLS_AT_ONCE = 1 << 22
@@ -37,7 +38,7 @@ class GivenBoards:
             shown = np.broadcast_to(
                 shown - (shown == FLAG) * np.uint8(FLAG - COVERED), layouts.shape
             )
-            check_views(layouts, shown)
+            check_views(layouts, shown, SQUARE)
         if start is not None and as_array(start, "start").ndim == 2:
             if (cells := as_ints(start, "start", 0, max(rows, cols))).shape != (count, 2):
                 raise MinesweeperError(

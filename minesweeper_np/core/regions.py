@@ -8,19 +8,20 @@ from minesweeper_np.core.arrays import Array, Bools, Ints
 from minesweeper_np.core.spans import ranges, widened
 
 _EIGHT_WAY = np.ones((3, 3), dtype=bool)
+FOUR_WAY = np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0]], dtype=bool)
 _FEW_LABELS = 3  # up to this many, comparing is quicker than a table look-up
 
 _SPANS_AT_ONCE = 1 << 15  # keeps the work in the cache
 
 
 def label(
-    mask: Bools, dtype: type[np.integer] = np.int32, *, diagonals: bool = True
+    mask: Bools, dtype: type[np.integer] = np.int32, *, structure: Bools = _EIGHT_WAY
 ) -> tuple[Array, int]:
     """The regions of a 2-D mask, numbered from 1, and how many they are."""
     from scipy import ndimage  # slow to import, and many programs never flood
 
     labels: Array = np.empty(mask.shape, dtype)
-    return labels, ndimage.label(mask, _EIGHT_WAY if diagonals else None, output=labels)
+    return labels, ndimage.label(mask, structure, output=labels)
 
 
 def cells_of(labels: Array, chosen: Bools) -> Bools:
@@ -34,9 +35,9 @@ def cells_of(labels: Array, chosen: Bools) -> Bools:
     return cells
 
 
-def connected(mask: Bools, seeds: tuple[Array, Array], *, diagonals: bool = True) -> Bools:
+def connected(mask: Bools, seeds: tuple[Array, Array], *, structure: Bools = _EIGHT_WAY) -> Bools:
     """The regions of `mask` that hold a seed. `seeds` is `(rows, cols)`."""
-    labels, count = label(mask, diagonals=diagonals)
+    labels, count = label(mask, structure=structure)
     sown = labels[seeds]
     if len(sown) == 1 and sown[0]:
         region: Bools = labels == sown[0]

@@ -1,4 +1,4 @@
-"""3x3 stencils over the last two axes.
+"""3x3 stencils over the last two axes: the fast path of the square topology.
 
 The 3x3 box is separable, so the convolution is two shifted adds along each axis, and the dilation
 is two shifted ORs. Each shift goes over the whole buffer at once, and the edges are then redone,
@@ -8,7 +8,6 @@ because the rows of a small board are too short for NumPy to vectorize.
 import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes
-from minesweeper_np.core.checks import as_layouts
 
 _FEW_CELLS = 4096
 
@@ -33,14 +32,11 @@ def bordered_box(combine: np.ufunc, line: Array, width: int) -> Array:
     return boxes
 
 
-def along_axis(
-    combine: np.ufunc, grids: Array, length: int, step: int, out: Array | None = None
-) -> Array:
+def _along_axis(combine: np.ufunc, grids: Array, length: int, step: int) -> Array:
     """`threes` along an axis of `length` elements that lie `step` apart, with its ends redone."""
-    out = np.empty_like(grids) if out is None else out
     if length == 1:
-        out[...] = grids
-        return out
+        return grids.copy()
+    out = np.empty_like(grids)
     threes(combine, grids.reshape(-1), step, out.reshape(-1)[step:-step])
     lines, ends = grids.reshape(-1, length, step), out.reshape(-1, length, step)
     combine(lines[:, 0], lines[:, 1], out=ends[:, 0])
@@ -57,7 +53,7 @@ def _box(combine: np.ufunc, masks: Bools) -> Bytes:
         boxes = bordered_box(combine, padded.ravel(), cols + 1).reshape(padded.shape)
         return boxes[..., 1:-1, :-1].copy()
     grids = np.ascontiguousarray(masks).view(np.uint8)
-    return along_axis(combine, along_axis(combine, grids, rows, cols), cols, 1)
+    return _along_axis(combine, _along_axis(combine, grids, rows, cols), cols, 1)
 
 
 def box_sum(masks: Bools) -> Bytes:
@@ -75,13 +71,3 @@ def count_neighbours(masks: Bools) -> Bytes:
 def dilate(masks: Bools) -> Bools:
     """The set cells and all their neighbours."""
     return _box(np.bitwise_or, masks).view(np.bool_)
-
-
-def count_mines(layouts: object) -> Bytes:
-    """Count the mines among each cell's eight neighbours, as uint8, for a layout or a stack.
-
-    >>> count_mines([[1, 0, 0], [0, 0, 1]])
-    array([[0, 2, 1],
-           [1, 2, 0]], dtype=uint8)
-    """
-    return count_neighbours(as_layouts(layouts, "layouts", ndims=None))

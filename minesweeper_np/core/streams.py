@@ -8,10 +8,11 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Array, Words
 
-_GAMMA = np.uint64(0x9E3779B97F4A7C15)
-_FIRST_FACTOR = np.uint64(0xBF58476D1CE4E5B9)
-_SECOND_FACTOR = np.uint64(0x94D049BB133111EB)
-_SHIFTS = np.uint64(30), np.uint64(27), np.uint64(31)
+# As arrays of no dimension, which NumPy takes in half the time of its scalars.
+_GAMMA = np.array(0x9E3779B97F4A7C15, np.uint64)
+_FIRST_FACTOR = np.array(0xBF58476D1CE4E5B9, np.uint64)
+_SECOND_FACTOR = np.array(0x94D049BB133111EB, np.uint64)
+_SHIFTS = [np.array(bits, np.uint64) for bits in (30, 27, 31)]
 
 # The streams of one game. Each is independent of the others.
 LAYOUT, STRATEGY, ATTEMPTS, REPAIRS, SAMPLING = range(5)

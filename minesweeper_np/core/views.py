@@ -7,7 +7,7 @@ import numpy as np
 from minesweeper_np.core.arrays import Bools, Bytes, Ints
 from minesweeper_np.core.codes import COVERED, FLAG, MINE, Cell, Shape
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.core.stencils import count_neighbours
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.core.windows import Window, around
 
 _NO_CELLS = np.empty(0, dtype=np.int64)
@@ -19,9 +19,23 @@ def is_covered(views: Bytes) -> Bools:
 
 
 def chord_cells(
-    view_of: Callable[[Window], Bytes], row: int, col: int, shape: Shape
+    view_of: Callable[[Window], Bytes],
+    row: int,
+    col: int,
+    shape: Shape,
+    topology: Topology = SQUARE,
 ) -> tuple[Ints, Ints]:
     """The rows and columns that a chord reveals: none, unless its number has that many flags."""
+    if topology != SQUARE:
+        spot = row * shape[1] + col
+        rows, cols = np.divmod(
+            np.append(spot, topology.neighbours(np.array([spot]), shape)), shape[1]
+        )
+        codes = np.array(
+            [view_of(around(*cell, 0, shape)).item() for cell in zip(rows, cols, strict=True)]
+        )
+        is_met = COVERED > codes[0] == np.count_nonzero(codes == FLAG)
+        return rows[is_met & (codes == COVERED)], cols[is_met & (codes == COVERED)]
     window = around(row, col, 1, shape)
     top, left, nearby = window[0].start, window[1].start, view_of(window)
     number = nearby.item(row - top, col - left)
@@ -31,11 +45,11 @@ def chord_cells(
     return rows + top, cols + left
 
 
-def check_views(layouts: Bools, views: Bytes) -> None:
+def check_views(layouts: Bools, views: Bytes, topology: Topology) -> None:
     """Raise unless each view (2-D, or a stack) is one that its layout can show."""
     if views.shape != layouts.shape:
         raise MinesweeperError(f"the view has shape {views.shape}, the layout {layouts.shape}")
-    counts = count_neighbours(layouts)
+    counts = topology.count_neighbours(layouts)
     wrong = (views < COVERED) & (layouts | (views != counts)) | (views >= MINE) & ~layouts
     if wrong.any():
         place = tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))

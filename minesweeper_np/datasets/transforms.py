@@ -5,7 +5,6 @@ reversal of the rows, then of the columns, and then an optional transpose.
 """
 
 from dataclasses import dataclass, replace
-from itertools import product
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from minesweeper_np.core.arrays import Array, Bytes, Ints
 from minesweeper_np.core.checks import as_array, as_ints, as_shape, as_views, check_dense_size
 from minesweeper_np.core.codes import COVERED, Shape
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.topology import as_topology
 
 CHANNELS = COVERED + 1
 _CODES = np.arange(CHANNELS, dtype=np.uint8)[:, None]
@@ -95,14 +95,15 @@ def _ending_in(array: Array, name: str, axes: tuple[int, ...]) -> Array:
     return array
 
 
-def symmetries(shape: Shape) -> tuple[Symmetry, ...]:
+def symmetries(shape: Shape, *, topology: str = "square") -> tuple[Symmetry, ...]:
     """The eight symmetries of a square board, or the four of any other. The first changes nothing.
+
+    With another `topology`, they are those that keep its steps: half as many on hexagons.
 
     >>> mirror = symmetries((1, 3))[1]
     >>> mirror.views([[1, 9, 9]]), mirror.masks([0, 1, 1]), mirror.actions([2])
     (array([[9, 9, 1]]), array([1, 1, 0]), array([0]))
     """
-    size, either = as_shape(shape), (False, True)
+    size = as_shape(shape)
     check_dense_size(size)
-    choices = product(either if size[0] == size[1] else (False,), either, either)
-    return tuple(Symmetry(size, rows, cols, transposes) for transposes, rows, cols in choices)
+    return tuple(Symmetry(size, *turn) for turn in as_topology(topology, size).symmetries(size))

@@ -21,6 +21,7 @@ from minesweeper_np.core.codes import COVERED, EXPLODED, FLAG, HIT_MINE, MAX_SEE
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.spans import Spans
+from minesweeper_np.core.topology import Topology, as_topology
 from minesweeper_np.core.views import check_views, chord_cells
 from minesweeper_np.core.windows import Window, as_span, shape_of
 from minesweeper_np.engine.letters import as_letters, split_letters
@@ -73,10 +74,13 @@ class BareGame:
         seed: int | None = None,
         index: int = 0,
         first_click: str = "safe",
+        topology: str = "square",
         storage: str = "auto",
         clock: Clock = time.monotonic,
     ) -> None:
-        deal = Deal.random(shape, mines, seed=seed, index=index, first_click=first_click)
+        deal = Deal.random(
+            shape, mines, seed=seed, index=index, first_click=first_click, topology=topology
+        )
         self._begin(deal, as_storage(storage, deal), None, clock)
 
     def _begin(self, deal: Deal, storage: str, board: Storage | None, clock: Clock) -> None:
@@ -98,6 +102,7 @@ class BareGame:
         layout: Any,
         *,
         view: Any = None,
+        topology: str = "square",
         storage: str = "auto",
         clock: Clock = time.monotonic,
     ) -> Self:
@@ -105,21 +110,24 @@ class BareGame:
 
         `view` starts it in mid-game, and must agree with the layout.
         """
-        game, board = cls.__new__(cls), given_board(layout, storage)
-        game._begin(Deal(board.shape, board.mines), board.storage, board, clock)
+        steps = as_topology(topology)
+        game, board = cls.__new__(cls), given_board(layout, storage, steps)
+        game._begin(Deal(board.shape, board.mines, topology=steps), board.storage, board, clock)
         if view is not None:
             view = as_views(view)
-            check_views(as_layouts(layout), view)
+            check_views(as_layouts(layout), view, steps)
             board.resume(view < COVERED, view == FLAG)
             game._opened, game._flags = board.tally()
             game._judge(np.flatnonzero(view == EXPLODED))
         return game
 
     @classmethod
-    def from_board(cls, board: Any, *, clock: Clock = time.monotonic) -> Self:
+    def from_board(
+        cls, board: Any, *, topology: str = "square", clock: Clock = time.monotonic
+    ) -> Self:
         """A game from rows of 'M', 'E', 'B', 'X' and digits, as `update_board` takes them."""
         layout, view = split_letters(as_letters(board))
-        return cls.from_layout(layout, view=view, clock=clock)
+        return cls.from_layout(layout, view=view, topology=topology, clock=clock)
 
     # Moves
 
@@ -163,7 +171,7 @@ class BareGame:
         row, col = as_cell((row, col), self.shape)
         if self._status != Status.PLAYING:
             return 0
-        rows, cols = chord_cells(self._view, row, col, self.shape)
+        rows, cols = chord_cells(self._view, row, col, self.shape, self.topology)
         return self._open(rows, cols) if len(rows) else 0
 
     def flag(self, row: int, col: int) -> bool:
@@ -295,6 +303,11 @@ class BareGame:
         return self._deal.first_click or "any"
 
     @property
+    def topology(self) -> Topology:
+        """Which cells are neighbours. It is equal to its name, such as "square"."""
+        return self._deal.topology
+
+    @property
     def storage(self) -> str:
         """Either "dense" or "sparse"."""
         return self._storage
@@ -309,7 +322,7 @@ class BareGame:
 
     def __repr__(self) -> str:
         return (
-            f"<Game {self._rows} x {self._cols}, {self.mines} mines, {self.storage}, "
+            f"<Game {self.topology.sized(*self.shape)}, {self.mines} mines, {self.storage}, "
             f"{self._status.name}, {self._opened} opened>"
         )
 

@@ -1,8 +1,9 @@
 """Random layouts: the first distinct allowed cells of a game's stream.
 
-Each round draws exactly as many words as cells are still missing. It can never overshoot, so the
-order within a round does not matter, and a round is a scatter (dense) or a sort (sparse). When
-mines are the majority, the stream picks the safe cells instead.
+A round that draws no more words than cells are still missing can never overshoot, so its order does
+not matter, and it is a scatter (dense) or a sort (sparse). The last few cells of a dense board
+would take many such rounds, so there a round draws a few too many and keeps the first. When mines
+are the majority, the stream picks the safe cells instead.
 """
 
 import numpy as np
@@ -21,7 +22,10 @@ from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.streams import game_keys, stream_words
 
 _DRAWS_AT_ONCE = 1 << 15  # keeps the words in the cache
-_CELLS_AT_ONCE = 1 << 21
+_CELLS_AT_ONCE = 1 << 20
+_MOST_TURNS = 250  # of a round that keeps the first; a byte numbers them
+_FEW_CELLS = 4
+_SPARE_DRAWS = 16  # in all the boards together
 
 
 def _draw_cells(keys: Array, counters: Array, cells: int) -> Ints:
@@ -44,25 +48,48 @@ def _mark_draws(marks: Bools, cells: int, keys: Words, first: int, end: int) -> 
             part.reshape(-1)[places] = True
 
 
+def _keep_first(marks: Bools, cells: int, keys: Words, drawn: int, missing: Ints) -> None:
+    """Mark the cells that each row is `missing`, from draw `drawn` on."""
+    line, starts = marks.reshape(-1).view(np.uint8), np.arange(0, marks.size, marks.shape[1])
+    while len(busy := (missing > 0).nonzero()[0]):
+        if len(busy) < len(keys):
+            keys, starts, missing = keys.take(busy), starts.take(busy), missing.take(busy)
+        turns = min((int(missing.sum()) * 5 // 4 + _SPARE_DRAWS) // len(busy), _MOST_TURNS)
+        counters = np.arange(drawn, drawn := drawn + turns, dtype=np.uint64)
+        places = _draw_cells(keys, counters[:, None], cells)
+        places += starts
+        places = places.reshape(-1)
+        was_marked, stamps = line.take(places), np.arange(turns, 0, -1, np.uint8).repeat(len(keys))
+        np.maximum.at(line, places, stamps)  # each place holds the stamp of its first draw
+        is_new = ((line.take(places) == stamps) > was_marked).reshape(turns, -1)
+        found = is_new.astype(np.uint8)
+        for power in range((turns - 1).bit_length()):  # `cumsum` is slow down columns
+            found[1 << power :] += found[: -(1 << power)].copy()
+        line[places] = was_marked
+        line[places.compress((is_new & (found <= missing)).reshape(-1))] = True
+        missing = missing - found[-1]
+
+
+def _keep_first_alone(marks: Bools, cells: int, key: Words, missing: int) -> None:
+    """`_keep_first` for one small board, where a call costs more than all its words."""
+    drawn = 0
+    while missing:
+        draws = _draw_cells(key, np.arange(drawn, drawn + 2 * missing, dtype=np.uint64), cells)
+        picks = list(dict.fromkeys(draws[~marks[draws]].tolist()))[:missing]
+        marks[picks] = True
+        drawn, missing = drawn + len(draws), missing - len(picks)
+
+
 def _pick_cells(marks: Bools, cells: int, keys: Words, goals: Ints, missing: Ints) -> None:
     """Mark the draws of each stream until its row has its goal, of which it is `missing` some."""
-    shared, fewest = 0, int(missing.min())
-    while fewest:  # the rounds that all boards make alike, which is every round of a lone board
-        _mark_draws(marks, cells, keys, shared, shared := shared + fewest)
+    if len(keys) == 1 and missing[0] <= _MOST_TURNS:
+        _keep_first_alone(marks[0], cells, keys, int(missing[0]))
+        return
+    drawn = 0
+    while (fewest := int(missing.min())) > max(_MOST_TURNS // len(keys), _FEW_CELLS):
+        _mark_draws(marks, cells, keys, drawn, drawn := drawn + fewest)
         missing = goals - count_cells(marks)
-        fewest = int(missing[0]) if len(keys) == 1 else 0
-    boards, drawn = np.arange(len(keys)), np.full(len(keys), shared)
-    while len(busy := missing.nonzero()[0]):
-        boards, missing = boards.take(busy), missing.take(busy)
-        drawn, owners = drawn.take(busy) + missing, boards.repeat(missing)
-        counters = (drawn - missing.cumsum()).repeat(missing)
-        counters += np.arange(len(counters))
-        places = _draw_cells(keys.take(owners), counters.view(np.uint64), cells)
-        places += owners * marks.shape[1]
-        marks.reshape(-1)[places] = True
-        is_most = 3 * len(boards) > len(keys)  # counting all is then quicker than taking these
-        counts = count_cells(marks)[boards] if is_most else count_cells(marks.take(boards, axis=0))
-        missing = goals[boards] - counts
+    _keep_first(marks, cells, keys, drawn, missing)
 
 
 def place_dense(deal: Deal, keys: Words, firsts: Ints) -> Bools:
@@ -77,7 +104,7 @@ def place_dense(deal: Deal, keys: Words, firsts: Ints) -> Bools:
     goals = wanted + (cells + 1 - allowed)
     for block in bands(len(keys), cells, _CELLS_AT_ONCE):
         _pick_cells(marks[block], cells, keys[block], goals[block], wanted[block])
-    if picks_safe.any():
+    if np.count_nonzero(picks_safe):
         marks ^= picks_safe[:, None]
     marks[barred] = False
     return marks[:, :cells].reshape(len(keys), *deal.shape)

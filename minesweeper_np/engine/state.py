@@ -9,10 +9,11 @@ from minesweeper_np.core.arrays import Array, Ints
 from minesweeper_np.core.checks import as_choice, as_ints, quote
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.topology import SQUARE
 from minesweeper_np.engine.dense.board import DenseBoard
 from minesweeper_np.engine.game import BareGame, Clock, Timer
 from minesweeper_np.engine.sparse.board import SparseBoard
-from minesweeper_np.engine.storage import as_storage
+from minesweeper_np.engine.storage import Storage, as_storage
 
 _ATTRIBUTES = ("mines", "storage", "seed", "index", "first_click")
 _OWN_ARRAYS = ("early_flags", "exploded")
@@ -29,6 +30,8 @@ def encode_state(game: BareGame) -> tuple[dict[str, Any], dict[str, Array]]:
         "elapsed": float(game.elapsed),
         "running": game._timer.running,
     }
+    if game.topology != SQUARE:  # a square game stays as every release reads it
+        header["topology"] = str(game.topology)
     arrays = {} if game._board is None else game._board.to_arrays()
     early_flags = np.array(sorted(game._early_flags), np.int64)
     return header, arrays | {"early_flags": early_flags, "exploded": game._exploded.copy()}
@@ -37,9 +40,12 @@ def encode_state(game: BareGame) -> tuple[dict[str, Any], dict[str, Array]]:
 def decode_deal(header: Mapping[str, Any]) -> tuple[Deal, str]:
     """The deal and the storage of a header. Raises if the board is past the limits."""
     rule = {name: _field(header, name) for name in ("seed", "index", "first_click")}
+    rule["topology"] = header.get("topology", SQUARE)
     deal = Deal.random(_field(header, "shape"), _field(header, "mines"), **rule)
     storage = as_storage(as_choice(_field(header, "storage"), "storage", ("dense", "sparse")), deal)
-    return Deal(deal.shape, deal.mines) if rule["seed"] is None else deal, storage
+    if rule["seed"] is None:
+        deal = Deal(deal.shape, deal.mines, topology=deal.topology)
+    return deal, storage
 
 
 def decode_state(
@@ -54,10 +60,13 @@ def decode_state(
     seconds, running = _field(header, "elapsed"), _truth(header, "running")
     if type(seconds) not in (int, float) or not 0 <= seconds < _MOST_SECONDS:
         raise MinesweeperError(f"elapsed must be a number of seconds, got {quote(seconds)}")
-    board = None
+    board: Storage | None = None
     if _truth(header, "placed"):
         stored = {name: array for name, array in arrays.items() if name not in _OWN_ARRAYS}
-        board = (DenseBoard if storage == "dense" else SparseBoard).from_arrays(deal.shape, stored)
+        if storage == "dense":
+            board = DenseBoard.from_arrays(deal.shape, stored, deal.topology)
+        else:
+            board = SparseBoard.from_arrays(deal.shape, stored)
         if board.mines != deal.mines:
             raise MinesweeperError(f"the header says {deal.mines} mines, not {board.mines}")
         if len(early_flags):

@@ -19,6 +19,7 @@ from minesweeper_np.core.checks import (
 from minesweeper_np.core.codes import STORAGES
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.streams import game_keys
+from minesweeper_np.core.topology import SQUARE, Topology, as_topology
 from minesweeper_np.engine.dense.board import DenseBoard
 from minesweeper_np.engine.placement import place_dense, place_sparse
 from minesweeper_np.engine.sparse.board import SparseBoard
@@ -34,11 +35,14 @@ def as_storage(storage: object, deal: Deal) -> str:
     chosen = as_choice(storage, "storage", STORAGES)
     if chosen == "auto":
         is_thin = deal.cells > max(_SPARSE_ABOVE_CELLS, deal.mines * _SPARSE_CELLS_A_MINE)
-        chosen = "sparse" if is_thin else "dense"
+        chosen = "sparse" if is_thin and deal.topology == SQUARE else "dense"
     if chosen == "dense":
         advice = "a larger board needs sparse storage, and few enough mines for it"
+        if deal.topology != SQUARE:
+            advice = "sparse storage is only for the square topology"
         check_dense_size(deal.shape, advice)
     else:
+        deal.topology.require_square("sparse storage")
         check_sparse_size(deal.shape, deal.mines)
     return chosen
 
@@ -48,17 +52,19 @@ def random_board(deal: Deal, storage: str, first: int) -> Storage:
     if storage == "sparse":
         return SparseBoard(deal.shape, place_sparse(deal, first))
     key = game_keys(deal.seed, deal.index)
-    return DenseBoard.from_layout(place_dense(deal, key, np.array([first]))[0])
+    return DenseBoard.from_layout(place_dense(deal, key, np.array([first]))[0], deal.topology)
 
 
-def given_board(layout: object, storage: object) -> Storage:
+def given_board(layout: object, storage: object, topology: Topology) -> Storage:
     """A board with the caller's mines, which shares no memory with them."""
     chosen = as_choice(storage, "storage", STORAGES)
-    if is_sparse(layout) and chosen != "dense":
+    if chosen == "sparse":
+        topology.require_square("sparse storage")
+    if is_sparse(layout) and chosen != "dense" and topology == SQUARE:
         return SparseBoard(*flat_mines(layout))
     mask = as_layouts(layout)
     if chosen != "sparse":
-        return DenseBoard.from_layout(mask)
+        return DenseBoard.from_layout(mask, as_topology(topology, mask.shape))
     shape = as_shape(mask.shape)
     check_sparse_size(shape, int(np.count_nonzero(mask)))
     return SparseBoard(shape, np.flatnonzero(mask))

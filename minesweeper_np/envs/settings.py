@@ -66,16 +66,13 @@ def _as_rewards(rewards: object) -> dict[str, float]:
     return {name: float(value) for name, value in chosen.items()}
 
 
-def _random_deal(shape: object, mines: object, first_click: object, start: object) -> Deal:
+def _random_deal(shape: object, mines: object, start: object, **rule: Any) -> Deal:
     shape = _USUAL_BOARD.shape if shape is None else shape
-    deal = Deal.random(
-        shape, _USUAL_BOARD.mines if mines is None else mines, first_click=first_click
-    )
+    deal = Deal.random(shape, _USUAL_BOARD.mines if mines is None else mines, **rule)
     check_dense_size(deal.shape)
     if start is not None:
         return deal.starting_at(None if start is USUAL else start)
-    # An agent may click anywhere first, and the centre leaves the mines the least room.
-    deal.starting_at((deal.shape[0] // 2, deal.shape[1] // 2))
+    deal.protected(deal.topology.typical_cells(deal.shape))  # an agent may click anywhere first
     return deal
 
 
@@ -88,6 +85,7 @@ class EnvSettings:
         mines: int | None = None,
         *,
         first_click: str = "safe",
+        topology: str = "square",
         start: tuple[int, int] | bool | None = None,
         layouts: Any = None,
         shuffle: bool = False,
@@ -101,16 +99,15 @@ class EnvSettings:
         self.shuffle, self.no_guess = as_switch(shuffle, "shuffle"), as_switch(no_guess, "no_guess")
         self.layouts: Bools | None = None
         cell = self._as_start(start)
+        rule: dict[str, Any] = {"first_click": first_click, "topology": topology}
         if layouts is None:
             if self.shuffle:
                 raise MinesweeperError("shuffle=True draws from given layouts, and none were given")
-            self.deal = _random_deal(shape, mines, first_click, cell)
+            self.deal = _random_deal(shape, mines, cell, **rule)
         elif self.no_guess:
             raise MinesweeperError("no_guess=True makes its own boards, so it takes no layouts")
         else:
-            self.deal, stack = Deal.given(
-                layouts, shape, mines, first_click=first_click, start=cell
-            )
+            self.deal, stack = Deal.given(layouts, shape, mines, start=cell, **rule)
             self.layouts = stack.copy()
         self.method = as_method(method, self.no_guess, self.deal)
         self.is_one_hot = as_choice(observation, "observation", _OBSERVATIONS) == "one_hot"
@@ -160,10 +157,12 @@ class EnvSettings:
                 total += applies * rewards[name]
         return total
 
-
-def frame(view: Bytes, render_mode: str) -> Any:
-    """One view as text or as pixels."""
-    return view_text(view) if render_mode == "ansi" else rgb_array(view)
+    def frame(self, view: Bytes) -> Any:
+        """One view as text or as pixels."""
+        topology = self.deal.topology
+        if self.render_mode == "ansi":
+            return view_text(view, topology)
+        return rgb_array(view, staggered=topology.is_hexagonal)
 
 
 class Dealer:

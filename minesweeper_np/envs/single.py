@@ -16,7 +16,6 @@ from minesweeper_np.envs.settings import (
     NotReset,
     Seeded,
     as_named,
-    frame,
 )
 from minesweeper_np.game import Game
 
@@ -27,7 +26,7 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
     An action is the cell to reveal, `row * cols + col`. The observation is the view, (rows, cols)
     uint8, or its `one_hot` encoding under `observation="one_hot"`.
 
-    `first_click` is the rule of `Game`, and `render_mode` is "ansi" or "rgb_array".
+    `first_click` and `topology` are as in `Game`, and `render_mode` is "ansi" or "rgb_array".
 
     `start` is a cell that the environment clicks for the agent, and `True` picks the one that
     `simulate` would. `no_guess=True` deals boards that need no guess from there, made by the
@@ -97,16 +96,22 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
 
     def render(self) -> Any:
         """Text under "ansi", and a (height, width, 3) uint8 image under "rgb_array"."""
-        return None if self.render_mode is None else frame(self.game.view(), self.render_mode)
+        return None if self.render_mode is None else self._settings.frame(self.game.view())
 
     def _new_game(self, seed: int, index: int) -> Game:
         deal = self._settings.deal
         if deal.first_click is None or self._settings.no_guess:
             seeds, indices, steps = np.array([[seed], [index], [1]], dtype=np.uint64)
-            game = Game.from_layout(self._dealer.layouts(np.array([0]), seeds, indices, steps)[0])
+            layout = self._dealer.layouts(np.array([0]), seeds, indices, steps)[0]
+            game = Game.from_layout(layout, topology=deal.topology)
         else:
             game = Game(
-                deal.shape, deal.mines, seed=seed, index=index, first_click=deal.first_click
+                deal.shape,
+                deal.mines,
+                seed=seed,
+                index=index,
+                first_click=deal.first_click,
+                topology=deal.topology,
             )
         if deal.start is not None:
             game.reveal(*deal.start)

@@ -27,7 +27,6 @@ from minesweeper_np.envs.settings import (
     NotReset,
     Seeded,
     as_named,
-    frame,
 )
 
 Info = dict[str, Any]
@@ -88,9 +87,13 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
         self._dealer = Dealer(settings, size)
         deal = settings.deal
         if deal.first_click is None or settings.no_guess:
-            self._batch = Batch.from_layouts(np.zeros((size, *deal.shape), dtype=bool))
+            self._batch = Batch.from_layouts(
+                np.zeros((size, *deal.shape), dtype=bool), topology=deal.topology
+            )
         else:
-            self._batch = Batch(size, deal.shape, deal.mines, first_click=deal.first_click)
+            self._batch = Batch(
+                size, deal.shape, deal.mines, first_click=deal.first_click, topology=deal.topology
+            )
         self.render_mode = settings.render_mode
         self.autoreset_mode = _as_autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
@@ -169,7 +172,7 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
         """One frame per board: text under "ansi", and an image under "rgb_array"."""
         if self.render_mode is None:
             return None
-        return tuple(frame(view, self.render_mode) for view in self.batch.view())
+        return tuple(map(self._settings.frame, self.batch.view()))
 
     def _games_of(self, seed: Any) -> tuple[Words, Words, Words]:
         """The seed, index and index step that a reset with `seed` gives each board.

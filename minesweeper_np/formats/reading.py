@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import groupby
@@ -13,6 +14,7 @@ from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import as_choice, as_int, as_layouts, as_shape, is_sparse
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import FormatError
+from minesweeper_np.core.topology import SQUARE, STORED_FORM, as_topology
 from minesweeper_np.core.windows import as_margins
 from minesweeper_np.engine.game import BareGame
 from minesweeper_np.formats import saved_game
@@ -27,11 +29,22 @@ from minesweeper_np.formats.text.marks import Known, Legend
 LegendLike = str | Mapping[Any, str] | None
 
 _log = logging.getLogger(__name__)
+_STATED_TOPOLOGY = re.compile(rb'topology"?: *"?(%s)(?![\w-])' % STORED_FORM.encode())
 
 
-def _read_saved_game(data: bytes, wanted: Wanted) -> Board:
+def _check_topology(stated: str, wanted: str) -> None:
+    """A file that states its topology is read as no other."""
+    if as_topology(stated) != wanted:
+        raise FormatError(
+            f"this board has the topology {stated!r}, so it cannot be read as {wanted!r}: give "
+            f"topology={stated!r} or --topology {stated}, where that is offered"
+        )
+
+
+def _read_saved_game(data: bytes, wanted: Wanted, topology: str) -> Board:
     """The layout or the view, whichever is wanted, since the view of a huge game cannot be made."""
     game = saved_game.load_game(BareGame, io.BytesIO(data))
+    _check_topology(game.topology, topology)
     if wanted != "position" and game.layout is not None:
         return Board(game.layout.copy())
     if wanted != "position":
@@ -45,8 +58,10 @@ def _read_recording(data: bytes, format: str) -> Board:
     return Board(recording.layout, click=next(reveals, None))
 
 
-def _read_text(data: bytes, ending: str, known: Known) -> list[Board]:
+def _read_text(data: bytes, ending: str, known: Known, topology: str) -> list[Board]:
     text = decode(data)
+    for stated in {found[1] for found in _STATED_TOPOLOGY.finditer(text)}:
+        _check_topology(stated.decode(), topology)
     if (start := json_boards.find_start(text)) is not None:
         return json_boards.read(text, start, known)
     is_ended = data[-4:].rstrip(b"\0").endswith((b"\n", b"\r"))
@@ -61,21 +76,21 @@ def _read_text(data: bytes, ending: str, known: Known) -> list[Board]:
     return contest or [plain.read(text, known)]
 
 
-def _read_any(document: Document, known: Known) -> list[Board]:
+def _read_any(document: Document, known: Known, topology: str) -> list[Board]:
     (_, ending, data), wanted = document, known.wanted
     if format := recording_format(document):
         return [_read_recording(data, format)]
     if mbf.is_whole(data):
         return [mbf.read(data)]
     if saved_game.is_saved_game(data):
-        return [_read_saved_game(data, wanted)]
+        return [_read_saved_game(data, wanted, topology)]
     if data.startswith(npy.MAGIC) or npy.MAGIC.startswith(data):
         return [npy.read(data, wanted)]
     is_plain = wanted != "position" and not known.legend.meanings and ending != ".mbf"
     if is_plain and (layouts := plain_layouts(data)) is not None:
         return [Board(layouts[0] if len(layouts) == 1 else layouts)]
     if is_text(data) and not (ending == ".mbf" and len(data) < 4):
-        return _read_text(data, ending, known)
+        return _read_text(data, ending, known, topology)
     if data.startswith(npy.NPZ_MAGIC) and ending != ".mbf":
         return [npy.read_npz(data)]
     if ending == ".mbf":
@@ -91,16 +106,20 @@ def _boards_in(
     legend: object,
     cut_edges: object = None,
     total: int | None = None,
+    topology: str = SQUARE,
 ) -> Iterator[list[Board]]:
     """The boards of a source. An error in the block names it, and success logs its notes."""
     size = None if shape is None else as_shape(shape)
     total = None if total is None else as_int(total, "mines")
     margins = None if cut_edges is None else as_margins(cut_edges)
+    steps = as_topology(topology)
     known, document = Known(wanted, Legend(legend), size, margins, total), load(source)
     with naming(document.name):
-        boards = _read_any(document, known)
+        boards = _read_any(document, known, steps)
         for board in boards:
             known.check_shape(board.shape)
+            if board.view is not None and board.layout is None:
+                steps.require_square("reading a position")
         yield boards
     for note in dict.fromkeys(note for board in boards for note in board.notes):
         _log.info("%s: %s", document.name, note)
@@ -136,7 +155,12 @@ def _dense_stack(stack: Any) -> Bools:
 
 
 def read_board(
-    source: Source, *, shape: Shape | None = None, prefer: str = "layout", legend: LegendLike = None
+    source: Source,
+    *,
+    shape: Shape | None = None,
+    prefer: str = "layout",
+    legend: LegendLike = None,
+    topology: str = "square",
 ) -> Board:
     """Read whatever `source` holds: layouts, a position, or both.
 
@@ -144,11 +168,19 @@ def read_board(
     either, such as one of `*` and digits. `shape` and `legend` are as in `read_layout`.
     """
     is_position = as_choice(prefer, "prefer", ("layout", "position")) == "position"
-    with _boards_in(source, "position" if is_position else "either", shape, legend) as boards:
+    with _boards_in(
+        source, "position" if is_position else "either", shape, legend, topology=topology
+    ) as boards:
         return boards[0] if len(boards) == 1 else Board(_one_stack(boards))
 
 
-def read_layout(source: Source, *, shape: Shape | None = None, legend: LegendLike = None) -> Any:
+def read_layout(
+    source: Source,
+    *,
+    shape: Shape | None = None,
+    legend: LegendLike = None,
+    topology: str = "square",
+) -> Any:
     """Read one layout from a path, an open file, a link or a game ID. Links are never fetched.
 
     The result is a bool array of `(rows, cols)`, or a `coo_array` for coordinates and `.npz`.
@@ -158,11 +190,13 @@ def read_layout(source: Source, *, shape: Shape | None = None, legend: LegendLik
     text such as `"mine=b,zero=."`. The meanings are "covered", "zero", "safe", "mine" and "flag".
     Without it, the marks are read in the way under which the board's numbers can be true.
 
+    A file that states a topology is read only with that `topology`.
+
     >>> read_layout("3x2:u84").astype(int)
     array([[1, 0, 0],
            [0, 0, 1]])
     """
-    with _boards_in(source, "layout", shape, legend) as boards:
+    with _boards_in(source, "layout", shape, legend, topology=topology) as boards:
         stacks = _stacks(boards)
         if is_sparse(stacks[0]):
             return stacks[0]
@@ -174,23 +208,33 @@ def read_layout(source: Source, *, shape: Shape | None = None, legend: LegendLik
         return stacks[0][0]
 
 
-def read_layouts(source: Source, *, shape: Shape | None = None, legend: LegendLike = None) -> Bools:
+def read_layouts(
+    source: Source,
+    *,
+    shape: Shape | None = None,
+    legend: LegendLike = None,
+    topology: str = "square",
+) -> Bools:
     """Read all the layouts of a source, as a bool array of `(count, rows, cols)`.
 
     They must all have one shape. The arguments are as in `read_layout`.
     """
-    with _boards_in(source, "layout", shape, legend) as boards:
+    with _boards_in(source, "layout", shape, legend, topology=topology) as boards:
         return _dense_stack(_one_stack(boards))
 
 
 def read_stacks(
-    source: Source, *, shape: Shape | None = None, legend: LegendLike = None
+    source: Source,
+    *,
+    shape: Shape | None = None,
+    legend: LegendLike = None,
+    topology: str = "square",
 ) -> list[Any]:
     """Read all the layouts of a source in order, as one stack for each run of the same shape.
 
     A sparse file gives its one `coo_array`, which may be too large to be made dense.
     """
-    with _boards_in(source, "layout", shape, legend) as boards:
+    with _boards_in(source, "layout", shape, legend, topology=topology) as boards:
         return _stacks(boards)
 
 

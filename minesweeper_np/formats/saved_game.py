@@ -20,7 +20,7 @@ from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.engine.game import BareGame, Clock
 from minesweeper_np.engine.state import decode_deal, decode_state, encode_state
 
-VERSION = 1
+VERSION = 2  # adds the topology; a square game needs none, and is written as version 1
 
 _SIGNATURE = b"\x89MSG\r\n\x1a\n"  # like PNG's, it does not survive a transfer as text
 _PREAMBLE = struct.Struct("<8sIIQ")  # signature, version, the header's bytes, the file's bytes
@@ -56,9 +56,10 @@ def save_game(game: BareGame, path: str | os.PathLike[str]) -> None:
     header = json.dumps({"game": state, "arrays": [entry for entry, _ in stored]}).encode()
     body = [header, *(data for _, data in stored)]
     size = _PREAMBLE.size + sum(map(len, body)) + _CHECKSUM.size
+    version = VERSION if "topology" in state else 1
     with replacing(path) as file:
         checksum = 0
-        for part in (_PREAMBLE.pack(_SIGNATURE, VERSION, len(header), size), *body):
+        for part in (_PREAMBLE.pack(_SIGNATURE, version, len(header), size), *body):
             file.write(part)
             checksum = zlib.crc32(part, checksum)
         file.write(_CHECKSUM.pack(checksum))

@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
+from itertools import chain
 from pathlib import PurePath
 from typing import IO, Any
 
@@ -11,6 +12,7 @@ from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import as_choice, as_int, as_layouts, as_views, is_sparse, quote
 from minesweeper_np.core.errors import FormatError
+from minesweeper_np.core.topology import SQUARE, as_topology
 from minesweeper_np.formats.binary import links, mbf, npy
 from minesweeper_np.formats.board import as_sparse, naming
 from minesweeper_np.formats.text import coordinates, json_boards, plain
@@ -72,6 +74,14 @@ def _check_holds(format: str, kind: str, formats: Collection[str]) -> None:
         )
 
 
+def topology_line(topology: str, format: str) -> bytes:
+    """The first line of a layout that is not square. A format that has no such line is refused."""
+    if topology == SQUARE:
+        return b""
+    _check_holds(format, f"the topology {topology!r}", ("txt", *_DELIMITERS))
+    return b"# topology: %s\n" % topology.encode()
+
+
 def _layout_pieces(layout: Any, format: str) -> Iterable[bytes]:
     _check_holds(format, "a layout", LAYOUT_FORMATS)
     if not is_sparse(layout) and layout.ndim == 3:
@@ -105,11 +115,14 @@ def _deliver(target: Target, pieces: Iterable[bytes], format: str) -> None:
         target.writelines(piece.decode() for piece in pieces)
 
 
-def write_layout(path: Target, layout: Any, *, format: str | None = None) -> None:
+def write_layout(
+    path: Target, layout: Any, *, format: str | None = None, topology: str = "square"
+) -> None:
     """Write a layout, dense or sparse, or a stack `(count, rows, cols)`, to a path or an open file.
 
     `format` overrides the ending. A sparse layout goes to `.csv` and `.tsv` as coordinates. A file
-    at `path` is replaced only once the new one is whole.
+    at `path` is replaced only once the new one is whole. Any `topology` but the square is stated
+    in the file, which only text, tables and coordinates can do.
 
     >>> import sys
     >>> write_layout(sys.stdout, [[1, 0, 0], [0, 0, 1]])
@@ -120,7 +133,8 @@ def write_layout(path: Target, layout: Any, *, format: str | None = None) -> Non
     if not is_sparse(layout):
         layout = as_layouts(layout, ndims=(2, 3))
     with naming(_name_of(path)):
-        _deliver(path, _layout_pieces(layout, format), format)
+        heading = topology_line(as_topology(topology, layout.shape), format)
+        _deliver(path, chain([heading], _layout_pieces(layout, format)), format)
 
 
 def write_position(

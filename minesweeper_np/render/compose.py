@@ -6,6 +6,7 @@ labels are written from Python integers, so they are exact however far out the w
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import count
 from typing import Any, cast
@@ -42,6 +43,7 @@ _MARGIN_PIXELS = 18
 _CELL_PIXELS, _FEWEST_CELL_PIXELS = 40, 16
 _BOARD_PIXELS = 1800  # cells shrink to keep within this, while they can
 _FEWEST_OVERVIEW_PIXELS = 80
+_HEXAGON_ROW = 3**0.5 / 2  # the distance between rows, in widths of a cell
 
 
 def percent_labels(risks: Floats) -> Array:
@@ -71,60 +73,81 @@ def _lettering(text: str, size: float, bold: bool) -> Path:
     )
 
 
-def _stamp(ax: Axes, shape: Path, where: Bools, colours: str | Floats) -> None:
-    """Draw `shape` on each cell of `where`."""
-    if where.any():
-        stamps = PathCollection(
-            [shape],
-            offsets=np.argwhere(where)[:, ::-1],
-            offset_transform=ax.transData,
-            transform=AffineDeltaTransform(cast(Any, ax.transData)),
-            facecolors=colours,
-            linewidths=0,
-            snap=False,
-        )
-        ax.add_collection(stamps, autolim=False)
+@dataclass(frozen=True)
+class _Canvas:
+    """Axes with cell (row, col) at y = row and x = col. A hexagon lies row / 2 further right."""
+
+    ax: Axes
+    hexagonal: bool
+
+    @property
+    def places(self) -> Transform:
+        """From (col, row) to the display."""
+        return Affine2D.from_values(1, 0, self.hexagonal / 2, 1, 0, 0) + self.ax.transData
+
+    @property
+    def upright(self) -> Affine2D:
+        """Keeps a shape's proportions where the rows are closer than the columns."""
+        return Affine2D().scale(1, 1 / _HEXAGON_ROW if self.hexagonal else 1)
+
+    def tile(self, width: float = 0.92, corner: float = 0.13) -> Floats:
+        return look.hexagon(width) if self.hexagonal else look.rounded_square(width, corner)
+
+    def frame(self, outer: float, inner: float) -> Path:
+        rings = self.tile(outer, 0.24), self.tile(inner, 0.12)[::-1]
+        return Path.make_compound_path(*map(_outline, rings))
+
+    def stamp(self, shape: Path, where: Bools, colours: str | Floats) -> None:
+        """Draw `shape` on each cell of `where`."""
+        if where.any():
+            stamps = PathCollection(
+                [shape.transformed(self.upright)],
+                offsets=np.argwhere(where)[:, ::-1],
+                offset_transform=self.places,
+                transform=AffineDeltaTransform(cast(Any, self.ax.transData)),
+                facecolors=colours,
+                linewidths=0,
+                snap=False,
+            )
+            self.ax.add_collection(stamps, autolim=False)
+
+    def stamp_symbol(self, symbol: look.Symbol, where: Bools, *, pale: bool = False) -> None:
+        for colour, polygon in symbol:
+            self.stamp(_outline(polygon), where, look.PAPER if pale else colour)
 
 
-def _stamp_symbol(ax: Axes, symbol: look.Symbol, where: Bools, *, pale: bool = False) -> None:
-    for colour, polygon in symbol:
-        _stamp(ax, _outline(polygon), where, look.PAPER if pale else colour)
-
-
-def _draw_risks(ax: Axes, view: Bytes, risks: Floats) -> None:
+def _draw_risks(canvas: _Canvas, view: Bytes, risks: Floats) -> None:
     dark = risks >= _DARK_FROM
     covered, flagged = view == COVERED, view == FLAG
     unknown = covered | flagged
-    _stamp(ax, _outline(look.rounded_square()), unknown, risk_colours(risks[unknown]))
+    canvas.stamp(_outline(canvas.tile()), unknown, risk_colours(risks[unknown]))
     for pale in (False, True):
-        _stamp_symbol(ax, look.FLAG_SYMBOL, flagged & (dark == pale), pale=pale)
+        canvas.stamp_symbol(look.FLAG_SYMBOL, flagged & (dark == pale), pale=pale)
     labels = percent_labels(risks)
     for label in np.unique(labels[covered]):
         cells = covered & (labels == label)
         letters = _lettering(str(label), 0.42 if len(label) < 3 else 0.36, bold=False)
-        _stamp(ax, letters, cells & dark, look.PAPER)
-        _stamp(ax, letters, cells & ~dark, look.INK)
+        canvas.stamp(letters, cells & dark, look.PAPER)
+        canvas.stamp(letters, cells & ~dark, look.INK)
 
 
-def _draw_cells(ax: Axes, view: Bytes, risks: Floats | None) -> None:
-    """Draw `view` with cell (row, col) centred on x = col, y = row."""
-    rows, cols = view.shape
-    ax.set_facecolor(look.REVEALED_TILE)
-    grid: dict[str, Any] = {"colors": look.GRID, "linewidths": 0.5, "zorder": 0.5}
-    ax.hlines(np.arange(rows - 1) + 0.5, -0.5, cols - 0.5, **grid)
-    ax.vlines(np.arange(cols - 1) + 0.5, -0.5, rows - 0.5, **grid)
+def _draw_cells(canvas: _Canvas, view: Bytes, risks: Floats | None) -> None:
+    ax, (rows, cols) = canvas.ax, view.shape
+    if canvas.hexagonal:
+        for width, colour in ((1.03, look.GRID), (0.97, look.REVEALED_TILE)):
+            canvas.stamp(_outline(canvas.tile(width)), np.ones(view.shape, dtype=bool), colour)
+    else:
+        ax.set_facecolor(look.REVEALED_TILE)
+        grid: dict[str, Any] = {"colors": look.GRID, "linewidths": 0.5, "zorder": 0.5}
+        ax.hlines(np.arange(rows - 1) + 0.5, -0.5, cols - 0.5, **grid)
+        ax.vlines(np.arange(cols - 1) + 0.5, -0.5, rows - 0.5, **grid)
     for number, colour in look.NUMBER_COLOURS.items():
-        _stamp(ax, _lettering(str(number), 0.66, bold=True), view == number, colour)
+        canvas.stamp(_lettering(str(number), 0.66, bold=True), view == number, colour)
     for code in (COVERED, FLAG, MINE, EXPLODED) if risks is None else (MINE, EXPLODED):
-        _stamp_symbol(ax, look.TILES[code], view == code)
+        (colour, _), *symbol = look.TILES[code]
+        canvas.stamp_symbol([(colour, canvas.tile()), *symbol], view == code)
     if risks is not None:
-        _draw_risks(ax, view, risks)
-
-
-def _frame(outer: float, inner: float) -> Path:
-    return Path.make_compound_path(
-        _outline(look.rounded_square(outer, 0.24)), _outline(look.rounded_square(inner, 0.12)[::-1])
-    )
+        _draw_risks(canvas, view, risks)
 
 
 def _round_numbers(span: slice, most: float) -> range:
@@ -135,17 +158,24 @@ def _round_numbers(span: slice, most: float) -> range:
     return multiples or range(span.start, span.start + 1)
 
 
-def _label_axes(ax: Axes, window: Window, stretch: float) -> None:
+def _extent(shape: Shape, hexagonal: bool) -> tuple[float, float]:
+    """The rows and columns that a board covers. Hexagons slant, and their corners stand out."""
+    rows, cols = shape
+    return (rows + 0.4, cols + (rows - 1) / 2) if hexagonal else shape
+
+
+def _label_axes(canvas: _Canvas, window: Window, stretch: float) -> None:
     """Show just the window, row 0 on top, with cells `stretch` times as tall as they are wide."""
-    rows, cols = window
-    ax.set_xlim(-0.5, cols.stop - cols.start - 0.5)
-    ax.set_ylim(rows.stop - rows.start - 0.5, -0.5)
+    ax, (rows, cols), (tall, wide) = canvas.ax, window, _extent(shape_of(window), canvas.hexagonal)
+    top = (rows.stop - rows.start - 1 - tall) / 2
+    ax.set_xlim(-0.5, wide - 0.5)
+    ax.set_ylim(top + tall, top)
     ax.set_aspect(stretch)
     ax.apply_aspect()
     width, height = ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
     label_width = len(f"{cols.stop - 1:,}") * _LETTER_INCHES + 0.1
     for axis, span, most in (
-        (ax.xaxis, cols, min(width / label_width, 60)),
+        (ax.xaxis, cols, min(width * (cols.stop - cols.start) / wide / label_width, 60)),
         (ax.yaxis, rows, min(height / 0.2, 60)),
     ):
         cells = span.stop - span.start
@@ -155,7 +185,7 @@ def _label_axes(ax: Axes, window: Window, stretch: float) -> None:
     ax.xaxis.tick_top()
     ax.tick_params(colors=look.FAINT_INK, labelsize=_FONT_SIZE, length=2.5, width=0.6, pad=2)
     ax.grid(False)
-    ax.spines[:].set(color=look.GRID, linewidth=0.8)
+    ax.spines[:].set(color=look.GRID, linewidth=0.8, visible=not canvas.hexagonal)
 
 
 def _inches_from_corner(ax: Axes) -> Transform:
@@ -219,26 +249,33 @@ def _pixels(shape: Shape, shown: Bytes | Overview) -> tuple[float, float]:
     return height, width
 
 
-def _draw_overview(ax: Axes, zoomed: Overview) -> list[Line2D]:
+def _draw_overview(canvas: _Canvas, zoomed: Overview) -> list[Line2D]:
     bottom, right = np.multiply(zoomed.image.shape[:2], zoomed.block) - 0.5
     pixels = np.rint(zoomed.image * 255).astype(np.uint8)
-    ax.imshow(pixels, extent=(-0.5, right, bottom, -0.5), origin="upper", interpolation="none")
+    image = canvas.ax.imshow(
+        pixels, extent=(-0.5, right, bottom, -0.5), origin="upper", interpolation="none"
+    )
+    if canvas.hexagonal:
+        image.set_transform(canvas.places)
     return [_swatch(colour, meaning) for colour, meaning in zoomed.key.items()]
 
 
-def _draw_move(ax: Axes, window: Window, move: tuple[int, int], overview: bool) -> list[Line2D]:
+def _draw_move(
+    canvas: _Canvas, window: Window, move: tuple[int, int], overview: bool
+) -> list[Line2D]:
     if not all(span.start <= place < span.stop for span, place in zip(window, move, strict=True)):
         return []
-    row, col = move[0] - window[0].start, move[1] - window[1].start
+    ax, row = canvas.ax, move[0] - window[0].start
+    col = move[1] - window[1].start + canvas.hexagonal * row / 2
     if overview:
         ax.plot(col, row, "s", ms=9, mfc="none", mec=look.INK, mew=1.6, clip_on=False)
     else:
-        placed = _frame(1.14, 0.9).transformed(Affine2D().translate(col, row))
+        placed = canvas.frame(1.14, 0.9).transformed(canvas.upright.translate(col, row))
         ax.add_artist(PathPatch(placed, facecolor=look.INK, linewidth=0, zorder=3, clip_on=False))
     return [_swatch(look.INK, f"move ({move[0]:,}, {move[1]:,})", hollow=True)]
 
 
-def _draw_proof(ax: Axes, window: Window, proof: Proof, overview: bool) -> list[Line2D]:
+def _draw_proof(canvas: _Canvas, window: Window, proof: Proof, overview: bool) -> list[Line2D]:
     """Frames round the clues, and round the cells that they decide."""
     kinds = [
         ("clue", look.ORANGE, proof.clues),
@@ -252,11 +289,13 @@ def _draw_proof(ax: Axes, window: Window, proof: Proof, overview: bool) -> list[
         if not len(rows):
             continue
         if overview:
-            ax.plot(cols, rows, "s", ms=5, mfc="none", mec=colour, mew=1.2)
+            canvas.ax.plot(
+                cols + canvas.hexagonal * rows / 2, rows, "s", ms=5, mfc="none", mec=colour, mew=1.2
+            )
         else:
             where = np.zeros(shape, dtype=bool)
             where[rows, cols] = True
-            _stamp(ax, _frame(1.0, 0.76), where, colour)
+            canvas.stamp(canvas.frame(1.0, 0.76), where, colour)
         key.append(_swatch(colour, meaning, hollow=True))
     return key
 
@@ -264,6 +303,7 @@ def _draw_proof(ax: Axes, window: Window, proof: Proof, overview: bool) -> list[
 def compose(
     shown: Bytes | Overview,
     window: Window,
+    hexagonal: bool,
     *,
     risks: Floats | None,
     move: tuple[int, int] | None,
@@ -276,29 +316,33 @@ def compose(
         raise MinesweeperError(f"ax must be a Matplotlib axes, got {quote(ax)}")
     rows, cols = shape = shape_of(window)
     overview = isinstance(shown, Overview)
-    height, width = _pixels(shape, shown)
+    (height, width), (tall, wide) = _pixels(shape, shown), _extent(shape, hexagonal)
+    row_height = height / rows * (_HEXAGON_ROW if hexagonal else 1)
+    stretch = row_height / (width / cols)
+    if hexagonal:
+        height, width = row_height * tall, width / cols * wide
     is_ours = ax is None
     if ax is None:
         ax = new_figure(width / DPI, height / DPI, layout="none").add_axes((0, 0, 1, 1))
     set_title(ax, title, inches=max(ax.bbox.width / ax.figure.dpi, 4))
 
-    key, scale = [], None
+    canvas, key, scale = _Canvas(ax, hexagonal), [], None
     if risks is not None and (
         isinstance(shown, Overview) or (risks[np.isin(shown, (COVERED, FLAG))] == 0).any()
     ):
         key.append(_swatch(look.LIGHT_BLUE, "safe"))
     if isinstance(shown, Overview):
-        key += _draw_overview(ax, shown)
+        key += _draw_overview(canvas, shown)
         scale = shown.scale
     else:
-        _draw_cells(ax, shown, risks)
+        _draw_cells(canvas, shown, risks)
     if risks is not None:
         scale = RISK_SCALE
     if proof is not None:
-        key += _draw_proof(ax, window, proof, overview)
+        key += _draw_proof(canvas, window, proof, overview)
     if move is not None:
-        key += _draw_move(ax, window, move, overview)
-    _label_axes(ax, window, stretch=(height / rows) / (width / cols))
+        key += _draw_move(canvas, window, move, overview)
+    _label_axes(canvas, window, stretch)
     if scale:
         _add_scale(ax, scale)
     if key:

@@ -48,6 +48,12 @@ def rounded_square(width: float = 0.92, corner: float = 0.13) -> Floats:
     )
 
 
+def hexagon(width: float = 0.92) -> Floats:
+    """The outline of a hexagonal tile, with a corner at the top."""
+    radius = width / np.sqrt(3)
+    return arc(0, 0, radius, radius, 30, 330)[::4]
+
+
 def _spiked_ball() -> Floats:
     edge = ((0.22, -11), (0.32, -6), (0.32, 6), (0.22, 11), (0.22, 22.5))  # radius and angle
     return np.vstack(

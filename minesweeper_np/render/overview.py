@@ -14,8 +14,9 @@ from matplotlib.colors import Colormap, ListedColormap
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.regions import cells_of, label, lowest_linked
+from minesweeper_np.core.topology import Topology
 from minesweeper_np.core.views import is_covered
-from minesweeper_np.core.windows import Window, shape_of
+from minesweeper_np.core.windows import Window, shape_of, within
 from minesweeper_np.core.words import counted
 from minesweeper_np.engine.game import BareGame
 from minesweeper_np.render import look
@@ -171,6 +172,26 @@ def openings_overview(read: Reader, window: Window) -> Overview:
     """The zero cells that the window shows, with the largest connected group of them set apart."""
     strips = _Strips(window)
     size, wanted = largest_opening(view == 0 for view in strips.read(read))
+    labels = iter(wanted)
+    return _paint_openings(strips, read, size, lambda zeros: _in_labels(zeros, next(labels)))
+
+
+def labelled_overview(read: Reader, window: Window, topology: Topology) -> Overview:
+    """`openings_overview` for any topology, which labels the whole window at once."""
+    strips, view = _Strips(window), read(window)
+    labels, _ = topology.label(view == 0)
+    sizes = np.bincount(labels[view == 0], minlength=1)
+    largest = (labels == sizes.argmax()) & (view == 0)
+    parts = strips.read(lambda part: largest[within(part, window)])
+    return _paint_openings(
+        strips, lambda part: view[within(part, window)], int(sizes.max()), lambda _: next(parts)
+    )
+
+
+def _paint_openings(
+    strips: _Strips, read: Reader, size: int, largest_of: Callable[[Bools], Bools]
+) -> Overview:
+    """`largest_of` takes the zeros of each strip in turn, and keeps the largest opening's."""
     key = {
         look.BLUE: f"largest opening ({counted(size, 'zero')})",
         look.ORANGE: "other openings",
@@ -179,9 +200,9 @@ def openings_overview(read: Reader, window: Window) -> Overview:
     }
     colours = np.array([look.channels(colour) for colour in key], np.float32)
     parts, present = [], np.zeros(len(key), dtype=bool)
-    for view, labels in zip(strips.read(read), wanted, strict=True):
+    for view in strips.read(read):
         zeros, covered = view == 0, is_covered(view)
-        largest = _in_labels(zeros, labels)
+        largest = largest_of(zeros)
         kinds = (largest, zeros ^ largest, ~(zeros | covered), covered)
         parts.append(
             np.stack([strips.means(kind) for kind in kinds], -1, dtype=np.float32) @ colours

@@ -26,7 +26,7 @@ from minesweeper_np.core.checks import (
 )
 from minesweeper_np.core.codes import COVERED, MINE, Shape, Status
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.core.stencils import count_neighbours
+from minesweeper_np.core.topology import SQUARE, Topology, as_topology
 from minesweeper_np.core.windows import Window, as_window, grown, shape_of, within
 from minesweeper_np.core.words import counted
 from minesweeper_np.engine.game import BareGame
@@ -56,6 +56,7 @@ class Scene:
     read: Callable[[Window], Bytes]
     caption: str = ""
     sparse: BareGame | Ints | None = None  # the game or flat mines, maybe too large to read
+    topology: Topology = SQUARE
 
     def zoomed_out(self, window: Window, risks: Floats | None) -> "Overview":
         """The overview that suits the board."""
@@ -65,25 +66,31 @@ class Scene:
             return overview.risk_overview(self.read, window, risks)
         if self.sparse is not None and math.prod(shape_of(window)) > _MOST_SPARSE_CELLS_READ:
             return overview.census_overview(self.sparse, self.shape[1], window)
-        return overview.openings_overview(self.read, window)
+        if self.topology == SQUARE:
+            return overview.openings_overview(self.read, window)
+        wraps = self.topology.wrap and shape_of(window) == self.shape  # a window has no seams
+        steps = Topology(self.topology.offsets, wrap=wraps)
+        return overview.labelled_overview(self.read, window, steps)
 
 
-def size_caption(shape: Shape, mines: int | None) -> str:
+def size_caption(shape: Shape, mines: int | None, topology: Topology = SQUARE) -> str:
     """The usual title of a picture."""
-    return f"{shape[0]:,} x {shape[1]:,}" + ("" if mines is None else f", {counted(mines, 'mine')}")
+    size = topology.sized(f"{shape[0]:,}", f"{shape[1]:,}")
+    return size + ("" if mines is None else f", {counted(mines, 'mine')}")
 
 
 def _game_scene(game: BareGame) -> Scene:
-    caption = f"{size_caption(game.shape, game.mines)}: {game.status.name.lower()}"
+    caption = f"{size_caption(game.shape, game.mines, game.topology)}: {game.status.name.lower()}"
     if game.status < Status.WON and game.mines_left != game.mines:
         caption += f", {game.mines_left:,} left"
     sparse = game if game.storage == "sparse" else None
-    return Scene(game.shape, lambda window: game.view(*window), caption, sparse)
+    return Scene(game.shape, lambda window: game.view(*window), caption, sparse, game.topology)
 
 
-def _solution(layout: Bools, window: Window) -> Bytes:
-    context = grown(window, 1, as_shape(layout.shape))
-    view = count_neighbours(layout[context])[within(window, context)]
+def _solution(layout: Bools, topology: Topology, window: Window) -> Bytes:
+    shape = as_shape(layout.shape)
+    context = grown(window, max(shape) if topology.wrap else topology.reach, shape)
+    view = topology.count_neighbours(layout[context])[within(window, context)]
     return np.maximum(view, layout[window] * np.uint8(MINE))
 
 
@@ -94,10 +101,14 @@ def _is_layout(grid: Array) -> bool:
     return bool(grid.max() <= 1 and (grid.dtype != np.uint8 or grid[1:-1, 1:-1].any()))
 
 
-def as_scene(board: object) -> Scene:
+def as_scene(board: object, topology: Topology = SQUARE) -> Scene:
     """A `Game`, a view, or a dense or sparse layout."""
     if isinstance(board, BareGame):
+        if topology not in (SQUARE, board.topology):
+            raise MinesweeperError(f"the game's topology is {board.topology!r}, not {topology!r}")
         return _game_scene(board)
+    if is_sparse(board) and topology != SQUARE:
+        board = as_layouts(board)
     if is_sparse(board):
         shape, cells = flat_mines(board)
         return Scene(
@@ -110,9 +121,10 @@ def as_scene(board: object) -> Scene:
         layout = as_layouts(grid, "board")
         shape = as_shape(layout.shape)
         mines = int(np.count_nonzero(layout))
-        return Scene(shape, partial(_solution, layout), size_caption(shape, mines))
+        read = partial(_solution, layout, as_topology(topology, shape))
+        return Scene(shape, read, size_caption(shape, mines, topology), None, topology)
     view = as_views(grid, "board")
-    return Scene(as_shape(view.shape), view.__getitem__)
+    return Scene(as_shape(view.shape), view.__getitem__, topology=topology)
 
 
 def _wants_overview(overview: object, shape: Shape) -> bool:
@@ -149,6 +161,7 @@ def _as_risks(probabilities: object, shape: Shape, window: Window) -> Floats:
 def draw(
     board: object,
     *,
+    topology: str = "square",
     window: tuple[slice, slice] | None = None,
     probabilities: object = None,
     move: tuple[int, int] | None = None,
@@ -163,12 +176,12 @@ def draw(
     `probabilities`, shaped like the board or the window, colours the covered cells, and `move`
     marks one cell. `proof`, from `explain`, frames its clues and the cells that they decide.
     `overview` zooms out, as is done by default when a side has more than 100 cells. `ax` is an axes
-    of your own to draw on.
+    of your own to draw on. `topology` is that of a view or a layout; a game knows its own.
     """
     extras.require("plot")
     from minesweeper_np.render.compose import compose
 
-    scene = as_scene(board)
+    scene = as_scene(board, as_topology(topology))
     if proof is not None and not isinstance(proof, Proof):
         raise MinesweeperError(f"proof must be a Proof from explain, got {quote(proof)}")
     if proof is not None:
@@ -179,7 +192,8 @@ def draw(
     cell = None if move is None else as_cell(move, scene.shape, "move")
     shown = scene.zoomed_out(part, risks) if zooms_out else scene.read(part)
     title = scene.caption if title is None else title
-    return compose(shown, part, risks=risks, move=cell, proof=proof, title=title, ax=ax)
+    hexagonal = scene.topology.is_hexagonal
+    return compose(shown, part, hexagonal, risks=risks, move=cell, proof=proof, title=title, ax=ax)
 
 
 def save_picture(path: FilePath, board: object, **options: Any) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Bytes, Floats
 from minesweeper_np.core.codes import COVERED
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.engine.game import BareGame
 
 SYMBOLS = ".12345678#F*X"  # by code: zero, numbers, covered, flag, mine, exploded
@@ -12,8 +13,10 @@ _CHANCE_GRID = 30, 30  # at most, to fit a terminal
 _CHANCE_KEY = "two digits: the chance of a mine in percent   S: safe   *: mine   >: the move"
 
 
-def view_text(view: Bytes) -> str:
+def view_text(view: Bytes, topology: Topology = SQUARE) -> str:
     """A view as text, with one line per row and one character per cell.
+
+    Hexagons are set apart and staggered. A last line names any topology but the square.
 
     >>> print(view_text(np.array([[0, 1, 9], [0, 1, 10]], dtype=np.uint8)))
     .1#
@@ -21,16 +24,20 @@ def view_text(view: Bytes) -> str:
     """
     lines = np.full((len(view), view.shape[1] + 1), ord("\n"), np.uint8)
     lines[:, :-1] = np.frombuffer(SYMBOLS.encode(), np.uint8)[view]
-    return lines.tobytes()[:-1].decode()
+    text = lines.tobytes()[:-1].decode()
+    if topology.is_hexagonal:
+        text = "\n".join(" " * row + " ".join(line) for row, line in enumerate(text.split()))
+    return text if topology == SQUARE else f"{text}\n(topology: {topology})"
 
 
 def game_text(game: BareGame) -> str:
     """The game's view as text. A large board gives its top left corner, and a line saying so."""
-    view = game.view(slice(MOST_ROWS), slice(MOST_COLS))
+    halving = 2 if game.topology.is_hexagonal else 1  # a hexagon takes two characters
+    view = game.view(slice(MOST_ROWS), slice(MOST_COLS // halving))
+    text, (rows, cols) = view_text(view, game.topology), game.shape
     if view.shape == game.shape:
-        return view_text(view)
-    rows, cols = game.shape
-    return f"{view_text(view)}\n(the top left {len(view)} x {view.shape[1]} of {rows} x {cols})"
+        return text
+    return f"{text}\n(the top left {len(view)} x {view.shape[1]} of {rows} x {cols})"
 
 
 def _span(centre: int, side: int, most: int) -> range:

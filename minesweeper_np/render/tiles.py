@@ -76,11 +76,12 @@ def _pixel_rows(size: int) -> Bytes:
     return np.rint(tiles * 255).astype(np.uint8).reshape(-1, size * 3)
 
 
-def rgb_array(view: object, *, cell_pixels: int | None = None) -> Bytes:
+def rgb_array(view: object, *, cell_pixels: int | None = None, staggered: bool = False) -> Bytes:
     """A new (height, width, 3) uint8 image of a view, or a stack of images of a stack of views.
 
     `cell_pixels` is the width of a cell. By default that is 24 pixels, or less if a side of the
-    image would otherwise pass 2048 pixels.
+    image would otherwise pass 2048 pixels. `staggered` puts each row half a cell right of the one
+    above, so that a tile touches the six that a hexagon would.
 
     >>> rgb_array([[1, 9, 10]]).shape
     (24, 72, 3)
@@ -96,4 +97,11 @@ def rgb_array(view: object, *, cell_pixels: int | None = None) -> Bytes:
             f"{MAX_FRAME_PIXELS:,} pixels"
         )
     picks = views[..., None, :] * np.uint16(size) + np.arange(size, dtype=np.uint16)[:, None]
-    return _pixel_rows(size).take(picks, axis=0).reshape(*stack, rows * size, cols * size, 3)
+    image = _pixel_rows(size).take(picks, axis=0).reshape(*stack, rows * size, cols * size, 3)
+    if not staggered:
+        return image
+    slanted = np.full((*stack, rows * size, cols * size + (rows - 1) * size // 2, 3), 255, np.uint8)
+    for row in range(rows):
+        lines, left = slice(row * size, (row + 1) * size), row * size // 2
+        slanted[..., lines, left : left + cols * size, :] = image[..., lines, :, :]
+    return slanted

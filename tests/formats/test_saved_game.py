@@ -111,6 +111,19 @@ def test_version_1_unplaced():
     assert np.array_equal(game.view(), twin.view())
 
 
+def test_version_2():
+    game = load((SAMPLES / "v2-hex-torus.game").read_bytes())
+    assert (game.topology, game.status, game.mines_left) == ("hex-torus", Status.PLAYING, 2)
+    assert view_text(game.view()).split() == ["F1...1", "1121.1", "1##1..", "2#1..."]
+
+
+def test_only_a_game_that_is_not_square_needs_version_2(tmp_path):
+    for topology, version in ("square", 1), ("torus", 2):
+        Game((4, 4), 2, topology=topology).save(tmp_path / "a.game")
+        data = (tmp_path / "a.game").read_bytes()
+        assert (data[8], "topology" in parts(data)[0]["game"]) == (version, version == 2)
+
+
 def test_version_1_finished():
     game = load(sample("finished"))
     assert view_text(game.view()).split() == ["*1..11", "11.12X", ".112*2", ".1*211"]
@@ -134,7 +147,7 @@ def test_errors_name_the_file_and_the_cause(tmp_path):
         (b"*..\n", "not a saved game"),
         (data + b"\n", "damaged"),
         (data.replace(b"\r\n", b"\n"), "copied as text"),
-        (sealed(b"anything", b"", version=2), "version 2, which is newer.*upgrade"),
+        (sealed(b"anything", b"", version=3), "version 3, which is newer.*upgrade"),
         (sealed(b"[" * 9999, b""), "not JSON"),
         (sealed([], b""), "does not describe a game"),
     ]:

@@ -16,6 +16,7 @@ pytest.importorskip("matplotlib")
 from matplotlib.figure import Figure
 from matplotlib.image import imread
 
+from minesweeper_np.core.topology import as_topology
 from minesweeper_np.render.overview import risk_colours
 from minesweeper_np.render.pictures import as_scene
 
@@ -204,3 +205,24 @@ def test_a_proof_frames_its_clues_and_what_they_decide():
         ms.draw(view, proof=str(proof))
     with pytest.raises(ms.MinesweeperError, match="col must be"):
         ms.draw(view[:, :9], proof=proof)
+
+
+def test_hexagons_are_drawn_as_hexagons_one_width_apart():
+    figure = ms.draw(np.full((3, 4), 9, np.uint8), topology="hex")
+    tiles = figure.axes[0].collections[-1]
+    centres = tiles.get_offset_transform().transform(tiles.get_offsets())
+    distances = np.linalg.norm(centres - centres[5], axis=1)
+    assert np.flatnonzero(np.isclose(distances, 40, atol=0.5)).tolist() == [1, 2, 4, 6, 8, 9]
+    corners = tiles.get_transform().transform(tiles.get_paths()[0].vertices[:-1])
+    assert np.allclose(np.linalg.norm(corners, axis=1), [0.92 * 40 / 3**0.5] * 6, atol=0.3)
+
+
+@pytest.mark.parametrize("name", ["torus", "hex-torus", "knight"])
+def test_windows_and_overviews_follow_the_topology(name):
+    layout = np.random.default_rng(0).random((110, 130)) < 0.1
+    counts = np.where(layout, ms.Cell.MINE, ms.count_mines(layout, topology=name))
+    scene = as_scene(layout, as_topology(name))
+    assert np.array_equal(scene.read(np.s_[0:9, 5:20]), counts[0:9, 5:20])
+    legend = ms.draw(layout, topology=name).axes[0].get_legend()
+    size = ms.label_openings(layout, topology=name).sizes.max()
+    assert legend.get_texts()[0].get_text() == f"largest opening ({size:,} zeros)"

@@ -1,14 +1,13 @@
 """The cells of a stack of boards, and floods on all of them at once.
 
 A *spot* is a flat index into the whole stack. `shown` is the views as the players see them, with no
-padding, so handing them out is one plain copy. In place of padding, the edges of its board that a
-cell lies on pick its row in a table of neighbour offsets.
+padding, so handing them out is one plain copy.
 
-Small boards are flooded whole, with each row of a board held in the bits of one word, and the words
+Small square boards are flooded whole, with each row held in the bits of one word, and the words
 laid out as (rows, boards). Growing every region of every board by one ring then takes a few
 operations on long lines of words, which costs less than listing the cells of the ring.
 
-On larger boards a flood expands only its frontier, by one ring per round, so that its cost follows
+On other boards a flood expands only its frontier, by one ring per round, so that its cost follows
 the cells that it opens. A wide or winding opening would take too many rounds. So once the rounds
 have cost half of what it would cost to label the boards that are still flooding, they are labelled.
 """
@@ -28,13 +27,11 @@ from minesweeper_np.core.arrays import (
     sorted_distinct,
 )
 from minesweeper_np.core.codes import COVERED, MINE, Shape
-from minesweeper_np.core.regions import connected
-from minesweeper_np.core.stencils import box_sum, dilate
+from minesweeper_np.core.stencils import box_sum
+from minesweeper_np.core.topology import SQUARE, Topology
 
 _WORD_BITS = 32  # of the boards that are flooded as bits
 _ROUNDS_PER_CHECK = 7
-
-_TOP, _BOTTOM, _LEFT, _RIGHT = 1, 2, 4, 8
 
 _CELLS_AT_ONCE = 1 << 21  # keeps the bits of a flood in the cache
 
@@ -101,32 +98,6 @@ def _reached_by_bits(passable: Bools, spots: Ints) -> Bools:
     return _unpack(_spread(padded, _pack(passable, word)), cols)
 
 
-def _edge_bits(shape: Shape) -> Bytes:
-    """The edges that each cell of a board lies on, as bits."""
-    edges = np.zeros(shape, dtype=np.uint8)
-    edges[0] |= _TOP
-    edges[-1] |= _BOTTOM
-    edges[:, 0] |= _LEFT
-    edges[:, -1] |= _RIGHT
-    return edges
-
-
-def _neighbour_offsets(cols: int) -> Ints:
-    """Eight offsets for each set of edges. A step off the board is 0: the cell itself."""
-    down, right = np.array([(r, c) for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c]).T
-    crossed = (down < 0) * _TOP | (down > 0) * _BOTTOM | (right < 0) * _LEFT | (right > 0) * _RIGHT
-    return np.where(np.arange(16)[:, None] & crossed, 0, down * cols + right)
-
-
-def _reached_by_labels(masks: Bools, spots: Ints) -> Bools:
-    """What `_reached_by_bits` gives, for boards of any size."""
-    boards, rows, cols = masks.shape
-    spaced = np.zeros((boards, rows + 1, cols), dtype=bool)  # a blank row parts the boards
-    spaced[:, :rows] = masks
-    seeds = np.divmod(spots + spots // (rows * cols) * cols, cols)
-    return dilate(connected(spaced.reshape(-1, cols), seeds).reshape(spaced.shape)[:, :rows])
-
-
 def _put_boards(stack: Bytes, boards: Ints, values: Bytes) -> None:
     """`stack[boards] = values`. With each board as one item, that takes half the time."""
     item = f"V{stack.shape[1] * stack.shape[2]}"
@@ -136,28 +107,24 @@ def _put_boards(stack: Bytes, boards: Ints, values: Bytes) -> None:
 class BatchCells:
     """What each cell shows and hides: two C-contiguous uint8 arrays of (boards, rows, cols)."""
 
-    def __init__(self, shown: Bytes, hidden: Bytes) -> None:
-        self.shown, self._hidden = shown, hidden
+    def __init__(self, shown: Bytes, hidden: Bytes, topology: Topology) -> None:
+        self.shown, self._hidden, self._topology = shown, hidden, topology
         self.area = shown.shape[1] * shown.shape[2]
-        self._edges, self._offsets = _edge_bits(shown.shape[1:]), _neighbour_offsets(shown.shape[2])
 
     @classmethod
-    def covered(cls, size: int, shape: Shape) -> Self:
+    def covered(cls, size: int, shape: Shape, topology: Topology) -> Self:
         """Boards whose mines are not yet placed."""
         shown = np.full((size, *shape), COVERED, dtype=np.uint8)
-        return cls(shown, np.zeros(shown.shape, dtype=np.uint8))
+        return cls(shown, np.zeros(shown.shape, dtype=np.uint8), topology)
 
     def take(self, boards: Ints) -> Self:
         """A copy of some of the boards."""
-        taken = object.__new__(type(self))
-        taken.shown, taken._hidden = self.shown.take(boards, 0), self._hidden.take(boards, 0)
-        taken.area, taken._edges, taken._offsets = self.area, self._edges, self._offsets
-        return taken
+        return type(self)(self.shown.take(boards, 0), self._hidden.take(boards, 0), self._topology)
 
     def lay(self, boards: Ints, layouts: Bools) -> None:
         """Put `layouts` under `boards`."""
         layouts = np.ascontiguousarray(layouts)
-        hidden = box_sum(layouts)
+        hidden = (box_sum if self._topology == SQUARE else self._topology.count_neighbours)(layouts)
         np.maximum(hidden, layouts.view(np.uint8) * np.uint8(MINE), out=hidden)
         _put_boards(self._hidden, boards, hidden)
 
@@ -170,11 +137,8 @@ class BatchCells:
         _put_boards(self.shown, boards, self.solutions(boards))
 
     def neighbours(self, spots: Ints) -> Ints:
-        """(spots, 8). The spot itself stands in for the neighbours that are off its board."""
-        cells = spots - spots // self.area * self.area  # several times as fast as %
-        around: Ints = self._offsets.take(self._edges.take(cells), axis=0)
-        around += spots[:, None]
-        return around
+        """(spots, steps). The spot itself stands in for the neighbours that are off its board."""
+        return self._topology.neighbours(spots, self.shown.shape[1:])
 
     def covered_among(self, spots: Ints) -> Ints:
         """Those of `spots` (1-D) that are covered and unflagged."""
@@ -188,7 +152,7 @@ class BatchCells:
 
     def flood(self, frontier: Ints, opened: Ints) -> None:
         """Spread from ascending zeros, just uncovered, and add each board's cells to `opened`."""
-        if max(self.shown.shape[1:]) <= _WORD_BITS:
+        if self._topology == SQUARE and max(self.shown.shape[1:]) <= _WORD_BITS:
             for part in bands(len(opened), self.area, _CELLS_AT_ONCE):
                 low, high = frontier.searchsorted((part.start * self.area, part.stop * self.area))
                 if low < high:
@@ -200,7 +164,7 @@ class BatchCells:
             boards = 1 + np.count_nonzero(owners[1:] != owners[:-1])
             spent_per_board += (_ROUND_COST + _FRONTIER_CELL_COST * len(frontier)) / boards
             if spent_per_board > _PATIENCE * (self.area + _LABEL_CALL_COST / boards):
-                self._flood_whole_boards(frontier, opened, _reached_by_labels)
+                self._flood_whole_boards(frontier, opened, self._reached_by_labels)
                 break
             around = self.covered_among(self.neighbours(frontier).reshape(-1))
             # Spots fit in 32 bits, which sort twice as fast; indexing is faster with 64.
@@ -209,6 +173,9 @@ class BatchCells:
             rings.append(ring)
         if rings:
             opened += np.bincount(np.concatenate(rings) // self.area, minlength=len(opened))
+
+    def _reached_by_labels(self, passable: Bools, spots: Ints) -> Bools:
+        return self._topology.dilate(self._topology.connected(passable, spots))
 
     def _flood_whole_boards(
         self, frontier: Ints, opened: Ints, reach: Callable[[Bools, Ints], Bools]

@@ -43,6 +43,7 @@ from minesweeper_np.core.codes import (
 from minesweeper_np.core.deal import MIXED, Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.streams import game_keys
+from minesweeper_np.core.topology import Topology, as_topology
 from minesweeper_np.core.views import check_views
 from minesweeper_np.engine.batch.cells import BatchCells
 from minesweeper_np.engine.placement import place_dense
@@ -127,16 +128,19 @@ class Batch:
         seed: Any = None,
         index: int = 0,
         first_click: str = "safe",
+        topology: str = "square",
     ) -> None:
         size = as_int(size, "size")
-        self._start(size, Deal.random(shape, mines, seed=0, first_click=first_click))
+        self._start(
+            size, Deal.random(shape, mines, seed=0, first_click=first_click, topology=topology)
+        )
         self._seeds = as_words(as_seed(None) if seed is None else seed, "seed", size)
         self._indices = game_indices(index, size)
 
     def _start(self, size: int, deal: Deal) -> None:
         check_dense_size((max(size, 1), *deal.shape))
         self._deal = deal  # but for its seed and index, since each board has its own
-        self._cells = BatchCells.covered(size, deal.shape)
+        self._cells = BatchCells.covered(size, deal.shape, deal.topology)
         self._index_step = size
         self._status = np.full(size, READY, dtype=np.uint8)
         self._mines = np.full(size, deal.mines, dtype=np.int64)
@@ -144,14 +148,15 @@ class Batch:
         self._flags = np.zeros(size, dtype=np.int64)
 
     @classmethod
-    def from_layouts(cls, layouts: Any, *, views: Any = None) -> Self:
+    def from_layouts(cls, layouts: Any, *, views: Any = None, topology: str = "square") -> Self:
         """Games on `layouts`, of shape (size, rows, cols). Their numbers of mines may differ.
 
         `views`, of the same shape, starts them in mid-game, and must agree with the layouts.
         """
         layouts = as_layouts(layouts, "layouts", ndims=(3,))
         batch = object.__new__(cls)
-        batch._start(len(layouts), Deal(layouts.shape[1:], MIXED))
+        steps = as_topology(topology, layouts.shape)
+        batch._start(len(layouts), Deal(layouts.shape[1:], MIXED, topology=steps))
         batch._mines, batch._seeds, batch._indices = count_cells(layouts), None, None
         batch._cells.lay(np.arange(len(layouts)), layouts)
         if views is not None:
@@ -159,7 +164,7 @@ class Batch:
         return batch
 
     def _resume(self, layouts: Bools, views: Bytes) -> None:
-        check_views(layouts, views)
+        check_views(layouts, views, self.topology)
         self._cells.shown[...] = views
         self._opened, self._flags = count_cells(views < COVERED), count_cells(views == FLAG)
         self._settle(self._opened, np.flatnonzero(views == EXPLODED))
@@ -168,9 +173,9 @@ class Batch:
         return len(self._status)
 
     def __repr__(self) -> str:
-        rows, cols = self.shape
+        size = self.topology.sized(*self.shape)
         finished = np.count_nonzero(self._status >= WON)
-        return f"<Batch of {len(self):,} boards of {rows} x {cols}, {finished:,} finished>"
+        return f"<Batch of {len(self):,} boards of {size}, {finished:,} finished>"
 
     @property
     def size(self) -> int:
@@ -181,6 +186,11 @@ class Batch:
     def shape(self) -> Shape:
         """The size of each board, as `(rows, cols)`."""
         return self._deal.shape
+
+    @property
+    def topology(self) -> Topology:
+        """Which cells are neighbours, on every board."""
+        return self._deal.topology
 
     @property
     def mines(self) -> Ints:

@@ -1,7 +1,7 @@
 """Dense storage: one byte per cell.
 
-The low four bits hold the mines in the cell's 3x3 box, counted once; the bits above say whether it
-is a mine, flagged or revealed. So 0 is a cell that a flood spreads through, and anything below
+The low four bits hold the mines round the cell, counted once; the bits above say whether it is a
+mine, flagged or revealed. So 0 is a cell that a flood spreads through, and anything below
 `_MINE_BIT` is a cell that a click opens.
 """
 
@@ -13,18 +13,27 @@ import numpy as np
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, bands, sorted_distinct
 from minesweeper_np.core.codes import COVERED, HIT_MINE, MINE, Shape
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.core.stencils import along_axis
+from minesweeper_np.core.stencils import box_sum
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.core.windows import Window, blocks
-from minesweeper_np.engine.dense.flood import flood
+from minesweeper_np.engine.dense.flood import Patches, flood, has_quick_flood, wide_flood
 
 _COUNT_BITS, _MINE_BIT, _FLAG_BIT, _REVEALED_BIT = 15, 16, 32, 64
 _HIDDEN_BITS = np.uint8(_COUNT_BITS | _MINE_BIT)  # what no move changes
 _STORED_BITS = {"mines": _MINE_BIT, "flags": _FLAG_BIT, "revealed": _REVEALED_BIT}
-_BAND_CELLS, _FEWEST_BAND_ROWS = 1 << 20, 16
+_BAND_CELLS, _FEWEST_BAND_ROWS = 1 << 18, 16
+_ROUND_COST = 10_000  # of one ring of neighbours, in cells labelled
+_WIDE_RING = 300  # an opening with so many zeros in a ring is likely to cross the board
 
 
 def _as_bit(mask: Bools, bit: int) -> Bytes:
     return mask.view(np.uint8) * np.uint8(bit)
+
+
+def _rim(shape: Shape) -> Ints:
+    """The flat cells along the four edges."""
+    top, left = np.arange(shape[1]), np.arange(shape[0]) * shape[1]
+    return np.concatenate([top, top + left[-1], left, left + top[-1]])
 
 
 class DenseBoard:
@@ -32,31 +41,32 @@ class DenseBoard:
 
     storage = "dense"
 
-    def __init__(self, cells: Bytes, mines: int) -> None:
+    def __init__(self, cells: Bytes, mines: int, topology: Topology) -> None:
         self.shape: Shape = (len(cells), cells.shape[1])
-        self.mines = mines
+        self.mines, self.topology = mines, topology
         self._cells = cells
         self._cols = cells.shape[1]
         self._bytes = cells.data.cast("B")  # reaches one cell several times faster than NumPy
         self._layout: Bools | None = None
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _unpickle, (self._cells, self.mines)
+        return _unpickle, (self._cells, self.mines, self.topology)
 
     @classmethod
-    def from_layout(cls, layout: Bools) -> Self:
+    def from_layout(cls, layout: Bools, topology: Topology) -> Self:
         """A covered board. The convolution goes through bands of rows, to stay in the cache."""
         rows, cols = layout.shape
         cells, mines = np.empty((rows, cols), np.uint8), 0
         for part in bands(rows, cols, max(_BAND_CELLS, _FEWEST_BAND_ROWS * cols)):
-            above, band = min(part.start, 1), cells[part]
-            nearby = np.ascontiguousarray(layout[part.start - above : part.stop + 1]).view(np.uint8)
-            inner = slice(above, above + len(band))
-            columns = along_axis(np.add, nearby, len(nearby), cols)[inner]
-            along_axis(np.add, columns, cols, 1, out=band)
-            band += np.multiply(nearby[inner], np.uint8(_MINE_BIT), out=columns)
-            mines += int(np.count_nonzero(nearby[inner].view(bool)))
-        return cls(cells, mines)
+            if topology == SQUARE:  # a mine counts itself here, which no view shows
+                above = min(part.start, 1)
+                counts = box_sum(layout[part.start - above : part.stop + 1])[above:]
+            else:
+                counts = topology.fold_rows(np.add, layout.view(np.uint8), part)
+            band = np.multiply(layout[part].view(np.uint8), np.uint8(_MINE_BIT), out=cells[part])
+            band += counts[: len(band)]
+            mines += int(np.count_nonzero(layout[part]))
+        return cls(cells, mines, topology)
 
     def open_cell(self, row: int, col: int) -> int:
         place = row * self._cols + col
@@ -79,12 +89,40 @@ class DenseBoard:
         return opened + len(numbers), flat[(cells >= _MINE_BIT) & (cells < _FLAG_BIT)]
 
     def _flood(self, rows: Ints, cols: Ints) -> int:
+        if self.topology == SQUARE:
+            return self._open_patches(flood(self._cells, rows, cols))
+        return self._flood_by_steps(rows * self._cols + cols)
+
+    def _open_patches(self, patches: Patches) -> int:
         opened = 0
-        for window, reached in flood(self._cells, rows, cols):
+        for window, reached in patches:
             cells = self._cells[window]
             reached &= cells < _MINE_BIT
             cells |= _as_bit(reached, _REVEALED_BIT)
             opened += int(np.count_nonzero(reached))
+        return opened
+
+    def _flood_by_steps(self, zeros: Ints) -> int:
+        """On any topology. Rings of neighbours open a small opening, and cross the seams."""
+        line, topology, opened = self._cells.reshape(-1), self.topology, 0
+        rounds, widest = line.size // _ROUND_COST, line.size
+        if is_quick := has_quick_flood(topology, self.shape):
+            widest = _WIDE_RING if topology.is_hexagonal else 0
+        while len(zeros):
+            if rounds and len(zeros) <= widest:
+                line[zeros], opened, rounds = _REVEALED_BIT, opened + len(zeros), rounds - 1
+            else:
+                seams = _rim(self.shape) if is_quick and topology.wrap else zeros[:0]
+                seams = seams.compress(line.take(seams) == 0)
+                opened += self._open_patches(wide_flood(self._cells, zeros, topology))
+                zeros = seams.compress(line.take(seams))
+                widest = widest and line.size  # on hexagons, rings take the scraps that are left
+            around = topology.neighbours(zeros, self.shape).reshape(-1)
+            ring = sorted_distinct(around.compress(line.take(around) < _MINE_BIT))
+            counts = line.take(ring)
+            numbers, zeros = ring.compress(counts), ring.compress(counts == 0)
+            line[numbers] |= _REVEALED_BIT
+            opened += len(numbers)
         return opened
 
     def toggle_flag(self, row: int, col: int) -> int:
@@ -129,7 +167,7 @@ class DenseBoard:
         self._cells &= _HIDDEN_BITS
 
     def copy(self) -> Self:
-        twin = type(self)(self._cells.copy(), self.mines)
+        twin = type(self)(self._cells.copy(), self.mines, self.topology)
         twin._layout = self._layout
         return twin
 
@@ -138,7 +176,7 @@ class DenseBoard:
         return {name: np.packbits(self._having(bit)) for name, bit in _STORED_BITS.items()}
 
     @classmethod
-    def from_arrays(cls, shape: Shape, arrays: Mapping[str, Array]) -> Self:
+    def from_arrays(cls, shape: Shape, arrays: Mapping[str, Array], topology: Topology) -> Self:
         size = shape[0] * shape[1]
         for name in _STORED_BITS:
             bits = arrays.get(name)
@@ -150,7 +188,7 @@ class DenseBoard:
         def mask(name: str) -> Bools:
             return np.unpackbits(arrays[name], count=size).view(bool).reshape(shape)
 
-        board = cls.from_layout(mask("mines"))
+        board = cls.from_layout(mask("mines"), topology)
         board.resume(mask("revealed"), mask("flags"))
         return board
 
@@ -164,6 +202,6 @@ def _choose(where: Bools, chosen: Bytes, otherwise: Bytes | np.uint8, out: Bytes
     np.add((chosen - otherwise) * where.view(np.uint8), otherwise, out=out)
 
 
-def _unpickle(cells: Bytes, mines: int) -> DenseBoard:
+def _unpickle(cells: Bytes, mines: int, topology: Topology) -> DenseBoard:
     # Out-of-band pickling may hand back a shared or read-only buffer.
-    return DenseBoard(cells.copy(), mines)
+    return DenseBoard(cells.copy(), mines, topology)

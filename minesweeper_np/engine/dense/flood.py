@@ -13,9 +13,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, Words, sorted_distinct
+from minesweeper_np.core.arrays import (
+    Array,
+    Bools,
+    Bytes,
+    Ints,
+    Words,
+    rows_and_cols,
+    sorted_distinct,
+)
+from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.regions import connected
 from minesweeper_np.core.stencils import dilate
+from minesweeper_np.core.topology import Topology
 from minesweeper_np.core.windows import Window, blocks, grown, inner_edges, shape_of, within
 from minesweeper_np.engine.dense import packed_flood
 
@@ -26,6 +36,7 @@ _GROWTH = 12
 # The share of zeros at about 9.6% mines, above which one region is likely to cross the whole board,
 # and at about 3.5%, where a lattice of every third cell hangs together.
 _OPEN, _VERY_OPEN = 0.403, 0.72
+_OPEN_HEXAGONS = 0.555  # at about 8% mines; with fewer zeros, their lattice falls apart
 _PROMISING = 0.393  # a small window tells less surely, and costs less to try
 _SAMPLED_ROWS = 128  # of a window, to tell that share
 _NARROWEST = 64  # a board thinner than a word gains nothing from packing
@@ -61,6 +72,30 @@ def flood(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
     return _by_windows(cells, region, window) or _by_tiles(cells, rows, cols)
 
 
+def has_quick_flood(topology: Topology, shape: Shape) -> bool:
+    """Whether `wide_flood` has a quicker way than labelling every cell."""
+    return min(shape) >= 2 * _NARROWEST and (topology == "torus" or topology.is_hexagonal)
+
+
+def wide_flood(cells: Bytes, zeros: Ints, topology: Topology) -> Patches:
+    """`flood` from flat zeros on any topology, but that it may stop at the seams of a torus."""
+    shape = (len(cells), cells.shape[1])
+    (rows, cols), is_quick = rows_and_cols(zeros, shape[1]), has_quick_flood(topology, shape)
+    if is_quick and topology == "torus":
+        return flood(cells, rows, cols)
+    if is_quick and _share_of_zeros(cells) > _OPEN_HEXAGONS:
+        box = _span(rows), _span(cols)
+        seeds = np.zeros(shape_of(box), dtype=bool)
+        seeds[rows - box[0].start, cols - box[1].start] = True
+        passable = packed_flood.pack_zeros(cells)
+        region = packed_flood.flood_by_lattice(passable, shape[1], seeds, box, hexagonal=True)
+        if region is not None:
+            whole = slice(0, shape[0]), slice(0, shape[1])
+            return _unpacked(packed_flood.dilate(region, hexagonal=True), whole)
+    reached = topology.dilate(topology.connected(cells == 0, zeros))
+    return ((block, reached[block]) for block in blocks(shape))
+
+
 def _one_by_one(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
     for row, col in zip(rows[:, None], cols[:, None], strict=True):
         if not cells[row, col][0]:  # unless an earlier flood has opened it
@@ -72,6 +107,11 @@ def _span(places: Ints) -> slice:
     return slice(int(low), int(high) + 1)
 
 
+def _share_of_zeros(cells: Bytes) -> float:
+    sample = cells[:: max(len(cells) // _SAMPLED_ROWS, 1)]
+    return 1 - int(np.count_nonzero(sample)) / sample.size
+
+
 def _by_windows(cells: Bytes, seeds: Bools, first: Window) -> Patches | None:
     """The flood from the region `seeds` of the window `first`; None unless zeros abound."""
     shape, margin, least = (len(cells), cells.shape[1]), _MARGINS[0], _PROMISING
@@ -80,8 +120,7 @@ def _by_windows(cells: Bytes, seeds: Bools, first: Window) -> Patches | None:
         window = grown(first, margin, shape)
         if 4 * cells[window].size > cells.size:  # rather than do most of the board twice
             window = slice(0, shape[0]), slice(0, shape[1])
-        sample = cells[window][:: max(shape_of(window)[0] // _SAMPLED_ROWS, 1)]
-        if (share := 1 - np.count_nonzero(sample) / sample.size) < least:
+        if (share := _share_of_zeros(cells[window])) < least:
             break
         width = shape_of(window)[1]
         passable = packed_flood.pack_zeros(cells[window])

@@ -5,7 +5,7 @@ spare zero bit, so a shift can run over the whole buffer without joining one row
 
 Two zeros up to three apart in a line have only zeros between them, so not every cell needs a label.
 Where few mines lie, a *lattice* of every third cell finds the body of a region, and a few dilations
-fill in the rest.
+fill in the rest. On hexagons the same holds for every second cell.
 
 Elsewhere a 2x2 square, a *quad*, stands as one pixel, since its cells all touch. Two quads side by
 side nearly always touch if both hold a zero, so `scipy.ndimage.label` with 4-connectivity does
@@ -21,10 +21,10 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, Words, rows_and_cols
 from minesweeper_np.core.checks import as_int
-from minesweeper_np.core.regions import connected, label, lowest_linked
+from minesweeper_np.core.regions import FOUR_WAY, connected, label, lowest_linked
 from minesweeper_np.core.windows import Window, blocks, shape_of
 
-_STRIDE = 3
+_HEXAGON = np.array([[0, 1, 1], [1, 1, 1], [1, 1, 0]], dtype=bool)
 _MOST_ROUNDS = 128  # by then, labelling every cell would have been as quick
 _WORD = np.dtype("<u8")
 
@@ -76,45 +76,56 @@ def from_right(bitmap: Words, distance: int) -> Words:
     return moved
 
 
-def dilate(bitmap: Words) -> Words:
+def dilate(bitmap: Words, hexagonal: bool = False) -> Words:
     """The set cells and their neighbours. It may set spare bits."""
-    tall = bitmap.copy()
-    tall[1:] |= bitmap[:-1]
-    tall[:-1] |= bitmap[1:]
-    wide = from_right(tall, 1)
-    wide |= tall
-    wide.reshape(-1)[1:] |= tall.reshape(-1)[:-1] >> 63
-    tall <<= 1
-    wide |= tall
+    leftward = rightward = bitmap.copy()
+    leftward[1:] |= bitmap[:-1]
+    if hexagonal:  # a cell passes down and to the left, but up and to the right
+        rightward = bitmap.copy()
+    rightward[:-1] |= bitmap[1:]
+    wide = from_right(leftward, 1)
+    wide |= leftward
+    if hexagonal:
+        wide |= rightward
+    wide.reshape(-1)[1:] |= rightward.reshape(-1)[:-1] >> 63
+    rightward <<= 1
+    wide |= rightward
     return wide
 
 
-def _lattice(passable: Words, width: int) -> Bools:
-    """Every third cell each way, less those that a flag or an open cell cuts off the next."""
-    lines = passable[::_STRIDE].copy()
-    next_right, cut = from_right(lines, _STRIDE), np.zeros_like(lines)
-    for between in range(1, _STRIDE):
+def _lattice(passable: Words, width: int, stride: int, hexagonal: bool) -> Bools:
+    """A cell in every `stride`, less those that a flag or an open cell cuts off the next."""
+    lines = passable[::stride].copy()
+    next_right, cut = from_right(lines, stride), np.zeros_like(lines)
+    for between in range(1, stride):
+        middles = passable[between::stride][: len(lines) - 1]
         cut |= next_right & ~from_right(lines, between)
-        cut[:-1] |= lines[1:] & ~passable[between::_STRIDE][: len(lines) - 1]
-    return unpack(lines & ~cut, (slice(0, len(lines)), slice(0, width)))[:, ::_STRIDE]
+        cut[:-1] |= lines[1:] & ~middles
+        if hexagonal:
+            cut[1:] |= next_right[:-1] & ~from_right(middles, between)
+    return unpack(lines & ~cut, (slice(0, len(lines)), slice(0, width)))[:, ::stride]
 
 
-def _body(passable: Words, width: int, seeds: Bools, place: Window) -> Words:
+def _body(passable: Words, width: int, seeds: Bools, place: Window, hexagonal: bool) -> Words:
     """The lattice cells that are joined to `seeds`, a mask that lies at `place`."""
+    stride, structure = (2, _HEXAGON) if hexagonal else (3, FOUR_WAY)
     top, left = place[0].start, place[1].start
-    rows, cols = seeds[-top % _STRIDE :: _STRIDE, -left % _STRIDE :: _STRIDE].nonzero()
-    on_lattice = (rows - -top // _STRIDE, cols - -left // _STRIDE)
-    joined = connected(_lattice(passable, width), on_lattice, diagonals=False)
+    rows, cols = seeds[-top % stride :: stride, -left % stride :: stride].nonzero()
+    on_lattice = (rows - -top // stride, cols - -left // stride)
+    lattice = _lattice(passable, width, stride, hexagonal)
+    joined = connected(lattice, on_lattice, structure=structure)
     lines = np.zeros((len(joined), passable.shape[1] * 64), dtype=bool)
-    lines[:, :width:_STRIDE] = joined
+    lines[:, :width:stride] = joined
     body = np.zeros_like(passable)
-    body[::_STRIDE] = _packed(lines).view(_WORD)
+    body[::stride] = _packed(lines).view(_WORD)
     return body
 
 
-def flood_by_lattice(passable: Words, width: int, seeds: Bools, place: Window) -> Words | None:
+def flood_by_lattice(
+    passable: Words, width: int, seeds: Bools, place: Window, hexagonal: bool = False
+) -> Words | None:
     """The regions of `passable` that hold `seeds`, or None if they wind too much."""
-    region = _body(passable, width, seeds, place)
+    region = _body(passable, width, seeds, place, hexagonal)
     padded = np.zeros((len(seeds), passable.shape[1] * 64), dtype=bool)
     padded[:, place[1]] = seeds
     region[place[0]] |= _packed(padded).view(_WORD)
@@ -123,13 +134,13 @@ def flood_by_lattice(passable: Words, width: int, seeds: Bools, place: Window) -
     changed = np.ones(len(region), dtype=bool)
     for _ in range(_MOST_ROUNDS):
         if 2 * np.count_nonzero(changed) > len(changed):
-            before, region = region, dilate(region)
+            before, region = region, dilate(region, hexagonal)
             region &= passable
             changed = (region != before).any(axis=1)
         else:
             due = _spread(changed)
             context = _spread(due)
-            reached = dilate(region[context])[due[context]] & passable[due]
+            reached = dilate(region[context], hexagonal)[due[context]] & passable[due]
             changed = np.zeros_like(changed)
             changed[due] = (reached != region[due]).any(axis=1)
             region[due] = reached
@@ -198,7 +209,7 @@ class QuadRegions:
         image, left_out, starts, ends = _image_and_links(uppers, lowers)
         pixels = np.unpackbits(image.view(np.uint8), axis=1, bitorder="little").view(bool)[:, ::2]
         labels, count = label(
-            pixels, np.uint16 if pixels.size < 1 << 16 else np.int32, diagonals=False
+            pixels, np.uint16 if pixels.size < 1 << 16 else np.int32, structure=FOUR_WAY
         )
         self.count = count + len(left_out)
         labels.reshape(-1)[left_out] = np.arange(count + 1, self.count + 1)

@@ -1,0 +1,37 @@
+"""Other topologies are timed beside the square board of the same size."""
+
+import functools
+
+import numpy as np
+import pytest
+
+import minesweeper_np as ms
+from benchmarks.conftest import Side
+
+
+@functools.cache
+def board(percent, topology):
+    """A random layout, and a cell of its largest opening.
+
+    Hexagons get more mines, so that they have the square's share of zeros and as much to open.
+    """
+    density = 1 - (1 - percent / 100) ** (9 / 7 if topology == "hex" else 1)
+    layout = np.random.default_rng(percent).random((4096, 4096), np.float32) < density
+    labels, sizes = ms.label_openings(layout, topology=topology)
+    return layout, divmod(int((labels == sizes.argmax() + 1).argmax()), 4096)
+
+
+def first_click(percent, topology):
+    layout, cell = board(percent, topology)
+    return Side(lambda: ms.Game.from_layout(layout, topology=topology).reveal(*cell), name=topology)
+
+
+@pytest.mark.parametrize("topology", ["torus", "hex"])
+@pytest.mark.parametrize("percent", [1, 5, 8, 12, 20])
+def test_first_click_beside_the_square(race, percent, topology):
+    race(
+        f"the first click on a 4096x4096 {topology}, with the zeros of {percent}% mines",
+        first_click(percent, topology),
+        first_click(percent, "square"),
+        within=2,
+    )
