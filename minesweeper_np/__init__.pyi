@@ -14,6 +14,7 @@ from minesweeper_np.core.errors import (
     MinesweeperError as MinesweeperError,
     MissingExtra as MissingExtra,
     TooComplex as TooComplex,
+    TooManyLayouts as TooManyLayouts,
 )
 from minesweeper_np.core.topology import Topology as Topology, count_mines as count_mines
 from minesweeper_np.datasets.data_set import Positions as Positions
@@ -67,7 +68,10 @@ from minesweeper_np.solver.analysis import (
     log_layouts as log_layouts,
     probabilities as probabilities,
 )
-from minesweeper_np.solver.guesses.endgame import win_chance as win_chance
+from minesweeper_np.solver.guesses.endgame import (
+    win_chance as win_chance,
+    win_chances as win_chances,
+)
 from minesweeper_np.solver.layouts import (
     list_layouts as list_layouts,
     sample_layouts as sample_layouts,

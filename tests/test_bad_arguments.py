@@ -102,7 +102,7 @@ CALLED = {
         """Batch Game advise analyze batched best_move board_stats certain_cells count_mines
         difficulty draw explain generate guessing label_openings list_layouts log_layouts
         needs_guess one_hot probabilities sample_layouts set_threads symmetries
-        win_chance""".split(),  # noqa: SIM905
+        win_chance win_chances""".split(),  # noqa: SIM905
         dict,
     ),
     "Comparison": lambda: {"results": [result(), result()]},

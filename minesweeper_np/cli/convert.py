@@ -6,14 +6,18 @@ import sys
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from minesweeper_np.cli.options import add_json_option, add_shape_option, integer
 from minesweeper_np.cli.sources import add_legend_option, read_source, standard_output
+from minesweeper_np.core.codes import FLAG, MINE
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.formats import Board, read_board, write_layout, write_position
 from minesweeper_np.formats.reading import read_position_board
 from minesweeper_np.formats.writing import (
     FORMATS,
     FORMATS_WITH_TOTAL,
+    FORMULA_FORMATS,
     LAYOUT_FORMATS,
     Target,
     format_of,
@@ -70,7 +74,12 @@ def _convert_position(
     mines = _total(board.mines, given)
     if mines is None and format == "mine":
         raise MinesweeperError("a .mine file needs the total number of mines: give --mines M")
-    write_position(target, board.view, mines, format=format)
+    view: Any = board.view
+    if format in FORMULA_FORMATS and board.cut_edges:
+        raise MinesweeperError("a formula cannot hold a window, whose numbers count mines past it")
+    if format in FORMULA_FORMATS and board.flags_are_mines:
+        view = np.where(view == FLAG, MINE, view)
+    write_position(target, view, mines, format=format)
     if mines is not None and format not in FORMATS_WITH_TOTAL:
         print(f"note: {format} keeps no total; give --mines {mines} with it", file=sys.stderr)
     return {"kind": "position", "count": 1, "mines": mines}

@@ -16,6 +16,7 @@ from minesweeper_np.core.errors import MinesweeperError, TooComplex
 from minesweeper_np.core.views import is_covered
 from minesweeper_np.core.words import counted, percent, wrapped
 from minesweeper_np.formats.reading import read_position_board
+from minesweeper_np.formats.text.plain import write_layouts
 from minesweeper_np.render.text import chance_grid
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from minesweeper_np.solver.proofs.steps import Proof
 
 _MOST_LISTED = 18
+_LARGEST_SOLUTION = 100  # the rows or columns that are printed
 _WINDOW_NOTE = (
     ". The cells just past a cut edge are taken as covered, and a proof may name them, as in row -1"
 )
@@ -124,6 +126,7 @@ def run(args: argparse.Namespace) -> None:
         "log_layouts": float(analysis.log_layouts),
         "safe": np.argwhere(covered & (chances == 0)).tolist(),
         "certain_mines": np.argwhere(covered & (chances == 1)).tolist(),
+        "solution": _only_solution(analysis),
         **_advice_fields(advice),
     }
     played = None if args.rollouts is None else _rollouts(args, view, mines, analysis, advice)
@@ -143,6 +146,7 @@ def run(args: argparse.Namespace) -> None:
         [] if args.rollouts is None else _rollout_lines(played),
         chance_grid(view, chances, advice.move if advice else None),
         _summary(result, is_window=bool(cut_edges)),
+        _shown_solution(result["solution"]),
     ]
     print("\n\n".join("\n".join(lines) for lines in paragraphs if lines))
 
@@ -178,6 +182,21 @@ def _rollout_lines(played: "Comparison | None") -> list[str]:
         return ["rollouts: none, since there is no guess to make"]
     heading = f"rollouts: each move and then greedy, on the same layouts of seed {played.seed}"
     return [heading, *rates_table("move", list(played), played.results), *played.difference_lines()]
+
+
+def _only_solution(analysis: "Analysis") -> list[str] | None:
+    """The rows of the layout, if exactly one fits."""
+    if not analysis.exact or analysis.log_layouts > np.log(1.5):
+        return None
+    return write_layouts(analysis.probabilities == 1).decode().split()
+
+
+def _shown_solution(rows: list[str] | None) -> list[str]:
+    if rows is None:
+        return []
+    if max(len(rows), len(rows[0])) > _LARGEST_SOLUTION:
+        return ["exactly one solution, which --json gives"]
+    return ["exactly one solution, with * for a mine:", *rows]
 
 
 def _advice_fields(advice: "Advice | None") -> dict[str, Any]:

@@ -17,5 +17,9 @@ class TooComplex(MinesweeperError):
     """A position that cannot be solved exactly within the budget."""
 
 
+class TooManyLayouts(TooComplex):
+    """A position that was solved, and that more layouts fit than the `limit` allows."""
+
+
 class MissingExtra(MinesweeperError, ImportError):
     """A feature whose optional dependency is not installed."""

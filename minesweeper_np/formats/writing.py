@@ -13,6 +13,7 @@ from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import as_choice, as_int, as_layouts, as_views, is_sparse, quote
 from minesweeper_np.core.errors import FormatError
 from minesweeper_np.core.topology import SQUARE, as_topology
+from minesweeper_np.formats import formulas
 from minesweeper_np.formats.binary import links, mbf, npy
 from minesweeper_np.formats.board import as_sparse, naming
 from minesweeper_np.formats.text import coordinates, json_boards, plain
@@ -35,13 +36,16 @@ _POSITION_WRITERS: dict[str, Callable[[Bytes, int | None], bytes]] = {
     "csv": lambda view, _: plain.write_position(view, b","),
     "tsv": lambda view, _: plain.write_position(view, b"\t"),
     "npy": lambda view, _: npy.write(view),
+    "cnf": formulas.write_cnf,
+    "opb": formulas.write_opb,
 }
 
 LAYOUT_FORMATS = (*_STACK_WRITERS, "npz", "coordinates", *_SINGLE_WRITERS)
 POSITION_FORMATS = tuple(_POSITION_WRITERS)
 FORMATS = tuple(dict.fromkeys(LAYOUT_FORMATS + POSITION_FORMATS))
 BINARY_FORMATS = ("npy", "npz", "mbf")
-FORMATS_WITH_TOTAL = ("mine", "json")
+FORMULA_FORMATS = ("cnf", "opb")
+FORMATS_WITH_TOTAL = ("mine", "json", *FORMULA_FORMATS)
 _ENDINGS = [f".{name}" for name in FORMATS if name not in ("coordinates", "link", "tatham")]
 
 
@@ -142,8 +146,8 @@ def write_position(
 ) -> None:
     """Write a view of shape `(rows, cols)` to a path or an open file.
 
-    `mines` is the total number of mines. A `.mine` file needs it, a `.json` file keeps it, and the
-    other formats leave it out. `format` overrides the ending of the path.
+    `mines` is the total number of mines. A `.mine` file needs it, `.json`, `.cnf` and `.opb` keep
+    it, and the other formats leave it out. `format` overrides the ending of the path.
 
     >>> import sys
     >>> write_position(sys.stdout, [[1, 9, 10]], 1, format="mine")

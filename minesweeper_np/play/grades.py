@@ -4,6 +4,7 @@
 positions already, and their moves can reveal several cells, so they enter at `grade_solved`.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -11,13 +12,21 @@ from typing import Any
 import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes, Floats, Ints, bands, fold
-from minesweeper_np.core.checks import as_ints, as_views
-from minesweeper_np.core.codes import COVERED, MINE
-from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.checks import as_ints, as_switch, as_views
+from minesweeper_np.core.codes import COVERED, FLAG, MINE
+from minesweeper_np.core.errors import MinesweeperError, TooComplex
 from minesweeper_np.core.stencils import box_sum
 from minesweeper_np.core.views import is_covered
 from minesweeper_np.solver.analysis import Analysis, analyze, probabilities
+from minesweeper_np.solver.counting.constraints import EVEN
+from minesweeper_np.solver.guesses.endgame import (
+    BEST_MOVE,
+    MAX_LAYOUTS,
+    has_few_layouts,
+    move_chances,
+)
 from minesweeper_np.solver.guesses.safest import TIE
+from minesweeper_np.solver.positions import GivenPositions, as_positions
 
 _CELLS_AT_ONCE = 1 << 16  # keeps the floats in the cache
 _NEARLY_CERTAIN = np.nextafter(1, 0)
@@ -116,6 +125,22 @@ def grade_solved(
     return grades, exact | (risk == 0) | (risk == 1)
 
 
+def _chances_lost(given: GivenPositions, log_layouts: Floats, risk: Floats, cells: Ints) -> Floats:
+    """What each move gave up, where that is known. A safe move gives up nothing in any position."""
+    lost = np.where(risk == 0, 0.0, np.nan)
+    if any(given.margins) or given.density != EVEN:  # the search takes no window or weights
+        return lost
+    for index in np.flatnonzero((risk > 0) & has_few_layouts(log_layouts, MAX_LAYOUTS)).tolist():
+        view, mines = given.views[index], given.take([index]).total
+        if given.trust_flags:
+            view = np.where(view == FLAG, np.uint8(MINE), view)
+        with suppress(TooComplex):
+            moves = np.array([BEST_MOVE, cells[index] % view.size])
+            before, after = move_chances(view, mines, MAX_LAYOUTS, moves)
+            lost[index] = before - after
+    return lost
+
+
 def _as_flat_cells(moves: object, views: Bytes) -> Ints:
     """The cell of each position's move, flat in the whole stack."""
     *stack, rows, cols = views.shape
@@ -134,6 +159,7 @@ def grade(
     mines: object,
     moves: object,
     *,
+    search: bool = False,
     density: float = 0.5,
     cut_edges: object = False,
     trust_flags: bool = False,
@@ -141,9 +167,10 @@ def grade(
 ) -> Grades:
     """Judge a move in each position by its exact risk, and by the least risk that was on offer.
 
-    `moves` is `(row, col)` for one view, and (positions, 2) for a stack. `probabilities` describes
-    the other arguments. Raises `InconsistentPosition` or `TooComplex`, so that no verdict rests on
-    an estimate.
+    `moves` is `(row, col)` for one view, and (positions, 2) for a stack. `search=True` fills in
+    `lost` for safe moves, and wherever `win_chance` reaches. `probabilities` describes the other
+    arguments. Raises `InconsistentPosition` or `TooComplex`, so that no verdict rests on an
+    estimate.
 
     >>> grades = grade([[9, 1, 9, 9, 9, 9, 9]], 2, (0, 0))
     >>> grades.verdict, grades.risk, grades.least_risk
@@ -153,10 +180,13 @@ def grade(
     cells, stack = _as_flat_cells(moves, given), given.reshape(-1, *given.shape[-2:])
     options: dict[str, Any] = {"density": density, "cut_edges": cut_edges}
     options |= {"trust_flags": trust_flags, "max_states": max_states}
-    analysis = analyze(stack, mines, **options)
+    search, analysis = as_switch(search, "search"), analyze(stack, mines, **options)
     if not analysis.exact.all():
         probabilities(given, mines, **options)  # raises, with the position and the cause
     found, _ = grade_solved(stack, None, analysis, cells)  # one cell needs no second count
+    if search:
+        positions = as_positions(stack, mines, **options)
+        found.lost[:] = _chances_lost(positions, analysis.log_layouts, found.risk, cells)
     if given.ndim == 3:
         return found
     verdict, *chances = (field.item() for field in vars(found).values())

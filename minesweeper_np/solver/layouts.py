@@ -20,7 +20,7 @@ from minesweeper_np.core.arrays import (
     sums,
 )
 from minesweeper_np.core.checks import as_int, as_seed, check_dense_size
-from minesweeper_np.core.errors import TooComplex
+from minesweeper_np.core.errors import TooManyLayouts
 from minesweeper_np.solver.counting.constraints import Counting
 from minesweeper_np.solver.counting.single_numbers import KNOWN_MINE, UNDECIDED
 from minesweeper_np.solver.counting.sweep import split_by_sweep
@@ -43,8 +43,8 @@ def list_layouts(
 ) -> Bools:
     """Every layout that fits one position, as a bool array of shape (layouts, rows, cols).
 
-    They come in no particular order. Raises `TooComplex` if there are more than `limit`. The other
-    arguments and errors are those of `probabilities`. Which layouts fit does not depend on
+    They come in no particular order. Raises `TooManyLayouts` if there are more than `limit`. The
+    other arguments and errors are those of `probabilities`. Which layouts fit does not depend on
     `density`.
 
     >>> list_layouts([[9, 1, 9, 9]], 1).sum(axis=0)
@@ -57,7 +57,7 @@ def list_layouts(
     if log_count > math.log(limit + 0.5):
         power = f"about 10^{log_count / math.log(10):.0f}"
         found = f"{math.exp(log_count):,.0f}" if log_count < 25 else power
-        raise TooComplex(f"{found} layouts fit the position, more than limit={limit:,}")
+        raise TooManyLayouts(f"{found} layouts fit the position, more than limit={limit:,}")
     check_dense_size((round(math.exp(log_count)), *solution.settled.grid[1:]))
     return _all_layouts(solution)
 

@@ -36,10 +36,34 @@ def test_text_leads_with_the_move_and_its_proof(solve):
         "1 x 3 with 1 mine: exact",
         "safe cells: (0, 2)",
         "certain mines: (0, 1)",
+        "",
+        "exactly one solution, with * for a mine:",
+        ".*.",
     ]
     proof = json.loads(solve("1xx\n", "--mines", "1", "--json")[1])["proof"]
     assert (proof["cell"], proof["difficulty"], proof["uses_total"]) == ([0, 2], 1, True)
     assert [step["clues"] for step in proof["steps"]] == [[[0, 0]], []]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "solution"),
+    [
+        ("xxx\n121\n", [], ["*.*", "..."]),
+        ("xxx\n121\n", ["--density", "0.01"], ["*.*", "..."]),
+        ("xxx\n121\n", ["--cut-edges", "bottom"], None),
+        ("1xx\n", [], None),
+        ("1xx\n", ["--density", "1e-12"], None),
+        ("1xx\n", ["--mines", "2"], [".**"]),
+        ("4x1x2\n1HHF\n", ["--trust-flags"], [".*.*"]),
+        ("4x1x2\n1HHF\n", [], None),
+        ("1" + "x" * 100, ["--mines", "1"], [".*" + "." * 99]),
+    ],
+)
+def test_the_solution_is_given_if_it_is_the_only_one(solve, text, options, solution):
+    assert json.loads(solve(text, "--json", *options)[1])["solution"] == solution
+    out = solve(text, *options)[1]
+    assert ("exactly one solution" in out) == bool(solution)
+    assert max(map(len, out.splitlines())) <= 100
 
 
 def test_a_file_with_no_total_says_what_was_assumed(solve):

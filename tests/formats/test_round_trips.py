@@ -10,7 +10,7 @@ import scipy.sparse
 import minesweeper_np as ms
 from minesweeper_np.formats import read_board
 from minesweeper_np.formats.text.letter_boards import read_letter_board
-from minesweeper_np.formats.writing import LAYOUT_FORMATS, POSITION_FORMATS
+from minesweeper_np.formats.writing import FORMULA_FORMATS, LAYOUT_FORMATS, POSITION_FORMATS
 from tests.formats.pictures import assert_same, file, layout, view
 
 SMALL_SHAPES = [(1, 1), (1, 2), (2, 1), (2, 2), (1, 4), (4, 1), (3, 2), (2, 3)]
@@ -61,7 +61,10 @@ def test_stacks_read_back(format):
             assert_same(ms.read_layouts(file(data)), stack)
 
 
-@pytest.mark.parametrize("format", POSITION_FORMATS)
+READ_POSITIONS = [name for name in POSITION_FORMATS if name not in FORMULA_FORMATS]
+
+
+@pytest.mark.parametrize("format", READ_POSITIONS)
 def test_positions_read_back(format):
     for position, mines in some_positions():
         data = written(ms.write_position, position, mines, format=format)
@@ -131,7 +134,7 @@ MINES = np.random.default_rng(4).random((5, 7)) < 0.3
 POSITION = np.where(MINES, 9, ms.count_mines(MINES))
 SAMPLES = {
     **{f"layout.{to}": written(ms.write_layout, MINES, format=to) for to in LAYOUT_FORMATS},
-    **{f"view.{to}": written(ms.write_position, POSITION, 9, format=to) for to in POSITION_FORMATS},
+    **{f"view.{to}": written(ms.write_position, POSITION, 9, format=to) for to in READ_POSITIONS},
     "labels.csv": b"Title\n,0,1,2\n0,1.0,0.0,0.0\n1,0.0,0.0,1.0\n",
     "letters.json": b'{"board": [["E", "M"], ["1", "E"]], "click": [0, 0]}',
     "letters.txt": "2 3\r\nE M E\r\n1 1 E\r\n".encode("utf-16"),

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
+from tests.solver.plain_play import wins_by_cell
 
 SHAPE = (3, 4)
 LAYOUTS = np.array(list(itertools.product([False, True], repeat=12))).reshape(-1, *SHAPE)
@@ -91,3 +92,30 @@ def test_a_position_with_no_exact_answer_gets_no_verdict():
 def test_bad_moves_are_named(moves, message):
     with pytest.raises(ms.MinesweeperError, match=message):
         ms.grade([[[1, 9]], [[9, 1]]], 1, moves)
+
+
+@pytest.mark.parametrize("trust_flags", [False, True])
+def test_the_chance_lost_agrees_with_exhaustive_play(trust_flags):
+    views, totals, moves = positions(60)
+    analysis = ms.analyze(views, totals, trust_flags=trust_flags)
+    is_small = analysis.consistent & (analysis.log_layouts < np.log(60))
+    views, totals, moves = views[is_small], totals[is_small], moves[is_small]
+    grades = ms.grade(views, totals, moves, search=True, trust_flags=trust_flags)
+    for view, mines, move, lost in zip(views, totals, moves, grades.lost, strict=True):
+        if view[*move] != ms.Cell.COVERED:
+            assert np.isnan(lost)
+            continue
+        layouts = ms.list_layouts(view, mines, trust_flags=trust_flags)
+        wins = wins_by_cell(view.clip(max=9), layouts)
+        assert lost == pytest.approx((max(wins.values()) - wins[*move]) / len(layouts))
+    assert (grades.lost > 0).any()
+
+
+def test_past_the_search_only_a_safe_move_has_a_chance_lost():
+    view = np.full((9, 9), 9)
+    view[0, 0] = 0
+    lost = ms.grade([view, view], 10, [(0, 1), (5, 5)], search=True).lost
+    np.testing.assert_array_equal(lost, [0, np.nan])
+    assert ms.grade([[9, 1, 9, 9, 9]], None, (0, 0), search=True).lost >= 0
+    for options in [{"density": 0.2}, {"cut_edges": ["left"]}]:
+        assert np.isnan(ms.grade([[9, 1, 9, 9, 9]], None, (0, 0), search=True, **options).lost)

@@ -78,7 +78,7 @@ def test_a_seed_repeats_its_samples():
 
 
 def test_limits_are_refused_before_the_work():
-    with pytest.raises(ms.TooComplex, match="15 layouts fit the position, more than limit=14"):
+    with pytest.raises(ms.TooManyLayouts, match="15 layouts fit the position, more than limit=14"):
         ms.list_layouts(picture("... ..."), 2, limit=14)
     with pytest.raises(ms.TooComplex, match=r"about 10\^105 layouts"):
         ms.list_layouts(np.full((16, 30), COVERED), 99)

@@ -23,6 +23,7 @@ from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, bands
 from minesweeper_np.core.errors import TooComplex
 from minesweeper_np.solver.analysis import Analysis
 from minesweeper_np.solver.guesses import endgame
+from minesweeper_np.solver.guesses.best_play import BestPlay
 from minesweeper_np.solver.guesses.clusters import Ways, dead_and_sealed, list_clusters
 from minesweeper_np.solver.guesses.fifty_fifties import (
     Allowance,
@@ -134,8 +135,7 @@ class Chooser:
     def _search(self, rule: GuessRule, position: int, cells: Ints, mined: Bools) -> None:
         steps = endgame.MAX_STEPS if self.plan.revision == 1 else _STEPS * self.plan.effort**2
         with suppress(TooComplex):
-            cols = self.stack.places.grid.cols
-            search = endgame.EndgameSearch(cells, cols, mined, steps)
+            search = BestPlay(mined, endgame.adjacency(cells, self.stack.places.grid.cols), steps)
             # Where every cell is dead, any one layout is all that can be won.
             leaders = search.best_guesses(self.found.cells.shape[1])
             columns, wins = np.array(leaders or [(mined.sum(axis=0).argmin(), 1)]).T

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.solver.guesses.endgame import EndgameSearch, move_chances
+from minesweeper_np.solver.guesses.best_play import BestPlay
+from minesweeper_np.solver.guesses.endgame import adjacency
 from tests.reference import COVERED
 from tests.solver.brute import fitting_layouts, picture, scattered
 from tests.solver.plain_play import guess_positions, wins_by_cell
@@ -35,8 +36,9 @@ def test_win_chance_agrees_with_exhaustive_play(shape):
         if 1 < len(fitting) <= 100:
             wins = wins_by_cell(view, fitting)
             assert ms.win_chance(view, mines) == max(wins.values()) / len(fitting)
-            moves = np.ravel_multi_index(np.transpose(list(wins)), shape)
-            chances = move_chances(view, mines, 100, moves)
+            grid = ms.win_chances(view, mines)
+            assert np.isnan(grid[view != COVERED]).all()
+            chances = grid[view == COVERED]
             assert chances.tolist() == [each / len(fitting) for each in wins.values()]
             assert ms.win_chance(view, mines, move=[*wins][-1]) == chances[-1]
 
@@ -111,14 +113,16 @@ def test_a_move_must_be_a_covered_cell(move, cause):
 
 def test_positions_with_no_exact_answer():
     blank = np.full((4, 4), COVERED)
-    with pytest.raises(ms.TooComplex, match="1,820 layouts"):
+    with pytest.raises(ms.TooManyLayouts, match="1,820 layouts"):
         ms.win_chance(blank, 4)
     with pytest.raises(ms.InconsistentPosition):
         ms.win_chance(picture("2.."), 1)
-    with pytest.raises(ms.MinesweeperError, match="limit must be from 1 to 6000"):
-        ms.win_chance(blank, 4, limit=10**6)
+    with pytest.raises(ms.TooComplex, match="room for 2,469,135 layouts") as raised:
+        ms.win_chance(np.full((9, 9), COVERED), 10, limit=10**15)
+    assert not isinstance(raised.value, ms.TooManyLayouts)
+    layouts = ms.list_layouts(blank, 3).reshape(-1, 16)
     with pytest.raises(ms.TooComplex, match="over 10 steps"):
-        EndgameSearch(np.arange(16), 4, ms.list_layouts(blank, 3).reshape(-1, 16), 10).wins()
+        BestPlay(layouts, adjacency(np.arange(16), 4), 10).wins()
     pockets = np.tile([COVERED] * 4 + [ms.Cell.MINE], (1, 320))
     with pytest.raises(ms.TooComplex, match="over 300 guesses"):
         ms.win_chance(pockets, 321)
