@@ -337,6 +337,11 @@ class BareGame:
     __copy__ = copy
 
 
+def solution_of(game: BareGame, window: Window) -> Bytes | None:
+    """What `window` will show once the game is over, or None if the mines are not yet placed."""
+    return None if game._board is None else game._board.solution(window)
+
+
 def sparse_cells(game: BareGame) -> tuple[Ints, Spans]:
     """The flat mines of a sparse game in play or over, and its revealed cells.
 

@@ -18,14 +18,14 @@ from minesweeper_np.core.checks import as_cell, quote
 from minesweeper_np.core.codes import PRESETS
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.engine.game import Clock
+from minesweeper_np.game import Game
 from minesweeper_np.web import hints, unfinished
 from minesweeper_np.web.fields import Fields, Viewport, as_switch, read_fields
 from minesweeper_np.web.hosted_game import MAX_GAME_BYTES, MAX_GAMES, HostedGame, Store
-from minesweeper_np.web.losses import loss_report
 from minesweeper_np.web.server import Guard, page_routes
 from minesweeper_np.web.setups import Setup, problem_with
 
-_SIGHT_FIELDS = ("window", "overlay")
+_SIGHT_FIELDS = ("window", "overlay", "before_loss")
 
 
 class _Sight:
@@ -34,19 +34,28 @@ class _Sight:
     def __init__(self, fields: Fields) -> None:
         self.window = Viewport.from_json(fields.get("window", {}))
         self._has_overlay = as_switch(fields.get("overlay", False), "overlay")
+        self._is_before_loss = as_switch(fields.get("before_loss", False), "before_loss")
+
+    def game(self, hosted: HostedGame) -> Game:
+        return hosted.loss.before if self._is_before_loss and hosted.loss else hosted.game
 
     async def after(self, hosted: HostedGame, work: Callable[[], Fields | None]) -> Response:
         """Do `work`, and answer with the state and any fields that the work returns."""
 
         def answer() -> Response:
             more = work() or {}
-            window = self.window.on_board(hosted.setup.deal.shape)
-            overlay = hints.overlay(hosted, window) if self._has_overlay else None
-            loss = loss_report(hosted)
-            return JSONResponse({**hosted.state(window), "overlay": overlay, "loss": loss, **more})
+            game, window = self.game(hosted), self.window.on_board(hosted.setup.deal.shape)
+            overlay = hints.overlay(hosted.setup, game, window) if self._has_overlay else None
+            return JSONResponse({**hosted.state(window, game), "overlay": overlay, **more})
 
         async with hosted.turn:
             return await run_in_threadpool(answer)
+
+
+def _game_id(fields: Fields, name: str) -> str | None:
+    if not isinstance(value := fields.get(name), str | None):
+        raise MinesweeperError(f"{name} must be the id of a game, got {quote(value)}")
+    return value
 
 
 class _Api:
@@ -67,12 +76,15 @@ class _Api:
         return JSONResponse({"problem": problem})
 
     async def create(self, request: Request) -> Response:
-        fields = await read_fields(request, (), ("board", "replaces", *_SIGHT_FIELDS))
-        sight, board, replaces = _Sight(fields), fields.get("board"), fields.get("replaces")
-        if not isinstance(replaces, str | None):
-            raise MinesweeperError(f"replaces must be the id of a game, got {quote(replaces)}")
-        setup = self._setup if board is None else self._setup.with_board(board)
-        hosted = HostedGame(setup, self._clock)
+        fields = await read_fields(request, (), ("board", "after", "replaces", *_SIGHT_FIELDS))
+        sight, board = _Sight(fields), fields.get("board")
+        after, replaces = _game_id(fields, "after"), _game_id(fields, "replaces")
+        if board is not None:
+            hosted = HostedGame(self._setup.with_board(board), self._clock)
+        elif after is not None:
+            hosted = self._store.get(after).successor()
+        else:
+            hosted = HostedGame(self._setup, self._clock)
         self._store.add(hosted, replaces)
         response = await sight.after(hosted, lambda: None)
         response.status_code = HTTPStatus.CREATED
@@ -104,23 +116,28 @@ class _Api:
             visible = Viewport.from_json(fields["visible"]).moved_onto(shape)
         else:
             visible = sight.window.on_board(shape)
-        return await sight.after(hosted, lambda: {"hint": hints.hint(hosted, visible)})
+        return await sight.after(
+            hosted,
+            lambda: {"hint": hints.hint(hosted.setup, sight.game(hosted), visible, hosted.loss)},
+        )
 
     async def deduce(self, request: Request) -> Response:
         hosted, sight, _ = await self._open(request)
-        return await sight.after(hosted, lambda: {"deduced": str(hosted.deduce())})
+        return await sight.after(hosted, hosted.deduce)
 
     async def next(self, request: Request) -> Response:
-        hosted, sight, fields = await self._open(request, "row", "col")
+        hosted, sight, fields = await self._open(request, "row", "col", optional=("in_block",))
         cell = as_cell((fields["row"], fields["col"]), hosted.setup.deal.shape)
-        return await sight.after(hosted, lambda: {"next": unfinished.next_cell(hosted.game, *cell)})
+        in_block = as_switch(fields.get("in_block", False), "in_block")
+        find = unfinished.cell_in_block if in_block else unfinished.next_cell
+        return await sight.after(hosted, lambda: {"next": find(sight.game(hosted), *cell)})
 
     async def map(self, request: Request) -> Response:
         hosted, sight, _ = await self._open(request)
 
         def timed_map() -> Fields:
-            start = time.thread_time()
-            return {"map": unfinished.board_map(hosted.game), "cost": time.thread_time() - start}
+            start, game = time.thread_time(), sight.game(hosted)
+            return {"map": unfinished.board_map(game), "cost": time.thread_time() - start}
 
         return await sight.after(hosted, timed_map)
 

@@ -4,14 +4,14 @@ import numpy as np
 
 import minesweeper_np as ms
 from minesweeper_np.core.arrays import Array
-from minesweeper_np.core.codes import Status
+from minesweeper_np.core.codes import FLAG, Status
 from minesweeper_np.core.views import is_covered
-from minesweeper_np.core.windows import grown
+from minesweeper_np.core.windows import around, grown
 from minesweeper_np.core.words import percent
 from minesweeper_np.game import Game
-from minesweeper_np.solver.proofs.steps import Place, Proof
+from minesweeper_np.solver.proofs.steps import Place, Proof, told_steps
 from minesweeper_np.web.fields import Fields, Viewport
-from minesweeper_np.web.hosted_game import HostedGame
+from minesweeper_np.web.losses import Loss
 from minesweeper_np.web.setups import Setup
 from minesweeper_np.web.solver_window import MARGIN, MAX_SOLVED_CELLS, SolverWindow
 from minesweeper_np.web.unfinished import cells_left, next_cell
@@ -19,14 +19,14 @@ from minesweeper_np.web.unfinished import cells_left, next_cell
 _TOO_COMPLEX = "This position is too tangled for the solver to work out exactly."
 _SAFE_START = "The first click is always safe."
 _NO_TOTAL = "Only this part of the board was used, without the total of mines."
+_SEARCH_ALL = "“Play certain” searches all of it."
 _ALIKE = 0.02  # a guess out of view must be this much safer to be worth the journey
 
 
-def _first_click_is_safe(hosted: HostedGame) -> bool:
+def _first_click_is_safe(setup: Setup, game: Game) -> bool:
     """Whether the next reveal is protected, which the solver cannot tell from the view."""
-    setup = hosted.setup
     is_protected = setup.layout is None and (setup.no_guess or setup.first_click != "any")
-    return is_protected and hosted.game.status == Status.READY
+    return is_protected and game.status == Status.READY
 
 
 def _first_cell(setup: Setup, visible: Viewport) -> Place:
@@ -45,7 +45,7 @@ def _hint(cell: Place | None, risk: float | None, message: str, *steps: Fields) 
 def _safe_hint(cell: Place, proof: Proof | None) -> Fields:
     steps = (
         {"clues": step.clues, "safe": step.safe, "mines": step.mines, "text": str(step)}
-        for step in (proof.steps if proof else ())
+        for step in (told_steps(proof) if proof else ())
     )
     return _hint(proof.cell if proof else cell, 0.0, "This cell is certainly safe.", *steps)
 
@@ -66,54 +66,58 @@ def _safest_in_view(near: SolverWindow, visible: Viewport) -> Fields:
     risk = float(risks[in_view].min())
     if risk == 1:
         return _hint(None, None, "Every covered cell here is a mine. Look somewhere else.")
+    exact, place = near.analysis.exact, "near here " if near.total is None else ""
     message = (
-        f"No cell {'near here ' if near.total is None else ''}is certainly safe. This is the "
-        f"safest in view, with a risk of {'' if near.analysis.exact else 'about '}{percent(risk)}."
+        f"No cell {place}{'is certainly' if exact else 'could be proved'} safe. This is the "
+        f"safest in view, with a risk of {'' if exact else 'about '}{percent(risk)}."
     )
     return _hint(
         near.nearest(in_view & (risks <= risk * (1 + 1e-9)), visible.centre), risk, message
     )
 
 
-def _solver_hint(game: Game, visible: Viewport) -> Fields:
-    """The easiest safe cell in view, or else the nearest safe cell, or else a guess."""
-    is_all_visible = (visible.rows, visible.cols) == game.shape
-    if not is_all_visible and (proof := SolverWindow.cut(game, visible.inner(game.shape)).proof()):
-        return _safe_hint(proof.cell, proof)
-    near = SolverWindow.of(game, visible.slices)
-    if safe := near.nearest(near.safe_cells, visible.centre):
-        return _safe_hint(safe, near.proof(None if is_all_visible else safe))
+def _guess(near: SolverWindow, visible: Viewport) -> Fields:
     in_view = _safest_in_view(near, visible)
-    if near.total is None:
+    if near.total is None or near.view.size > MAX_SOLVED_CELLS:
         return in_view
     advice = ms.advise(near.view, near.total)
-    if (
-        not visible.holds(advice.move)
-        and in_view["cell"]
-        and in_view["risk"] < advice.risk + _ALIKE
-    ):
+    is_as_good = in_view["cell"] and in_view["risk"] < advice.risk + _ALIKE
+    if is_as_good and not visible.holds(advice.move):
         return in_view
     return _hint(advice.move, float(advice.risk), advice.reason)
 
 
-def hint(hosted: HostedGame, visible: Viewport) -> Fields:
+def _solver_hint(game: Game, visible: Viewport) -> tuple[Fields, bool]:
+    """The easiest safe cell in view, or the nearest, or a guess; and if a huge board was cut."""
+    is_all_visible = (visible.rows, visible.cols) == game.shape
+    if not is_all_visible and (proof := SolverWindow.cut(game, visible.inner(game.shape)).proof()):
+        return _safe_hint(proof.cell, proof), game.shape[0] * game.shape[1] > MAX_SOLVED_CELLS
+    near = SolverWindow.seeking_safety(game, visible.slices)
+    if safe := near.nearest(near.safe_cells, visible.centre):
+        return _safe_hint(safe, near.proof(None if is_all_visible else safe)), near.total is None
+    return _guess(near, visible), near.total is None
+
+
+def hint(setup: Setup, game: Game, visible: Viewport, loss: Loss | None) -> Fields:
     """The `cell` to reveal, its `risk`, a `message`, and the `steps` of its proof if it is safe.
 
-    A cell that is `visible` is preferred. Where there is no hint, the message says why.
+    A cell that is `visible` is preferred, unless a `loss` has named one. Where there is no hint,
+    the message says why.
     """
-    setup, game = hosted.setup, hosted.game
-    if hosted.is_over:
+    if game.status >= Status.WON:
         return _hint(None, None, "The game is over.")
     if setup.deal.cells == setup.deal.mines:
         return _hint(None, None, "Every cell is a mine.")
-    notes = []
-    if _first_click_is_safe(hosted):
+    if loss and loss.safe:
+        return _safe_hint(loss.safe, loss.solved.proof(loss.safe))
+    notes: list[str] = []
+    if _first_click_is_safe(setup, game):
         found = _hint(_first_cell(setup, visible), 0.0, _SAFE_START)
     else:
-        found = _solver_hint(game, _worth_seeing(game, visible))
-        if setup.deal.cells > MAX_SOLVED_CELLS:
-            notes.append(_NO_TOTAL)
-    if found["cell"] in hosted.flags:
+        found, is_cut = _solver_hint(game, _worth_seeing(game, visible))
+        notes += [_NO_TOTAL] * is_cut + [_SEARCH_ALL] * (is_cut and found["risk"] != 0)
+    cell = found["cell"]
+    if cell and not loss and game.view(*around(cell[0], cell[1], 0, game.shape)).item() == FLAG:
         notes.insert(0, "Take your flag off it first.")
     return found | {"message": " ".join([found["message"], *notes]), "note": " ".join(notes)}
 
@@ -128,15 +132,15 @@ def as_percents(probabilities: Array) -> Array:
     return percents.clip(probabilities > 0, 99 + (probabilities == 1))
 
 
-def overlay(hosted: HostedGame, window: Viewport) -> Fields:
+def overlay(setup: Setup, game: Game, window: Viewport) -> Fields:
     """The `percents` of the window's cells, if there are any, and a `message` about them."""
-    if hosted.is_over:
+    if game.status >= Status.WON:
         return {"percents": None, "message": None}
-    if _first_click_is_safe(hosted):
+    if _first_click_is_safe(setup, game):
         return {"percents": None, "message": f"{_SAFE_START} The probabilities appear after it."}
-    near = SolverWindow.of(hosted.game, window.slices)
+    near = SolverWindow.of(game, window.slices)
     if not near.analysis.exact and near.total is not None:  # the tangle may be far from here
-        near = SolverWindow.cut(hosted.game, grown(window.slices, MARGIN, hosted.setup.deal.shape))
+        near = SolverWindow.cut(game, grown(window.slices, MARGIN, game.shape))
     if not near.analysis.exact:
         return {"percents": None, "message": _TOO_COMPLEX}
     percents = as_percents(near.part(near.analysis.probabilities, window.slices))

@@ -3,21 +3,22 @@
 import asyncio
 import secrets
 from collections import OrderedDict
-from dataclasses import dataclass
 from functools import cached_property
 from http import HTTPStatus
 
+import numpy as np
 from starlette.exceptions import HTTPException
 
 from minesweeper_np.core.checks import as_cell, as_choice, as_seed
-from minesweeper_np.core.codes import FLAG, Status
+from minesweeper_np.core.codes import FLAG, MAX_SEED, MINE, Status
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.views import chord_cells
 from minesweeper_np.core.windows import around
-from minesweeper_np.engine.game import Clock
-from minesweeper_np.game import Game
+from minesweeper_np.engine.game import Clock, solution_of
+from minesweeper_np.game import Game, deduce_game
 from minesweeper_np.web.fields import Fields, Viewport
+from minesweeper_np.web.losses import Loss
 from minesweeper_np.web.setups import Setup
-from minesweeper_np.web.solver_window import SolverWindow
 
 ACTIONS = ("reveal", "flag", "chord")
 
@@ -25,33 +26,24 @@ MAX_GAMES = 100
 MAX_GAME_BYTES = 3_200_000_000  # at its peak
 
 
-@dataclass(frozen=True, eq=False)
-class Attempt:
-    """A reveal or a chord, and the position in which it was made."""
-
-    action: str
-    cell: tuple[int, int]
-    before: SolverWindow
-
-
 class HostedGame:
     """A setup's games, one after another. Hold `turn` to use it; it takes no memory until then."""
 
-    def __init__(self, setup: Setup, clock: Clock) -> None:
+    def __init__(self, setup: Setup, clock: Clock, index: int | None = None) -> None:
         self.id = secrets.token_urlsafe(16)
         self.setup = setup
         self.peak_bytes = setup.peak_bytes
         self.turn = asyncio.Lock()  # first come, first served, so moves keep their order
-        self._clock = clock
+        self._clock, self._first_index = clock, index
         self._no_guess_game: Game | None = None
         self._method: str | None = None  # that made it
         self.flags: set[tuple[int, int]] = set()  # the view no longer shows them after the end
-        self.last_attempt: Attempt | None = None
+        self.loss: Loss | None = None
 
     @cached_property
     def _dealt(self) -> Game:
         """The setup's own game. It keeps the seed and index while a no-guess game stands in."""
-        return self.setup.new_game(self._clock)
+        return self.setup.new_game(self._clock, self._first_index)
 
     @property
     def game(self) -> Game:
@@ -65,32 +57,40 @@ class HostedGame:
         """Reveal, flag or chord."""
         action = as_choice(action, "action", ACTIONS)
         row, col = as_cell(cell, self.setup.deal.shape)
-        if self.is_over:
+        if self.is_over or (action == "reveal" and (row, col) in self.flags):
             return
         if action == "flag":
             (self.flags.add if self.game.flag(row, col) else self.flags.discard)((row, col))
             return
         if action == "reveal" and self.setup.no_guess and self._no_guess_game is None:
             self._lay_no_guess_mines(row, col)
-        before = SolverWindow.of(self.game, around(row, col, 1, self.setup.deal.shape))
-        self.last_attempt = Attempt(action, (row, col), before)
-        getattr(self.game, action)(row, col)
+        self._open(action, row, col)
 
-    def deduce(self) -> int:
-        """Open all the cells that are certainly safe, and return how many."""
-        if self.game.status != Status.PLAYING:
-            return 0
-        opened = self.game.deduce()
+    def _open(self, action: str, row: int, col: int) -> None:
+        """Reveal or chord. Copying the game is costly, so that is done only if it may be lost."""
+        game, rows, cols = self.game, np.array([row]), np.array([col])
+        if action == "chord":
+            rows, cols = chord_cells(lambda window: game.view(*window), row, col, game.shape)
+        down, across = around(row, col, 1, game.shape)
+        hidden = solution_of(game, (down, across))
+        may_lose = hidden is None or MINE in hidden[rows - down.start, cols - across.start]
+        before = game.copy() if may_lose else None
+        getattr(game, action)(row, col)
+        if before and game.status == Status.LOST:
+            self.loss = Loss(before, action, (row, col), (rows, cols))
+
+    def deduce(self) -> Fields:
+        """Open all the cells that are certainly safe. Tells how many, and if all was solved."""
+        is_playing = self.game.status == Status.PLAYING
+        opened, exact = deduce_game(self.game, "total") if is_playing else (0, True)
         self.flags = {cell for cell in self.flags if self._may_show_flag(*cell)}
-        return opened
+        return {"deduced": str(opened), "exact": exact}
 
     def _may_show_flag(self, row: int, col: int) -> bool:
         return bool(self.game.view(*around(row, col, 0, self.setup.deal.shape)).item() >= FLAG)
 
     def _lay_no_guess_mines(self, row: int, col: int) -> None:
         setup, dealt = self.setup, self._dealt
-        if (row, col) in self.flags:
-            return
         layout, self._method = setup.no_guess_layout(as_seed(dealt.seed), dealt.index, (row, col))
         self._no_guess_game = Game.from_layout(layout, clock=self._clock)
         for flagged in self.flags:
@@ -102,10 +102,15 @@ class HostedGame:
             del self._dealt  # its seed has been shown, and would betray the next board
         else:
             self._dealt.reset()
-        self._no_guess_game = self._method = self.last_attempt = None
+        self._no_guess_game = self._method = self.loss = None
         self.flags = set()
 
-    def state(self, window: Viewport) -> Fields:
+    def successor(self) -> "HostedGame":
+        """What a reset would give, as a game of its own."""
+        index = None if self.setup.seed is None else (self._dealt.index + 1) & MAX_SEED
+        return HostedGame(self.setup, self._clock, index)
+
+    def state(self, window: Viewport, shown: Game) -> Fields:
         """All that the page draws. Numbers that can pass 2**53 are text, which stays exact."""
         game, setup = self.game, self.setup
         tells_seed = setup.layout is None and (setup.seed is not None or self.is_over)
@@ -121,8 +126,10 @@ class HostedGame:
             "index": str(self._dealt.index) if tells_seed else None,
             "method": self._method,
             "window": window._asdict(),
-            "view": game.view(*window.slices).tolist(),
+            "view": shown.view(*window.slices).tolist(),
+            "before_loss": shown is not game,
             "flags": sorted(filter(window.holds, self.flags)) if self.is_over else None,
+            "loss": self.loss and self.loss.report,
         }
 
 

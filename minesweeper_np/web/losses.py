@@ -1,31 +1,31 @@
 """What the player could have known at the move that lost."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from minesweeper_np.core.codes import Status
-from minesweeper_np.core.views import chord_cells
+from minesweeper_np.core.arrays import Ints
+from minesweeper_np.core.windows import around
 from minesweeper_np.core.words import percent
+from minesweeper_np.game import Game
 from minesweeper_np.play.grades import Grades, Verdict, grade_solved
-from minesweeper_np.web.fields import Fields
-from minesweeper_np.web.hosted_game import Attempt, HostedGame
+from minesweeper_np.web.fields import MAX_WINDOW_SIDE
+from minesweeper_np.web.solver_window import SolverWindow
 
 
-def _graded(attempt: Attempt) -> tuple[Grades, bool]:
-    """The grades of a stack of this one move, and whether its risk is exact."""
-    before, view = attempt.before, attempt.before.view
-    row, col = np.subtract(attempt.cell, before.corner)
-    if attempt.action == "chord":
-        row, col = chord_cells(view.__getitem__, row, col, (view.shape[0], view.shape[1]))
-    cells, analysis = np.ravel(row * view.shape[1] + col), before.analysis.take(np.newaxis)
+def _graded(solved: SolverWindow, rows: Ints, cols: Ints) -> tuple[Grades, bool]:
+    """The grades of a stack of the one move that reveals these cells, and if its risk is exact."""
+    (top, left), view = solved.corner, solved.view
+    cells, analysis = (rows - top) * view.shape[1] + cols - left, solved.analysis.take(np.newaxis)
     grades, exact = grade_solved(
-        view[np.newaxis], before.total, analysis, cells, cut_edges=before.cut_edges
+        view[np.newaxis], solved.total, analysis, cells, cut_edges=solved.cut_edges
     )
-    return grades, exact.item()
+    return grades, exact.item() and solved.total is not None
 
 
-def _what_happened(attempt: Attempt, grades: Grades, exact: bool) -> str:
+def _what_happened(action: str, grades: Grades, exact: bool) -> str:
     is_certain, risk = grades.verdict.item() == Verdict.CERTAIN_MINE, percent(grades.risk.item())
-    if attempt.action == "chord":
+    if action == "chord":
         cause = "That chord hit a mine, because a flag beside it was wrong."
         if is_certain:
             return f"{cause} The numbers proved that it would."
@@ -35,22 +35,29 @@ def _what_happened(attempt: Attempt, grades: Grades, exact: bool) -> str:
     return f"That was a mine, at a risk of {'' if exact else 'about '}{risk}."
 
 
-def loss_report(table: HostedGame) -> Fields | None:
-    """Whether the losing move was `needless`, the nearest cell that was `safe`, and a `message`.
+def _what_was_open(solved: SolverWindow, grades: Grades) -> tuple[bool | None, str]:
+    """Whether the move was needless, which is unknown unless all was solved, and why."""
+    least = grades.least_risk.item()
+    if least == 0:
+        return True, "It was needless: another cell was certainly safe."
+    if solved.total is None or not solved.analysis.exact:
+        return None, "No cell near it was known to be safe."
+    if grades.verdict.item() == Verdict.SAFEST_GUESS:
+        return False, "No cell was certainly safe, so you had to guess."
+    return False, f"No cell was certainly safe, but the safest had a risk of {percent(least)}."
 
-    `needless` is `None` where no safe cell was found, but not all of the board was solved.
-    """
-    attempt = table.last_attempt
-    if attempt is None or table.game.status != Status.LOST:
-        return None
-    before, (grades, exact) = attempt.before, _graded(attempt)
-    needless: bool | None
-    if grades.least_risk.item() == 0:
-        needless, verdict = True, "It was needless: the ringed cell was certainly safe."
-    elif before.total is not None and before.analysis.exact:
-        needless, verdict = False, "No cell was certainly safe, so you had to guess."
-    else:
-        needless, verdict = None, "No cell near it was known to be safe."
-    safe = before.nearest(before.safe_cells, attempt.cell)
-    message = f"{_what_happened(attempt, grades, exact)} {verdict}"
-    return {"needless": needless, "safe": safe, "message": message}
+
+class Loss:
+    """The game `before` an `action` on `cell` revealed `cells` and lost, and a `report` on that."""
+
+    def __init__(
+        self, before: Game, action: str, cell: tuple[int, int], cells: tuple[Ints, Ints]
+    ) -> None:
+        # However the page was scrolled, all that it showed lies in this window.
+        solved = SolverWindow.seeking_safety(before, around(*cell, MAX_WINDOW_SIDE, before.shape))
+        grades, exact = _graded(solved, *cells)
+        needless, verdict = _what_was_open(solved, grades)
+        self.before, self.safe = before, solved.nearest(solved.safe_cells, cell)
+        self.solved = replace(solved)  # without its analysis, which is large
+        message = f"{_what_happened(action, grades, exact)} {verdict}"
+        self.report = {"cell": cell, "needless": needless, "safe": self.safe, "message": message}

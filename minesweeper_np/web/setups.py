@@ -67,12 +67,8 @@ class Setup:
         deal = self.deal = Deal.random(
             shape, mines, seed=seed, index=index, first_click=first_click
         )
-        self.first_click, self.no_guess, self.seed, self.method = (
-            first_click,
-            no_guess,
-            seed,
-            method,
-        )
+        self.first_click, self.no_guess = first_click, no_guess
+        self.seed, self.method = seed, method
         self.layout: Any = None
         self._storage = as_storage("auto", deal)
         if no_guess:
@@ -101,29 +97,20 @@ class Setup:
         crowded = 1 if self.deal.is_given else 1 - (1 - mines / cells) ** _CROWDING_CELLS
         return round(mines * (_BYTES_PER_SPARSE_MINE + crowded * _MORE_BYTES_PER_CROWDED_MINE))
 
-    def new_game(self, clock: Clock = time.monotonic) -> Game:
-        """A game that is ready for its first move."""
+    def new_game(self, clock: Clock = time.monotonic, index: int | None = None) -> Game:
+        """A game that is ready for its first move: game `index` of the seed, or the setup's own."""
         deal = self.deal
         if deal.is_given:
             return Game.from_layout(self.layout, clock=clock)
-        return Game(
-            deal.shape,
-            deal.mines,
-            seed=self.seed,
-            index=deal.index,
-            first_click=self.first_click,
-            clock=clock,
-        )
+        rule: Fields = {"seed": self.seed, "index": deal.index if index is None else index}
+        return Game(deal.shape, deal.mines, first_click=self.first_click, clock=clock, **rule)
 
     def with_board(self, board: object) -> "Setup":
         """The random board that a request describes. What it leaves out is as in this setup."""
         fields = board_fields(board, self)
-        shape, no_guess = (
-            (fields["rows"], fields["cols"]),
-            as_switch(fields["no_guess"], "no_guess"),
-        )
+        no_guess = as_switch(fields["no_guess"], "no_guess")
         rule = fields["first_click"], no_guess, self.seed, self.deal.index, self.method
-        return Setup(shape, fields["mines"], *rule)
+        return Setup((fields["rows"], fields["cols"]), fields["mines"], *rule)
 
     def _methods(self) -> list[str]:
         """The ways to make a no-guess board, in the order in which to try them."""

@@ -22,6 +22,7 @@ from minesweeper_np.solver.proofs.proof import explain
 from minesweeper_np.solver.proofs.steps import Place, Proof
 
 MAX_SOLVED_CELLS = 250_000
+MAX_SEARCHED_CELLS = 9_000_000  # a board this large is solved whole once in a while
 MARGIN = 24
 
 
@@ -36,12 +37,19 @@ class SolverWindow:
     density: float
 
     @classmethod
-    def of(cls, game: Game, window: Window) -> Self:
+    def of(cls, game: Game, window: Window, most_cells: int = MAX_SOLVED_CELLS) -> Self:
         """All of a small board, or else `window` and the margin round it."""
         rows, cols = game.shape
-        if rows * cols > MAX_SOLVED_CELLS:
+        if rows * cols > most_cells:
             return cls.cut(game, grown(window, MARGIN, game.shape))
         return cls((slice(0, rows), slice(0, cols)), game.view(), game.shape, game.mines, 0.5)
+
+    @classmethod
+    def seeking_safety(cls, game: Game, window: Window) -> Self:
+        """The same, but if that has no safe cell, all of the board unless it is far too large."""
+        near = cls.of(game, window)
+        is_enough = near.total is not None or near.safe_cells.any()
+        return near if is_enough else cls.of(game, window, MAX_SEARCHED_CELLS)
 
     @classmethod
     def cut(cls, game: Game, window: Window) -> Self:

@@ -5,7 +5,7 @@ from the view alone, so it betrays nothing. Once the game is over, the numbers t
 A sparse board is too large to read, so its spans say where to look.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from minesweeper_np.core.arrays import Bools, Ints
 from minesweeper_np.core.codes import COVERED, Shape, Status
 from minesweeper_np.core.stencils import box_sum, dilate
 from minesweeper_np.core.views import is_covered
-from minesweeper_np.core.windows import Window, blocks, grown, within
+from minesweeper_np.core.windows import Window, around, blocks, grown, within
 from minesweeper_np.engine.game import sparse_cells
 from minesweeper_np.game import Game
 from minesweeper_np.render.census import Blocks
@@ -76,11 +76,14 @@ def _count_left(game: Game, grid: Blocks) -> Ints:
     return counts
 
 
+def _block_shape(shape: Shape) -> Shape:
+    return -(-shape[0] // MAP_SIDE), -(-shape[1] // MAP_SIDE)
+
+
 def board_map(game: Game) -> list[str]:
     """A digit per block of the board: 0 if no cell of it is left, and up to 9 if all are."""
     rows, cols = game.shape
-    block = -(-rows // MAP_SIDE), -(-cols // MAP_SIDE)
-    grid = Blocks((slice(0, rows), slice(0, cols)), cols, block)
+    grid = Blocks((slice(0, rows), slice(0, cols)), cols, _block_shape(game.shape))
     counts, areas = _count_left(game, grid), np.outer(grid.heights, grid.widths)
     digits = np.ceil(counts / areas * (_FULL - 1)).astype(np.uint8) + (counts == areas)
     return [line.tobytes().decode() for line in digits + np.uint8(ord("0"))]
@@ -120,13 +123,27 @@ def _tiles_meeting(near: spans.Spans, shape: Shape, top: int, left: int) -> Iter
             top, left = (row // TILE * TILE if row < height else height), 0
 
 
-def _first_left(game: Game, windows: Iterator[Window], on_frontier: bool) -> tuple[int, int] | None:
+def _first_left(game: Game, windows: Iterable[Window], on_frontier: bool) -> tuple[int, int] | None:
     for window in windows:
         rows, cols = cells_left(game, window, on_frontier).nonzero()
         if len(rows):
             first = np.lexsort((cols // TILE, rows // TILE))[0]
             return window[0].start + int(rows[first]), window[1].start + int(cols[first])
     return None
+
+
+def cell_in_block(game: Game, row: int, col: int) -> tuple[int, int] | None:
+    """A cell that is left in the map's block that holds (row, col)."""
+    (height, width), (rows, cols) = _block_shape(game.shape), game.shape
+    top, left = row - row % height, col - col % width
+    bottom, right = min(top + height, rows), min(left + width, cols)
+    if _is_readable(game):
+        return _first_left(game, [(slice(top, bottom), slice(left, right))], False)
+    near = _spans_to_search(game)
+    ys, xs = np.divmod(near[::2].clip(top * cols), cols)  # then on to each span's first cell in it
+    ys, xs = ys + (xs >= right), np.where(xs >= right, left, xs.clip(left))
+    firsts = np.column_stack([ys, xs])[(ys < bottom) & (ys * cols + xs < near[1::2])]
+    return _first_left(game, (around(y, x, TILE, game.shape) for y, x in firsts), False)
 
 
 def next_cell(game: Game, row: int, col: int) -> tuple[int, int] | None:

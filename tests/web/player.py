@@ -15,6 +15,21 @@ CENTRE = """([row, col]) => {
     const { x, y, width, height } = cell.getBoundingClientRect();
     return [x + width / 2, y + height / 2];
 }"""
+IS_IN_SIGHT = """element => {
+    const { left, top, right, bottom } = element.getBoundingClientRect();
+    const isAt = (y) => element.contains(document.elementFromPoint((left + right) / 2, y));
+    return left >= 0 && right <= innerWidth && isAt(top + 3) && isAt(bottom - 3);
+}"""
+HOLD_REQUESTS = """() => {
+    const [realFetch, gate] = [fetch, new Promise((open) => (window.letThrough = open))];
+    window.sent = [];
+    window.fetch = (address, options) => {
+        const { action, row, col } = JSON.parse(options.body);
+        sent.push({ action, row, col });
+        return gate.then(() => realFetch(address, options));
+    };
+}"""
+PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 
 
 class Player:
@@ -87,6 +102,16 @@ class Player:
         """The cells that have a class."""
         places = "cells => cells.map(({ dataset }) => [+dataset.row, +dataset.col])"
         return set(map(tuple, self.page.eval_on_selector_all(f"#board .{name}", places)))
+
+    def sees(self, selector):
+        return self.page.eval_on_selector(selector, IS_IN_SIGHT)
+
+    def hold_requests(self):
+        self.page.evaluate(HOLD_REQUESTS)
+
+    def let_through(self):
+        self.page.evaluate("letThrough()")
+        self.settle()
 
     def point_at(self, cell):
         self.page.mouse.move(*self.centre(cell))

@@ -141,3 +141,20 @@ def test_a_reload_after_a_restart_keeps_the_board_and_no_guessing(play, serve, s
     assert size_of(player.reload()) == (16, 30, 99)
     assert player.page.is_checked("#no-guess")
     assert player.page.is_visible("#gone-dialog")
+
+
+def test_a_reset_game_outlasts_a_hasty_loss_and_a_closed_custom(play):
+    player = play(SMALL)
+    player.click(ZERO)
+    before = player.picture()
+    player.keys("n")
+    player.click(MINE)
+    player.push("back")
+    cancel = player.page.locator("#custom-cancel")
+    for close in (cancel.click, lambda: cancel.press("Escape")):
+        player.fill_custom(9, 9, 10, no_guess=True)
+        player.hold_requests()
+        player.page.keyboard.press("Enter")
+        close()
+        player.let_through()
+        assert (player.picture(), player.page.is_hidden("#problem")) == (before, True)

@@ -1,9 +1,15 @@
 """Hints and their proofs, the overlay, and what the page says of a loss."""
 
 import numpy as np
+import pytest
 
 import minesweeper_np as ms
 from tests.web.boards import AFTER_ZERO, MINE, NUMBER, SMALL, ZERO, layout_of
+from tests.web.player import PHONE
+
+CLICK_ALL = """cells => cells.forEach(([row, col]) => {
+    document.querySelector(`[data-row="${row}"][data-col="${col}"]`).click();
+})"""
 
 
 def test_following_the_hints_wins_a_no_guess_board(play, setup):
@@ -73,3 +79,59 @@ def test_a_loss_shows_the_wrong_flags_and_the_safe_cell_that_was_missed(play):
     assert "It was needless" in player.text("message")
     (missed,) = player.marked("missed")
     assert not SMALL[missed]
+
+
+@pytest.mark.parametrize("browser_name", ["chromium", "firefox"])
+def test_a_loss_leads_back_to_the_position_and_the_proof_of_a_cell_far_away(play):
+    layout = np.zeros((3, 60), bool)
+    layout[[0, 1, 2, 1], [57, 57, 57, 0]] = layout[:, 2] = True
+    layout[1, 57] = False  # the one cell that the numbers prove safe
+    player = play(layout, viewport=PHONE["viewport"])
+    player.click((1, 5))
+    before = player.picture()
+    player.click((1, 0))
+    verdict, end = player.text("message"), player.picture()
+    assert "needless" in verdict
+    player.push("hint")
+    assert (player.picture(), player.text("status")) == (before, "You lost")
+    assert (player.marked("hinted"), player.marked("fatal")) == ({(1, 57)}, {(1, 0)})
+    assert player.sees(".hinted")
+    assert (player.data("percent")[1][57], player.text("note")) == ("0", verdict)
+    assert player.text("message").startswith("(1, 57) is safe.")
+    player.keys("h")
+    assert (player.picture(), player.text("message")) == (end, verdict)
+    assert player.sees('[data-state="exploded"]')
+    player.keys("h", "n")
+    assert (player.text("status"), player.page.locator("[data-percent]").count()) == ("Ready", 0)
+
+
+@pytest.mark.parametrize("size", [(360, 640), (1366, 657)], ids=str)
+def test_a_long_proof_is_summed_up_labelled_and_steady_and_a_flag_keeps_it(play, size):
+    layout = np.zeros((12, 12), bool)
+    layout[3::3, 3::3] = layout[[0, 1, 1], [1, 0, 1]] = True  # only the total clears (0, 0)
+    game = ms.Game.from_layout(layout)
+    game.reveal(11, 11)
+    clicks = [(11, 11), *np.argwhere((game.view() == ms.Cell.COVERED) & ~layout)[1:]]
+    game.reveal_many(*np.transpose(clicks))
+    proof = ms.explain(game.view(), game.mines)
+    player = play(layout, viewport=dict(zip(("width", "height"), size, strict=True)))
+    player.page.evaluate(CLICK_ALL, np.array(clicks).tolist())
+    player.push("hint")
+    sentences, box = proof.sentences()[1:], player.page.locator("#step-on").bounding_box()
+    assert len(sentences) < len(proof.steps)
+    for number, sentence in enumerate(sentences, 1):
+        assert player.text("message").startswith(
+            f"(0, 0) is safe. Step {number} of {len(sentences)}"
+        )
+        assert player.text("message").endswith(sentence)
+        named = {cell for cell in np.ndindex(12, 12) if str(cell) in player.text("message")}
+        assert player.marked("named") == named
+        stressed = player.page.locator("#col-labels b").all_text_contents()
+        assert set(map(int, stressed)) == {col for _, col in named}
+        assert player.page.locator("#step-on").bounding_box() == box
+        player.page.mouse.click(box["x"] + 16, box["y"] + 16)
+    words = player.text("message")
+    player.right_click((1, 1))
+    assert (player.state((1, 1)), player.text("message")) == ("flag", words)
+    player.click((0, 0))
+    assert (player.text("row-labels"), player.page.is_disabled("#hint")) == ("", True)

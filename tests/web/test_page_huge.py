@@ -80,7 +80,12 @@ def test_the_map_and_the_next_button_lead_to_the_last_safe_cells(play, pockets):
 def test_a_button_plays_all_the_certain_cells(play, setup):
     player = play(setup((600, 600), 36_000, "opening", seed=1))
     player.click((3, 3))
+    player.keys("p")
     player.push("deduce")
+    assert ("Opened" in player.text("message"), "Only this part" in player.text("note")) == (
+        True,
+        True,
+    )
     assert int(player.text("opened").split()[0].replace(",", "")) > 323_000
 
 
@@ -96,3 +101,33 @@ def test_a_hint_is_in_view_off_the_edge_and_its_words_go_with_its_mark(play, set
     assert player.marked("clue")
     player.jump(0, 0)
     assert (player.marked("hinted"), player.text("message")) == (set(), "")
+
+
+@pytest.mark.parametrize("browser_name", ["chromium", "firefox"])
+def test_a_click_beside_a_dot_of_the_map_marks_its_cell_and_a_won_map_has_no_orange(play, pockets):
+    player = play(pockets, viewport={"width": 1366, "height": 657})
+    player.click((0, 0))
+    player.page.wait_for_selector('#map[data-unfinished="2"]')
+    box = player.page.locator("#map").bounding_box()
+    for cell, x, y in [((0, 999), box["width"] - 6, 6), ((999, 0), 6, box["height"] - 6)]:
+        player.page.mouse.click(box["x"] + x, box["y"] + y)
+        assert player.settle().marked("found") == {cell}
+        player.keys("Enter")
+    assert player.text("status") == "You won!"
+    player.page.wait_for_selector('#map[title^="Grey"]')
+    pixels = "map => [...map.getContext('2d').getImageData(0, 0, 63, 63).data]"
+    red, _, blue, _ = np.reshape(player.page.eval_on_selector("canvas", pixels), (-1, 4)).T
+    assert blue.any()
+    assert (red <= blue).all()
+
+
+def test_play_certain_does_not_call_an_unsolved_position_a_guess(play):
+    player = play(np.eye(70, dtype=bool))
+    player.click((1, 0))
+    player.push("deduce")
+    assert "the next move is a guess" in player.text("message")
+    player.page.route(
+        "**/deduce", lambda route: route.fulfill(json=route.fetch().json() | {"exact": False})
+    )
+    player.push("deduce")
+    assert "more cells may be safe" in player.text("message")

@@ -3,8 +3,7 @@
 import pytest
 
 from tests.web.boards import MINE, NUMBER, SMALL, ZERO
-
-PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+from tests.web.player import PHONE
 
 
 @pytest.mark.parametrize("browser_name", ["chromium", "firefox"])
@@ -132,3 +131,45 @@ def test_on_a_board_that_moves_a_drift_is_a_tap_and_a_slide_is_not(play, setup, 
     touch(phone, (5, 7), milliseconds=50, slide=-64)
     assert (phone.text("opened"), phone.text("status")) == (opened, "Playing")
     assert phone.corner() == (0, 2 if side == 1000 else 0)
+
+
+def test_a_resting_finger_takes_no_tap_and_a_pinch_plays_nothing(phone):
+    screen = phone.page.context.new_cdp_session(phone.page)
+
+    def send(kind, *places):
+        points = [{"x": x, "y": y, "id": name} for name, (x, y) in places]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    thumb, box = (0, (4, 690)), phone.page.locator("#flag-mode").bounding_box()
+    send("touchStart", thumb)
+    for place in [phone.centre(NUMBER), (box["x"] + 20, box["y"] + 20), phone.centre(MINE)]:
+        send("touchStart", thumb, (1, place))
+        send("touchEnd", (1, place))
+    phone.page.wait_for_selector('[data-state="flag"]')
+    send("touchEnd")
+    still, (x, y) = (0, phone.centre((4, 0))), phone.centre((4, 5))
+    send("touchStart", still, (1, (x, y)))
+    phone.page.wait_for_selector(".pressing", state="attached")
+    send("touchMove", still, (1, (x - 60, y)))
+    send("touchEnd")
+    phone.page.wait_for_selector(".pressing", state="detached")
+    assert phone.settle().picture() == ["###1F##", *["#######"] * 4]
+
+
+@pytest.mark.parametrize("browser_name", ["chromium", "firefox"])
+def test_no_stray_key_throws_a_game_away(play, setup):
+    player = play(setup((200, 200), 6000, "opening", seed=1))
+    player.keys("ArrowDown", "ArrowRight", "Space")
+    assert (player.focused(), player.text("status")) == ((1, 1), "Playing")
+    before = player.picture()
+    player.page.focus('#jump [name="row"]')
+    player.keys("n", "a", "ArrowUp")
+    assert (player.picture(), player.page.get_attribute(":focus", "name")) == (before, "row")
+    player.page.focus("#reset")
+    assert player.cell(1, 1).evaluate("cell => getComputedStyle(cell).outlineStyle") == "none"
+    player.keys("Space", "Space")
+    assert (player.text("status"), player.text("seed")) == ("Ready", "seed 1, index 2")
+    player.push("back")
+    assert (player.picture(), player.text("seed")) == (before, "seed 1, index 0")
+    player.push("reset")
+    assert player.focused() == (1, 1)  # so Space is not a second reset

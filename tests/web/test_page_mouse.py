@@ -83,3 +83,30 @@ def test_a_double_click_on_start_plays_no_cell(play, browser_name):
     player.page.mouse.up(click_count=2)
     assert player.page.evaluate("at => document.elementFromPoint(...at).role", place) == "gridcell"
     assert player.settle().text("status") == "Ready"
+
+
+def test_selected_text_takes_no_click_and_a_slow_double_click_chords(play):
+    player = play(SMALL)
+    mouse, top = player.page.mouse, player.page.locator("#board").bounding_box()["y"]
+
+    def drifting_click(cell):
+        x, y = player.centre(cell)
+        mouse.move(x, y)
+        mouse.down()
+        mouse.move(x + 8, y, steps=4)
+        mouse.up()
+        assert player.settle().state(cell).isdigit()
+
+    mouse.move(player.centre(ZERO)[0], top - 6)
+    mouse.down()
+    mouse.move(*player.centre((2, 5)), steps=4)
+    mouse.up()
+    drifting_click(NUMBER)
+    player.keys("Control+a")
+    drifting_click((0, 5))
+
+    player.right_click((3, 0))
+    player.hold_requests()
+    mouse.dblclick(*player.centre(BESIDE_MINE))
+    player.let_through()
+    assert player.picture()[3:] == CHORDED

@@ -11,16 +11,6 @@ COVERED = ["#######"] * 5
 SOLVED = ["0001*21", "00012*1", "1100111", "*100011", "110001*"]
 SAFE_CELLS_AFTER_ZERO = [(0, 5), (0, 6), (1, 6), (2, 6), (3, 6), (4, 0)]
 
-HOLD_REQUESTS = """() => {
-    const [realFetch, gate] = [fetch, new Promise((open) => (window.letThrough = open))];
-    window.sent = [];
-    window.fetch = (address, options) => {
-        const { action, row, col } = JSON.parse(options.body);
-        sent.push({ action, row, col });
-        return gate.then(() => realFetch(address, options));
-    };
-}"""
-
 
 @pytest.fixture
 def player(play):
@@ -181,7 +171,7 @@ def test_clicks_do_nothing_once_the_game_is_over(player, end):
 
 
 def test_quick_clicks_are_neither_lost_nor_reordered(player):
-    player.page.evaluate(HOLD_REQUESTS)
+    player.hold_requests()
     moves = [("flag", MINE), ("reveal", MINE), ("flag", NUMBER), ("flag", NUMBER)]
     moves += [("reveal", NUMBER), ("flag", NUMBER), ("reveal", (0, 5)), ("flag", (0, 6))]
     for action, cell in moves:
@@ -190,8 +180,7 @@ def test_quick_clicks_are_neither_lost_nor_reordered(player):
         )
     bodies = [{"action": action, "row": row, "col": col} for action, (row, col) in moves]
     assert (player.page.evaluate("sent"), player.picture()) == (bodies[:1], COVERED)
-    player.page.evaluate("letThrough()")
-    player.settle()
+    player.let_through()
     assert (player.page.evaluate("sent"), player.picture()[0]) == (bodies, "###1F2F")
 
 

@@ -8,16 +8,18 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
+from scipy.sparse import coo_array
 
 import minesweeper_np as ms
 from minesweeper_np.web.unfinished import board_map
 from tests.reference import ReferenceGame
-from tests.web.boards import MINE, NUMBER, SMALL, layout_of
+from tests.web.boards import MINE, NUMBER, SMALL, FakeClock, layout_of
 from tests.web.conftest import PATIENCE_SECONDS
 
 httpx = pytest.importorskip("httpx")
 pytest.importorskip("uvicorn")
 Setup = pytest.importorskip("minesweeper_np.web.setups").Setup
+HostedGame = pytest.importorskip("minesweeper_np.web.hosted_game").HostedGame
 
 EXPERT = ms.PRESETS["expert"]
 
@@ -213,7 +215,13 @@ def test_a_hint_prefers_a_cell_in_view(connect):
 @pytest.mark.parametrize(
     ("picture", "moves", "needless", "words"),
     [
-        ("*. ..", [("reveal", (1, 1)), ("reveal", (0, 0))], False, "33.3%. No cell was certainly"),
+        ("*. ..", [("reveal", (1, 1)), ("reveal", (0, 0))], False, "so you had to guess"),
+        (
+            "*.*.*.",
+            [("reveal", (0, 1)), ("reveal", (0, 0))],
+            False,
+            "this was a mine. No cell was certainly safe, but the safest had a risk of 33.3%.",
+        ),
         ("*... ....", [("reveal", (0, 1)), ("reveal", (0, 0))], True, "20.0%. It was needless"),
         (
             "*..*",
@@ -242,6 +250,63 @@ def test_a_loss_is_judged_by_what_could_be_known(connect, picture, moves, needle
     assert (last["needless"], words in last["message"]) == (needless, True)
     assert game.move("reveal", (0, 1))["loss"] == last
     assert game.ask("reset")["loss"] is None
+
+
+@pytest.mark.parametrize("storage", ["dense", "sparse"])
+def test_the_position_before_a_chord_that_flooded_and_lost_is_kept(connect, storage):
+    layout = (
+        SMALL if storage == "dense" else coo_array((SMALL[SMALL], SMALL.nonzero()), (10**6,) * 2)
+    )
+    game = Remote(connect(layout))
+    game.move("reveal", (3, 1))
+    before = game.move("flag", (4, 0), overlay=True, before_loss=True)
+    end = game.move("chord", (3, 1))
+    assert (end["status"], int(end["opened"]) > 10, end["before_loss"]) == ("lost", True, False)
+    again = game.ask("hint", overlay=True, before_loss=True)
+    assert (again["view"], again["overlay"]) == (before["view"], before["overlay"])
+    assert (before["before_loss"], again["before_loss"], again["loss"]) == (
+        False,
+        True,
+        end["loss"],
+    )
+
+
+def test_on_a_million_cells_a_safe_cell_far_away_is_hinted_and_makes_a_guess_needless(connect):
+    layout = np.random.default_rng(0).random((1000, 1000)) < 0.2
+    layout[99:102, 99:102] = layout[895:905, 895:905] = False
+    layout[99, 99] = True
+    game, window = Remote(connect(layout)), {"top": 90, "left": 90}
+    game.move("reveal", (100, 100))
+    assert game.ask("hint", window=window)["hint"]["message"].startswith(
+        "No cell is certainly safe"
+    )
+    twin = ms.Game.from_layout(layout)
+    twin.reveal(900, 900)
+    game.move("reveal", (900, 900))
+    safe, _ = ms.certain_cells(twin.view(), twin.mines)
+    hint = game.ask("hint", window=window)["hint"]
+    assert (hint["risk"], safe[tuple(hint["cell"])], hint["note"]) == (0, True, "")
+    loss = game.move("reveal", (99, 99), window=window)["loss"]
+    assert (loss["needless"], safe[tuple(loss["safe"])]) == (True, True)
+    hint = game.ask("hint", window=window, before_loss=True)["hint"]
+    assert (hint["cell"], loss["safe"] in hint["steps"][-1]["safe"]) == (loss["safe"], True)
+
+
+def test_a_game_that_comes_after_another_leaves_it_alone_and_shares_no_drawn_seed(connect):
+    client = connect(Setup(*EXPERT))
+    first = Remote(client, board=board(5, 5, 12))
+    before = first.move("reveal", (0, 0))
+    second = Remote(client, after=first.id)
+    assert (second.first["board"], first.ask("view")) == (before["board"], before)
+    assert first.lose()["seed"] != second.lose()["seed"]
+
+
+def test_deduce_tells_of_a_web_that_it_left_unsolved():
+    layout = np.random.default_rng(0).random((160, 160)) < 0.5
+    layout[1::2, 1::2] = False
+    hosted = HostedGame(Setup.of_layout(layout), FakeClock())
+    hosted.game.reveal_many(*np.mgrid[1:160:2, 1:160:2])
+    assert hosted.deduce()["exact"] is False
 
 
 def test_boards_that_cannot_be_played_are_explained_in_plain_words(connect):
@@ -297,6 +362,7 @@ BAD_MOVES = [
     ({"window": 3}, "window must be a JSON object"),
     ({"window": {"rows": 129}}, "rows must be from 1 to 128"),
     ({"window": {"top": -1}}, "top must be from 0"),
+    ({"before_loss": 1}, "before_loss must be true or false"),
     ({"overlay": "yes"}, "overlay must be true or false"),
 ]
 BAD_GAMES = [
@@ -305,6 +371,7 @@ BAD_GAMES = [
     (b"[" * 4000, "not JSON"),
     (b"[]", "must be a JSON object"),
     ({"replaces": []}, "replaces must be"),
+    ({"after": 3}, "after must be"),
     ({"board": {"rows": 3}}, "lacks the field 'cols'"),
     ({"board": board(0, 3, 0)}, "rows must be at least 1"),
     ({"board": board(3, 3, 9)}, "from 0 to 8, got 9"),

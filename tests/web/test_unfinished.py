@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import coo_array
 
 import minesweeper_np as ms
-from minesweeper_np.web.unfinished import MAP_SIDE, TILE, board_map, next_cell
+from minesweeper_np.web.unfinished import MAP_SIDE, TILE, board_map, cell_in_block, next_cell
 
 
 def plain_cells_left(game):
@@ -54,6 +54,9 @@ def test_the_map_and_a_tour_find_what_is_left(shape, is_over, storage):
     expected = np.zeros_like(lit)
     expected[tuple((np.array(list(left)) // block).T)] = True
     assert np.array_equal(lit, expected)
+    for place in np.argwhere(np.ones_like(lit))[::7]:
+        cell = cell_in_block(game, *(place * block).tolist())
+        assert (cell in left and all(cell // block == place)) if lit[tuple(place)] else cell is None
     if not is_over:
         touching = [(row, col) for row, col in left if touches_a_number(game, row, col)]
         assert set(tiles_of(touching)) <= set(tiles_of(cells))
@@ -83,8 +86,10 @@ def test_a_pocket_and_then_a_number_are_found_among_10_to_the_18_cells():
     game.reveal(0, 0)
     assert "".join(board_map(game)) == "0" * (MAP_SIDE**2 - 1) + "1"
     assert tour(game) == [(last, last)]
+    assert cell_in_block(game, last - 10**7, last - 10**7) == (last, last)
+    assert cell_in_block(game, last, 0) is cell_in_block(game, 0, last) is None
     game.reveal(last, last)
-    assert next_cell(game, 0, 0) == (far - 1, far - 1)
+    assert next_cell(game, 0, 0) == cell_in_block(game, far, far) == (far - 1, far - 1)
 
 
 def test_a_board_with_no_number_has_no_next_cell():

@@ -6,7 +6,7 @@ those are mines, and the cells that the other side has to itself are safe. Any o
 what each clue needs, and then follows the opposite of its verdict to a contradiction.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -82,13 +82,7 @@ class Proof:
         """The verdict and then the steps, as the paragraphs that `str(proof)` joins."""
         verdict = f"{self.cell} is certainly {'a mine' if self.is_mine else 'safe'}"
         lines = [f"{verdict}." if self.steps else f"{verdict}, because its flag is trusted."]
-        uses_total = self.uses_total
-        for is_plain, group in groupby(self.steps, lambda s: s.difficulty == len(s.clues) == 1):
-            steps = list(group)
-            if is_plain and uses_total and len(steps) > _MOST_TOLD_ALIKE:
-                lines.append(_summed_up(steps))
-            else:
-                lines += map(str, steps)
+        lines += map(str, told_steps(self))
         return lines + ([] if self.minimal else ["A shorter proof may exist."])
 
     def __str__(self) -> str:
@@ -127,14 +121,27 @@ def _values(of: object, *names: str) -> dict[str, Any]:
     return {name: getattr(of, name) for name in names}
 
 
-def _summed_up(steps: list[Step]) -> str:
-    mines, safe = sum(len(s.mines) for s in steps), sum(len(s.safe) for s in steps)
-    found = [counted(mines, "mine")] * (mines > 0)
-    found += [counted(safe, "safe cell")] * (safe > 0)
-    return (
-        f"Mark what each number shows by itself, starting with the one at {steps[0].clues[0]}: "
+def told_steps(proof: Proof) -> Iterator[Step]:
+    """The steps as they are told: on the way to the total, a long run of easy ones is one."""
+    uses_total = proof.uses_total
+    for is_plain, group in groupby(proof.steps, lambda s: s.difficulty == len(s.clues) == 1):
+        run = list(group)
+        is_summed_up = is_plain and uses_total and len(run) > _MOST_TOLD_ALIKE
+        yield from [_summed_up(run)] if is_summed_up else run
+
+
+def _summed_up(steps: list[Step]) -> Step:
+    clues, safe, mines = (
+        tuple(cell for step in steps for cell in getattr(step, name))
+        for name in ("clues", "safe", "mines")
+    )
+    found = [counted(len(mines), "mine")] * bool(mines)
+    found += [counted(len(safe), "safe cell")] * bool(safe)
+    words = (
+        "Mark what each number shows by itself, starting with the one at {0}: "
         f"{len(steps):,} such steps find {' and '.join(found)}."
     )
+    return Step(clues, False, safe, mines, words, clues[:1])
 
 
 class _Side(NamedTuple):

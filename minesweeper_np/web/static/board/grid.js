@@ -9,7 +9,7 @@ const LONGEST_RIPPLE_MS = 120;
 const MOST_RIPPLED_CELLS = 60;
 const HURRIED_MS = 700;
 
-export const isNumber = (element) => /^[1-8]$/.test(element.dataset.state);
+const isNumber = (element) => /^[1-8]$/.test(element.dataset.state);
 export const cellOf = (element) => ({ row: Number(element.dataset.row), col: Number(element.dataset.col) });
 
 const isTile = (state) => state === "covered" || state === "flag";
@@ -68,6 +68,12 @@ export class Grid {
   /** The element of a cell, if it is in the window. */
   elementAt({ row, col }) {
     return this.#rows[row - this.#window.top]?.[col - this.#window.left];
+  }
+
+  /** Whether a cell shows a number; undefined if it is outside the window. */
+  isNumberAt(cell) {
+    const element = this.elementAt(cell);
+    return element && isNumber(element);
   }
 
   /** Draw the server's state. `played` is the cell of the move that led to it, if any. */

@@ -10,6 +10,15 @@ const screen = byId("screen");
 const frame = byId("frame");
 const rooms = new Map();
 
+const AXES = { top: ["scrollTop", "clientHeight", "scrollHeight"], left: ["scrollLeft", "clientWidth", "scrollWidth"] };
+const ARROW_SCROLLS = 0.6; // of the frame
+const ARROW_LINGERS_MS = 1000;
+
+let middle = {}; // the share of the board, on each axis, that the player scrolled to the middle of the frame
+let settled = null; // the screen's size and the frame's scroll, as they were when `middle` was last right
+
+const screenSize = () => [innerWidth, innerHeight].join();
+
 export const isWide = () => innerWidth >= WIDE * innerHeight;
 
 /** Place the controls: `isWindowed` shows the navigator, and `isBeside` moves them to the side. */
@@ -25,7 +34,7 @@ export function placeHints(boardWidth) {
 
 /** The pixels that an arrangement leaves to the board. */
 export function room(arrangement) {
-  const key = [innerWidth, innerHeight, arrangement.isWindowed, arrangement.isBeside].join();
+  const key = [screenSize(), arrangement.isWindowed, arrangement.isBeside].join();
   if (!rooms.has(key)) {
     const { className } = screen;
     arrange(arrangement);
@@ -41,13 +50,52 @@ export function scrolledPart() {
   return { top: frame.scrollTop, left: frame.scrollLeft, height: frame.clientHeight, width: frame.clientWidth };
 }
 
-/** Put an arrow on each side of the frame that hides more of the board. */
-function markHiddenSides() {
+/** Where the player has scrolled to, in a form that fits any screen. */
+export function scrolledPlace() {
+  if (settled?.size !== screenSize()) return middle; // a new size moves the frame, and the player did not
+  for (const [axis, [start, shown, whole]] of Object.entries(AXES)) {
+    if (frame[start] !== settled[axis]) middle = { ...middle, [axis]: (frame[start] + frame[shown] / 2) / frame[whole] };
+    settled[axis] = frame[start];
+  }
+  return middle;
+}
+
+/** Have the next `settleScroll` go to a place that `scrolledPlace` gave. */
+export function aimScroll(place) {
+  [middle, settled] = [place, null];
+}
+
+/** Scroll back to the player's place, if the screen or the game has changed. */
+export function settleScroll() {
+  if (settled?.size === screenSize()) return;
+  for (const [axis, [start, shown, whole]] of Object.entries(AXES)) {
+    frame[start] = (middle[axis] ?? 0) * frame[whole] - frame[shown] / 2;
+  }
+  settled = { size: screenSize(), ...scrolledPart() };
+}
+
+/** Put an arrow on each side of the frame that hides more of the board, and keep the rulers in step. */
+function followScroll() {
   const { top, left, height, width } = scrolledPart();
   const hidden = { top, left, bottom: frame.scrollHeight - top - height, right: frame.scrollWidth - left - width };
   byId("stage").dataset.more = Object.keys(hidden).filter((side) => hidden[side] > 2).join(" ");
+  byId("row-labels").style.setProperty("--scrolled", `0 ${-top}px`);
+  byId("col-labels").style.setProperty("--scrolled", `${-left}px 0`);
 }
 
-frame.addEventListener("scroll", markHiddenSides);
-const observer = new ResizeObserver(markHiddenSides);
+for (const arrow of document.querySelectorAll("#stage i")) {
+  let timer;
+  arrow.addEventListener("click", () => {
+    const { rows, cols } = arrow.dataset;
+    frame.scrollBy(cols * ARROW_SCROLLS * frame.clientWidth, rows * ARROW_SCROLLS * frame.clientHeight);
+    // At the edge it stays for a moment, or one tap too many would play the cell under it.
+    arrow.classList.add("lingering");
+    clearTimeout(timer);
+    timer = setTimeout(() => arrow.classList.remove("lingering"), ARROW_LINGERS_MS);
+  });
+}
+
+frame.addEventListener("scroll", followScroll);
+frame.addEventListener("scroll", scrolledPlace);
+const observer = new ResizeObserver(followScroll);
 for (const element of [frame, byId("board")]) observer.observe(element);

@@ -1,7 +1,7 @@
 // How large the cells are, and which of them the page asks for.
 
 import { byId } from "../dom.js";
-import { arrange, isWide, placeHints, room, scrolledPart } from "./screen.js";
+import { aimScroll, arrange, isWide, placeHints, room, scrolledPart, scrolledPlace } from "./screen.js";
 
 const MAX_WINDOW_SIDE = 128; // the server's limit
 const SMALLEST_CELL = 20;
@@ -32,6 +32,17 @@ export class Viewport {
   #top = 0;
   #left = 0;
   #board = null;
+  #size = null; // of the wanted window, when it was last placed
+
+  /** Where the player is on the board: the corner of a window, or the `middle` of a board that scrolls. */
+  get place() {
+    return { top: this.#top, left: this.#left, middle: scrolledPlace() };
+  }
+
+  set place({ top, left, middle = {} }) {
+    this.#moveTo(top, left);
+    aimScroll(middle);
+  }
 
   /** The window to ask for. It runs ahead of the drawn one while the player pans. */
   wanted() {
@@ -57,21 +68,28 @@ export class Viewport {
     arrange(arrangement);
     this.cellSize = this.isWindowed ? windowCell() : wholeBoardCell(board, space);
     placeHints(window.cols * this.cellSize);
-    byId("frame").style.setProperty("--cell", `${this.cellSize}px`);
+    byId("stage").style.setProperty("--cell", `${this.cellSize}px`);
     byId("frame").style.maxHeight = `${space.height}px`;
     this.moveBy(0, 0);
   }
 
-  moveTo(top, left) {
+  /** Keep the middle of the window where it is, on a screen of a new size. */
+  resize() {
+    if (!this.#size) return;
+    const shift = (side) => Math.trunc((this.#size[side] - this.wanted()[side]) / 2);
+    this.moveBy(shift("rows"), shift("cols"));
+  }
+
+  #moveTo(top, left) {
     this.#top = top;
     this.#left = left;
   }
 
   /** Pan, as far as the board's edge. Returns whether the window moved. */
   moveBy(down, right) {
-    const { top, left, rows, cols } = this.wanted();
-    if (!this.isWindowed) this.moveTo(0, 0);
-    else this.moveTo(clamp(top + down, 0, this.#board.rows - rows), clamp(left + right, 0, this.#board.cols - cols));
+    const { top, left, rows, cols } = (this.#size = this.wanted());
+    if (!this.isWindowed) this.#moveTo(0, 0);
+    else this.#moveTo(clamp(top + down, 0, this.#board.rows - rows), clamp(left + right, 0, this.#board.cols - cols));
     return this.#top !== top || this.#left !== left;
   }
 

@@ -13,12 +13,13 @@ export class NoAnswer extends Error {
   }
 }
 
-/** The answer to a POST of `fields`, or to a GET if there are none. */
-export async function ask(path, fields) {
+/** The answer to a POST of `fields`, or to a GET if there are none. `signal` may call it off. */
+export async function ask(path, fields, signal) {
   const options = fields && {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(fields),
+    signal,
   };
   const response = await fetch(`api/${path}`, options).catch(() => {
     throw new NoAnswer();

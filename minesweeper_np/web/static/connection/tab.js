@@ -1,22 +1,23 @@
-// What this tab keeps over a reload: its game and board, its window and its switches.
+// What this tab keeps over a reload: its game and board, its place on that and its switches.
 //
 // A duplicated tab starts with a copy of that. So a page holds a lock named after its game, and a
 // page that finds the lock taken starts a game of its own.
 
 const KEY = "minesweeper-np:tab:2";
 
-let kept = null;
+let heldId = null;
+let read = null;
 let release = () => {};
 
 function write(isClosed) {
   try {
-    if (kept) sessionStorage.setItem(KEY, JSON.stringify({ ...kept, isClosed }));
+    if (read) sessionStorage.setItem(KEY, JSON.stringify({ ...read(), isClosed }));
   } catch {
     // With storage switched off, a reload starts a new game.
   }
 }
 
-/** What was last given to `remember`, unless another tab is playing that game. */
+/** What was last remembered, unless another tab is playing that game. */
 export async function recall() {
   try {
     const saved = JSON.parse(sessionStorage.getItem(KEY));
@@ -28,13 +29,15 @@ export async function recall() {
   }
 }
 
+/** Keep what `values()` gives. It is asked again as the page closes, since a scroll tells nobody. */
 export function remember(values) {
-  if (values.id !== kept?.id) {
+  const { id } = values();
+  if (id !== heldId) {
     release();
     const released = new Promise((resolve) => (release = resolve));
-    navigator.locks?.request(values.id, () => released).catch(() => {});
+    navigator.locks?.request(id, () => released).catch(() => {});
   }
-  kept = values;
+  [heldId, read] = [id, values];
   write(false);
 }
 

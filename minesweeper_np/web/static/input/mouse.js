@@ -2,13 +2,13 @@
 //
 // Mouse events are used, because pointer events tell only of the first button down and the last up.
 
-import { cellOf, isNumber } from "../board/grid.js";
+import { cellOf } from "../board/grid.js";
 import { Press, elementOf } from "./pointer.js";
 
 const [LEFT, MIDDLE, RIGHT] = [0, 1, 2];
 const [LEFT_HELD, RIGHT_HELD] = [1, 2]; // bits of `buttons`
 
-/** `actions` has play(action, cell), press(cell, reach), pan(down, right) and clickOn(isNumber). */
+/** `actions` has play(action, cell), click(cell), press(cell, isChord) and pan(down, right). */
 export function listenToMouse(board, viewport, actions) {
   let press = null; // what the next release will play
   let isChord = false;
@@ -20,16 +20,13 @@ export function listenToMouse(board, viewport, actions) {
 
   /** The cell that a release would play. Where the board can be dragged, sliding calls a click off. */
   function aim(event) {
-    if (canDrag()) return press.hasSlid ? null : press;
+    if (canDrag()) return press.hasSlid ? null : press.cell;
     const element = elementOf(event);
-    return element ? { cell: cellOf(element), isOnNumber: isNumber(element) } : null;
+    return element ? cellOf(element) : null;
   }
 
-  const actionOn = ({ isOnNumber }) => (isChord ? "chord" : actions.clickOn(isOnNumber));
-
   function show(event) {
-    const target = aim(event);
-    actions.press(target?.cell ?? null, target && actionOn(target) === "chord" ? 1 : 0);
+    actions.press(aim(event), isChord);
     board.classList.toggle("dragging", canDrag() && press.hasSlid);
   }
 
@@ -41,6 +38,9 @@ export function listenToMouse(board, viewport, actions) {
 
   addEventListener("pointerdown", (event) => (isFinger = event.pointerType === "touch"), true);
   addEventListener("blur", drop);
+  // While text is selected, a press that moves a little would drag that text, and never be released.
+  addEventListener("dragstart", (event) => press && event.preventDefault());
+  board.addEventListener("mousedown", () => getSelection().removeAllRanges());
 
   addEventListener("mousedown", (event) => {
     const element = elementOf(event);
@@ -65,9 +65,10 @@ export function listenToMouse(board, viewport, actions) {
 
   addEventListener("mouseup", (event) => {
     if (!press || (!isChord && event.button !== LEFT)) return;
-    const target = aim(event);
+    const cell = aim(event);
     drop();
-    if (target) actions.play(actionOn(target), target.cell);
+    if (cell && isChord) actions.play("chord", cell);
+    else if (cell) actions.click(cell);
   });
 
   addEventListener("contextmenu", (event) => {
@@ -84,6 +85,6 @@ export function listenToMouse(board, viewport, actions) {
   // A script's `click()` comes with no press.
   board.addEventListener("click", (event) => {
     const element = elementOf(event);
-    if (element && !event.isTrusted) actions.play(actions.clickOn(isNumber(element)), cellOf(element));
+    if (element && !event.isTrusted) actions.click(cellOf(element));
   });
 }

@@ -1,6 +1,6 @@
 // What the mouse and fingers share: finding cells, and dragging the window of a huge board.
 
-import { cellOf, isNumber } from "../board/grid.js";
+import { cellOf } from "../board/grid.js";
 
 /** A press that drifts no further than this is still a click or a tap on the cell where it began. */
 const SLOP_PX = 15;
@@ -11,7 +11,7 @@ export function elementOf({ target, clientX, clientY }) {
   return closest(target) ?? closest(document.elementFromPoint(clientX, clientY));
 }
 
-/** A button or a finger that went down on a cell. */
+/** A button or a finger that went down. Its `cell` is null if that was off the board. */
 export class Press {
   /** Whether it has moved too far to be a click. */
   hasSlid = false;
@@ -19,8 +19,7 @@ export class Press {
   #panned = { down: 0, right: 0 };
 
   constructor(element, { clientX, clientY }) {
-    this.cell = cellOf(element);
-    this.isOnNumber = isNumber(element);
+    this.cell = element ? cellOf(element) : null;
     this.#start = { clientX, clientY };
   }
 
@@ -31,7 +30,7 @@ export class Press {
   /** Follow the pointer. Once it has slid, a window is dragged along with it. */
   follow(point, viewport, actions) {
     this.hasSlid ||= this.distanceTo(point) > SLOP_PX;
-    if (!this.hasSlid || !viewport.isWindowed) return;
+    if (!this.hasSlid || !this.cell || !viewport.isWindowed) return;
     const down = Math.round((this.#start.clientY - point.clientY) / viewport.cellSize);
     const right = Math.round((this.#start.clientX - point.clientX) / viewport.cellSize);
     actions.pan(down - this.#panned.down, right - this.#panned.right);

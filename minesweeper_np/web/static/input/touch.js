@@ -1,4 +1,4 @@
-// Fingers: taps, long presses and slides.
+// Fingers: taps, long presses and slides. Each finger counts by itself, whatever the others do.
 //
 // Touch events are used, because a browser gives up a pointer, and its click, after a very small drift.
 
@@ -8,62 +8,79 @@ const LONG_PRESS_MS = 350;
 const DOUBLE_TAP_MS = 400;
 const DOUBLE_TAP_PX = 30;
 const GLIDE_MS = 100;
+const CONTROLS = "button, label, summary, #stage i";
 
-/** `actions` is as for the mouse. */
+/** `actions` is as for the mouse, and has hold(cell) too. */
 export function listenToTouch(board, viewport, actions) {
-  let press = null;
-  let timer;
+  const fingers = new Map(); // the presses that may yet do something, by their touch's identifier
   let lastElsewhere = null; // the last touch, if it was off the board
+  let isShared = false; // several fingers have been down since the screen was last clear
   let isThrown = false; // the last finger slid, so the board may glide on
   let glidedAt = -Infinity;
 
-  function drop() {
-    press = null;
-    clearTimeout(timer);
-    actions.press(null);
+  function show() {
+    actions.press([...fingers.values()].findLast((press) => press.cell && !press.hasSlid)?.cell ?? null);
   }
 
-  function longPress() {
-    if (!press || press.hasSlid) return;
+  function drop(...ids) {
+    for (const id of ids) fingers.delete(id);
+    show();
+  }
+
+  function longPress(id, press) {
+    if (fingers.get(id) !== press || press.hasSlid) return;
+    drop(id);
+    if (!press.cell) return;
     navigator.vibrate?.(15);
-    actions.play(press.isOnNumber ? "chord" : "flag", press.cell);
-    drop();
+    actions.hold(press.cell);
   }
 
   /** Whether a touch only stops a glide, or is the second of a double tap on a dialog's button. */
-  function isStray(timeStamp) {
+  function isStray(press, timeStamp) {
     if (timeStamp - glidedAt < GLIDE_MS) return true;
     return timeStamp - lastElsewhere?.timeStamp < DOUBLE_TAP_MS && press.distanceTo(lastElsewhere) < DOUBLE_TAP_PX;
   }
 
-  addEventListener("touchstart", ({ touches, timeStamp }) => {
-    drop();
-    isThrown = false;
-    const { clientX, clientY } = touches[0];
-    const element = elementOf(touches[0]);
-    if (!element) lastElsewhere = { clientX, clientY, timeStamp };
-    if (!element || touches.length > 1) return;
-    press = new Press(element, touches[0]);
-    press.hasSlid = isStray(timeStamp);
-    if (press.hasSlid) return;
-    timer = setTimeout(longPress, LONG_PRESS_MS);
-    actions.press(press.cell, actions.clickOn(press.isOnNumber) === "chord" ? 1 : 0);
-  });
+  function begin(touch, { touches, timeStamp }) {
+    const { identifier, clientX, clientY } = touch;
+    const press = new Press(elementOf(touch), touch);
+    if (press.cell) press.hasSlid = isStray(press, timeStamp);
+    else lastElsewhere = { clientX, clientY, timeStamp };
+    [isShared, isThrown] = [touches.length > 1, false];
+    fingers.set(identifier, press);
+    setTimeout(longPress, LONG_PRESS_MS, identifier, press);
+    show();
+  }
 
-  addEventListener("touchmove", ({ touches }) => {
-    press?.follow(touches[0], viewport, actions);
+  function move(touch) {
+    const press = fingers.get(touch.identifier);
+    press?.follow(touch, viewport, actions);
     if (!press?.hasSlid) return;
     isThrown = true;
-    actions.press(null);
-  });
+    // A finger that stays still while another slides on the board is half of a pinch.
+    if (press.cell) drop(...[...fingers.keys()].filter((id) => id !== touch.identifier));
+  }
 
-  addEventListener("touchend", ({ changedTouches }) => {
-    press?.follow(changedTouches[0], viewport, actions);
-    if (press && !press.hasSlid) actions.play(actions.clickOn(press.isOnNumber), press.cell);
-    drop();
-  });
+  function end(touch, event) {
+    const press = fingers.get(touch.identifier);
+    press?.follow(touch, viewport, actions);
+    drop(touch.identifier);
+    if (!press || press.hasSlid) return;
+    if (press.cell) return actions.click(press.cell);
+    if (!isShared) return;
+    // The browser makes a click only of a finger that is alone.
+    if (event.cancelable) event.preventDefault();
+    touch.target.closest(CONTROLS)?.click();
+  }
 
-  addEventListener("touchcancel", drop);
+  const forEachFinger = (type, handle) =>
+    addEventListener(type, (event) => [...event.changedTouches].forEach((touch) => handle(touch, event)));
+
+  forEachFinger("touchstart", begin);
+  forEachFinger("touchmove", move);
+  forEachFinger("touchend", end);
+  forEachFinger("touchcancel", ({ identifier }) => drop(identifier));
   addEventListener("scroll", ({ timeStamp }) => isThrown && (glidedAt = timeStamp), true);
-  board.addEventListener("contextmenu", longPress); // a held finger may raise this before the timer ends
+  // A held finger may raise this before its timer ends.
+  board.addEventListener("contextmenu", () => fingers.size === 1 && longPress(...[...fingers][0]));
 }

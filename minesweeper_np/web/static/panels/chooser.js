@@ -10,6 +10,7 @@ const noGuess = byId("no-guess");
 const presetButtons = new Map();
 
 let current = null;
+let request = null; // calls off the custom board that is being checked
 
 /** Mark the board being played. */
 export function drawChooser(board) {
@@ -21,7 +22,10 @@ export function drawChooser(board) {
   noGuess.disabled = board.given;
 }
 
-export const closeCustom = () => dialog.close();
+export function closeCustom() {
+  request?.abort();
+  dialog.close();
+}
 
 function openCustom() {
   for (const name of SETTINGS) fields[name].value = current[name];
@@ -35,7 +39,7 @@ function customBoard() {
   return { ...sizes, first_click: fields.first_click.value, no_guess: fields.no_guess.checked };
 }
 
-/** `boards` is the server's list; `start(board, onProblem)` begins a game. */
+/** `boards` is the server's list; `start(board, { onProblem, signal })` begins a game. */
 export function listenToChooser(boards, start) {
   const startLike = ({ rows, cols, mines, first_click }) =>
     start({ rows, cols, mines, first_click, no_guess: noGuess.checked });
@@ -52,8 +56,11 @@ export function listenToChooser(boards, start) {
   noGuess.addEventListener("change", () => startLike(current));
   byId("custom").addEventListener("click", openCustom);
   byId("custom-cancel").addEventListener("click", closeCustom);
+  dialog.addEventListener("cancel", closeCustom);
   byId("custom-form").addEventListener("submit", (event) => {
     event.preventDefault();
-    start(customBoard(), (error) => setText("custom-problem", error.message));
+    request?.abort();
+    request = new AbortController();
+    start(customBoard(), { signal: request.signal, onProblem: (error) => setText("custom-problem", error.message) });
   });
 }

@@ -1,7 +1,8 @@
 // The controls of the window on a huge board: the map, the arrows, the wheel and the jump.
 
+import { isOver } from "../connection/remote.js";
 import { byId, grouped, setText } from "../dom.js";
-import { drawMap, listenToMap } from "./map.js";
+import { drawMap, listenToMap, showsNumbers } from "./map.js";
 
 const arrows = [...document.querySelectorAll(".arrows button")];
 const jump = byId("jump");
@@ -15,9 +16,9 @@ export function drawNavigator(state, isWindowed) {
   setText("place", `Rows ${span(window.top, window.rows)}\nColumns ${span(window.left, window.cols)}`);
   jump.elements.row.max = board.rows - 1;
   jump.elements.col.max = board.cols - 1;
-  const isOver = state.status === "won" || state.status === "lost";
-  setText("next", isOver ? "Next number" : "Next covered");
-  byId("deduce").disabled = isOver;
+  jump.style.setProperty("--digits", String(Math.max(board.rows, board.cols) - 1).length);
+  setText("next", showsNumbers(state) ? "Next number" : "Next covered");
+  byId("deduce").disabled = isOver(state);
   drawMap(state);
 }
 
@@ -37,14 +38,14 @@ function listenToWheel(viewport, pan) {
   byId("board").addEventListener("wheel", onWheel, { passive: false });
 }
 
-/** `actions` has pan(down, right) and jump(cell). */
+/** `actions` has pan(down, right), jump(cell) and seek(cell). */
 export function listenToNavigator(viewport, actions) {
   listenToWheel(viewport, actions.pan);
   for (const arrow of arrows) {
     const half = (side) => arrow.dataset[side] * Math.ceil(shown.window[side] / 2);
     arrow.addEventListener("click", () => actions.pan(half("rows"), half("cols")));
   }
-  listenToMap(actions.jump);
+  listenToMap(actions);
   jump.addEventListener("submit", (event) => {
     event.preventDefault();
     actions.jump({ row: jump.elements.row.valueAsNumber, col: jump.elements.col.valueAsNumber });
