@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, rows_and_cols
-from minesweeper_np.core.checks import as_shape, check_sparse_size, flat_mines, is_sparse, quote
+from minesweeper_np.core.checks import check_sparse_size, flat_mines, is_sparse, quote
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import FormatError, MinesweeperError
 
@@ -60,7 +60,9 @@ def size_words(shape: tuple[int, ...]) -> str:
 
 def layout_with_mines(shape: Shape, rows: Array, cols: Array) -> Bools:
     """The layout of a file that lists each of its mines once."""
-    layout = np.zeros(as_shape(shape), bool)
+    if 0 in shape:
+        raise FormatError(f"the header gives a board of {size_words(shape)}")
+    layout = np.zeros(shape, bool)
     outside = (rows < 0) | (rows >= shape[0]) | (cols < 0) | (cols >= shape[1])
     if outside.any():
         mine = outside.argmax()

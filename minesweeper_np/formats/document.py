@@ -83,10 +83,9 @@ def _check_size(size: int, start: bytes) -> None:
 
 def _most_bytes(start: bytes) -> int:
     """A binary file that has no signature can only be MBF or a recording, and those are small."""
-    is_known = start.startswith(
-        (npy.MAGIC, npy.NPZ_MAGIC, _GZIP_MAGIC)
-    ) or saved_game.is_saved_game(start)
-    return MAX_FILE_BYTES if is_known or is_text(start) else MAX_RECORDING_BYTES
+    is_signed = start.startswith((npy.MAGIC, npy.NPZ_MAGIC, _GZIP_MAGIC))
+    is_known = is_signed or saved_game.is_saved_game(start) or is_text(start)
+    return MAX_FILE_BYTES if is_known else MAX_RECORDING_BYTES
 
 
 def _read_all(file: IO[Any]) -> bytes:

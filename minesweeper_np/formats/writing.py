@@ -15,7 +15,7 @@ from minesweeper_np.core.errors import FormatError
 from minesweeper_np.core.topology import SQUARE, as_topology
 from minesweeper_np.formats import formulas
 from minesweeper_np.formats.binary import links, mbf, npy
-from minesweeper_np.formats.board import as_sparse, naming
+from minesweeper_np.formats.board import as_sparse, naming, size_words
 from minesweeper_np.formats.text import coordinates, json_boards, plain
 
 Target = str | os.PathLike[str] | IO[Any]
@@ -29,6 +29,7 @@ _STACK_WRITERS: dict[str, Callable[[Bools], bytes]] = {
     "npy": npy.write,
 }
 _SINGLE_WRITERS = {"mbf": mbf.write, "link": links.write_link, "tatham": links.write_game_id}
+_MOST_SIDE = {"mbf": mbf.MAX_SIDE, "link": links.MAX_SIDE}
 _POSITION_WRITERS: dict[str, Callable[[Bytes, int | None], bytes]] = {
     "mine": plain.write_mine,
     "json": json_boards.write_position,
@@ -96,11 +97,12 @@ def _layout_pieces(layout: Any, format: str) -> Iterable[bytes]:
         elif format not in _STACK_WRITERS:
             layout = layout[0]
     if format == "npz":
-        return [npy.write_npz(as_sparse(layout))]
+        return [npy.write(as_sparse(layout))]
     if format == "coordinates" or (is_sparse(layout) and format in _DELIMITERS):
         return coordinates.write(as_sparse(layout), _DELIMITERS[format])
-    if format in ("mbf", "link"):
-        (mbf.check_shape if format == "mbf" else links.check_link_shape)(layout.shape)
+    if format in _MOST_SIDE and max(layout.shape) > (most := _MOST_SIDE[format]):
+        size = size_words(layout.shape)
+        raise FormatError(f"the {format} format holds at most {most} cells per side, got {size}")
     if is_sparse(layout):
         layout = as_layouts(as_sparse(layout))
     return [(_STACK_WRITERS | _SINGLE_WRITERS)[format](layout)]

@@ -95,15 +95,6 @@ def _read_link(link: bytes) -> Board:
     return Board(_from_digits(_parameter(link, b"m"), _LINK_BITS, shape))
 
 
-def check_link_shape(shape: tuple[int, ...]) -> None:
-    """Refuse a board that the sites would not open."""
-    if max(shape) > MAX_SIDE:
-        raise FormatError(
-            f"llamasweeper and PTTACG take at most {MAX_SIDE} cells per side, "
-            f"got {size_words(shape)}"
-        )
-
-
 def write_link(layout: Bools) -> bytes:
     """The part of a link from its `?` on, which is the same for every site."""
     rows, cols = layout.shape

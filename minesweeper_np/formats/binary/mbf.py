@@ -1,12 +1,13 @@
 """MBF (Arbiter, JSMinesweeper): width, height, a 16-bit count, then `col, row` for each mine."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 
 from minesweeper_np.core.arrays import Bools
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.formats.board import Board, layout_with_mines, size_words
+from minesweeper_np.formats.board import Board, layout_with_mines
 
 MAX_SIDE = 255
 _HEADER_BYTES = 4
@@ -20,13 +21,9 @@ def _stated_length(data: bytes) -> int:
 
 def is_whole(data: bytes) -> bool:
     """Whether `data` reads as MBF, which has no magic number to know it by."""
-    if len(data) != _stated_length(data):
-        return False
-    try:
-        read(data)
-    except FormatError:
-        return False
-    return True
+    with suppress(FormatError):
+        return len(data) == _stated_length(data) and bool(read(data))
+    return False
 
 
 def from_hex(text: bytes, ending: str) -> bytes | None:
@@ -37,17 +34,15 @@ def from_hex(text: bytes, ending: str) -> bytes | None:
     bare = spaced.translate(None, b" \t\n,")
     if not bare or bare.translate(None, b"0123456789abcdef"):
         return None
-    is_certain = ending == ".mbf" or _SPACED_BYTES.match(text)
-    if not is_certain and (not bare.translate(None, b"01") or b"0" not in bare):
-        return None
-    if not is_certain and b"#" in text and len(set(map(len, text.split()))) == 1:
-        return None  # the lines are the rows of a position, and `#` is a cell
     groups = spaced.replace(b",", b" ").split()
     if any(len(group) % 2 for group in groups[:-1]):
         return None
     data = bytes.fromhex(bare[: len(bare) // 2 * 2].decode())
-    if not (is_certain or is_whole(data) or (len(groups) == 1 and re.search(rb"[9acd]", bare))):
-        return None
+    if ending != ".mbf" and not _SPACED_BYTES.match(text):
+        is_position = b"#" in text and len(set(map(len, text.split()))) == 1  # `#` is a cell
+        is_grid = is_position or not bare.translate(None, b"01") or b"0" not in bare
+        if is_grid or not (is_whole(data) or (len(groups) == 1 and re.search(rb"[9acd]", bare))):
+            return None
     if len(bare) % 2:
         raise FormatError(f"the hex is cut short: it has an odd number of digits, {len(bare)}")
     return data
@@ -61,12 +56,6 @@ def read(data: bytes) -> Board:
         raise FormatError(f"the MBF data is {fault}: {len(data)} bytes, not {expected}")
     cols, rows = np.frombuffer(data, np.uint8)[_HEADER_BYTES:].reshape(-1, 2).T
     return Board(layout_with_mines((data[1], data[0]), rows, cols))
-
-
-def check_shape(shape: tuple[int, ...]) -> None:
-    """Refuse a board whose sides do not fit a byte."""
-    if max(shape) > MAX_SIDE:
-        raise FormatError(f"MBF holds at most {MAX_SIDE} cells per side, got {size_words(shape)}")
 
 
 def write(layout: Bools) -> bytes:

@@ -23,12 +23,9 @@ def read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
     """The shape, whether the order is Fortran's, and the type, all checked."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            is_first_version = npy_format.read_magic(file) == (1, 0)
-            shape, fortran, dtype = (
-                npy_format.read_array_header_1_0(file)
-                if is_first_version
-                else npy_format.read_array_header_2_0(file)
-            )
+            is_old = npy_format.read_magic(file) == (1, 0)
+            parse = npy_format.read_array_header_1_0 if is_old else npy_format.read_array_header_2_0
+            shape, fortran, dtype = parse(file)
     except Exception as error:  # the header is parsed as Python, which can fail in many ways
         raise FormatError(f"the .npy header is damaged or cut short: {error!s:.80}") from None
     if dtype.hasobject:
@@ -69,13 +66,6 @@ def read(data: bytes, wanted: Wanted) -> Board:
     return Board(view=np.array(as_views(array, name), order="C"))
 
 
-def write(array: Array) -> bytes:
-    """What `np.save` writes."""
-    file = io.BytesIO()
-    np.save(file, array, allow_pickle=False)
-    return file.getvalue()
-
-
 def _check_members(archive: zipfile.ZipFile) -> None:
     """Refuse what is no sparse array, or claims more than it holds, before anything is loaded."""
     if "format.npy" not in archive.namelist():
@@ -110,10 +100,13 @@ def read_npz(data: bytes) -> Board:
         raise FormatError(f"the .npz file is damaged or cut short: {error!s:.80}") from None
 
 
-def write_npz(layout: Any) -> bytes:
-    """The file for a layout from `as_sparse`."""
-    from scipy.sparse import save_npz
-
+def write(board: Any) -> bytes:
+    """What `np.save` writes, or `save_npz` for a layout from `as_sparse`."""
     file = io.BytesIO()
-    save_npz(file, layout)
+    if isinstance(board, np.ndarray):
+        np.save(file, board, allow_pickle=False)
+    else:
+        from scipy.sparse import save_npz
+
+        save_npz(file, board)
     return file.getvalue()

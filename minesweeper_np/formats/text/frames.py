@@ -73,9 +73,7 @@ def without_frame(text: bytes) -> tuple[bytes, tuple[int, ...]]:
         text = text.decode().translate(_BOX_DRAWING).encode()
     if b"[" in text:
         text = _BRACKETED_ROW.sub(lambda row: _BRACKETS.sub(b"|", row[0]), text)
-    if not (b"|" in text and _BARRED_ROW.search(text)) and not (
-        b"+" in text and _CORNER.search(text)
-    ):
+    if not ((b"|" in text and _BARRED_ROW.search(text)) or (b"+" in text and _CORNER.search(text))):
         return text, ()
     lines = text.split(b"\n")
     rules = _find_rules(lines)

@@ -47,7 +47,8 @@ _COUNT = re.compile(rb"[1-9]\d{0,29}|0")
 _PAIR = re.compile(rb"\d+[ ,]\d+")
 _TOTAL = re.compile(
     rb"""(?<![\w.,-])(\d{1,3}(?:,\d{3}){1,6}|\d{1,30})\ *(?:mines?|bombs?)\b(?!\ *[:=])
-       | (?<![a-z])(?:mines|bombs|mine[\ _]?count|total(?=[\ :=]+\d+\ *(?:\n|\Z)))[\ :=,;\t"]+(\d{1,30})(?![\w/.-]|\ x\ )""",
+       | (?<![a-z])(?:mines|bombs|mine[\ _]?count)[\ :=,;\t"]+(\d{1,30})(?![\w/.-]|\ x\ )
+       | (?<![a-z])total[\ :=]+(\d{1,30})\ *(?:\n|\Z)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LEFT = re.compile(rb"(?:mine|bomb)s?[ _](?:left|remaining)|remaining[ _](?:mine|bomb)", re.I)
@@ -145,10 +146,8 @@ def counts_up(labels: list[bytes]) -> bool:
 
 def _cells(line: bytes, like: bytes) -> list[bytes]:
     """The cells of a line, if it is cut as the row `like` is. Empty fields are cells."""
-    delimiter = delimiter_of(like)
-    if delimiter != b" " and (
-        delimiter in like.strip(SEPARATORS) or len(like.strip(SEPARATORS)) < 2
-    ):
+    delimiter, inner = delimiter_of(like), like.strip(SEPARATORS)
+    if delimiter != b" " and (delimiter in inner or len(inner) < 2):
         return [cell_of(cell := field.strip(SEPARATORS)) or cell for field in line.split(delimiter)]
     if len(words(like)) > 1 and all(map(cell_of, set(words(like)[1:]))):
         return [cell_of(word) or word for word in words(line)]
@@ -340,10 +339,8 @@ def _with_labels(rows: Rows, is_window: bool) -> list[Rows]:
         if not counts_up(edge):
             return [rows]
     are_truths = {word.lower() for word in others} <= {b"true", b"false"}
-    is_binary = (
-        not columns and not are_truths and all(cell_of(label) in (b"0", b"1") for label in edge)
-    )
-    if is_binary and (set(others) <= set(edge) or edge != [b"0", b"1"]):
+    is_binary = not are_truths and all(cell_of(label) in (b"0", b"1") for label in edge)
+    if is_binary and not columns and (set(others) <= set(edge) or edge != [b"0", b"1"]):
         return [rows]  # they are spelled like the other cells of a grid of 0 and 1
     is_short = len(edge) <= (len(DIGITS) if is_window else _SHORT_EDGE)
     could_be_cells = is_short and all(len(word) == 1 for word in (*edge, *others))

@@ -43,7 +43,7 @@ _SHAPE_LINE = re.compile(rb"^[ \"]*#\s*shape\b(?= *[:=(\d])(.*)", re.IGNORECASE 
 _SIDES = re.compile(rb"[\s:=(\[\"]*(\d{1,30})[\s,;x\"]+(\d{1,30})[\s)\],;\"]*", re.IGNORECASE)
 _MINE_HEADER = re.compile(rb"(\d{1,30}) *x *(\d{1,30}) *x *(\d{1,30})", re.IGNORECASE)
 _MINE_MESSAGE = re.compile(rb"\n[ \"]*MSG:", re.IGNORECASE)
-_MINE_MARKS = bytes.maketrans(b"h?IimfOoM", b"HHHHHFFFF")
+_MINE_MARKS = b"h?IimfOoM", b"HHHHHFFFF"
 _CONTEST = re.compile(rb"\s*(?:\d+ *\n\s*)?\d+(?: +\d+)? *\n\s*[.*]+ *\n")
 _CONTEST_SIZE = re.compile(rb"(?m)^ *(\d{1,30})(?: +(\d{1,30}))? *\n")
 # What `print(game)` puts below the corner of a large board, and `reveal` above its window.
@@ -109,7 +109,8 @@ def read_mine(text: bytes, ending: str, known: Known, is_ended: bool) -> Board |
     """The position in a `.mine` file, or `None`. `is_ended` is as in `coordinates.read`."""
     for offset, line in opening_lines(text):
         if header := _MINE_HEADER.fullmatch(line.strip(SEPARATORS)):
-            rest = _MINE_MESSAGE.split(text[offset + len(line) :], maxsplit=1)[0][1:] + b"\n"
+            message = _MINE_MESSAGE.search(text, offset)
+            rest = text[offset + len(line) + 1 : message.start() + 1 if message else None]
             break
     else:
         if ending == ".mine" and re.fullmatch(rb"[\s\dxX]*", text):
@@ -123,7 +124,10 @@ def read_mine(text: bytes, ending: str, known: Known, is_ended: bool) -> Board |
     check_dense_size((rows, cols))
     if not row:
         raise fault_at(text, offset, "the file is cut short: no rows follow the header")
-    rest = known.legend.respell(rest) if known.legend.meanings else rest.translate(_MINE_MARKS)
+    if known.legend.meanings:
+        rest = known.legend.respell(rest)
+    elif any(mark in rest for mark in _MINE_MARKS[0]):
+        rest = rest.translate(bytes.maketrans(*_MINE_MARKS))
     body = Rows(rest, line_at(text, offset) + 1, delimiter_of(row), (rows, cols), mines)
     grid = grid_without_blanks(body)
     if not known.legend.meanings:

@@ -170,7 +170,7 @@ class _Reading:
 
 
 def _could_be_hit(grid: MarkGrid) -> bool:
-    """Whether `X` may mark the mines that were hit. Covered cells would lie in a wide mass."""
+    """Whether `X` may mark hit mines: they lie close, or beside open cells, and not in a mass."""
     hit = grid.cells_with(b"X")
     _, rows, cols = hit.nonzero()
     is_one_move = int(max(np.ptp(rows), np.ptp(cols))) < 3 and len(rows) < max(hit.size, 3)
@@ -204,9 +204,7 @@ def _own_readings(grid: MarkGrid, known: Known) -> Iterator[_Reading]:
     given = {item for item in known.legend.meanings.items() if item[0] in grid.marks}
     for alphabet, margins in _own_alphabets(grid, known):
         if alphabet.spells(grid) and given <= alphabet.meanings.items():
-            meanings = {
-                mark: meant for mark, meant in alphabet.meanings.items() if mark in grid.marks
-            }
+            meanings = {mark: to for mark, to in alphabet.meanings.items() if mark in grid.marks}
             yield _Reading(grid, known, meanings, margins, alphabet)
 
 
@@ -342,7 +340,8 @@ def _no_reading(grid: MarkGrid, failed: list[_Reading], known: Known) -> FormatE
             advice += ", such as covered=0"
         elif not replace(nearest, margins=_ALL_CUT).fault:
             advice += ". If it is a window on a larger board, give --cut-edges or cut_edges="
-    return FormatError(f"no layout fits the numbers: with {nearest}, {nearest.fault}. {advice}")
+    fault = nearest.fault or nearest.contradiction
+    return FormatError(f"no layout fits the numbers: with {nearest}, {fault}. {advice}")
 
 
 def _why_no_layout(grid: MarkGrid, known: Known) -> tuple[str, ...]:
@@ -378,6 +377,7 @@ def choose(ways: Iterable[Callable[[], MarkGrid]], known: Known) -> Board:
         raise errors[0]
     if len(chosen := _distinct(fitting, known)) > 1:
         chosen = _distinct([each for each in fitting if not each.contradiction], known)
+        failed += fitting
     chosen = chosen or _distinct(list(filter(_is_vouched_for, failed)), known)
     if not chosen:
         raise _no_reading(grids[0], failed, known)
