@@ -117,10 +117,13 @@ def read_mine(text: bytes, ending: str, known: Known, is_ended: bool) -> Board |
             raise fault_at(text, 0, "the header WIDTHxHEIGHTxMINES is missing or cut short")
         return None
     row = next(filled_lines(rest), (0, b""))[1]
-    is_row = len(row) in (0, len(line)) and not (line + row).strip(b"12345678.x*" + SEPARATORS)
-    if is_row and (row or is_ended) and ending != ".mine":  # as minesweepr's `1x2x1` is
-        return None
     cols, rows, mines = map(int, header.groups())
+    if ending != ".mine" and len(row) in (0, len(line)) and (row or is_ended):
+        # A line such as `1x2x1` is a row of cells, unless the rest is spelt as in a `.mine` file.
+        cells = b"".join(below for _, below in filled_lines(rest, comments=False))
+        zero = b"0" if row and cols != len(row) else b""
+        if not (line + cells).translate(None, b"12345678.xX*" + zero + SEPARATORS):
+            return None
     check_dense_size((rows, cols))
     if not row:
         raise fault_at(text, offset, "the file is cut short: no rows follow the header")
