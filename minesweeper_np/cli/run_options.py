@@ -153,6 +153,8 @@ def _replay_advice(args: argparse.Namespace, error: StrategyError) -> str:
         return ""
     flags = f"--seed {error.deal.seed} --replay {error.index}"
     if hasattr(args, "replay"):
+        if args.sweep_start and error.deal.start:
+            flags += " --start {} {}".format(*error.deal.start)
         return f"Replay it by adding {flags}" + f" --mines {error.deal.mines}" * bool(args.sweep)
     strategy = shlex.quote(error.strategy.partition(" #")[0])
     return f"Replay it with simulate, the same board options and --strategy {strategy} {flags}"

@@ -6,17 +6,21 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import redirect_stdout
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from minesweeper_np.cli import run_options
 from minesweeper_np.cli.options import integer
 from minesweeper_np.core.arrays import Floats
 from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.core.words import aligned
+from minesweeper_np.core.words import aligned, printable
 from minesweeper_np.runs.replays import Move, replay
 from minesweeper_np.runs.result import Result
 from minesweeper_np.runs.simulate import simulate, sweep
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,63 +48,102 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _mine_counts(args: argparse.Namespace) -> range:
-    if (
-        len(args.sweep) not in (2, 3)
-        or args.sweep[0] > args.sweep[1]
-        or min(args.sweep[2:] or [1]) < 1
-    ):
-        given = " ".join(map(str, args.sweep))
-        raise MinesweeperError(f"--sweep takes FIRST LAST [STEP], going upward, got {given}")
-    if args.mines is not None or args.layouts is not None:
-        raise MinesweeperError("--sweep chooses the mines: leave out --mines and --layouts")
-    first, last, *step = args.sweep
-    return range(first, last + 1, *step)
-
-
 def _density(result: Result) -> float:
     return (result.settings.mines or 0) / math.prod(result.settings.shape)
 
 
-def _single_lines(result: Result) -> Iterator[str]:
-    yield from run_options.rate_lines(result)
-    yield f"wins       {result.wins:,} of {result.games:,} games"
-    yield from run_options.guess_lines(result)
+class _OneRun:
+    """The command without a sweep. Each sweep checks, plays and reports in its own way."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        self.args = args
+
+    def play(self, strategy: object, **options: Any) -> list[Result]:
+        return [simulate(strategy, **options)]
+
+    def lines(self, results: list[Result]) -> Iterator[str]:
+        (result,) = results
+        yield from run_options.rate_lines(result)
+        yield f"wins       {result.wins:,} of {result.games:,} games"
+        yield from run_options.guess_lines(result)
+
+    def figure(self, results: list[Result], title: str) -> "Figure":
+        from minesweeper_np.render.figures import win_rate_chart
+
+        adjusted = [found[1] for result in results if (found := result.reported_adjustment())]
+        return win_rate_chart(
+            [_density(result) for result in results],
+            [result.win_rate for result in results],
+            [result.interval for result in results],
+            title=title,
+            adjusted=adjusted if len(adjusted) == len(results) else None,
+        )
 
 
-def _start_rates(results: list[Result]) -> tuple[Floats, str]:
-    """The more precise of the two grids, and its name."""
-    from minesweeper_np.runs.first_moves import StartSweep
+class _MineSweep(_OneRun):
+    def __init__(self, args: argparse.Namespace) -> None:
+        first, *ends = args.sweep
+        if len(ends) not in (1, 2) or first > ends[0] or min(ends[1:], default=1) < 1:
+            given = " ".join(map(str, args.sweep))
+            raise MinesweeperError(f"--sweep takes FIRST LAST [STEP], going upward, got {given}")
+        if args.mines is not None or args.layouts is not None:
+            raise MinesweeperError("--sweep chooses the mines: leave out --mines and --layouts")
+        args.mines = range(first, ends[0] + 1, *ends[1:])
+        super().__init__(args)
 
-    if all(result.reported_adjustment() for result in results):
-        return StartSweep.of(results).adjusted_rates, "win rate adjusted for luck"
-    return StartSweep.of(results).win_rates, "win rate"
+    def play(self, strategy: object, **options: Any) -> list[Result]:
+        return sweep(strategy, **options)
+
+    def lines(self, results: list[Result]) -> Iterator[str]:
+        labels = [f"{result.settings.mines} ({_density(result):.1%})" for result in results]
+        yield from run_options.rates_table("mines", labels, results)
+        if self.args.review:
+            yield ""
+            yield from run_options.review_lines([f"mines: {x}" for x in labels], results)
 
 
-def _report(args: argparse.Namespace, results: list[Result]) -> str:
-    if args.json:
+class _StartSweep(_OneRun):
+    def __init__(self, args: argparse.Namespace) -> None:
+        if args.sweep or args.start or args.layouts:
+            raise MinesweeperError("--sweep-start takes no --sweep, --start or --layouts")
+        super().__init__(args)
+
+    def play(self, strategy: object, **options: Any) -> list[Result]:
+        from minesweeper_np.runs.first_moves import sweep_starts
+
+        del options["start"]
+        return sweep_starts(strategy, **options).results
+
+    def _rates(self, results: list[Result]) -> tuple[Floats, str]:
+        """The more precise of the two grids, and its name."""
+        from minesweeper_np.runs.first_moves import StartSweep
+
+        if all(result.reported_adjustment() for result in results):
+            return StartSweep.of(results).adjusted_rates, "win rate adjusted for luck"
+        return StartSweep.of(results).win_rates, "win rate"
+
+    def lines(self, results: list[Result]) -> Iterator[str]:
+        grid, kind = self._rates(results)
+        rows = [
+            [str(row), *(f"{100 * rate:.1f}" for rate in grid[row])] for row in range(len(grid))
+        ]
+        yield f"{kind} in percent, from {results[0].settings.games:,} games each"
+        yield from aligned([["", *map(str, range(grid.shape[1]))], *rows], left=())
+
+    def figure(self, results: list[Result], title: str) -> "Figure":
+        from minesweeper_np.render.figures import draw_win_rates
+
+        grid, kind = self._rates(results)
+        return draw_win_rates(grid, title=f"{title}: {kind} by first click")
+
+
+def _report(mode: _OneRun, results: list[Result]) -> str:
+    if mode.args.json:
         summaries = [result.summary() for result in results]
         swept = {"seed": results[0].seed, "results": summaries}
-        return json.dumps(swept if args.sweep or args.sweep_start else summaries[0])
-    if args.sweep:
-        labels = [f"{result.settings.mines} ({_density(result):.1%})" for result in results]
-        rates = run_options.rates_table("mines", labels, results)
-        if args.review:
-            rates += ["", *run_options.review_lines([f"mines: {x}" for x in labels], results)]
-    elif args.sweep_start:
-        grid, kind = _start_rates(results)
-        cells = [["", *map(str, range(grid.shape[1]))]]
-        cells += [
-            [str(row), *(f"{100 * rate:.1f}" for rate in line)] for row, line in enumerate(grid)
-        ]
-        rates = [
-            f"{kind} in percent, from {results[0].settings.games:,} games each",
-            *aligned(cells, left=()),
-        ]
-    else:
-        rates = list(_single_lines(results[0]))
-    title = f"{args.strategy} on {run_options.boards_line(results)}"
-    return "\n".join([title, *rates, *run_options.closing_lines(results)])
+        return json.dumps(summaries[0] if type(mode) is _OneRun else swept)
+    title = f"{printable(mode.args.strategy)} on {run_options.boards_line(results)}"
+    return "\n".join([title, *mode.lines(results), *run_options.closing_lines(results)])
 
 
 def _check_plot(args: argparse.Namespace) -> None:
@@ -111,25 +154,13 @@ def _check_plot(args: argparse.Namespace) -> None:
     check_picture_path(args.plot)
 
 
-def _plot(path: str, results: list[Result], is_of_starts: bool) -> None:
-    from minesweeper_np.render.figures import draw_win_rates, save_figure, win_rate_chart
+def _plot(mode: _OneRun, results: list[Result]) -> None:
+    from minesweeper_np.render.figures import save_figure
 
     settings = results[0].settings
     rows, cols = settings.shape
     title = f"{settings.strategy} on {rows} x {cols}, {settings.games:,} games per point"
-    if is_of_starts:
-        grid, kind = _start_rates(results)
-        save_figure(path, draw_win_rates(grid, title=f"{title}: {kind} by first click"))
-        return
-    adjusted = [found[1] for result in results if (found := result.reported_adjustment())]
-    chart = win_rate_chart(
-        [_density(result) for result in results],
-        [result.win_rate for result in results],
-        [result.interval for result in results],
-        title=title,
-        adjusted=adjusted if len(adjusted) == len(results) else None,
-    )
-    save_figure(path, chart)
+    save_figure(mode.args.plot, mode.figure(results, title))
 
 
 def _replayed_moves(args: argparse.Namespace) -> Iterator[Move]:
@@ -137,6 +168,8 @@ def _replayed_moves(args: argparse.Namespace) -> Iterator[Move]:
         raise MinesweeperError("--replay needs the --seed of the run")
     if args.sweep and args.mines is None:
         raise MinesweeperError("--replay of a sweep needs the game's --mines")
+    if args.sweep_start and args.start is None:
+        raise MinesweeperError("--replay of --sweep-start needs the game's --start")
     board: dict[str, Any] = {**run_options.board_arguments(args), "index": args.replay}
     del board["games"]
     if (layouts := board.pop("layouts", None)) is not None:
@@ -172,25 +205,10 @@ def run(args: argparse.Namespace) -> None:
         return
     if args.plot is not None:
         _check_plot(args)
-    if args.sweep_start and (args.sweep or args.start or args.layouts):
-        raise MinesweeperError("--sweep-start takes no --sweep, --start or --layouts")
-    if args.sweep:
-        args.mines = _mine_counts(args)
+    mode = (_StartSweep if args.sweep_start else _MineSweep if args.sweep else _OneRun)(args)
     strategy = run_options.chosen_strategy(args, args.strategy)
     boards = run_options.board_arguments(args)
-
-    def start(**how: Any) -> list[Result]:
-        if args.sweep_start:
-            from minesweeper_np.runs.first_moves import sweep_starts
-
-            return sweep_starts(
-                strategy, **{k: v for k, v in boards.items() if k != "start"}, **how
-            ).results
-        if args.sweep:
-            return sweep(strategy, **boards, **how)
-        return [simulate(strategy, **boards, **how)]
-
-    results = run_options.play(args, start)
-    run_options.finish(args, results, _report(args, results))
+    results = run_options.play(args, partial(mode.play, strategy, **boards))
+    run_options.finish(args, results, _report(mode, results))
     if args.plot is not None:
-        _plot(args.plot, results, args.sweep_start)
+        _plot(mode, results)

@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bytes, Floats, Ints, Words
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, Words
 from minesweeper_np.core.checks import as_cell, quote
-from minesweeper_np.core.codes import Shape, Status
+from minesweeper_np.core.codes import COVERED, Shape
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.engine.game import BareGame
+from minesweeper_np.core.stencils import box_sum
+from minesweeper_np.engine.dense.flood import flood
 from minesweeper_np.play.answers import MOST_IDLE_MOVES, answer_of, as_moves, play_moves, stalled
 from minesweeper_np.play.own_code import described, digest, own_modules
 from minesweeper_np.play.strategy import Strategy
@@ -70,6 +71,39 @@ def _as_move(move: Any, shape: Shape, index: int) -> tuple[int, int] | None:
         raise StrategyError(f"returned {quote(move)}: {error}", index) from None
 
 
+@dataclass
+class _LoneGame:
+    """A board of a table, played alone. Starting a `Game` costs more than a short game does."""
+
+    layout: Bools
+    numbers: Bytes
+    barriers: Bytes  # 0 where a flood spreads
+    view: Bytes
+    safe_left: int
+    is_lost: bool = False
+
+    @classmethod
+    def each_of(cls, table: Table) -> Iterator["_LoneGame"]:
+        layouts, views = table.batch.layouts, table.batch.view()
+        numbers, safe = box_sum(layouts), table.shape[0] * table.shape[1] - table.mines
+        safe_left = (safe - table.batch.opened).tolist()
+        return map(cls, layouts, numbers, numbers | (views != COVERED), views, safe_left)
+
+    def reveal(self, row: int, col: int) -> None:
+        """Reveal a covered cell."""
+        if self.layout[row, col]:
+            self.is_lost = True
+        elif number := self.numbers[row, col]:
+            self.view[row, col] = number
+            self.safe_left -= 1
+        else:
+            for window, reached in flood(self.barriers, np.array([row]), np.array([col])):
+                reached &= self.view[window] == COVERED
+                np.copyto(self.view[window], self.numbers[window], where=reached)
+                self.barriers[window] |= reached
+                self.safe_left -= int(np.count_nonzero(reached))
+
+
 class Agent(Function):
     """`function(shape, mines, rng)` makes a player for one game, which is called with each view.
 
@@ -78,32 +112,34 @@ class Agent(Function):
 
     is_replayed, is_slow = False, True
 
-    def _mover(self, game: BareGame, rng: np.random.Generator) -> Callable[[Bytes], Any]:
-        mover: Callable[[Bytes], Any] = self.function(game.shape, game.mines, rng)
+    def _mover(self, table: Table, rng: np.random.Generator) -> Callable[[Bytes], Any]:
+        mover: Callable[[Bytes], Any] = self.function(table.shape, table.mines, rng)
         return mover
 
-    def _cells(self, game: BareGame, key: int, index: int) -> Iterator[int]:
+    def _cells(self, game: _LoneGame, table: Table, key: int, index: int) -> Iterator[int]:
         """Play `game` to its end, and yield the flat cell of each move."""
-        (rows, cols), mover, idle_moves = game.shape, None, 0
-        while game.status < Status.WON:
+        mover, idle_moves = None, 0
+        while game.safe_left and not game.is_lost:
             try:
                 if mover is None:
-                    mover = self._mover(game, np.random.default_rng(key))
-                move = mover(game.view())
+                    mover = self._mover(table, np.random.default_rng(key))
+                move = mover(game.view.copy())
             except (Exception, SystemExit) as error:
                 raise StrategyError(f"raised {described(error)}", index) from error
-            if (cell := _as_move(move, (rows, cols), index)) is None:
+            if (cell := _as_move(move, table.shape, index)) is None:
                 yield GIVE_UP
                 return
-            if game.reveal(*cell) or game.status == Status.LOST:
+            if game.view.item(cell) == COVERED:
+                game.reveal(*cell)
                 idle_moves = 0
-                yield cell[0] * cols + cell[1]
+                yield cell[0] * table.shape[1] + cell[1]
             elif (idle_moves := idle_moves + 1) == MOST_IDLE_MOVES:
                 raise stalled(index)
 
-    def _script(self, game: BareGame, table: Table, board: int) -> Iterator[int]:
+    def _script(self, game: _LoneGame, table: Table, board: int) -> Iterator[int]:
+        key, index = table.streams.keys.item(board), table.indices.item(board)
         try:
-            yield from self._cells(game, int(table.streams.keys[board]), int(table.indices[board]))
+            yield from self._cells(game, table, key, index)
         except StrategyError as error:
             yield table.fail(error)
 
@@ -112,15 +148,15 @@ class Agent(Function):
 
     def play(self, table: Table) -> Iterator[Turn]:
         table.drop_finished()
+        if not len(table):
+            return
         scripts: dict[int, Iterator[int]] = {}
-        ends = np.zeros((3, len(table)), dtype=np.int64)
-        for board, (layout, view) in enumerate(
-            zip(table.batch.layouts, table.batch.view(), strict=True)
-        ):
-            script = self._script(game := BareGame.from_layout(layout, view=view), table, board)
+        ends = np.zeros((2, len(table)), dtype=np.int64)
+        for board, game in enumerate(_LoneGame.each_of(table)):
+            script = self._script(game, table, board)
             if not (table.is_watched and len(table) == 1):  # a replay asks for a move at a time
                 script = iter(cells := self._whole(script))
-                ends[:, board] = game.status == Status.WON, game.opened, cells[-1]
+                ends[:, board] = game.safe_left, cells[-1]
             scripts[int(table.places[board])] = script
 
         def next_moves(_: Table) -> Ints:
@@ -130,8 +166,10 @@ class Agent(Function):
         if table.is_watched or table.judge:
             yield from play_moves(next_moves, table)
         else:
-            table.scores["won"][table.places], table.scores["opened"][table.places] = ends[:2]
-            table.leave(np.arange(len(table)), ends[2])
+            (safe_left, last_moves), (rows, cols) = ends, table.shape
+            table.scores["won"][table.places] = safe_left == 0
+            table.scores["opened"][table.places] = rows * cols - table.mines - safe_left
+            table.leave(np.arange(len(table)), last_moves)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,8 +183,8 @@ class Plain(Agent):
     def chunk_games(self) -> int:
         return 64
 
-    def _mover(self, game: BareGame, rng: np.random.Generator) -> Callable[[Bytes], Any]:
-        function, mines = self.function, game.mines
+    def _mover(self, table: Table, rng: np.random.Generator) -> Callable[[Bytes], Any]:
+        function, mines = self.function, table.mines
         return lambda view: function(view, mines, rng)
 
     def _whole(self, script: Iterator[int]) -> list[int]:

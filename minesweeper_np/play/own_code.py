@@ -2,13 +2,15 @@
 
 The digest of a function covers its instructions and every plain value that they name, and then the
 same for each of the researcher's functions, classes and objects among those values. A library's
-object counts only by the name of its type, since nothing says which parts of it matter.
+object counts only by the name of its type, since nothing says which parts of it matter. PyTorch's
+networks are the exception, because an agent's games are not played again to show new weights.
 """
 
 import dis
 import functools
 import hashlib
 import itertools
+import re
 import sys
 import sysconfig
 import traceback
@@ -34,6 +36,7 @@ import numpy as np
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _PLAIN = (type(None), str, bytes, bytearray, Number, np.generic, range, slice, PurePath, Enum)
+_ADDRESS = re.compile(r" at 0x\w+")
 _LAYOUT = ("NOP", "EXTENDED_ARG")  # instructions that come and go with the breaks between lines
 _NOT_BEHAVIOUR = {"__doc__", "__module__", "__firstlineno__", "__slotnames__", "__annotations__"}
 
@@ -85,6 +88,14 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(constant)
 
 
+def _sort_key(value: object) -> str:
+    """A `repr` without what differs between processes: addresses, and the order of a set."""
+    if isinstance(value, tuple | frozenset):
+        keys = map(_sort_key, value)
+        return ",".join(keys if isinstance(value, tuple) else sorted(keys))
+    return _ADDRESS.sub("", f"{value!r}{getattr(value, '__dict__', '')}")
+
+
 class _Walk:
     """Takes values apart, until only text and bytes are left."""
 
@@ -115,21 +126,19 @@ class _Walk:
                 yield step.opname
                 if step.opcode in dis.hasjrel:
                     yield bisect_left(offsets, step.argval)
+                elif step.opcode in dis.hasconst:
+                    yield code.co_consts[step.arg or 0]
                 else:
-                    yield (
-                        code.co_consts[step.arg or 0]
-                        if step.opcode in dis.hasconst
-                        else step.argval
-                    )
+                    yield step.argval
                 if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
                     yield function.__globals__.get(step.argval)
 
     def parts(self, value: Any) -> Iterable[object]:
         """What a value that is not plain consists of."""
         if isinstance(value, dict):
-            return [part for key in sorted(value, key=repr) for part in (key, value[key])]
+            return [part for key in sorted(value, key=_sort_key) for part in (key, value[key])]
         if isinstance(value, set | frozenset):
-            return sorted(value, key=repr)
+            return sorted(value, key=_sort_key)
         if isinstance(value, list | tuple | deque):
             return value
         if isinstance(value, np.ndarray):
@@ -147,10 +156,14 @@ class _Walk:
         if isinstance(value, FunctionType) and self._is_own(value.__globals__.get("__name__")):
             return self._function_parts(value)
         if isinstance(value, type) and self._is_own_class(value):
-            return value.__bases__, {
-                k: v for k, v in vars(value).items() if k not in _NOT_BEHAVIOUR
-            }
-        if self._is_own_class(type(value)) or isinstance(value, Namespace | SimpleNamespace):
+            members = vars(value)
+            return value.__bases__, {k: members[k] for k in members.keys() - _NOT_BEHAVIOUR}
+        torch = sys.modules.get("torch")
+        if torch and isinstance(value, torch.Tensor) and not value.is_meta:
+            numbers = value.detach().cpu().to_dense().float().numpy()
+            return numbers.shape, hashlib.sha256(numbers.tobytes()).digest()
+        holders = (Namespace, SimpleNamespace, *([torch.nn.Module] if torch else []))
+        if self._is_own_class(type(value)) or isinstance(value, holders):
             return type(value), object.__getstate__(value)
         if isinstance(value, staticmethod | classmethod):
             return [value.__func__]

@@ -61,6 +61,7 @@ class Pipe:
             if stream is not self._input:
                 self._selector.register(stream, selectors.EVENT_READ)
         self._unfinished = b""  # the start of the next line
+        self._lines, self._seconds = 0, 0.0  # that it has answered, and that they took
         self.last_errors = b""  # the end of the program's standard error
 
     def _write(self, unsent: memoryview) -> memoryview:
@@ -100,7 +101,8 @@ class Pipe:
         Each line may take `timeout` seconds and `longest` bytes. After `NoAnswer`, the length of
         `answers` tells which request went unanswered.
         """
-        unsent, deadline = self._write(memoryview(requests)), time.monotonic() + timeout
+        began = time.monotonic()
+        unsent, deadline = self._write(memoryview(requests)), began + timeout
         while len(answers) < count or unsent:
             left = deadline - time.monotonic()
             ready = [key.fileobj for key, _ in self._selector.select(max(left, 0))]
@@ -127,6 +129,17 @@ class Pipe:
                     f"gave no answer within the timeout of {timeout:g} s (each answer must end "
                     "with a newline, and be flushed)"
                 )
+        self._lines, self._seconds = self._lines + count, self._seconds + time.monotonic() - began
+
+    def says_more(self) -> bool:
+        """Whether a line comes unasked, in the time of a few answers.
+
+        After one line too many, a program is for ever an answer behind, and only this shows it.
+        """
+        lines: list[bytes] = []
+        with suppress(NoAnswer):
+            self.ask(b"", 1, lines, 3 * self._seconds / max(self._lines, 1), _READ_BYTES)
+        return any(map(bytes.strip, lines))
 
     def last_words(self) -> bytes:
         """What it writes within a moment after a failure, which may say what went wrong."""

@@ -14,10 +14,11 @@ import shlex
 import shutil
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,6 +41,7 @@ _SCRIPTS = (
 )
 _SHOWN_ROWS, _SHOWN_COLS, _SHOWN_BYTES = 50, 100, 500  # of the position and the output in an error
 _FIRST_TURNS = 2  # that a bot is asked for before a run, to see where it starts
+_EXTRA_LINES = "wrote more lines than it was asked for: each answer is one line"
 _Fail = Callable[[StrategyError], int]
 _LOG = logging.getLogger("minesweeper_np.simulation")
 
@@ -97,7 +99,7 @@ class Program(Strategy):
         requests = [heading % (d, grids[n * size : (n + 1) * size]) for n, d in enumerate(draws)]
         cells: list[list[int]] = []
         while (done := len(cells)) < len(table):  # after a forfeit, a new process takes the rest
-            rest = b"".join(requests[done:]), views[done:], table.mines, table.indices[done:]
+            rest = requests[done:], views[done:], table.mines, table.indices[done:]
             cells += processes.ask(None, *rest, fail=table.fail)
         return cells
 
@@ -138,7 +140,7 @@ class CodinGameBot(Program):
     ) -> int:
         rows = _grid_text(view).replace(b"0", b".").decode().splitlines()
         request = "".join([" ".join(row) + "\n" for row in rows]).encode()
-        return processes.ask(index, request, view[None], mines, np.array([index]), fail)[0][0]
+        return processes.ask(index, [request], view[None], mines, np.array([index]), fail)[0][0]
 
     def wanted_start(self, deal: Deal) -> tuple[int, int]:
         covered, answers = np.full(deal.shape, COVERED, np.uint8), set()
@@ -301,22 +303,47 @@ def _details(view: Bytes, mines: int, errors: bytes, output: bytes = b"") -> str
     return f"{position}Its standard error {ending}{more if output.strip() else ''}"
 
 
+class _Asked(NamedTuple):
+    """A request, and the game that it is about."""
+
+    request: bytes
+    view: Bytes
+    mines: int
+    game: int
+
+    def extra_lines(self) -> StrategyError:
+        """They shift the answers to other games, so no forfeit would put them right."""
+        return StrategyError(_EXTRA_LINES, self.game, _details(self.view, self.mines, b""))
+
+
 class _Processes:
     """The running processes of a program, which play the tables that they are called with."""
 
     def __init__(self, solver: Program) -> None:
         self._solver, self.has_warned = solver, False
         self.pipes: dict[int | None, Pipe] = {}  # by the game's index, or None for all games
+        self._latest: _Asked | None = None  # the last request that was answered
 
     def close(self, but: Collection[int] = ()) -> None:
         """End them. A bot is not waited for, since CodinGame never ends its input."""
         for key in self.pipes.keys() - set(but):
             self.pipes.pop(key).close(is_patient=key is None)
 
+    def _start(self) -> Pipe:
+        return Pipe(self._solver.command, self._solver.folder, self._solver.variables())
+
+    def _answers_twice(self, request: bytes, longest: int) -> bool:
+        """Whether a new process gives more than a line for `request`."""
+        lines: list[bytes] = []
+        with closing(self._start()) as pipe, suppress(NoAnswer):
+            pipe.ask(request, 1, lines, self._solver.timeout, longest)
+            return len(lines) > 1 or pipe.says_more()
+        return False
+
     def ask(
         self,
         key: int | None,
-        requests: bytes,
+        requests: list[bytes],
         views: Bytes,
         mines: int,
         indices: Array,
@@ -326,18 +353,22 @@ class _Processes:
         solver, count, shape = self._solver, len(views), views.shape[1:]
         answers: list[bytes] = []
         cells: list[list[int]] = []
+        longest = (1 << 16) + 32 * views[0].size
+
+        def asked(board: int) -> _Asked:
+            return _Asked(requests[board], views[board], mines, int(indices[board]))
+
         try:
             if key not in self.pipes:
-                self.pipes[key] = Pipe(solver.command, solver.folder, solver.variables())
+                self.pipes[key], self._latest = self._start(), None
             try:
-                longest = (1 << 16) + 32 * views[0].size
-                self.pipes[key].ask(requests, count, answers, solver.timeout, longest)
+                self.pipes[key].ask(b"".join(requests), count, answers, solver.timeout, longest)
             finally:  # a line that is no move came before whatever else went wrong
                 for answer in answers[:count]:
                     read = _remembered_cells if len(answer) < 10 else _flat_cells
                     cells.append(read(answer, shape, solver))
             if len(answers) > count:
-                raise NoAnswer("wrote more lines than it was asked for: each answer is one line")
+                raise NoAnswer(_EXTRA_LINES)
         except (NoAnswer, OSError) as error:
             problem = _not_run(error) if isinstance(error, OSError) else str(error)
             board, errors, output = min(len(cells), count - 1), b"", b""
@@ -347,10 +378,16 @@ class _Processes:
                 errors = pipe.last_errors
             details = _details(views[board], mines, errors, output)
             failure = StrategyError(problem, int(indices[board]), details)
-            if fail is None or isinstance(error, OSError):  # no game is to blame for that
+            if key is None and len(cells) < len(answers[:count]):  # is that line this game's?
+                before = asked(board - 1) if board else self._latest
+                if before and self._answers_twice(before.request, longest):
+                    raise before.extra_lines() from None
+            is_shared = isinstance(error, OSError) or (key is None and problem == _EXTRA_LINES)
+            if fail is None or is_shared:  # no one game is to blame for that
                 raise failure from None
             failure.__suppress_context__ = True
             return [*cells[:board], [fail(failure)]]
+        self._latest = asked(count - 1)
         return cells
 
     def __call__(self, table: Table) -> Iterator[Turn]:
@@ -358,6 +395,8 @@ class _Processes:
             yield from play_moves(
                 lambda _: listed_moves(table, self._solver.cells(self, table)), table
             )
+            if None in self.pipes and self._latest and self.pipes[None].says_more():
+                raise self._latest.extra_lines()
         except BaseException as error:
             pipes, self.pipes = self.pipes, {}
             for pipe in pipes.values():

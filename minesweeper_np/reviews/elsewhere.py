@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from minesweeper_np.core.checks import quote
-from minesweeper_np.core.codes import Shape, Status
+from minesweeper_np.core.checks import as_int, as_layouts, as_shape, quote
+from minesweeper_np.core.codes import MAX_SEED, Shape, Status
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.game import Game
 from minesweeper_np.play.answers import listed_moves, play_moves
@@ -20,15 +20,43 @@ from minesweeper_np.runs.simulate import play_runs, runs_of, with_defaults
 _MOVES_PER_CELL = 100
 
 
+class _Moves(NamedTuple):
+    """What was done in one game, and the error that ended it, if one did."""
+
+    actions: tuple[Action, ...]
+    error: Exception | None
+
+
+def _as_moves(listed: list[Any], shape: Shape, index: int) -> _Moves:
+    error = listed[-1] if listed and isinstance(listed[-1], Exception) else None
+    if listed and (error is not None or listed[-1] is GIVE_UP):
+        listed = listed[:-1]
+    try:
+        return _Moves(as_actions(listed, shape, _MOVES_PER_CELL * shape[0] * shape[1]), error)
+    except MinesweeperError as problem:
+        raise MinesweeperError(f"in game {index}, {problem}") from None
+
+
+def _first_clicks(games: list[_Moves], may_differ: bool) -> object:
+    """The `start` of the games: one cell for all, or a cell for each."""
+    firsts = [next((a.cells[0] for a in g.actions if a.kind == "reveal"), None) for g in games]
+    is_shared = len(set(firsts)) == 1
+    if None in firsts or not (is_shared or may_differ):
+        raise MinesweeperError(
+            "the games do not all begin with one first click: give the start that was clicked "
+            "for them, or their layouts"
+        )
+    return firsts[0] if is_shared else firsts
+
+
 @dataclass(frozen=True, eq=False)
 class _Recorded(Strategy):
     """Makes the moves of a list for each game, and leaves the game where they end."""
 
-    games: list[tuple[tuple[Action, ...], Exception | None]]
-    first_index: int
+    games: dict[int, _Moves]  # by their index
 
     def _script(self, table: Table, game: Game, index: int) -> Iterator[list[int]]:
-        actions, error = self.games[index - self.first_index]
+        actions, error = self.games[index]
         later = iter(actions)
         moves = [[row * game.shape[1] + col for row, col in m.cells] for m in play(game, later)]
         if game.status == Status.LOST and any(action.kind != "flag" for action in later):
@@ -79,26 +107,12 @@ def result_from_moves(
         raise MinesweeperError(f"name must be text, got {quote(name)}")
     if layouts is None and seed is None:
         raise MinesweeperError("give the seed that the boards came from, or their layouts")
-    asked = with_defaults({}, **options, games=len(listed))
-    recorded: list[tuple[tuple[Action, ...], Exception | None]] = []
-    player = _Recorded(name, recorded, index)
-    size = runs_of({name: player}, asked, start=(0, 0))[0].settings.shape
-    for place, game in enumerate(map(list, listed)):
-        is_ended = bool(game) and (isinstance(game[-1], Exception) or game[-1] is GIVE_UP)
-        error = game[-1] if is_ended and isinstance(game[-1], Exception) else None
-        try:
-            most = _MOVES_PER_CELL * size[0] * size[1]
-            recorded.append((as_actions(game[: -1 if is_ended else None], size, most), error))
-        except MinesweeperError as problem:
-            raise MinesweeperError(f"in game {index + place}, {problem}") from None
+    size = as_shape(
+        shape if layouts is None else as_layouts(layouts, "layouts", ndims=(2, 3)).shape[-2:]
+    )
+    first = as_int(index, "index", 0, MAX_SEED)
+    games = {i: _as_moves(list(g), size, i) for i, g in enumerate(listed, first)}
+    asked = with_defaults({}, **options, games=len(games))
     if start is None and views is None:
-        firsts = [
-            next((a.cells[0] for a in game if a.kind == "reveal"), None) for game, _ in recorded
-        ]
-        if None in firsts or (layouts is None and len(set(firsts)) > 1):
-            raise MinesweeperError(
-                "the games do not all begin with one first click: give the start that was clicked "
-                "for them, or their layouts"
-            )
-        asked.start = firsts if len(set(firsts)) > 1 else firsts[0]
-    return play_runs(runs_of({name: player}, asked), asked)[0]
+        asked.start = _first_clicks(list(games.values()), may_differ=layouts is not None)
+    return play_runs(runs_of({name: _Recorded(name, games)}, asked), asked)[0]

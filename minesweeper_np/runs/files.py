@@ -14,7 +14,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
@@ -24,13 +24,7 @@ from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.core.words import kept_as_text, kept_from_running
 from minesweeper_np.play.table import ADJUSTED_DECIMALS, LEAVINGS, LOSSES
 from minesweeper_np.runs.checkpoints import read_checkpoint
-from minesweeper_np.runs.records import (
-    ALWAYS_KNOWN,
-    COLUMNS,
-    Record,
-    Settings,
-    records_of,
-)
+from minesweeper_np.runs.records import ALWAYS_KNOWN, COLUMNS, Record, Settings, records_of
 
 FORMAT_VERSION = 3
 _OF_GAME = ("index", *COLUMNS, "error")
@@ -68,13 +62,13 @@ def _known(record: Record) -> list[str]:
 
 
 def _blocks(record: Record, name: str, value: Any = None) -> Iterator[Sequence[Any]]:
-    """A column's values as short lists, so that writing takes little memory."""
+    """A column as short lists, so that writing takes little memory. `value` fills gaps."""
     column = record.columns.get(name)
     games = len(record.columns["won"])
     for low in range(0, games, _ROWS_AT_ONCE):
         high = min(low + _ROWS_AT_ONCE, games)
         if name == "error":
-            yield [record.errors.get(index) for index in _indices(record, low, high)]
+            yield [record.errors.get(index, value) for index in _indices(record, low, high)]
         elif name == "index":
             yield _indices(record, low, high)
         elif column is None:
@@ -104,12 +98,10 @@ def _csv_text(records: list[Record]) -> Iterator[str]:
         ending = _csv_line(_csv_cell(name, values[name]) for name in _OF_RUN)
         known = [name for name in _OF_GAME if name in _known(record)]
         row = "".join("%s," if name in known else "," for name in _OF_GAME)
-        for block in zip(*(_blocks(record, name) for name in known), strict=True):
-            if record.errors:
-                block = (
-                    *block[:-1],
-                    [_csv_line([_csv_cell("error", e)])[:-1] if e else "" for e in block[-1]],
-                )
+        if record.errors:
+            cells = {i: _csv_line([_csv_cell("error", e)])[:-1] for i, e in record.errors.items()}
+            record = record._replace(errors=cells)
+        for block in zip(*(_blocks(record, name, "") for name in known), strict=True):
             yield "".join([row % game + ending for game in zip(*block, strict=True)])
 
 
@@ -221,10 +213,17 @@ def _adjusted(value: Any) -> float:
     raise FormatError(f"adjusted must be a number, got {quote(value)}")
 
 
-def _record(
-    fields: dict[str, Any], listed: Sequence[int], scores: Sequence[float], errors: dict[int, str]
-) -> Record:
-    """A run's record from the indices of its games, and their scores with NaN for a blank."""
+class _Rows(NamedTuple):
+    """What has been read of one run."""
+
+    fields: dict[str, Any]
+    indices: "array[int]"
+    scores: "array[float]"  # game by game, with NaN for a blank
+    errors: dict[int, str]
+
+
+def _record(rows: _Rows) -> Record:
+    fields, listed, scores, errors = rows
     settings = Settings.from_fields(fields)
     order = np.argsort(np.asarray(listed), kind="stable")
     indices = np.asarray(listed).astype(np.uint64)[order]
@@ -250,13 +249,11 @@ def _record(
 
 
 def _records(rows: Iterable[Sequence[Any]], is_csv: bool) -> list[Record]:
-    runs: dict[
-        tuple[Any, ...], tuple[dict[str, Any], array[int], array[float], dict[int, str]]
-    ] = {}
+    runs: dict[tuple[Any, ...], _Rows] = {}
     for row in rows:
         index, won, *counts, adjusted, error = row[: len(_OF_GAME)]
         if (key := tuple(row[len(_OF_GAME) :])) not in runs:
-            runs[key] = _run_fields(key, is_csv), array("Q"), array("d"), {}
+            runs[key] = _Rows(_run_fields(key, is_csv), array("Q"), array("d"), {})
         if (outcome := _TRUTHS.get(str(won).lower())) is None:
             raise FormatError(f"won must be true or false, got {quote(won)} in game {index}")
         _, indices, scores, errors = runs[key]
@@ -269,13 +266,13 @@ def _records(rows: Iterable[Sequence[Any]], is_csv: bool) -> list[Record]:
         scores.append(math.nan if adjusted is None else _adjusted(adjusted))
     if not runs:
         raise FormatError("it holds no game")
-    found = sum(len(indices) for _, indices, *_ in runs.values())
-    if found < (stated := max(fields["games_in_file"] or 0 for fields, *_ in runs.values())):
+    found = sum(len(run.indices) for run in runs.values())
+    if found < (stated := max(run.fields["games_in_file"] or 0 for run in runs.values())):
         raise FormatError(
             f"it is cut short, and has {found:,} of its {stated:,} games. If you took rows out "
             "yourself, delete the column games_in_file too"
         )
-    return [_record(*run) for run in runs.values()]
+    return list(map(_record, runs.values()))
 
 
 def read_records(path: str) -> list[Record]:

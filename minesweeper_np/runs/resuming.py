@@ -56,16 +56,13 @@ def pack_truly(runs: list[Run], crew: Workers) -> list[Parcel]:
     """
     strategies, here = [run.strategy for run in runs], Workers(None, None)
     parcels = crew.pack(strategies)
-    for number in {
-        parcel: n for n, parcel in enumerate(parcels) if parcel.afresh and not strategies[n].is_slow
-    }.values():
+    doubtful = {p: n for n, p in enumerate(parcels) if p.afresh and not strategies[n].is_slow}
+    for parcel, number in doubtful.items():
         trial = [(number, range(min(runs[number].settings.games, _TRIAL_GAMES)))]
         first, second = _played(runs, here.pack(strategies), here, trial * 2)
         (there,) = _played(runs, parcels, crew, trial)
         if _first_change(first, second) is None and _first_change(first, there) is not None:
-            raise parcels[number].refusal(
-                f"they play other games with their own {', '.join(parcels[number].afresh)}"
-            )
+            raise parcel.refusal(f"they play other games with their own {', '.join(parcel.afresh)}")
     return parcels
 
 
@@ -150,6 +147,12 @@ def _within(run: Run, chunks: list[Chunk]) -> Tally:
     return tally
 
 
+def _entry(run: Run, stored: Tally, identity: str) -> Entry:
+    """It plans for the games that are asked for, and for any later ones that are stored."""
+    games = max([run.settings.games, *(chunk.games.stop for chunk in stored.chunks)])
+    return run.settings.fields() | {"planned_games": games, "review": run.review, "plays": identity}
+
+
 @contextmanager
 def resume(
     checkpoint: Checkpoint, runs: list[Run], crew: Workers, is_vouched: bool
@@ -179,13 +182,7 @@ def resume(
         tallies = [_within(run, tally.chunks) for run, tally in zip(runs, stored, strict=True)]
         if any(tally.games < tally.settings.games for tally in tallies) or is_vouched:
             entries = [
-                run.settings.fields()
-                | {
-                    "planned_games": max(
-                        [run.settings.games, *(c.games.stop for c in tally.chunks)]
-                    )
-                }
-                | {"review": run.review, "plays": identities[run.strategy]}
+                _entry(run, tally, identities[run.strategy])
                 for run, tally in zip(runs, stored, strict=True)
             ]
             checkpoint.begin(entries, header, [c for tally in stored for c in tally.chunks])

@@ -54,8 +54,15 @@ _script_names = functools.cache(functools.partial(runpy.run_path, run_name="__mp
 
 def _afresh(module: str, script: str | None, name: str, expected: str) -> object:
     """A global of a new import, which must hold the same plain values as the one left behind."""
-    names = _script_names(script) if script else vars(import_module(module))
-    if name not in names or digest(names[name], own_modules("")) != expected:
+    copies = {key: held for key, held in list(sys.modules.items()) if isinstance(held, _Module)}
+    try:  # the copies that came with another strategy would pass for the imported modules
+        for key in copies:
+            sys.modules.pop(key, None)
+        names = _script_names(script) if script else vars(import_module(module))
+        is_same = name in names and digest(names[name], own_modules("")) == expected
+    finally:
+        sys.modules.update(copies)
+    if not is_same:
         raise MinesweeperError(
             f"{module}.{name} cannot be copied, and a fresh import differs in it"
         )
@@ -111,15 +118,14 @@ class _Unpacker(pickle.Unpickler):
         return value
 
 
-def _guarded_script(module: ModuleType) -> str | None:
-    """The file of the main script, if it has a guard and so expects to be run again."""
-    file = vars(module).get("__file__", "")
-    lines = linecache.getlines(file)
-    return file if any(re.match(r"if\b.*__name__.*__main__", line) for line in lines) else None
+def _is_guarded(script: str) -> bool:
+    """Whether the main script has a guard, and so expects to be run again."""
+    return any(re.match(r"if\b.*__name__.*__main__", line) for line in linecache.getlines(script))
 
 
 def _uncopyable(modules: dict[str, ModuleType]) -> dict[int, tuple[Any, ...]]:
     """The globals that cannot be copied. Each is the smallest part that has a name of its own."""
+    main = getattr(modules.get("__main__"), "__file__", "")
 
     def depth(entry: tuple[str, str | None, str, Any]) -> tuple[bool, bool, bool]:
         value = entry[3]
@@ -127,10 +133,9 @@ def _uncopyable(modules: dict[str, ModuleType]) -> dict[int, tuple[Any, ...]]:
         return isinstance(value, FunctionType | type), holds_others, entry[0] == "__main__"
 
     entries = [
-        (module, script, name, value)
+        (module, main if module == "__main__" else None, name, value)
         for module, held in modules.items()
-        if (script := _guarded_script(held) if module == "__main__" else None)
-        or module != "__main__"
+        if module != "__main__" or _is_guarded(main)
         for name, value in vars(held).items()
         if not (name.startswith("__") or isinstance(value, ModuleType))
     ]

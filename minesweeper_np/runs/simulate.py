@@ -32,13 +32,7 @@ from minesweeper_np.play.strategy import Strategy
 from minesweeper_np.runs.checkpoints import Checkpoint, saved_settings
 from minesweeper_np.runs.chunks import Run, play_chunk
 from minesweeper_np.runs.comparison import Comparison, distinct_names
-from minesweeper_np.runs.records import (
-    MAX_GAMES,
-    Chunk,
-    Settings,
-    Tally,
-    records_of,
-)
+from minesweeper_np.runs.records import MAX_GAMES, Chunk, Settings, Tally, records_of
 from minesweeper_np.runs.result import Result, result_of
 from minesweeper_np.runs.resuming import pack_truly, resume
 from minesweeper_np.runs.workers import Workers
@@ -216,19 +210,15 @@ def runs_of(players: dict[str, Strategy], asked: SimpleNamespace, **changes: Any
     if saved and asked.start is None and any(p.makes_first_click for p in players.values()):
         asked.start = saved.start
     deal, given = dealt(SimpleNamespace(**vars(asked) | changes), players.values())
-    boards = (
-        {"games": len(given), "layouts": given.digest()} if given else {"games": int(asked.games)}
-    )
-    return [
-        Run(
-            p,
-            Settings.of(deal, strategy=name, revision=p.revision, **boards),
-            given,
-            review,
-            forfeits,
-        )
-        for name, p in players.items()
-    ]
+    boards = {
+        "games": len(given) if given else int(asked.games),
+        "layouts": given and given.digest(),
+    }
+    runs = []
+    for name, player in players.items():
+        settings = Settings.of(deal, strategy=name, revision=player.revision, **boards)
+        runs.append(Run(player, settings, given, review, forfeits))
+    return runs
 
 
 def _results(tallies: list[Tally]) -> list[Result]:

@@ -1,5 +1,4 @@
 import json
-import socket
 import sys
 
 import numpy as np
@@ -7,7 +6,6 @@ import pytest
 
 import minesweeper_np as ms
 from minesweeper_np.cli.main import main
-from minesweeper_np.runs import workers
 from tests.play import own_strategies as own, test_programs
 
 BOARDS = "--preset beginner --games 200 --seed 1"
@@ -115,13 +113,13 @@ def test_an_output_under_a_file_is_refused_before_the_run(command, tmp_path):
     assert "cannot be written" in command(f"{BOARDS} -o notes/games.csv", status=2)
 
 
-def test_a_scheduler_that_does_not_answer(command, monkeypatch):
+def test_a_scheduler_that_does_not_answer(command):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.3)
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))  # and never listens
-        address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
-        assert "no Dask scheduler answers" in command(f"{BOARDS} --scheduler {address}", status=2)
+    assert "no Dask scheduler answers" in command(f"{BOARDS} --scheduler no-protocol://", status=2)
+
+
+def test_a_replay_of_a_sweep_of_starts_needs_the_start(command):
+    assert "needs the game's --start" in command(f"{BOARDS} --sweep-start --replay 0", status=2)
 
 
 @pytest.mark.filterwarnings("ignore")

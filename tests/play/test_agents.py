@@ -125,3 +125,18 @@ def test_a_strategy_that_stalls_forfeits():
         result = small(strategy, on_error="forfeit")
         assert result.forfeited == 40 - result.wins
         assert "opened nothing" in result.errors[0]
+
+
+@pytest.mark.parametrize(("shape", "mines"), [((9, 9), 4), ((300, 400), 900), ((2, 3000), 30)])
+def test_a_plain_function_sees_what_a_game_shows(shape, mines):
+    layout = ms.generate(1, shape, mines, seed=3)[0]
+    game = ms.Game.from_layout(layout)
+    game.reveal(0, 0)
+
+    def peeking(view, _, rng):
+        assert np.array_equal(view, game.view())
+        game.reveal(*(cell := rng.choice(np.argwhere((view == 9) & ~layout))))
+        return cell
+
+    assert ms.simulate(peeking, layouts=layout, start=(0, 0), seed=1).wins == 1
+    assert game.status == ms.Status.WON

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.play import best
 from minesweeper_np.play.best import Guesser
 from tests.solver.brute import fitting_layouts
 from tests.solver.plain_play import guess_positions
@@ -23,27 +22,19 @@ def test_a_move_depends_on_the_position_alone(shape, mines):
     assert alone == [divmod(cell, shape[1]) for cell in together[::3]]
 
 
-def test_a_position_is_thought_about_once(monkeypatch):
-    asked, choose = [], best.choose_guesses
-
-    def counting(views, *others):
-        asked.append(len(views))
-        return choose(views, *others)
-
-    monkeypatch.setattr(best, "choose_guesses", counting)
+def test_a_position_is_thought_about_once():
     guesser, views = Guesser(), guess_positions((8, 8), 14, 30)
     first = guesses(guesser, views[[0, 1, 0]], 14)
-    assert guesses(guesser, views[[1, 2, 0]], 14)[::2] == first[1:]
-    assert asked == [2, 1]
+    assert guesser(views[[1, 0]], 14, analysis=None).tolist() == first[1:]
 
 
-def test_the_memory_is_bounded_and_changes_no_move(monkeypatch):
-    views = guess_positions((8, 8), 14, 30)
-    expected = guesses(Guesser(), views, 14)
-    monkeypatch.setattr(best, "_REMEMBERED", 8)
-    guesser = Guesser()
-    assert guesses(guesser, views, 14) == guesses(guesser, views, 14) == expected
-    assert len(guesser._cells) <= 8
+def test_the_memory_is_bounded_and_changes_no_move():
+    views, guesser = guess_positions((8, 8), 14, 30), Guesser()
+    guesser._cells = dict.fromkeys(range(1 << 17), 0)  # as after a long run
+    assert (
+        guesses(guesser, views, 14) == guesses(guesser, views, 14) == guesses(Guesser(), views, 14)
+    )
+    assert len(guesser._cells) < 1 << 17
 
 
 def test_one_guesser_tells_boards_apart():

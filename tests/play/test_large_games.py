@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.play import deducing as deducing
+from minesweeper_np.play.best import Guesser
 
 
 @ms.guessing
@@ -43,16 +43,12 @@ def test_games_are_move_for_move_those_of_the_first_release(strategy, shape, min
     assert played(strategy, shape, mines) == digests
 
 
-@pytest.mark.parametrize(("shape", "mines"), [((120, 70), 1600), ((5, 1000), 800)])
-def test_best_plays_the_same_from_excerpts_as_from_whole_views(monkeypatch, shape, mines):
-    def run():
-        return ms.simulate("best", shape, mines, games=12, seed=2, review=True)
-
-    whole = run()
-    monkeypatch.setattr(deducing, "_LEAST_LISTED_CELLS", 0)
-    monkeypatch.setattr("minesweeper_np.play.best.choose_guesses", None)
-    excerpted = run()
-    assert whole.guesses.sum() > 30
+@pytest.mark.parametrize(("shape", "mines"), [((256, 256), 11_500), ((8, 8192), 7000)])
+def test_best_plays_the_same_from_excerpts_as_from_whole_views(shape, mines):
+    run = {"shape": shape, "mines": mines, "games": 4, "seed": 2, "first_click": "opening"}
+    whole = ms.simulate(ms.guessing(Guesser()), **run, review=True)
+    excerpted = ms.simulate("best", **run, review=True)
+    assert whole.guesses.sum() > 8
     for column in ("won", "opened", "guesses", "needless", "adjusted"):
         assert np.array_equal(getattr(excerpted, column), getattr(whole, column))
 
