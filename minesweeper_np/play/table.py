@@ -174,7 +174,8 @@ class Table:
 
     def playing(self) -> Bools:
         """Which boards are unfinished."""
-        return np.logical_and(self.batch.status < WON, self.left[self.places] == 0)
+        playing: Bools = (self.batch.status < WON) & (self.left[self.places] == 0)
+        return playing
 
     def fail(self, error: StrategyError) -> int:
         """Raise the error or, if errors forfeit, keep its message and return that move."""

@@ -43,7 +43,7 @@ class Run(NamedTuple):
 
     strategy: Strategy
     settings: Settings
-    given: GivenBoards | None
+    given: GivenBoards | None  # perhaps more than it plays
     review: bool
     forfeits: bool
 

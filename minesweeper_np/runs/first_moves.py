@@ -84,7 +84,8 @@ def rollouts(
     )
     check_dense_size((count := as_int(games, "games", 1), *shown.shape))
     first = as_int(asked.index, "index", 0, MAX_SEED - count)
-    settle_seed(asked)
+    if (saved := settle_seed(asked)) and (saved.shape, saved.index) == (shown.shape, first):
+        count = max(count, saved.games if saved.layouts else 0)  # it checks them all
     asked.layouts = _samples(shown, asked.mines, asked.seed, range(first, first + count))
     (run,) = runs_of({player.name: player}, asked)
     given = run.given and replace(run.given, are_samples=True)

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -147,10 +148,13 @@ def _within(run: Run, chunks: list[Chunk]) -> Tally:
     return tally
 
 
-def _entry(run: Run, stored: Tally, identity: str) -> Entry:
+def _entry(run: Run, saved: Entry | None, stored: Tally, identity: str) -> Entry:
     """It plans for the games that are asked for, and for any later ones that are stored."""
     games = max([run.settings.games, *(chunk.games.stop for chunk in stored.chunks)])
-    return run.settings.fields() | {"planned_games": games, "review": run.review, "plays": identity}
+    entry = run.settings.fields() | {"planned_games": games}
+    if saved and run.given and games > run.settings.games:  # the digest must cover them all
+        entry |= {name: saved[name] for name in ("planned_games", "layouts", "mines")}
+    return entry | {"review": run.review, "plays": identity}
 
 
 @contextmanager
@@ -182,8 +186,8 @@ def resume(
         tallies = [_within(run, tally.chunks) for run, tally in zip(runs, stored, strict=True)]
         if any(tally.games < tally.settings.games for tally in tallies) or is_vouched:
             entries = [
-                _entry(run, tally, identities[run.strategy])
-                for run, tally in zip(runs, stored, strict=True)
+                _entry(run, entry, tally, identities[run.strategy])
+                for run, entry, tally in zip_longest(runs, saved, stored)
             ]
             checkpoint.begin(entries, header, [c for tally in stored for c in tally.chunks])
         yield runs, parcels, tallies

@@ -170,17 +170,17 @@ def compare(
 
 
 def dealt(asked: SimpleNamespace, players: Iterable[Strategy]) -> tuple[Deal, GivenBoards | None]:
-    """The games that the arguments of `simulate` describe, and their boards if those are given."""
+    """The games that the arguments of `simulate` describe, and all the boards that are given."""
     rule = {"seed": asked.seed, "index": asked.index, "first_click": asked.first_click}
     if asked.layouts is not None:
         stack = as_layouts(asked.layouts, "layouts", ndims=(2, 3))
         given, start = GivenBoards.checked(
             stack.reshape(-1, *stack.shape[-2:]), asked.views, asked.start
         )
-        deal, stack = Deal.given(
+        deal, _ = Deal.given(
             stack, asked.shape, asked.mines, start=start, games=asked.games, **rule
         )
-        return started(deal, start, players), given[: len(stack)]
+        return started(deal, start, players), given
     if asked.views is not None:
         raise MinesweeperError(
             "views need their layouts; to play from a position alone, use rollouts"
@@ -210,10 +210,8 @@ def runs_of(players: dict[str, Strategy], asked: SimpleNamespace, **changes: Any
     if saved and asked.start is None and any(p.makes_first_click for p in players.values()):
         asked.start = saved.start
     deal, given = dealt(SimpleNamespace(**vars(asked) | changes), players.values())
-    boards = {
-        "games": len(given) if given else int(asked.games),
-        "layouts": given and given.digest(),
-    }
+    games = len(given or ()) if asked.games is None else int(asked.games)
+    boards = {"games": games, "layouts": given and given[:games].digest()}
     runs = []
     for name, player in players.items():
         settings = Settings.of(deal, strategy=name, revision=player.revision, **boards)

@@ -113,7 +113,7 @@ def test_an_output_under_a_file_is_refused_before_the_run(command, tmp_path):
     assert "cannot be written" in command(f"{BOARDS} -o notes/games.csv", status=2)
 
 
-def test_a_scheduler_that_does_not_answer(command):
+def test_a_scheduler_that_cannot_be_reached(command):
     pytest.importorskip("distributed")
     assert "no Dask scheduler answers" in command(f"{BOARDS} --scheduler no-protocol://", status=2)
 

@@ -307,9 +307,7 @@ def test_an_executable_that_is_given_a_script_still_counts_in_the_digest(tmp_pat
 
 @pytest.mark.parametrize("extra", ["0 0", "debugging"])
 def test_a_line_after_an_answer_never_costs_another_game(extra):
-    ending = f'end="\\n{extra}\\n" if draw % 20 == 0 else "\\n", flush'
+    ending = f'cols), end="\\n{extra}\\n" if draw % 20 == 0 else "\\n",'
+    solver = script((LINES % "pass").replace("cols),", ending))
     with pytest.raises(ms.StrategyError, match="more lines than it was asked for"):
-        small(
-            script((LINES % "pass").replace("flush", ending).replace(ending, "flush", 1)),
-            on_error="forfeit",
-        )
+        small(solver, on_error="forfeit")

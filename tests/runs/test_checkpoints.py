@@ -253,3 +253,41 @@ def test_running_out_of_memory_is_explained():
 
     with pytest.raises(ms.MinesweeperError, match="memory ran out after 0 games"):
         small("random", executor=Full())
+
+
+def test_fewer_given_games_lose_none_either(tmp_path):
+    view, checkpoint = [[1, 9, 9, 9], [9, 9, 9, 9]], tmp_path / "c"
+    run = functools.partial(ms.rollouts, "greedy", view, 2, [(1, 3)], seed=1)
+    run(games=30, checkpoint=checkpoint)
+    assert run(games=10, checkpoint=checkpoint, same_strategy=True) == run(games=10)
+    assert ms.Comparison.load(checkpoint) == run(games=30)
+    assert run(games=40, checkpoint=checkpoint)[0].resumed == 30
+
+
+def test_the_order_of_a_set_is_no_change(tmp_path):
+    def strategy(group):
+        groups = {frozenset(group), frozenset({4})}
+        return lambda view, *_: np.argwhere(view == 9)[len(groups) - 2]
+
+    run = functools.partial(ms.simulate, shape=(5, 5), mines=5, games=4, checkpoint=tmp_path / "c")
+    run(strategy([0, 8]))
+    assert run(strategy([8, 0])).resumed == 4
+
+
+def test_an_agent_with_other_weights_is_refused(tmp_path):
+    torch = pytest.importorskip("torch")
+    network = torch.nn.Linear(1, 1)
+
+    @ms.agent
+    class Learned:
+        def __init__(self, *_):
+            self.network = network
+
+        def __call__(self, view):
+            return ms.GIVE_UP
+
+    run = functools.partial(ms.simulate, Learned, (5, 5), 5, games=4, checkpoint=tmp_path / "c")
+    assert (run().resumed, run().resumed) == (0, 4)
+    network.weight.data += 1
+    with pytest.raises(ms.MinesweeperError, match="has changed"):
+        run()

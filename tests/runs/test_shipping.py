@@ -121,3 +121,10 @@ def test_a_c_library_is_loaded_afresh_and_tried(study, tmp_path):
     assert study("policy.LAST = True", policy=policy) == "True True"
     refusal = study("policy.LAST = True; policy.LIB.set(0)", policy=policy)
     assert "they play other games with their own policy.LIB" in refusal
+
+
+def test_a_copy_of_a_module_is_not_taken_for_a_fresh_import(study):
+    policy = "LAST = False\n@functools.singledispatch\ndef same(x):\n    return x"
+    script = "def late(*given):\n    import policy\n    return policy.play(*given)"
+    set_up = "policy.LAST = True; ms.compare([late, policy.play], (5, 5), 5, games=2, workers=1)"
+    assert study(set_up, script=script, policy=policy + PLAY % "same(-LAST)") == "True True"
