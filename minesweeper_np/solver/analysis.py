@@ -226,9 +226,8 @@ def _collect(views: Bytes, parts: Iterable[tuple[slice, Solution]]) -> Analysis:
 def _write_estimate(solution: Solution, position: int, chances: Floats) -> float:
     """Overwrite the undecided cells of one position's `chances`, and return its log count."""
     own = solution.counting.constraints.select(np.arange(len(solution.consistent)) == position)
-    estimate, grid = estimate_position(own), solution.settled.grid
-    chances[grid.unpad(solution.settled.cells)[position] == UNDECIDED] = estimate.interior_chance
-    chances.ravel()[grid.stack_index(own.frontiers.place) % chances.size] = (
-        estimate.frontier_chances
-    )
+    estimate = estimate_position(own, solution.counting.webs.get(position))
+    grid, cells = solution.settled[:2]
+    chances[grid.unpad(cells)[position] == UNDECIDED] = estimate.chances[-1]
+    chances.ravel()[grid.stack_index(own.frontiers.place) % chances.size] = estimate.chances[:-1]
     return estimate.log_layouts

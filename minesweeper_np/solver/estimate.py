@@ -1,126 +1,112 @@
 """Estimated chances for a position that is too tangled to solve.
 
-Belief propagation passes odds between numbers and cells, while a common prior is steered toward
-the total of mines, if there is one. Small frontiers are then swept exactly under that prior,
-which keeps their certain cells. Nothing else is called certain.
+The web is narrowed as far as small tables can, which proves most of its certain cells. Its numbers
+are then joined into clusters, each of which is summed exactly, so the short loops that mislead
+belief propagation lie inside them. Beliefs pass only between the clusters. Meanwhile the weight of
+a mine is steered toward the total, if there is one.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr, expit, logit
+from scipy.special import expit, logit, logsumexp
 
-from minesweeper_np.core.arrays import Bools, Floats, Ints, bands, fold, segment_members, sums
+from minesweeper_np.core.arrays import Floats, Ints, fold, segment_members, segment_starts, sums
 from minesweeper_np.solver.counting.constraints import EVEN, Constraints, mine_chances
-from minesweeper_np.solver.counting.frontiers import Frontiers
-from minesweeper_np.solver.counting.sweep import Budget, all_endings, cell_shares, sweep_frontiers
-from minesweeper_np.solver.counting.totals import FLOOR
+from minesweeper_np.solver.counting.elimination import sum_up, weigh_down
+from minesweeper_np.solver.counting.webs import Web
 
-_ROUNDS, _DAMPING = 30, 0.4
-_MOST_LOG_ODDS = 25.0
-_MOST_SWEPT_CELLS, _STATES_A_SWEPT_CELL = 32, 200
-_NUMBERS_AT_ONCE = 2048
+_PROVING_CAPS, _CLUSTER_CAP = (2**8, 2**10), 2**8  # of the entries of a table
+_ROUNDS, _DAMPING, _TILTS = 20, 0.5, 3
+_MOST_LOG_ODDS, _MOST_TILT = 25.0, 8.0
+_VALUES = 9  # of a variable, at most
 
 
 class Estimate(NamedTuple):
     """The estimate for one position."""
 
-    frontier_chances: Floats
-    interior_chance: float
-    log_layouts: float  # minus infinity if a small frontier proves that none fits
+    chances: Floats  # of each frontier cell, and then of the interior
+    log_layouts: float  # minus infinity if it is proved that none fits
 
 
-def estimate_position(constraints: Constraints) -> Estimate:
-    """Estimate the one position of `constraints`, which must be consistent as far as is known."""
-    frontiers, interior = constraints.frontiers, constraints.interior.item()
-    mines = 0 if constraints.mines is None else constraints.mines.item()
-    density = constraints.density if constraints.mines is None else None
-    log_odds, prior, entropy = _propagate(frontiers, mines, interior, density)
-    if density is not None and density != EVEN:  # the count of layouts gives each the same weight
-        entropy = _propagate(frontiers, mines, interior, EVEN)[2]
-    chances = expit(log_odds)
-    is_small = frontiers.size <= _MOST_SWEPT_CELLS
-    solvable = _sweep_small(frontiers, is_small, prior, chances)
-    if (interior_chance := density) is None:
-        chances, interior_chance = _meet_total(chances, prior, mines, interior)
-    log_layouts = max(entropy, 0) if solvable else -np.inf
-    return Estimate(chances, interior_chance, log_layouts)
+def estimate_position(constraints: Constraints, web: Web | None) -> Estimate:
+    """Estimate the one position of `constraints`, with its `web` if that has been narrowed."""
+    frontiers, (interior,), total, density, _ = constraints
+    if web is None:
+        web = Web(frontiers)
+        web.narrow(0, _PROVING_CAPS)
+    if web.culprit is not None:
+        return Estimate(np.full(len(frontiers.place) + 1, EVEN), -np.inf)
+    web.plan(_CLUSTER_CAP, 0)
+    if total is None:
+        chances, log_sum = _at_tilt(web, float(logit(density)), interior)
+        return Estimate(chances, max(log_sum if density == EVEN else _at_tilt(web, 0, interior)[1], 0))
+    cells, mines = np.append(np.ones(len(frontiers.place)), interior), total.item()
+    tilt = shift = float(logit((mines + 0.5) / (cells.sum() + 1)))
+    for turn in range(_TILTS):
+        tilt = np.clip(tilt + shift * (turn > 0), -_MOST_TILT, _MOST_TILT)
+        chances, log_sum = _at_tilt(web, tilt, interior)
+        chances, shift = _meet_total(chances, cells, mines)
+    variance = (cells * chances * (1 - chances)).sum()
+    return Estimate(chances, max(log_sum - tilt * mines - np.log1p(2 * np.pi * variance) / 2, 0))
 
 
-def _bounded(log_odds: Floats) -> Floats:
-    return np.clip(log_odds, -_MOST_LOG_ODDS, _MOST_LOG_ODDS)
+def _at_tilt(web: Web, tilt: float, interior: int) -> Estimate:
+    """The chances with no total if a mine weighs exp(`tilt`), and the log of all the weight."""
+    leaves, log_peaks = web.weigh_leaves(np.array([tilt]))
+    summed = sum_up(web.tree, leaves)
+    outside, log_sum = _propagate(web, np.concatenate(summed.roots, axis=1)[0])
+    roots = np.split(outside, np.cumsum([root.size for root in summed.roots])[:-1])
+    shares = web.shares((leaves * weigh_down(web.tree, summed, roots))[0])
+    shares = np.append(shares, expit([[-tilt], [tilt]]), axis=1)
+    log_sum += log_peaks[0] + summed.log_scale[0] + interior * np.logaddexp(0, tilt)
+    return Estimate(mine_chances(np.maximum(shares, 1e-12) * web.possible()), log_sum)
 
 
-def _entropy(chances: Floats | float) -> Floats:
-    return np.asarray(entr(chances) + entr(1 - chances))
+def _propagate(web: Web, entries: Floats) -> tuple[Floats, float]:
+    """The weight outside each entry of the clusters, and the Bethe estimate of their log sum."""
+    scopes = list(web.tree.roots.values())
+    variable = np.array([each for scope in scopes for each in scope], dtype=np.int64)  # of a link
+    widths, live = np.array(list(map(len, scopes))), entries.nonzero()[0]
+    cluster, entry, link, value = _terms(widths, web.lengths[variable], live)
+    heard_at, said_at = variable[:, None] * _VALUES + np.arange(_VALUES), link * _VALUES + value
+    is_value = np.arange(_VALUES) < web.lengths[:, None]
+    said, own = np.zeros(heard_at.shape), np.log(entries[live])  # by each cluster, as logs
+    for turn in range(_ROUNDS + 1):
+        heard = sums(heard_at.ravel(), said.ravel(), is_value.size)
+        told = heard[heard_at] - said  # by all the others
+        logs = own + sums(entry, told.take(said_at), len(live))
+        peaks = fold(np.maximum, cluster, logs, len(scopes), -np.inf)
+        beliefs = np.exp(logs - peaks[cluster])
+        if turn < _ROUNDS:
+            news = np.log(sums(said_at, beliefs[entry], said.size) + 1e-300).reshape(said.shape)
+            news = np.where(is_value[variable], news - told, -np.inf)
+            news = np.maximum(news - news.max(axis=1, keepdims=True), -_MOST_LOG_ODDS)
+            said += (1 - _DAMPING) * (news - said)
+    weights, outside = sums(cluster, beliefs, len(scopes)), np.zeros(len(entries))
+    outside[live] = beliefs / weights[cluster] / entries[live]
+    repeats = np.maximum(np.bincount(variable, minlength=len(is_value)) - 1, 0)
+    of_variables = logsumexp(heard.reshape(is_value.shape), axis=1, b=is_value)
+    return outside, (np.log(weights) + peaks).sum() - (repeats * of_variables).sum()
 
 
-def _propagate(
-    frontiers: Frontiers, mines: int, interior: int, density: float | None
-) -> tuple[Floats, float, float]:
-    """The log odds of each cell and of the interior, and the Bethe estimate of the log count."""
-    cells, link_cell = len(frontiers.place), frontiers.link_cell
-    number, column = segment_members(frontiers.degree)
-    prior = float(logit(density or (mines + 0.5) / (cells + interior + 1)))
-    advice = np.zeros(len(link_cell))  # from each number to each of its cells, as log odds
-    odds = np.zeros((8, len(frontiers.degree)))
-    log_odds = np.full(cells, prior)
-    for _ in range(_ROUNDS):
-        cavity = _bounded(log_odds[link_cell] - advice)
-        odds[column, number] = np.exp(cavity)
-        if_safe, if_mine = _ways_without_each(odds, frontiers.missing)[:, column, number]
-        advice += (1 - _DAMPING) * (_bounded(np.log(if_mine / if_safe)) - advice)
-        heard = sums(link_cell, advice, cells)
-        if density is None:
-            chances, inside = expit(heard + prior), expit(prior)
-            spread = (chances * (1 - chances)).sum() + interior * inside * (1 - inside)
-            prior += np.clip((mines - chances.sum() - interior * inside) / (spread + 1), -0.5, 0.5)
-        log_odds = _bounded(heard + prior)
-    ways = if_safe + if_mine * np.exp(cavity)
-    of_numbers = np.log(ways[column == 0]).sum() - ((1 - if_safe / ways) * cavity).sum()
-    counted_again = (np.bincount(link_cell, minlength=cells) - 1) * _entropy(expit(log_odds))
-    return log_odds, prior, of_numbers - counted_again.sum() + interior * _entropy(expit(prior))
+def _terms(widths: Ints, lengths: Ints, live: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    """The cluster of each `live` entry. Then for each axis of each: the entry, link and value."""
+    owner, axis = segment_members(widths)
+    shapes = np.ones((len(widths), widths.max() + 1), dtype=np.int64)
+    shapes[owner, axis] = lengths
+    spans = shapes[:, ::-1].cumprod(axis=1)[:, ::-1]
+    cluster, index = (each[live] for each in segment_members(spans[:, 0]))
+    entry, axis = segment_members(widths[cluster])
+    link = segment_starts(widths)[cluster[entry]] + axis
+    return cluster, entry, link, index[entry] // spans[cluster[entry], axis + 1] % lengths[link]
 
 
-def _ways_without_each(odds: Floats, missing: Ints) -> Floats:
-    """The weight with which a number's other cells meet it, if one is (safe, a mine): (2, 8, n)."""
-    ways = np.empty((2, *odds.shape))
-    for block in bands(len(missing), 1, _NUMBERS_AT_ONCE):
-        own = odds[:, block]
-        before = np.zeros((8, *own.shape))  # [i, k]: of k mines in the cells before i
-        before[0, 0] = 1
-        for i in range(7):
-            before[i + 1, : i + 1] = before[i, : i + 1]
-            before[i + 1, 1 : i + 2] += before[i, : i + 1] * own[i]
-        after = (np.arange(9)[:, None] == missing[block]).astype(float)  # [k]: of going on from k
-        for i in reversed(range(8)):
-            ways[0, i, block] = (before[i, : i + 1] * after[: i + 1]).sum(axis=0)
-            ways[1, i, block] = (before[i, : i + 1] * after[1 : i + 2]).sum(axis=0)
-            after[: i + 1] += after[1 : i + 2] * own[i]
-    return ways
-
-
-def _sweep_small(frontiers: Frontiers, is_small: Bools, prior: float, chances: Floats) -> bool:
-    """Put exact chances under `prior` on the small frontiers. False if one has no solution."""
-    small = frontiers.select(is_small)
-    budget = Budget(1, _STATES_A_SWEPT_CELL * len(small.place))
-    sweeps = sweep_frontiers(small, np.ones(1, dtype=bool), budget)
-    if budget.exceeded[0]:
-        return True
-    endings = all_endings(sweeps)
-    logs = endings.log_count + prior * endings.mines
-    logs -= fold(np.maximum, endings.frontier, logs, len(small.size), -np.inf)[endings.frontier]
-    shares = cell_shares(sweeps, np.maximum(logs, np.log(FLOOR)), len(small.place))
-    chances[is_small[frontiers.frontier]] = mine_chances(shares)
-    return len(np.unique(endings.frontier)) == len(small.size)
-
-
-def _meet_total(chances: Floats, prior: float, mines: int, interior: int) -> tuple[Floats, float]:
-    """Shift the odds of all the uncertain cells alike, until the chances add up to `mines`."""
-    is_certain, log_odds = (chances == 0) | (chances == 1), logit(chances)
-    shift = 0.0
+def _meet_total(chances: Floats, cells: Floats, mines: int) -> tuple[Floats, float]:
+    """Shift the log odds of the uncertain `cells` alike, until their chances add up to `mines`."""
+    log_odds, shift = logit(chances), 0.0
     for halving in range(40):
-        expected = expit(log_odds + shift).sum() + interior * expit(prior + shift)
+        expected = (cells * expit(log_odds + shift)).sum()
         shift += (_MOST_LOG_ODDS if expected < mines else -_MOST_LOG_ODDS) / 2**halving
-    shifted = expit(_bounded(np.append(log_odds, prior) + shift))
-    return np.where(is_certain, chances, shifted[:-1]), float(shifted[-1])
+    shifted = expit(np.clip(log_odds + shift, -_MOST_LOG_ODDS, _MOST_LOG_ODDS))
+    return np.where(np.isinf(log_odds), chances, shifted), shift

@@ -1,7 +1,7 @@
 """The layouts that fit a position: all of them, or uniform samples.
 
 Both choose how many mines each frontier holds, and then walk back through the sweep's layers. Every
-state was reached from the start, so no walk meets a dead end.
+state was reached from the start, so no walk meets a dead end. A web draws its own samples.
 """
 
 import math
@@ -9,6 +9,7 @@ from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
+from scipy.special import gammaln
 
 from minesweeper_np.core.arrays import (
     Bools,
@@ -21,13 +22,13 @@ from minesweeper_np.core.arrays import (
 )
 from minesweeper_np.core.checks import as_int, as_seed, check_dense_size
 from minesweeper_np.core.errors import TooManyLayouts
-from minesweeper_np.solver.counting.constraints import Counting
+from minesweeper_np.solver.counting.constraints import Counting, sweep_narrowed
 from minesweeper_np.solver.counting.single_numbers import KNOWN_MINE, UNDECIDED
 from minesweeper_np.solver.counting.sweep import split_by_sweep
 from minesweeper_np.solver.counting.totals import Level
-from minesweeper_np.solver.positions import Solution, as_positions
+from minesweeper_np.solver.positions import GivenPositions, Solution, as_positions
 
-_CELLS_AT_ONCE = 1 << 21
+_CELLS_AT_ONCE, _FEWEST_DRAWS = 1 << 21, 32
 # Given some walkers and the log counts behind the two branches into their states: take the second?
 _Chooser = Callable[[Ints, Floats, Floats], Bools]
 
@@ -59,7 +60,7 @@ def list_layouts(
         found = f"{math.exp(log_count):,.0f}" if log_count < 25 else power
         raise TooManyLayouts(f"{found} layouts fit the position, more than limit={limit:,}")
     check_dense_size((round(math.exp(log_count)), *solution.settled.grid[1:]))
-    return _all_layouts(solution)
+    return _all_layouts(_swept(given, solution))
 
 
 def sample_layouts(
@@ -89,16 +90,29 @@ def sample_layouts(
     rng = np.random.default_rng(as_seed(seed))
     ((_, solution),) = given.solve_exactly()
     layouts = np.empty(shape, dtype=bool)
+    web, draw = solution.counting.webs.get(0), _draw_from_web
+    if web is None or web.tilt is None:
+        solution, draw = _swept(given, solution), _draw_from_sweeps
     for band in bands(len(layouts), given.views.size, _CELLS_AT_ONCE):
-        layouts[band] = _draw_layouts(solution, band.stop - band.start, rng)
+        table = draw(solution.counting, band.stop - band.start, rng)
+        layouts[band] = _assemble(solution, table, _draw_interior(solution.counting, table, rng))
     return np.ascontiguousarray(given.inside(layouts))
 
 
-def _walk_back(counting: Counting, ending: Ints, row: Ints, choose: _Chooser) -> Bools:
+def _swept(given: GivenPositions, solution: Solution) -> Solution:
+    """The solution of one position, with layers to walk through even if it is a web."""
+    if not (webs := solution.counting.webs):
+        return solution
+    counting = sweep_narrowed(solution.counting.constraints, webs[0], given.max_states)
+    solution = solution._replace(place=counting.constraints.frontiers.place, counting=counting)
+    if not solution.exact[0]:
+        raise given.failure(solution, 0, 0)
+    return solution
+
+
+def _walk_back(counting: Counting, ending: Ints, row: Ints, rows: int, choose: _Chooser) -> Bools:
     """Walk from each `ending` to the start, marking the mines on its `row`: (rows, cells)."""
-    table = np.zeros(
-        (row.max(initial=0) + 1, len(counting.constraints.frontiers.place)), dtype=bool
-    )
+    table = np.zeros((rows, len(counting.constraints.frontiers.place)), dtype=bool)
     by_ending = ending.argsort(kind="stable")  # the order of the walkers decides their draws
     sorted_endings = ending[by_ending]
     for sweep, names in split_by_sweep(counting.sweeps, np.arange(len(counting.endings.mines))):
@@ -147,7 +161,8 @@ def _all_layouts(solution: Solution) -> Bools:
         rank[walkers] -= first * takes_second
         return takes_second
 
-    table = _walk_back(counting, possible[owner], segment_members(options)[1], by_rank)
+    row = segment_members(options)[1]
+    table = _walk_back(counting, possible[owner], row, options.max(initial=1), by_rank)
     # The frontiers that have one solution make a single part, since there may be thousands.
     is_free = (options > 1)[frontiers.frontier]
     starts = segment_starts(frontiers.size)
@@ -200,20 +215,37 @@ def _subsets(cells: int, mines: int) -> Bools:
     return mined
 
 
-def _draw_layouts(solution: Solution, count: int, rng: np.random.Generator) -> Bools:
+def _draw_interior(counting: Counting, on_frontiers: Bools, rng: np.random.Generator) -> Bools:
+    _, (interior,), mines, density, _ = counting.constraints
+    if mines is None:
+        return rng.random((len(on_frontiers), interior)) < density
+    left = mines - on_frontiers.sum(axis=1, keepdims=True)
+    return rng.permuted(np.arange(interior) < left, axis=1)
+
+
+def _draw_from_web(counting: Counting, count: int, rng: np.random.Generator) -> Bools:
+    """Draw with no total, and keep each draw by how well the interior can make up the rest."""
+    web, (_, (interior,), mines, *_) = counting.webs[0], counting.constraints
+    if mines is None:
+        return web.draw(count, rng)
+    inside, kept = np.arange(interior + 1), list[Bools]()
+    logs = inside * web.tilt - gammaln(inside + 1) - gammaln(interior - inside + 1)
+    chances = np.pad(np.exp(logs - logs.max()), 1)
+    while sum(map(len, kept)) < count:
+        drawn = web.draw(max(count, _FEWEST_DRAWS), rng)
+        fits = chances.take(mines - drawn.sum(axis=1) + 1, mode="clip")
+        kept.append(drawn[rng.random(len(drawn)) < fits])
+    return np.vstack(kept)[:count]
+
+
+def _draw_from_sweeps(counting: Counting, count: int, rng: np.random.Generator) -> Bools:
     def by_weight(walkers: Ints, log_first: Floats, log_second: Floats) -> Bools:
         return rng.logistic(size=len(walkers)) < log_second - log_first
 
-    counting = solution.counting
-    _, (interior,), mines, density, _ = counting.constraints
-    ending = (_endings_apart if mines is None else _endings_by_total)(counting, count, rng)
-    table = _walk_back(
-        counting, ending.ravel(), np.arange(count).repeat(ending.shape[1]), by_weight
-    )
-    if mines is None:
-        return _assemble(solution, table, rng.random((count, interior)) < density)
-    left = mines - counting.endings.mines[ending].sum(axis=1, keepdims=True)
-    return _assemble(solution, table, rng.permuted(np.arange(interior) < left, axis=1))
+    has_total = counting.constraints.mines is not None
+    ending = (_endings_by_total if has_total else _endings_apart)(counting, count, rng)
+    row = np.arange(count).repeat(ending.shape[1])
+    return _walk_back(counting, ending.ravel(), row, count, by_weight)
 
 
 def _endings_apart(counting: Counting, count: int, rng: np.random.Generator) -> Ints:

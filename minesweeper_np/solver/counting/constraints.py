@@ -3,6 +3,8 @@
 A position is its frontiers, the size of its interior and its total of mines. `sweep` counts each
 frontier's solutions, `totals` weighs them by the total, and the sweep's way back gives each cell
 its share. No stage loops over positions, and none lets one position touch the rounding of another.
+
+A position that is too wide for the sweep goes by itself to `webs`.
 """
 
 from collections.abc import Iterator
@@ -12,18 +14,20 @@ from typing import NamedTuple
 import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Floats, Ints, fold, segment_starts, sums
-from minesweeper_np.solver.counting.frontiers import Frontiers
+from minesweeper_np.solver.counting.frontiers import Frontiers, with_cells_fixed
 from minesweeper_np.solver.counting.sweep import (
     Budget,
     Crowded,
     Endings,
     Sweep,
+    affords_web,
     all_endings,
     cell_shares,
     last_cells,
     sweep_frontiers,
 )
 from minesweeper_np.solver.counting.totals import Totals, weigh_by_density, weigh_totals
+from minesweeper_np.solver.counting.webs import Web, Weights
 
 EVEN = 0.5  # the density at which all layouts weigh the same, whatever their mines
 # The chances nearest to 0 and 1 that a cell can have without being certain.
@@ -71,16 +75,25 @@ class Counting(NamedTuple):
     sweeps: list[Sweep]
     endings: Endings
     totals: Totals
+    webs: dict[int, Web]  # by position. The three workings above mean nothing for these.
 
     def contradictions(self) -> tuple[Ints, Ints]:
         """The positions whose numbers cannot all be met, and the place where each gave out."""
         frontiers = self.constraints.frontiers
         is_dead = self.chances.in_budget[frontiers.position]
         is_dead[self.endings.frontier] = False
-        if not len(dead := is_dead.nonzero()[0]):
-            return dead, dead
+        if not is_dead.any():
+            return (none := is_dead.nonzero()[0]), none
+        cells = last_cells(self.sweeps, frontiers)
+        for position, web in self.webs.items():
+            own = (frontiers.position == position).nonzero()[0]
+            is_dead[own] = False
+            if web.culprit is not None:
+                is_dead[own[0]] = True
+                cells[own[0]] = np.isin(frontiers.frontier, own).nonzero()[0][web.culprit]
+        dead = is_dead.nonzero()[0]
         failed, first = np.unique(frontiers.position[dead], return_index=True)
-        return failed, frontiers.place[last_cells(self.sweeps, frontiers)[dead[first]]]
+        return failed, frontiers.place[cells[dead[first]]]
 
     def mine_range(self, position: int) -> tuple[int, int]:
         """Bounds on the mines that the undecided cells of one position can hold."""
@@ -121,8 +134,19 @@ def all_chances(parts: Iterator[Counting]) -> Chances:
     return Chances(*map(np.concatenate, zip(*map(attrgetter("chances"), parts), strict=True)))
 
 
+def sweep_narrowed(alone: Constraints, web: Web, max_states: int) -> Counting:
+    """Sweep one position, with the cells that its `web` has proved cut out of the frontiers."""
+    can_be_safe, can_be_mine = web.possible()[:, :-1]
+    narrowed = with_cells_fixed(alone.frontiers, can_be_safe != can_be_mine, ~can_be_safe)
+    return _count(alone._replace(frontiers=narrowed), max_states, False, False, patient=True)
+
+
 def _count(
-    constraints: Constraints, max_states: int, certainty_only: bool, thrifty: bool
+    constraints: Constraints,
+    max_states: int,
+    certainty_only: bool,
+    thrifty: bool,
+    patient: bool = False,
 ) -> Counting:
     frontiers, interior, mines, density, matters = constraints
     is_weighed = mines is not None or density != EVEN  # a solution, by how many mines it has
@@ -132,7 +156,7 @@ def _count(
         # Where they are not counted, the frontiers hold no mines. Any uncertain interior will do.
         mines, interior = np.where(counts_mines, mines, 1), np.where(counts_mines, interior, 2)
     budget = Budget(len(interior), max_states)
-    sweeps = sweep_frontiers(frontiers, counts_mines, budget, thrifty=thrifty)
+    sweeps = sweep_frontiers(frontiers, counts_mines, budget, thrifty=thrifty, patient=patient)
     endings = all_endings(sweeps)
     if mines is None:
         totals = weigh_by_density(frontiers, endings, density, interior)
@@ -145,7 +169,38 @@ def _count(
         ~budget.exceeded,
         totals.precise & ~budget.exceeded,
     )
-    return Counting(constraints, chances, sweeps, endings, totals)
+    webs = {}
+    if budget.exceeded.any() and not patient:
+        owner = frontiers.position[frontiers.frontier]
+        affords = affords_web(np.bincount(owner, minlength=len(interior)), max_states)
+        for position in (budget.exceeded & affords).nonzero()[0].tolist():
+            alone = constraints.select(np.arange(len(interior)) == position)
+            webs[position] = web = Web(alone.frontiers)
+            found = _solve_web(alone, web, max_states, counts_mines[position] or not certainty_only)
+            chances.frontier[owner == position] = found.frontier
+            for whole, part in zip(chances[1:], found[1:], strict=True):
+                whole[position] = part[0]
+    return Counting(constraints, chances, sweeps, endings, totals, webs)
+
+
+def _solve_web(alone: Constraints, web: Web, max_states: int, is_weighed: bool) -> Chances:
+    """The chances of one position. Unless it `is_weighed`, only those of 0 and 1 count."""
+    frontiers, interior, mines, density, _ = alone
+    web.narrow(max_states)
+    weights = None
+    if web.culprit is not None:
+        weights = Weights(np.ones((2, len(frontiers.place) + 1)), -np.inf)
+    elif web.is_whole and not is_weighed:
+        weights = Weights(web.possible().astype(float), 0)
+    elif web.is_whole:
+        weights = web.weigh(None if mines is None else mines.item(), interior.item(), density)
+    if weights is None:  # the sweep has no trouble with a total that decides cells
+        narrowed, chances = sweep_narrowed(alone, web, max_states)[:2]
+        own = np.empty_like(chances.frontier)
+        own[frontiers.place.argsort()] = chances.frontier[narrowed.frontiers.place.argsort()]
+        return chances._replace(frontier=own)
+    own, solved = mine_chances(weights.shares), np.ones(1, dtype=bool)
+    return Chances(own[:-1], own[-1:], np.array([weights.log_layouts]), solved, solved)
 
 
 def _total_may_matter(frontiers: Frontiers, mines: Ints, interior: Ints) -> Bools:

@@ -109,6 +109,19 @@ def join_frontiers(
     )
 
 
+def with_cells_fixed(frontiers: Frontiers, is_fixed: Bools, is_mine: Bools) -> Frontiers:
+    """The frontiers of one position, cut at some cells. Each of those gets a number of its own."""
+    stays, fixed = ~is_fixed[frontiers.link_cell], is_fixed.nonzero()[0]
+    found = np.bincount(frontiers.link_number, is_mine[frontiers.link_cell])
+    missing = np.append(frontiers.missing - found, is_mine[fixed])
+    number = np.append(frontiers.link_number[stays], len(found) + np.arange(len(fixed)))
+    cell = np.append(frontiers.link_cell[stays], fixed).astype(np.int32)
+    kept, number, degree = np.unique(number, return_inverse=True, return_counts=True)
+    to_numbers = (number[cell.argsort(kind="stable")] + len(is_fixed)).astype(np.int32)
+    links, position = Links(number, cell, np.bincount(cell), to_numbers), 0 * frontiers.place
+    return join_frontiers(frontiers.place, position, missing[kept], degree, links)
+
+
 def _links(places: Ints, offsets: Ints, is_target: Bools) -> tuple[Ints, Ints]:
     """Each pair of an index into `places` and the place of a target beside it."""
     around = (places[:, None] + offsets).ravel()
@@ -176,13 +189,13 @@ def narrower_order(frontiers: Frontiers, wide: Bools, *, thrifty: bool = False) 
     chosen = wide & (frontiers.size <= _MOST_CELLS)
     if thrifty and chosen.any():
         part = frontiers.select(chosen)
-        chosen[chosen.nonzero()[0]] = _rough_states(part) > _STATES_PER_SEARCHED_CELL * part.size
+        chosen[chosen.nonzero()[0]] = rough_states(part) > _STATES_PER_SEARCHED_CELL * part.size
     in_position = np.bincount(frontiers.position, frontiers.size * chosen)
     chosen &= in_position[frontiers.position] <= _MOST_CELLS_A_POSITION
     if chosen.any():
         part, cells = frontiers.select(chosen), chosen[frontiers.frontier].nonzero()[0]
         greedy = _greedy_order(part)
-        gains = _rough_states(reordered(part, greedy)) < _rough_states(part)
+        gains = rough_states(reordered(part, greedy)) < rough_states(part)
         order[cells] = np.where(gains[part.frontier], cells[greedy], cells)
     return order
 
@@ -194,7 +207,8 @@ def reordered(frontiers: Frontiers, order: Ints) -> Frontiers:
     return frontiers._replace(place=frontiers.place[order], link_cell=rank[frontiers.link_cell])
 
 
-def _rough_states(frontiers: Frontiers) -> Floats:
+def rough_states(frontiers: Frontiers) -> Floats:
+    """About how many states the sweep of each frontier takes."""
     spans, cells = number_spans(frontiers), len(frontiers.place)
     changes = np.bincount(spans.first, minlength=cells) - np.bincount(spans.last, minlength=cells)
     states = _STATES_A_NUMBER ** np.minimum(changes.cumsum(), 1000)

@@ -26,10 +26,12 @@ from minesweeper_np.solver.counting.frontiers import (
     narrower_order,
     number_spans,
     reordered,
+    rough_states,
 )
 
 _BASE_STATES, _STATES_A_CELL = 2_000_000, 10
 _STATES_AT_ONCE = 8_000_000  # in all the positions that are solved together
+_MOST_ROUGH_STATES_A_CELL, _WEB_STATES_A_CELL = 300, 30
 _FRONTIER_BITS = 13
 _FRONTIER_SHIFT = np.uint64(64 - _FRONTIER_BITS)
 _SLOTS_A_WORD = 16
@@ -55,7 +57,7 @@ class Budget:
 
     def __init__(self, positions: int, max_states: int) -> None:
         self.exceeded = np.zeros(positions, dtype=bool)
-        self._max_states = max_states
+        self.max_states = max_states
         self._spent = np.zeros(positions, dtype=np.int64)
         self._total = 0
         self._noted: list[tuple[Ints, Ints, int]] = []
@@ -63,19 +65,24 @@ class Budget:
     def charge(self, positions: Ints, states: Ints) -> None:
         """Charge each of `positions` its number of `states`."""
         np.add.at(self._spent, positions, states)
-        self.exceeded = self._spent > self._max_states
+        self.exceeded = self._spent > self.max_states
         self._add_to_total(int(states.sum()))
+
+    def refuse(self, chosen: Bools) -> None:
+        """Put some positions over their budget."""
+        self._spent[chosen] = self.max_states + 1
+        self.exceeded |= chosen
 
     def allow(self, positions: Ints, members: Ints, words: int) -> Bools | None:
         """Charge for a state of each `positions[members]`. Which may go on; `None` is all."""
         self._add_to_total(len(members) * words)
         self._noted.append((positions, members, words))
-        if self._total <= self._max_states:
+        if self._total <= self.max_states:
             return None
         for owners, states, cost in self._noted:
             np.add.at(self._spent, owners[states], cost)
         self._noted.clear()
-        self.exceeded = self._spent > self._max_states
+        self.exceeded = self._spent > self.max_states
         return ~self.exceeded[positions[members]] if self.exceeded.any() else None
 
     def _add_to_total(self, states: int) -> None:
@@ -194,13 +201,14 @@ class Sweep(NamedTuple):
 
 
 def sweep_frontiers(
-    frontiers: Frontiers, counts_mines: Bools, budget: Budget, *, thrifty: bool = False
+    frontiers: Frontiers, counts_mines: Bools, budget: Budget, *, thrifty: bool, patient: bool
 ) -> list[Sweep]:
     """Sweep all frontiers. Those of a position that goes over its budget are left unfinished.
 
     Where `counts_mines`, one bool a position, is false, every solution counts as holding no mines.
     That takes fewer states, and is enough where the total cannot matter. `thrifty` seeks a better
-    order only where that repays the search.
+    order only where that repays the search. Unless `patient`, a position that looks quicker to
+    solve as a web is put over its budget at once.
     """
     if not len(frontiers.size):
         return []
@@ -208,7 +216,10 @@ def sweep_frontiers(
     words = key_words(frontiers, spans)
     order = np.arange(len(frontiers.place))
     if words.max() > 1:
-        order = narrower_order(frontiers, words > 1, thrifty=thrifty)
+        if not patient:
+            budget.refuse(_are_webs(frontiers, budget))
+        wide = (words > 1) & ~budget.exceeded[frontiers.position]
+        order = narrower_order(frontiers, wide, thrifty=thrifty)
     if (order[1:] < order[:-1]).any():
         frontiers = reordered(frontiers, order)
         spans = number_spans(frontiers)
@@ -231,6 +242,20 @@ def sweep_frontiers(
             endings = ends._replace(frontier=names[ends.frontier])
             sweeps.append(Sweep(layers, endings, cells, arithmetic))
     return sweeps
+
+
+def _are_webs(frontiers: Frontiers, budget: Budget) -> Bools:
+    """Of each position: whether it is too wide for a quick sweep, and can afford to be a web."""
+    states, cells = (
+        np.bincount(frontiers.position, each, len(budget.exceeded))
+        for each in (rough_states(frontiers), frontiers.size)
+    )
+    return (states > _MOST_ROUGH_STATES_A_CELL * cells) & affords_web(cells, budget.max_states)
+
+
+def affords_web(cells: Array, max_states: int) -> Bools:
+    """Whether a budget pays for planning the sum of a web of so many cells."""
+    return _WEB_STATES_A_CELL * cells <= max_states
 
 
 def _longest_first(sizes: Ints, frontiers: Ints) -> Iterator[Ints]:
