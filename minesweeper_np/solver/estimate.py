@@ -16,9 +16,10 @@ from minesweeper_np.solver.counting.constraints import EVEN, Constraints, mine_c
 from minesweeper_np.solver.counting.elimination import sum_up, weigh_down
 from minesweeper_np.solver.counting.webs import Web
 
-_PROVING_CAPS, _CLUSTER_CAP = (2**8, 2**10), 2**8  # of the entries of a table
-_ROUNDS, _DAMPING, _TILTS = 20, 0.5, 3
-_MOST_LOG_ODDS, _MOST_TILT = 25.0, 8.0
+_PROVING_CAP, _CLUSTER_CAP = 2**10, 2**12  # of the entries of a table
+_MOST_CAP_BY_NUMBERS = 2**25  # a huge web has smaller clusters, which bounds the memory
+_ROUNDS, _DAMPING, _TILTS = 12, 0.5, 3
+_MOST_LOG_ODDS, _MOST_TILT, _CLOSE_TILT = 25.0, 8.0, 0.03
 _VALUES = 9  # of a variable, at most
 
 
@@ -34,19 +35,23 @@ def estimate_position(constraints: Constraints, web: Web | None) -> Estimate:
     frontiers, (interior,), total, density, _ = constraints
     if web is None:
         web = Web(frontiers)
-        web.narrow(0, _PROVING_CAPS)
+        web.narrow(0, (_PROVING_CAP,))
     if web.culprit is not None:
         return Estimate(np.full(len(frontiers.place) + 1, EVEN), -np.inf)
-    web.plan(_CLUSTER_CAP, 0)
+    web.plan(min(_CLUSTER_CAP, _MOST_CAP_BY_NUMBERS // len(frontiers.degree)), 0)
     if total is None:
         chances, log_sum = _at_tilt(web, float(logit(density)), interior)
-        return Estimate(chances, max(log_sum if density == EVEN else _at_tilt(web, 0, interior)[1], 0))
+        return Estimate(
+            chances, max(log_sum if density == EVEN else _at_tilt(web, 0, interior)[1], 0)
+        )
     cells, mines = np.append(np.ones(len(frontiers.place)), interior), total.item()
     tilt = shift = float(logit((mines + 0.5) / (cells.sum() + 1)))
     for turn in range(_TILTS):
         tilt = np.clip(tilt + shift * (turn > 0), -_MOST_TILT, _MOST_TILT)
         chances, log_sum = _at_tilt(web, tilt, interior)
         chances, shift = _meet_total(chances, cells, mines)
+        if abs(shift) < _CLOSE_TILT:
+            break
     variance = (cells * chances * (1 - chances)).sum()
     return Estimate(chances, max(log_sum - tilt * mines - np.log1p(2 * np.pi * variance) / 2, 0))
 

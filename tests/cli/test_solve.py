@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from minesweeper_np.cli.main import main
-from tests.solver.played import numbers_on_a_lattice, patchwork, played_positions
+from tests.solver.played import patchwork, played_positions
 
 CERTAIN = "4x2x2\n1HHH\n1HHF\n"
 GUESS = "4x3x3\n1HHH\nHHHH\nHHHH\n"
@@ -117,11 +117,10 @@ def test_an_estimate_says_so(solve):
     assert "estimated risk" in " ".join(out.split())
 
 
-def test_a_raised_budget_holds_for_the_move_too(solve):
-    view, mines = numbers_on_a_lattice(13, 2)
-    text = "".join("".join(map(str, row)).replace("9", "x") + "\n" for row in view)
+def test_a_raised_budget_holds_for_the_move_too(solve, monkeypatch):
+    monkeypatch.setattr("minesweeper_np.solver.positions.default_max_states", lambda cells: 1)
     usual, raised = (
-        json.loads(solve(text, "--json", "--mines", str(mines), *options)[1])
+        json.loads(solve(GUESS, "--json", *options)[1])
         for options in ([], ["--max-states", "10000000"])
     )
     assert (usual["exact"], raised["exact"]) == (False, True)

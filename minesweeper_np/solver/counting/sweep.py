@@ -31,7 +31,8 @@ from minesweeper_np.solver.counting.frontiers import (
 
 _BASE_STATES, _STATES_A_CELL = 2_000_000, 10
 _STATES_AT_ONCE = 8_000_000  # in all the positions that are solved together
-_MOST_ROUGH_STATES_A_CELL, _WEB_STATES_A_CELL = 300, 30
+_MOST_ROUGH_STATES_A_CELL = 50  # twice the most in thousands of positions from play
+_WEB_STATES_A_CELL = 30
 _FRONTIER_BITS = 13
 _FRONTIER_SHIFT = np.uint64(64 - _FRONTIER_BITS)
 _SLOTS_A_WORD = 16

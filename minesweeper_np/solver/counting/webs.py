@@ -32,8 +32,7 @@ from minesweeper_np.core.arrays import (
     sums,
 )
 from minesweeper_np.solver.counting.elimination import (
-    Sums,
-    choose_pairs,
+    Ascent,
     draw_down,
     plan_tree,
     sum_up,
@@ -99,7 +98,7 @@ class Web:
             if alive.all():
                 return
 
-    def plan(self, cap: int, most_entries: float) -> None:
+    def plan(self, cap: int, most_entries: int) -> None:
         """Plan the whole sum if it takes at most so many entries, or else the joins up to `cap`."""
         self.lengths = lengths = np.bitwise_count(self.counts).astype(np.int64)
         # A group beside one number needs no axis, because the others settle its count.
@@ -112,9 +111,8 @@ class Web:
         variables, bounds = self.groups[is_axis].tolist(), is_axis.sum(axis=1).cumsum().tolist()
         leaves = [variables[low:high] for low, high in pairwise([0, *bounds])]
         self.entry = segment_starts(spans[:, 0])[self.number] + steps.sum(axis=1)
-        pairs = choose_pairs(leaves, lengths.tolist())
-        self.is_whole = sum(pair[2] for pair in pairs) <= most_entries
-        self.tree = plan_tree(leaves, lengths.tolist(), pairs, math.inf if self.is_whole else cap)
+        self.tree = plan_tree(leaves, lengths.tolist(), cap, most_entries)
+        self.is_whole = not any(self.tree.roots.values())
 
     def narrow(self, max_states: int, caps: tuple[int, ...] = _CAPS) -> None:
         """Strike out splits, in rounds, until the whole sum is made or is past the budget."""
@@ -124,7 +122,9 @@ class Web:
                 return
             is_last = cap == caps[-1]
             self.plan(cap, most_entries if is_last else min(cheap << turn, most_entries))
-            tables = np.zeros((1, self.tree.bounds[-1]), dtype=np.float32)
+            if turn and self.tree.entries > most_entries:
+                return
+            tables = np.zeros((1, self.tree.bounds[-1]))
             tables[0, self.entry] = 1
             summed = sum_up(self.tree, tables, possible_only=True)
             roots = list(map(np.ones_like, summed.roots))
@@ -153,9 +153,10 @@ class Web:
         group, held = self.groups[self.number[split], column], self.held[split, column]
         size, weights = self.size[group], weights[self.entry[split]]
         both = [sums(group, weights * cells, len(self.size)) for cells in (size - held, held)]
-        return np.array(both)[:, self.group] / self.size[self.group]
+        shares: Floats = np.array(both)[:, self.group] / self.size[self.group]
+        return shares
 
-    def _sum(self, tilts: Array) -> tuple[Array, Sums, Array]:
+    def _sum(self, tilts: Array) -> tuple[Array, Ascent, Array]:
         """The leaves, the way up, and the log of the whole sum, for each of `tilts`."""
         leaves, log_peaks = self.weigh_leaves(tilts)
         summed = sum_up(self.tree, leaves)
@@ -228,12 +229,16 @@ class Web:
         terms = np.exp(logs + log_rest(tilts) - level) * np.where(tilts.imag, 2, 1) / points
         likelihood, is_mine = terms.sum().real, 1 / (1 + np.exp(-tilts))
         free, bound = (
-            np.append(self.shares(np.einsum("i,ij", t, shares).real), (np.array([1 - is_mine, is_mine]) @ t).real[:, None], axis=1)
+            np.append(
+                self.shares(np.einsum("i,ij", t, shares).real),
+                (np.array([1 - is_mine, is_mine]) @ t).real[:, None],
+                axis=1,
+            )
             for t in (np.arange(len(tilts)) == 0, terms)
         )
         # A share that the total all but rules out cannot be told from 0.
         is_sure = (bound > _LEAST_SURE_SHARE * free) | ~self.possible()
-        if likelihood < _LEAST_LIKELY_TOTAL or not is_sure[:, : cells].all():
+        if likelihood < _LEAST_LIKELY_TOTAL or not is_sure[:, :cells].all():
             return None
         return tilt, Weights(bound / likelihood, level + np.log(likelihood))
 

@@ -2,7 +2,7 @@
 
 The exact solver says which cells can be proved at all, and the search finds out how. A large board
 is read in windows that grow round the cell, until nothing beyond the window could give an easier
-proof.
+proof. A position that is too tangled as a whole falls back on windows too.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ import numpy as np
 from minesweeper_np.core.arrays import Bools, Bytes, Ints
 from minesweeper_np.core.checks import as_cell
 from minesweeper_np.core.codes import COVERED, MINE
-from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.errors import MinesweeperError, TooComplex
 from minesweeper_np.core.windows import Window, around, shape_of
 from minesweeper_np.solver.counting.single_numbers import NO_NUMBER, Bordered, settle_singles
 from minesweeper_np.solver.positions import GivenPositions, Solution, as_positions
@@ -24,9 +24,9 @@ from minesweeper_np.solver.proofs.search import EXHAUSTIVE
 from minesweeper_np.solver.proofs.steps import Place, Proof
 
 _MOST_WHOLE_CELLS = 10_000  # a larger board is read in windows
-_FIRST_RADIUS, _GROWTH = 16, 3
+_FIRST_RADIUS, _TANGLED_RADIUS, _GROWTH = 16, 5, 3
 _PATIENT_RADIUS = 144  # a proof that this window has is given, even if an easier one may lie beyond
-_WINDOW_STATES_PER_CELL = 10
+_WINDOW_STATES_PER_CELL = 100
 # Each frontier with no certain verdict keeps a mine and a safe cell undecided. With so many of
 # them, the total and two numbers can force nothing.
 _FRONTIERS_THAT_IDLE_THE_TOTAL = 6
@@ -73,9 +73,17 @@ def prove(given: GivenPositions, cell: Place | None) -> Proof | None:
     top, _, left, _ = given.margins
     goal = None if cell is None else (cell[0] + top, cell[1] + left)
     is_large = given.views.size > _MOST_WHOLE_CELLS
-    is_settled, proof = _prove_nearby(given, goal) if is_large else (False, None)
+    is_settled, proof = _prove_nearby(given, goal, _FIRST_RADIUS) if is_large else (False, None)
     if not is_settled:
-        (proof,) = (prover.proof() if prover else None for prover in _provers(given, [goal]))
+        try:
+            (proof,) = (prover.proof() if prover else None for prover in _provers(given, [goal]))
+        except TooComplex:
+            if (proof := _prove_nearby(given, goal, _TANGLED_RADIUS, 0)[1]) is None:
+                raise
+        else:
+            if proof and not proof.minimal:  # the search may do better with less to read
+                nearby = _prove_nearby(given, goal, _TANGLED_RADIUS, 0)[1] or proof
+                proof = min(proof, nearby, key=lambda each: each.difficulty)
     return proof.shifted(-top, -left) if proof and (top or left) else proof
 
 
@@ -144,9 +152,11 @@ def _wanted(given: GivenPositions) -> Bools:
     return wanted
 
 
-def _prove_nearby(given: GivenPositions, goal: Place | None) -> tuple[bool, Proof | None]:
+def _prove_nearby(
+    given: GivenPositions, goal: Place | None, radius: int, patient_radius: int = _PATIENT_RADIUS
+) -> tuple[bool, Proof | None]:
     """Whether some window settles the matter by its numbers alone, and the proof if it has one."""
-    shape, radius = (given.views.shape[1], given.views.shape[2]), _FIRST_RADIUS
+    shape = given.views.shape[1], given.views.shape[2]
     while True:
         window = around(*(goal or (0, 0)), radius, shape)
         if shape_of(window) == shape:
@@ -171,7 +181,7 @@ def _prove_nearby(given: GivenPositions, goal: Place | None) -> tuple[bool, Proo
                 total_is_idle |= open_questions >= _FRONTIERS_THAT_IDLE_THE_TOTAL
                 if is_enclosed and total_is_idle:
                     return True, proof
-                if radius >= _PATIENT_RADIUS:
+                if radius >= patient_radius:
                     return True, replace(proof, minimal=False)
             elif is_enclosed and solution.exact[0]:
                 return given.mines is None, None

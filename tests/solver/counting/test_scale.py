@@ -152,9 +152,9 @@ def test_a_long_chain_of_deductions():
 def test_a_tangled_position_is_refused_or_estimated():
     (view,), (layout,) = scattered(np.random.default_rng(0), 1, (40, 40), 0.3, 0.35)
     mines = int(layout.sum())
-    with pytest.raises(ms.TooComplex, match="max_states=100,000"):
-        ms.probabilities(view, mines, max_states=100_000)
-    found = ms.analyze(view, mines, max_states=100_000)
+    with pytest.raises(ms.TooComplex, match="max_states=10,000"):
+        ms.probabilities(view, mines, max_states=10_000)
+    found = ms.analyze(view, mines, max_states=10_000)
     assert (found.consistent, found.exact) == (True, False)
     assert found.probabilities.sum() == pytest.approx(mines)
     assert not layout[found.probabilities == 0].any()
