@@ -8,6 +8,7 @@ import griffe
 
 STUB = Path(__file__).parents[1] / "minesweeper_np" / "__init__.pyi"
 MARKER = "<!-- the public names -->"
+OPTIONS = {"Topology": "\n    options: {members: false, inherited_members: false}"}  # all internal
 EXAMPLE = re.compile(r"^>>>.*(?:\n.+)*", re.MULTILINE)
 
 
@@ -23,4 +24,5 @@ def on_page_markdown(markdown, **_):
     imports = [node for node in ast.parse(STUB.read_text()).body if type(node) is ast.ImportFrom]
     modules = {alias.name: node.module for node in imports for alias in node.names}
     names = sorted(modules, key=str.lower)
-    return markdown.replace(MARKER, "\n\n".join(f"::: {modules[name]}.{name}" for name in names))
+    entries = (f"::: {modules[name]}.{name}{OPTIONS.get(name, '')}" for name in names)
+    return markdown.replace(MARKER, "\n\n".join(entries))

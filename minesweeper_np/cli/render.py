@@ -5,13 +5,7 @@ import io
 import json
 from typing import Any
 
-from minesweeper_np.cli.options import (
-    add_json_option,
-    add_shape_option,
-    add_topology_option,
-    add_window_option,
-    integer,
-)
+from minesweeper_np.cli import options
 from minesweeper_np.cli.sources import add_legend_option, read_source, source
 from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.codes import COVERED
@@ -36,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="the picture to write, as .png, .svg or .pdf",
     )
-    add_window_option(parser, "the part to draw")
+    options.add_window_option(parser, "the part to draw")
     parser.add_argument(
         "--overview",
         action=argparse.BooleanOptionalAction,
@@ -50,15 +44,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--board",
-        type=integer,
+        type=options.integer,
         metavar="N",
         help="which layout to draw if FILE holds several, counted from 0",
     )
-    add_shape_option(parser)
-    add_topology_option(parser)
+    options.add_shape_option(parser)
+    options.add_topology_option(parser)
     add_legend_option(parser)
     parser.add_argument("--title", help="the line above the board (default: its size and mines)")
-    add_json_option(parser)
+    options.add_json_option(parser)
 
 
 def _one_layout(layouts: Any, number: int | None) -> Any:

@@ -16,7 +16,7 @@ from minesweeper_np.core.windows import Window, as_window, shape_of
 from minesweeper_np.game import Game, deduce_game
 from minesweeper_np.render.text import view_text
 
-_USUAL_WINDOW = 20, 60
+_USUAL_WINDOW, _HEXAGON_WINDOW = (20, 60), (20, 30)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -74,8 +74,8 @@ def _new_game(args: argparse.Namespace) -> Game:
 
 def _window(asked: list[slice] | None, game: Game, centre: tuple[int, int]) -> Window:
     if asked is None:
-        asked = []
-        for middle, size, side in zip(centre, _USUAL_WINDOW, game.shape, strict=True):
+        asked, usual = [], _HEXAGON_WINDOW if game.topology.is_hexagonal else _USUAL_WINDOW
+        for middle, size, side in zip(centre, usual, game.shape, strict=True):
             start = max(min(middle - size // 2, side - size), 0)
             asked.append(slice(start, start + size))
     window = as_window(tuple(asked), game.shape)

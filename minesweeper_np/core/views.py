@@ -26,16 +26,13 @@ def chord_cells(
     topology: Topology = SQUARE,
 ) -> tuple[Ints, Ints]:
     """The rows and columns that a chord reveals: none, unless its number has that many flags."""
-    if topology != SQUARE:
-        spot = row * shape[1] + col
-        rows, cols = np.divmod(
-            np.append(spot, topology.neighbours(np.array([spot]), shape)), shape[1]
-        )
-        codes = np.array(
-            [view_of(around(*cell, 0, shape)).item() for cell in zip(rows, cols, strict=True)]
-        )
-        is_met = COVERED > codes[0] == np.count_nonzero(codes == FLAG)
-        return rows[is_met & (codes == COVERED)], cols[is_met & (codes == COVERED)]
+    if topology != SQUARE:  # its neighbours may lie in no small window
+        spot = np.array([row * shape[1] + col])
+        rows, cols = np.divmod(np.append(spot, topology.neighbours(spot, shape)), shape[1])
+        cells = zip(rows.tolist(), cols.tolist(), strict=True)
+        codes = np.array([view_of(around(*cell, 0, shape)).item() for cell in cells])
+        chosen = (codes == COVERED) & (codes[0] == np.count_nonzero(codes == FLAG))
+        return rows[chosen], cols[chosen]
     window = around(row, col, 1, shape)
     top, left, nearby = window[0].start, window[1].start, view_of(window)
     number = nearby.item(row - top, col - left)

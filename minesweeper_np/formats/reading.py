@@ -25,6 +25,7 @@ from minesweeper_np.formats.recordings.detection import recording_format, record
 from minesweeper_np.formats.text import coordinates, json_boards, plain
 from minesweeper_np.formats.text.grids import plain_layouts
 from minesweeper_np.formats.text.marks import Known, Legend
+from minesweeper_np.formats.writing import topology_line
 
 LegendLike = str | Mapping[Any, str] | None
 
@@ -87,7 +88,8 @@ def _read_any(document: Document, known: Known, topology: str) -> list[Board]:
     if data.startswith(npy.MAGIC) or npy.MAGIC.startswith(data):
         return [npy.read(data, wanted)]
     is_plain = wanted != "position" and not known.legend.meanings and ending != ".mbf"
-    if is_plain and (layouts := plain_layouts(data)) is not None:
+    heading = topology_line(topology, "txt")
+    if is_plain and (layouts := plain_layouts(data.removeprefix(heading))) is not None:
         return [Board(layouts[0] if len(layouts) == 1 else layouts)]
     if is_text(data) and not (ending == ".mbf" and len(data) < 4):
         return _read_text(data, ending, known, topology)

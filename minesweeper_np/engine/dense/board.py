@@ -22,7 +22,8 @@ _COUNT_BITS, _MINE_BIT, _FLAG_BIT, _REVEALED_BIT = 15, 16, 32, 64
 _HIDDEN_BITS = np.uint8(_COUNT_BITS | _MINE_BIT)  # what no move changes
 _STORED_BITS = {"mines": _MINE_BIT, "flags": _FLAG_BIT, "revealed": _REVEALED_BIT}
 _BAND_CELLS, _FEWEST_BAND_ROWS = 1 << 18, 16
-_ROUND_COST = 10_000  # of one ring of neighbours, in cells labelled
+# One ring of neighbours, in cells labelled. Steps past the 3x3 box make labelling far dearer.
+_ROUND_COST, _FAR_COST = 10_000, 500
 _WIDE_RING = 300  # an opening with so many zeros in a ring is likely to cross the board
 
 
@@ -105,7 +106,8 @@ class DenseBoard:
     def _flood_by_steps(self, zeros: Ints) -> int:
         """On any topology. Rings of neighbours open a small opening, and cross the seams."""
         line, topology, opened = self._cells.reshape(-1), self.topology, 0
-        rounds, widest = line.size // _ROUND_COST, line.size
+        rounds = line.size // (_ROUND_COST if topology.reach == 1 else _FAR_COST)
+        widest = line.size
         if is_quick := has_quick_flood(topology, self.shape):
             widest = _WIDE_RING if topology.is_hexagonal else 0
         while len(zeros):
