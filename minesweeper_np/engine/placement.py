@@ -22,7 +22,7 @@ from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.streams import game_keys, stream_words
 
 _DRAWS_AT_ONCE = 1 << 15  # keeps the words in the cache
-_CELLS_AT_ONCE = 1 << 20
+_CELLS_AT_ONCE = 1 << 21
 _MOST_TURNS = 250  # of a round that keeps the first; a byte numbers them
 _FEW_CELLS = 4
 _SPARE_DRAWS = 16  # in all the boards together
@@ -59,15 +59,17 @@ def _keep_first(marks: Bools, cells: int, keys: Words, drawn: int, missing: Ints
         places = _draw_cells(keys, counters[:, None], cells)
         places += starts
         places = places.reshape(-1)
-        was_marked, stamps = line.take(places), np.arange(turns, 0, -1, np.uint8).repeat(len(keys))
+        was_marked = line.take(places)
+        stamps = np.arange(turns, 0, -1, dtype=np.uint8).repeat(len(keys))
         np.maximum.at(line, places, stamps)  # each place holds the stamp of its first draw
         is_new = ((line.take(places) == stamps) > was_marked).reshape(turns, -1)
         found = is_new.astype(np.uint8)
         for power in range((turns - 1).bit_length()):  # `cumsum` is slow down columns
             found[1 << power :] += found[: -(1 << power)].copy()
-        line[places] = was_marked
-        line[places.compress((is_new & (found <= missing)).reshape(-1))] = True
+        surplus = is_new & (found > np.minimum(missing, turns).astype(np.uint8))
+        line[places.compress(surplus.reshape(-1))] = 0
         missing = missing - found[-1]
+    np.not_equal(line, 0, out=marks.reshape(-1))
 
 
 def _keep_first_alone(marks: Bools, cells: int, key: Words, missing: int) -> None:

@@ -21,7 +21,7 @@ from minesweeper_np.engine.dense.flood import Patches, flood, has_quick_flood, w
 _COUNT_BITS, _MINE_BIT, _FLAG_BIT, _REVEALED_BIT = 15, 16, 32, 64
 _HIDDEN_BITS = np.uint8(_COUNT_BITS | _MINE_BIT)  # what no move changes
 _STORED_BITS = {"mines": _MINE_BIT, "flags": _FLAG_BIT, "revealed": _REVEALED_BIT}
-_BAND_CELLS, _FEWEST_BAND_ROWS = 1 << 18, 16
+_BAND_CELLS, _FEWEST_BAND_ROWS = 1 << 19, 16
 # One ring of neighbours, in cells labelled. Steps past the 3x3 box make labelling far dearer.
 _ROUND_COST, _FAR_COST = 10_000, 500
 _WIDE_RING = 300  # an opening with so many zeros in a ring is likely to cross the board
