@@ -42,15 +42,15 @@ def _check_topology(stated: str, wanted: str) -> None:
         )
 
 
-def _read_saved_game(data: bytes, wanted: Wanted, topology: str) -> Board:
+def _read_saved_game(data: bytes, known: Known) -> Board:
     """The layout or the view, whichever is wanted, since the view of a huge game cannot be made."""
     game = saved_game.load_game(BareGame, io.BytesIO(data))
-    _check_topology(game.topology, topology)
-    if wanted != "position" and game.layout is not None:
-        return Board(game.layout.copy())
-    if wanted != "position":
+    _check_topology(game.topology, known.topology)
+    if known.wanted == "position":
+        return Board(view=game.view(), mines=game.mines)
+    if game.layout is None:
         raise FormatError("the saved game has no layout yet: mines are placed at the first reveal")
-    return Board(view=game.view(), mines=game.mines)
+    return Board(game.layout.copy())
 
 
 def _read_recording(data: bytes, format: str) -> Board:
@@ -59,10 +59,10 @@ def _read_recording(data: bytes, format: str) -> Board:
     return Board(recording.layout, click=next(reveals, None))
 
 
-def _read_text(data: bytes, ending: str, known: Known, topology: str) -> list[Board]:
+def _read_text(data: bytes, ending: str, known: Known) -> list[Board]:
     text = decode(data)
     for stated in {found[1] for found in _STATED_TOPOLOGY.finditer(text)}:
-        _check_topology(stated.decode(), topology)
+        _check_topology(stated.decode(), known.topology)
     if (start := json_boards.find_start(text)) is not None:
         return json_boards.read(text, start, known)
     is_ended = data[-4:].rstrip(b"\0").endswith((b"\n", b"\r"))
@@ -77,14 +77,14 @@ def _read_text(data: bytes, ending: str, known: Known, topology: str) -> list[Bo
     return contest or [plain.read(text, known)]
 
 
-def _read_any(document: Document, known: Known, topology: str) -> list[Board]:
+def _read_any(document: Document, known: Known) -> list[Board]:
     (_, ending, data), wanted = document, known.wanted
     if format := recording_format(document):
         return [_read_recording(data, format)]
     if mbf.is_whole(data):
         return [mbf.read(data)]
     if saved_game.is_saved_game(data):
-        return [_read_saved_game(data, wanted, topology)]
+        return [_read_saved_game(data, known)]
     if data.startswith(npy.MAGIC) or npy.MAGIC.startswith(data):
         return [npy.read(data, wanted)]
     is_plain = wanted != "position" and not known.legend.meanings and ending != ".mbf"
@@ -92,7 +92,7 @@ def _read_any(document: Document, known: Known, topology: str) -> list[Board]:
     if is_plain and (layouts := plain_layouts(data.removeprefix(heading))) is not None:
         return [Board(layouts[0] if len(layouts) == 1 else layouts)]
     if is_text(data) and not (ending == ".mbf" and len(data) < 4):
-        return _read_text(data, ending, known, topology)
+        return _read_text(data, ending, known)
     if data.startswith(npy.NPZ_MAGIC) and ending != ".mbf":
         return [npy.read_npz(data)]
     if ending == ".mbf":
@@ -115,9 +115,9 @@ def _boards_in(
     total = None if total is None else as_int(total, "mines")
     margins = None if cut_edges is None else as_margins(cut_edges)
     steps = as_topology(topology)
-    known, document = Known(wanted, Legend(legend), size, margins, total), load(source)
+    known, document = Known(wanted, Legend(legend), size, margins, total, steps), load(source)
     with naming(document.name):
-        boards = _read_any(document, known, steps)
+        boards = _read_any(document, known)
         for board in boards:
             known.check_shape(board.shape)
             if board.view is not None and board.layout is None:
@@ -127,16 +127,12 @@ def _boards_in(
         _log.info("%s: %s", document.name, note)
 
 
-def _layout_of(board: Board) -> Any:
-    if board.layout is None:
-        cause = "this is a position, not a layout: it does not say where the mines are"
-        raise FormatError(cause + "".join(f" ({note})" for note in board.notes))
-    return board.layout
-
-
 def _stacks(boards: list[Board]) -> list[Any]:
     """Dense layouts gathered into stacks, one for each run of a shape."""
-    layouts = [_layout_of(board) for board in boards]
+    if position := next((board for board in boards if board.layout is None), None):
+        cause = "this is a position, not a layout: it does not say where the mines are"
+        raise FormatError(cause + "".join(f" ({note})" for note in position.notes))
+    layouts = [board.layout for board in boards]
     if len(layouts) == 1:
         return [layouts[0] if is_sparse(layouts[0]) or layouts[0].ndim == 3 else layouts[0][None]]
     return [np.stack(list(run)) for _, run in groupby(layouts, np.shape)]
@@ -150,10 +146,6 @@ def _one_stack(boards: list[Board]) -> Any:
             f"{size_words(others[0].shape)}, and those before it {size_words(first.shape)}"
         )
     return first
-
-
-def _dense_stack(stack: Any) -> Bools:
-    return as_layouts(stack)[None] if is_sparse(stack) else np.asarray(stack)
 
 
 def read_board(
@@ -170,9 +162,8 @@ def read_board(
     either, such as one of `*` and digits. `shape` and `legend` are as in `read_layout`.
     """
     is_position = as_choice(prefer, "prefer", ("layout", "position")) == "position"
-    with _boards_in(
-        source, "position" if is_position else "either", shape, legend, topology=topology
-    ) as boards:
+    wanted: Wanted = "position" if is_position else "either"
+    with _boards_in(source, wanted, shape, legend, topology=topology) as boards:
         return boards[0] if len(boards) == 1 else Board(_one_stack(boards))
 
 
@@ -202,11 +193,9 @@ def read_layout(
         stacks = _stacks(boards)
         if is_sparse(stacks[0]):
             return stacks[0]
-        count = sum(map(len, stacks))
-        if count != 1:
-            raise FormatError(
-                f"it holds {count} layouts, and one is wanted (in text, a blank line parts them)"
-            )
+        if (count := sum(map(len, stacks))) != 1:
+            hint = "in text, a blank line parts them"
+            raise FormatError(f"it holds {count} layouts, and one is wanted ({hint})")
         return stacks[0][0]
 
 
@@ -222,7 +211,8 @@ def read_layouts(
     They must all have one shape. The arguments are as in `read_layout`.
     """
     with _boards_in(source, "layout", shape, legend, topology=topology) as boards:
-        return _dense_stack(_one_stack(boards))
+        stack = _one_stack(boards)
+        return as_layouts(stack)[None] if is_sparse(stack) else np.asarray(stack)
 
 
 def read_stacks(
@@ -245,8 +235,9 @@ def read_position(
 ) -> tuple[Bytes, int | None]:
     r"""Read a position: a uint8 view of `(rows, cols)`, and the total of mines or `None`.
 
-    A known mine is shown as a flag. `legend` is as in `read_layout`. `cut_edges` is as in
-    `probabilities`, and says where the numbers of a window may count mines beyond it.
+    Only a finished game shows its mines; any other known mine is a flag. `legend` is as in
+    `read_layout`. `cut_edges` is as in `probabilities`, and says where the numbers of a window may
+    count mines beyond it.
 
     >>> import io
     >>> read_position(io.StringIO("3x1x1\n1HF\n"))

@@ -107,7 +107,8 @@ def _squeeze_stretch(rows: Rows, start: int, end: int) -> bytes:
     ink = ~(space | newline)
     starts = _word_starts(ink)
     firsts = np.flatnonzero(starts[:-1] & ink[1:])  # of the longer tokens
-    lengths = np.flatnonzero(ink[:-1] & ~starts[:-1] & ~ink[1:]) + 1 - firsts
+    lasts = np.flatnonzero(ink[:-1] & ~starts[:-1] & ~ink[1:]) if firsts.size else firsts
+    lengths = lasts + 1 - firsts
     while firsts.size:  # one round for each spelling, in the order of the file
         token = data[firsts[0] : firsts[0] + lengths[0]].tobytes()
         if (cell := cell_of(token)) is None:

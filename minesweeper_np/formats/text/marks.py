@@ -14,6 +14,7 @@ from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import as_choice, quote
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import FormatError, MinesweeperError
+from minesweeper_np.core.topology import SQUARE
 from minesweeper_np.formats.board import Wanted, size_words
 
 # "zero" is a revealed cell with no mine beside it, and "safe" is any cell of a layout but a mine.
@@ -206,6 +207,7 @@ class Known(NamedTuple):
     shape: Shape | None = None
     margins: tuple[int, ...] | None = None  # 1 for each edge that is cut; `None` if none is known
     total: int | None = None  # of mines, if the caller states it
+    topology: str = SQUARE
 
     @property
     def is_window(self) -> bool:
