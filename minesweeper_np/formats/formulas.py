@@ -79,7 +79,7 @@ def _literal(variable: int, value: int) -> int:
 
 def write_cnf(view: Bytes, mines: int | None) -> bytes:
     """The position in DIMACS CNF."""
-    fresh = count(np.count_nonzero(is_covered(view)) + 1)
+    fresh = count(int(np.count_nonzero(is_covered(view))) + 1)
     clauses = [
         f"{' '.join(map(str, clause))} 0"
         for equation in _equations(view, mines)
