@@ -61,6 +61,11 @@ class Function(Strategy):
 
 def _as_move(move: Any, shape: Shape, index: int) -> tuple[int, int] | None:
     """The cell, or None to give up."""
+    pair = move.tolist() if type(move) is np.ndarray else move
+    if type(pair) in (tuple, list) and len(pair) == 2:  # the full check costs more than a move
+        row, col = pair
+        if type(row) is int is type(col) and 0 <= row < shape[0] and 0 <= col < shape[1]:
+            return row, col
     try:
         if isinstance(move, int | np.integer) and move == GIVE_UP:
             return None
@@ -91,9 +96,9 @@ class _LoneGame:
 
     def reveal(self, row: int, col: int) -> None:
         """Reveal a covered cell."""
-        if self.layout[row, col]:
+        if self.layout.item(row, col):
             self.is_lost = True
-        elif number := self.numbers[row, col]:
+        elif number := self.numbers.item(row, col):
             self.view[row, col] = number
             self.safe_left -= 1
         else:
