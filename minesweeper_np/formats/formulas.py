@@ -10,12 +10,11 @@ from collections.abc import Iterator
 from itertools import combinations, count, product
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from minesweeper_np.core.arrays import Bytes
 from minesweeper_np.core.codes import COVERED, MINE
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.core.stencils import count_neighbours
+from minesweeper_np.core.topology import SQUARE
 from minesweeper_np.core.views import is_covered
 
 _MOST_SPELT_OUT = 8
@@ -27,9 +26,10 @@ def _equations(view: Bytes, mines: int | None) -> list[_Equation]:
     covered, is_number, is_mine = is_covered(view), view < COVERED, view >= MINE
     if not covered.any():
         raise FormatError("a formula needs a variable, but the position has no covered cell")
-    variables = np.pad(covered.cumsum().reshape(view.shape) * covered, 1)
-    boxes = sliding_window_view(variables, (3, 3))[is_number].reshape(-1, 9).tolist()
-    missing = (view.astype(int) - count_neighbours(is_mine))[is_number].tolist()
+    variables = covered.cumsum() * covered.ravel()
+    around = SQUARE.neighbours(np.flatnonzero(is_number), view.shape)
+    boxes = variables[around].tolist()
+    missing = (view[is_number] - is_mine.take(around).sum(axis=1)).tolist()
     equations = [(list(filter(None, box)), left) for box, left in zip(boxes, missing, strict=True)]
     if mines is not None:
         equations.append((list(range(1, covered.sum() + 1)), mines - int(is_mine.sum())))

@@ -197,8 +197,7 @@ class BestPlay:
                 unsolved += left
                 continue
             parts, cells = _next_safe_cell(layouts, cells, most)
-            if parts is None:
-                parts = []
+            if not parts:
                 if not (node := nodes.get(layouts)):
                     _keep(nodes, layouts, node := self._new_node(universe, layouts, most, cells))
                 wins += node.wins - most
@@ -272,7 +271,7 @@ def _live(layouts: int, cells: list[Column]) -> list[Column]:
 
 def _next_safe_cell(
     layouts: int, cells: list[Column], families: int
-) -> tuple[list[int] | None, list[Column]]:
+) -> tuple[list[int], list[Column]]:
     """The parts of a live cell that is safe in all the layouts, if any, and the cells still of use.
 
     The cells that were passed over go to the back, as they are the least likely to be safe next.
@@ -289,6 +288,6 @@ def _next_safe_cell(
             if part := part & layouts:
                 if part == layouts:
                     break
-                # Two families that are told apart need nothing more.
-                return (cell[1], [*ahead, *passed]) if families > 2 else ([], [])
-    return None, passed
+                # Two families that are told apart need no more cells.
+                return cell[1], [*ahead, *passed] if families > 2 else []
+    return [], passed

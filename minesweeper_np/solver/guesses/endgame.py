@@ -34,7 +34,7 @@ def has_few_layouts(log_counts: Floats | float, limit: int) -> Bools:
 def adjacency(cells: Ints, cols: int) -> Bools:
     """Which of some flat cells touch, or are the same: (cells, cells)."""
     row, col = np.divmod(cells.astype(np.int32), cols)
-    return (np.abs(row[:, None] - row) <= 1) & (np.abs(col[:, None] - col) <= 1)
+    return np.less_equal(np.maximum(abs(row[:, None] - row), abs(col[:, None] - col)), 1)
 
 
 def _symmetries(view: Bytes, cells: Ints) -> Ints:
@@ -76,7 +76,7 @@ def move_chances(
     cells, mined, possible = list_endgame(view, mines, limit)
     if (view == EXPLODED).any():
         return np.zeros(len(moves))
-    chances = (possible.ravel()[moves] | (moves == BEST_MOVE)).astype(float)
+    chances: Floats = (possible.ravel()[moves] | (moves == BEST_MOVE)).astype(float)
     if not len(cells):
         return chances
     adjacent, symmetries = adjacency(cells, view.shape[1]), _symmetries(view, cells)
