@@ -28,9 +28,9 @@ def clauses_of(view):
     return np.array(list(names)) - 1, clauses
 
 
-def backbone(cells, clauses, shape, solver="cadical195"):
+def backbone(cells, clauses, shape):
     """The masks (safe, mines). Each model is steered to differ from the first in all it can."""
-    with Solver(name=solver, bootstrap_with=clauses) as sat:
+    with Solver(name="minisat22", bootstrap_with=clauses) as sat:
         assert sat.solve()
         first = np.array(sat.get_model())
         is_certain = np.ones(len(first), dtype=bool)

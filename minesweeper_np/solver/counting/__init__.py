@@ -1,1 +1,1 @@
-"""The exact counter of the layouts that fit a position. `counting` joins its stages."""
+"""The exact counter of the layouts that fit a position. `constraints` joins its stages."""

@@ -27,7 +27,7 @@ from minesweeper_np.solver.counting.sweep import (
     sweep_frontiers,
 )
 from minesweeper_np.solver.counting.totals import Totals, weigh_by_density, weigh_totals
-from minesweeper_np.solver.counting.webs import Web, Weights
+from minesweeper_np.solver.counting.webs import Web, Weights, no_layouts
 
 EVEN = 0.5  # the density at which all layouts weigh the same, whatever their mines
 # The chances nearest to 0 and 1 that a cell can have without being certain.
@@ -189,7 +189,7 @@ def _solve_web(alone: Constraints, web: Web, max_states: int, is_weighed: bool) 
     web.narrow(max_states)
     weights = None
     if web.culprit is not None:
-        weights = Weights(np.ones((2, len(frontiers.place) + 1)), -np.inf)
+        weights = no_layouts(len(frontiers.place))
     elif web.is_whole and not is_weighed:
         weights = Weights(web.possible().astype(float), 0)
     elif web.is_whole:

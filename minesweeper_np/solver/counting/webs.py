@@ -44,8 +44,8 @@ from minesweeper_np.solver.counting.totals import FLOOR
 _ENTRIES_A_STATE = 16  # of the budget
 _CAPS = (2**10, 2**12, 2**14, 2**16)  # of the entries of a table, in each round
 _CHEAP_ENTRIES = 500  # for each number: a sum of no more costs less than another round
-_FEW_ENTRIES = 50
-_ENTRIES_AT_ONCE = 1 << 22
+_FEW_ENTRIES = 50  # for each number: a smaller sum is not worth a new plan
+_ENTRIES_AT_ONCE = 1 << 23
 _MOST_TILTS, _MOST_POINTS = 12, 200
 _LOG_NEGLIGIBLE = -31.0  # beside all the weight on the circle
 _LEAST_LIKELY_TOTAL, _LEAST_SURE_SHARE = 1e-4, 1e-9  # far enough above what is neglected
@@ -57,6 +57,10 @@ class Weights(NamedTuple):
 
     shares: Floats  # (2, cells + 1): of each cell being safe, and a mine. The last is the interior.
     log_layouts: float
+
+
+def no_layouts(cells: int) -> Weights:
+    return Weights(np.full((2, cells + 1), 0.5), -math.inf)
 
 
 class Web:
@@ -177,42 +181,42 @@ class Web:
 
     def weigh(self, mines: int | None, interior: int, density: float) -> Weights | None:
         """Weigh the layouts of a whole web. None if a float cannot tell them precisely."""
-        if mines is not None and self.tree.entries > _FEW_ENTRIES * len(self.groups):
-            before = self.tree, self.entry  # so many sums repay a plan without what was struck out
-            self.plan(0, self.tree.entries)
-            if not self.is_whole:
-                self.tree, self.entry, self.is_whole = *before, True
         with np.errstate(all="ignore"):
             if mines is None:
-                tilt = float(logit(density))
-                shares, logs = self._entry_shares(np.unique([tilt, 0]))
-                shares, log_layouts = shares[int(tilt > 0)], logs[int(tilt < 0)]
-                both = np.append(self.shares(shares), [[1 - density], [density]], axis=1)
-                found = Weights(both, log_layouts + interior * math.log(2))
-            elif (by_total := self._weigh_by_total(mines, interior)) is None:
-                return None
+                found: Weights | None = self._weigh_by_density(density, interior)
             else:
-                tilt, found = by_total
-        if found.log_layouts == -math.inf:
-            return found
-        if not (np.abs(found.shares.sum(axis=0) - 1) < _LEAST_SURE_SHARE).all():  # out of range
+                found = self._weigh_by_total(mines, interior)
+        # Shares that do not add up show a sum which left the range of a float.
+        if found is None or not (np.abs(found.shares.sum(axis=0) - 1) < _LEAST_SURE_SHARE).all():
+            self.tilt = None
             return None
-        self.tilt = tilt
-        return Weights(np.maximum(found.shares, FLOOR) * self.possible(), max(found.log_layouts, 0))
+        return found._replace(shares=np.maximum(found.shares, FLOOR) * self.possible())
 
-    def _weigh_by_total(self, mines: int, interior: int) -> tuple[float, Weights] | None:
+    def _weigh_by_density(self, density: float, interior: int) -> Weights:
+        self.tilt = tilt = float(logit(density))
+        entries, logs = self._entry_shares(np.array([tilt, 0] if tilt else [0.0]))
+        shares = np.append(self.shares(entries[0]), [[1 - density], [density]], axis=1)
+        return Weights(shares, max(logs[-1] + interior * math.log(2), 0))
+
+    def _weigh_by_total(self, mines: int, interior: int) -> Weights | None:
         def log_rest(tilts: Array) -> Array:
             """The log of the interior's factor, over z to the power of the total."""
             logs: Array = interior * np.log1p(np.exp(tilts)) - mines * tilts
             return logs
 
+        def mixed(terms: Array) -> Floats:
+            """The shares, if each point of the circle has the weight of its term."""
+            inside = (terms / (1 + np.exp([tilts, -tilts]))).real.sum(axis=1, keepdims=True)
+            return np.append(self.shares(np.einsum("i,ij", terms, entries).real), inside, axis=1)
+
+        self._plan_again()
         cells = len(self.group) + interior
         tilt, step = float(logit((mines + 0.5) / (cells + 1))), min(25 / math.sqrt(cells), 1)
         for _ in range(_MOST_TILTS):  # Newton's method, toward the least of the logs
             tilts = tilt + np.array([-step, 0, step])
             below, level, above = self._log_sums(tilts) + log_rest(tilts)
             if -math.inf < min(below, level, above) < -1:  # each bounds the count of layouts
-                return tilt, Weights(np.ones((2, len(self.group) + 1)), -math.inf)
+                return no_layouts(len(self.group))
             excess, variance = (above - below) / (2 * step), (above + below - 2 * level) / step**2
             if excess**2 < variance + 0.01:
                 break
@@ -225,22 +229,22 @@ class Web:
         tilts = tilts[log_rest(tilts).real - log_rest(tilts[0]).real > _LOG_NEGLIGIBLE]
         if len(tilts) > _MOST_POINTS:
             return None
-        shares, logs = self._entry_shares(tilts)
+        entries, logs = self._entry_shares(tilts)
         terms = np.exp(logs + log_rest(tilts) - level) * np.where(tilts.imag, 2, 1) / points
-        likelihood, is_mine = terms.sum().real, 1 / (1 + np.exp(-tilts))
-        free, bound = (
-            np.append(
-                self.shares(np.einsum("i,ij", t, shares).real),
-                (np.array([1 - is_mine, is_mine]) @ t).real[:, None],
-                axis=1,
-            )
-            for t in (np.arange(len(tilts)) == 0, terms)
-        )
+        likelihood, shares, self.tilt = terms.sum().real, mixed(terms), tilt
         # A share that the total all but rules out cannot be told from 0.
-        is_sure = (bound > _LEAST_SURE_SHARE * free) | ~self.possible()
+        is_sure = (shares > _LEAST_SURE_SHARE * mixed(tilts.imag == 0)) | ~self.possible()
         if likelihood < _LEAST_LIKELY_TOTAL or not is_sure[:, :cells].all():
             return None
-        return tilt, Weights(bound / likelihood, level + np.log(likelihood))
+        return Weights(shares / likelihood, max(level + np.log(likelihood), 0))
+
+    def _plan_again(self) -> None:
+        """Seek a smaller whole tree, without what was struck out, before many sums are made."""
+        if self.tree.entries > _FEW_ENTRIES * len(self.groups):
+            before = self.tree, self.entry, self.is_whole
+            self.plan(0, self.tree.entries)
+            if not self.is_whole:
+                self.tree, self.entry, self.is_whole = before
 
     def draw(self, count: int, rng: np.random.Generator) -> Bools:
         """The mines on the cells, (count, cells), as they fall at the tilt with no total."""

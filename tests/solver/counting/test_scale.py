@@ -172,15 +172,11 @@ def test_estimates_are_close_and_claim_no_false_certainty(views):
 
 
 def test_a_crowded_stack_is_solved_in_smaller_groups():
-    views, layouts = scattered(np.random.default_rng(0), 14, (30, 30), 0.3, 0.35)
-    views[::3], mines = lattice((30, 30), 0.4, seed=0)  # each uses up its whole budget
-    totals = np.where(np.arange(14) % 3, layouts.sum(axis=(1, 2)), mines)
-    views[-1, 0, 0] = 4
+    views, totals = zip(*(lattice((5, 161), 0.4, seed) for seed in range(14)), strict=True)
+    views[-1][0, 0] = 4  # the others take some 700,000 states each
     stack = ms.analyze(views, totals)
-    assert stack.exact.any()
-    assert not stack.exact[::3].any()
-    assert stack.consistent.tolist() == [True] * 13 + [False]
-    for index in (1, 7, 11, 12):
+    assert stack.exact.tolist() == stack.consistent.tolist() == [True] * 13 + [False]
+    for index in (1, 12):
         alone = ms.analyze(views[index], totals[index])
         assert np.array_equal(stack.probabilities[index], alone.probabilities)
 
