@@ -34,7 +34,8 @@ def has_few_layouts(log_counts: Floats | float, limit: int) -> Bools:
 def adjacency(cells: Ints, cols: int) -> Bools:
     """Which of some flat cells touch, or are the same: (cells, cells)."""
     row, col = np.divmod(cells.astype(np.int32), cols)
-    return np.less_equal(np.maximum(abs(row[:, None] - row), abs(col[:, None] - col)), 1)
+    touch: Bools = (abs(row[:, None] - row) <= 1) & (abs(col[:, None] - col) <= 1)
+    return touch
 
 
 def _symmetries(view: Bytes, cells: Ints) -> Ints:
