@@ -7,10 +7,6 @@ import minesweeper_np as ms
 from tests.web.boards import AFTER_ZERO, MINE, NUMBER, SMALL, ZERO, layout_of
 from tests.web.player import PHONE
 
-CLICK_ALL = """cells => cells.forEach(([row, col]) => {
-    document.querySelector(`[data-row="${row}"][data-col="${col}"]`).click();
-})"""
-
 
 def test_following_the_hints_wins_a_no_guess_board(play, setup):
     player = play(setup((6, 6), 8, seed=1))
@@ -107,24 +103,23 @@ def test_a_loss_leads_back_to_the_position_and_the_proof_of_a_cell_far_away(play
 
 @pytest.mark.parametrize("size", [(360, 640), (1366, 657)], ids=str)
 def test_a_long_proof_is_summed_up_labelled_and_steady_and_a_flag_keeps_it(play, size):
-    layout = np.zeros((12, 12), bool)
-    layout[3::3, 3::3] = layout[[0, 1, 1], [1, 0, 1]] = True  # only the total clears (0, 0)
+    layout = np.zeros((15, 15), bool)
+    layout[4::4, 4::4] = layout[[0, 1, 1], [1, 0, 1]] = True  # only the total clears (0, 0)
     game = ms.Game.from_layout(layout)
-    game.reveal(11, 11)
-    clicks = [(11, 11), *np.argwhere((game.view() == ms.Cell.COVERED) & ~layout)[1:]]
+    game.reveal(2, 6)
+    clicks = [(2, 6), *np.argwhere((game.view() == ms.Cell.COVERED) & ~layout)[1:]]
     game.reveal_many(*np.transpose(clicks))
     proof = ms.explain(game.view(), game.mines)
     player = play(layout, viewport=dict(zip(("width", "height"), size, strict=True)))
-    player.page.evaluate(CLICK_ALL, np.array(clicks).tolist())
+    player.click(*clicks)
     player.push("hint")
     sentences, box = proof.sentences()[1:], player.page.locator("#step-on").bounding_box()
     assert len(sentences) < len(proof.steps)
     for number, sentence in enumerate(sentences, 1):
-        assert player.text("message").startswith(
-            f"(0, 0) is safe. Step {number} of {len(sentences)}"
-        )
-        assert player.text("message").endswith(sentence)
-        named = {cell for cell in np.ndindex(12, 12) if str(cell) in player.text("message")}
+        words = player.text("message")
+        assert words.startswith(f"(0, 0) is safe. Step {number} of {len(sentences)}")
+        assert words.endswith(sentence)
+        named = {cell for cell in np.ndindex(15, 15) if str(cell) in words}
         assert player.marked("named") == named
         stressed = player.page.locator("#col-labels b").all_text_contents()
         assert set(map(int, stressed)) == {col for _, col in named}

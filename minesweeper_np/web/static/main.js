@@ -63,7 +63,7 @@ function onState(state, cause) {
   cursor = viewport.nearest(cursor);
   grid.setTabStop(cursor, hadFocus);
   // A button keeps the focus, so that pressing it again does not play the cell that it found.
-  if (state.hint?.cell) moveCursor(hint.cell, hadFocus);
+  if (state.hint?.cell) moveCursor(hint.cell, hadFocus, !viewport.holds(hint.cell));
   if (state.next) moveCursor(asCell(state.next), hadFocus, true);
   if (state.hint) bringHintIntoSight();
   drawHelp({ scrolls: !played });
@@ -147,9 +147,9 @@ function playByCell(cell, onNumber, otherwise) {
 /** Go to the position before the loss, or from there to the end again. */
 function toggleLookingBack() {
   const { before_loss: looksBack, loss } = game.state;
+  const played = asCell(loss.cell);
   game.lookBack(!looksBack);
-  viewport.include(asCell(loss.cell), HINT_MARGIN);
-  grid.scrollTo(asCell(loss.cell));
+  moveCursor(played, hasFocus(), !viewport.holds(played));
   if (looksBack) game.refresh();
   else askForHint();
 }

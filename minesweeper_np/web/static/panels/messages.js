@@ -38,7 +38,7 @@ export function showMessage(state, words, news) {
   if (line.text !== text) byId("message").scrollTop = 0;
   byId("problem").hidden = true;
   byId("words").dataset.longest = line.longest || "";
-  setText("note", [words && state.loss?.message, state.overlay?.message].filter(Boolean).join(" "));
+  setText("note", [state.overlay?.message, words && state.loss?.message].filter(Boolean).join(" "));
 }
 
 export function showProblem(error) {
