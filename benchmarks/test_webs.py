@@ -1,5 +1,7 @@
 """Wide webs of scattered clues, beside python-sat."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
@@ -19,9 +21,14 @@ def position(side):
     return view, int(layout.sum())
 
 
-def peer(view):
+@cache
+def peer(side):
     """From the view to its certain cells. MiniSat was the quickest of five solvers on these."""
-    return Side(lambda: backbone(*clauses_of(view), view.shape), name="python-sat, certain cells")
+    view, _ = position(side)
+    sat = Side(lambda: backbone(*clauses_of(view), view.shape), name="python-sat, certain cells")
+    if side == SIDES[-1]:  # too slow to time for each race
+        sat.seconds = cache(sat.seconds)
+    return sat
 
 
 @pytest.mark.parametrize("side", SIDES)
@@ -29,7 +36,7 @@ def peer(view):
 def test_with_no_total(race, side, solve, within):
     view, _ = position(side)
     job = f"{solve.__name__}, {side}x{side} of scattered clues"
-    race(job, Side(lambda: solve(view, None)), peer(view), within=within, rounds=200 // side)
+    race(job, Side(lambda: solve(view, None)), peer(side), within=within, rounds=200 // side)
 
 
 @pytest.mark.parametrize("side", SIDES)
@@ -42,9 +49,12 @@ def test_with_a_total(report, side):
 
 
 def test_where_the_default_budget_ends(report):
-    for side in range(400, 1001, 100):
+    for side in range(500, 1001, 100):
         try:
             ms.certain_cells(position(side)[0], None)
         except ms.TooComplex:
             break
-    report("the first side, in steps of 100, at which scattered clues are too complex", str(side))
+    report(
+        "the first side, from 500 in steps of 100, at which scattered clues are too complex",
+        str(side),
+    )

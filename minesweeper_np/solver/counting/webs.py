@@ -204,7 +204,7 @@ class Web:
             logs: Array = interior * np.log1p(np.exp(tilts)) - mines * tilts
             return logs
 
-        def mixed(terms: Array) -> Floats:
+        def mixed(terms: Array) -> Array:
             """The shares, if each point of the circle has the weight of its term."""
             inside = (terms / (1 + np.exp([tilts, -tilts]))).real.sum(axis=1, keepdims=True)
             return np.append(self.shares(np.einsum("i,ij", terms, entries).real), inside, axis=1)
