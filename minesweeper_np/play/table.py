@@ -31,7 +31,9 @@ SCORE = np.dtype([("won", "?"), ("opened", "<i4"), ("bbbv", "<i4"), ("guesses", 
 # Why a game was lost. Its `loss` is the place here counted from 1, or 0 if it was won.
 LOSSES = ("certain_mine", "needless_guess", "riskier_guess", "bad_luck")
 LEAVINGS = ("gave_up", "forfeited")  # in the same way for `left`, and as further kinds of `loss`
-GIVE_UP, FORFEIT = -2, -3  # in place of a flat cell, these leave the game
+GIVE_UP = -2
+"""What a strategy returns in place of a move, to leave its game as lost."""
+FORFEIT = -3  # leaves it in the same way, after an error
 _LONGEST_MESSAGE = 300
 ADJUSTED_DECIMALS = 5  # float32 holds these, and the order of the sums does not show in them
 
