@@ -88,7 +88,7 @@ def _read_any(document: Document, known: Known) -> list[Board]:
     if data.startswith(npy.MAGIC) or npy.MAGIC.startswith(data):
         return [npy.read(data, wanted)]
     is_plain = wanted != "position" and not known.legend.meanings and ending != ".mbf"
-    heading = topology_line(topology, "txt")
+    heading = topology_line(known.topology, "txt")
     if is_plain and (layouts := plain_layouts(data.removeprefix(heading))) is not None:
         return [Board(layouts[0] if len(layouts) == 1 else layouts)]
     if is_text(data) and not (ending == ".mbf" and len(data) < 4):
