@@ -204,10 +204,13 @@ class Web:
             logs: Array = interior * np.log1p(np.exp(tilts)) - mines * tilts
             return logs
 
-        def mixed(terms: Array) -> Array:
+        def mixed(terms: Array) -> Floats:
             """The shares, if each point of the circle has the weight of its term."""
             inside = (terms / (1 + np.exp([tilts, -tilts]))).real.sum(axis=1, keepdims=True)
-            return np.append(self.shares(np.einsum("i,ij", terms, entries).real), inside, axis=1)
+            shares: Floats = np.hstack(
+                [self.shares(np.einsum("i,ij", terms, entries).real), inside]
+            )
+            return shares
 
         self._plan_again()
         cells = len(self.group) + interior
