@@ -72,8 +72,7 @@ def report(request):
     """Add a row that is no race, such as a memory figure."""
 
     def add(job, ours, baseline="", ratio="", target="", peak=""):
-        subject = request.module.__doc__.partition("\n")[0]
-        ROWS.append(Row(job, ours, baseline, ratio, peak, target, request.path.name, subject))
+        ROWS.append(Row(job, ours, baseline, ratio, peak, target, request.path.name))
 
     return add
 

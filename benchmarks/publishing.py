@@ -1,17 +1,42 @@
-"""Writing the rows of a run into docs/performance.md, between that page's two markers."""
+"""Writing the rows of a run into docs/performance.md, between that page's markers."""
 
 import os
 import platform
 import re
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
-BEGIN, END = "<!-- the figures begin -->", "<!-- the figures end -->"
 PACKAGES = ("numpy", "scipy", "opencv-python-headless", "ms-toollib", "jumanji", "jax", "gymnasium")
+
+
+# The rows that lead the page, by how their jobs begin.
+HEADLINES = (
+    'an expert game of "greedy", one core',
+    "probabilities, per position in a stack",
+    "probabilities, one expert position",
+    "certain_cells, 100x100 of scattered clues",
+    "vector environment",
+    "generate an expert layout",
+    "3BV of an expert layout",
+    "a no-guess expert board with an opening, 2,000",
+    "a no-guess board of 16x30 with 200 mines, by repair, 1,000",
+    "a no-guess board of 500x500",
+    "the first click on 4096x4096 at 1%",
+    "the first click on 4096x4096 at 10%",
+)
+# The other rows, by their files.
+SECTIONS = {
+    "Whole games": "simulation best luck agents programs",
+    "Positions": "solver proofs webs",
+    "Learning": "envs language",
+    "Making and measuring boards": "batch repair",
+    "Large boards": "dense deduction sparse",
+    "Other topologies": "topologies",
+    "Files, pictures and the page": "formats pictures page",
+}
 
 
 class Row(NamedTuple):
@@ -22,7 +47,6 @@ class Row(NamedTuple):
     peak: str
     target: str  # shown in the terminal only
     file: str
-    subject: str  # of the file
 
 
 def table(heads, rows):
@@ -42,10 +66,19 @@ def machine():
     )
 
 
+def replace(page, name, parts):
+    begin, end = f"<!-- the {name} begin -->", f"<!-- the {name} end -->"
+    before, _, rest = page.partition(begin)
+    return "\n\n".join([before + begin, *parts, end + rest.partition(end)[2]])
+
+
 def publish(rows):
-    parts = [machine()]
-    for (file, subject), group in groupby(rows, key=lambda row: (row.file, row.subject)):
-        heads = ("job", "ours", "peer or baseline", "ratio", "our peak memory")
-        parts += [f"### `{file}`", subject, table(heads, (row[: len(heads)] for row in group))]
-    before, _, rest = PAGE.read_text().partition(BEGIN)
-    PAGE.write_text("\n\n".join([before + BEGIN, *parts, END + rest.partition(END)[2]]))
+    leading = [row for start in HEADLINES for row in rows if row.job.startswith(start)]
+    heads, parts = ("job", "ours", "peer or baseline", "ratio", "our peak memory"), []
+    for title, names in SECTIONS.items():
+        files = [f"test_{name}.py" for name in names.split()]
+        listed = [row for file in files for row in rows if row.file == file and row not in leading]
+        parts += [f"### {title}", table(heads, (row[:5] for row in listed))]
+    first = table(("job", "ours", "peer", "ratio"), (row[:4] for row in leading))
+    page = replace(PAGE.read_text(), "headlines", [first, machine()])
+    PAGE.write_text(replace(page, "figures", parts))

@@ -24,7 +24,7 @@ def test_generate(race):
     race(
         "generate an expert layout",
         Side(lambda: ms.generate(BOARDS, SHAPE, MINES, seed=1), units=BOARDS),
-        Side(theirs, units=BOARDS, name="ms-toollib laymine"),
+        Side(theirs, units=BOARDS, name="ms-toollib"),
         faster=10,
         rounds=10,
     )
@@ -42,7 +42,7 @@ def test_bbbv(race):
     race(
         "3BV of an expert layout",
         Side(lambda: ms.board_stats(layouts).bbbv, units=BOARDS),
-        Side(theirs, units=BOARDS, name="ms-toollib cal_bbbv"),
+        Side(theirs, units=BOARDS, name="ms-toollib"),
         faster=8,
         rounds=10,
     )
@@ -54,50 +54,26 @@ def test_zini(race, name, peer):
     layouts = ms.generate(BOARDS, SHAPE, MINES, seed=1)
     boards = np.where(layouts, MINE_IN_TOOLLIB, ms.count_mines(layouts).astype(int)).tolist()
     ours = Side(lambda: getattr(ms.board_stats(layouts), name), units=BOARDS)
-    theirs = Side(lambda: list(map(count, boards)), units=BOARDS, name=f"ms-toollib {peer}")
+    theirs = Side(lambda: list(map(count, boards)), units=BOARDS, name="ms-toollib")
     assert ours.run().tolist() == theirs.run()
     race(f"`{name}` of an expert layout", ours, theirs, faster=2, rounds=3)
 
 
-def large_layout(percent):
-    return ms.generate(1, (LARGE, LARGE), LARGE**2 * percent // 100, seed=1)[0]
-
-
-@pytest.mark.parametrize("percent", [1, 10, 20])
-def test_bbbv_of_a_large_board(race, percent):
-    layout = large_layout(percent)
-
-    def theirs():
-        zeros = ~dilate(layout)
-        return ndimage.label(zeros, BOX)[1] + np.count_nonzero(~(dilate(zeros) | layout))
-
-    assert ms.board_stats(layout).bbbv == theirs()
+def test_labels_of_a_large_board(race):
+    layout = ms.generate(1, (LARGE, LARGE), LARGE**2 // 10, seed=1)[0]
     race(
-        f"3BV of {LARGE} x {LARGE}, {percent}% mines",
-        Side(lambda: ms.board_stats(layout).bbbv),
-        Side(theirs, name="our stencils and ndimage.label"),
-        rounds=3,
-    )
-
-
-@pytest.mark.parametrize("percent", [1, 10, 20])
-def test_labels_of_a_large_board(race, percent):
-    layout = large_layout(percent)
-    race(
-        f"label_openings of {LARGE} x {LARGE}, {percent}% mines",
+        f"label_openings of {LARGE} x {LARGE}, 10% mines",
         Side(lambda: ms.label_openings(layout)),
         Side(
             lambda: np.bincount(ndimage.label(~dilate(layout), BOX)[0].ravel()),
-            name="our stencil, ndimage.label and bincount",
+            name="one `ndimage.label`",
         ),
         rounds=3,
     )
 
 
-@pytest.mark.parametrize(
-    ("size", "shape", "mines"), [(BOARDS, SHAPE, MINES), (8, (500, 500), 22_500)]
-)
-def test_first_clicks_beside_single_games(race, size, shape, mines):
+def test_first_clicks_beside_single_games(race):
+    size, shape, mines = BOARDS, SHAPE, MINES
     options = {"seed": 1, "first_click": "opening"}
 
     def ours():

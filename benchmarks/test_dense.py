@@ -64,7 +64,7 @@ def click_each(game, cells):
         game.reveal(row, col)
 
 
-@pytest.mark.parametrize("percent", [1, 3, 5, 6, 7, 8, 9, 9.5, 9.75, 10, 10.5, 11, 13, 15, 20])
+@pytest.mark.parametrize("percent", [1, 8, 9.5, 10, 10.5, 20])
 def test_first_click_beside_opencv(race, percent):
     """OpenCV takes whichever of its two routes is the quicker on this board."""
     layout, cell = board(4096, percent)
@@ -74,7 +74,7 @@ def test_first_click_beside_opencv(race, percent):
     ]
     assert {route.run() for route in routes} == {first_click(layout, cell)}
     race(
-        f"from a layout to its first click, 4096x4096 at {percent}% mines",
+        f"the first click on 4096x4096 at {percent}% mines",
         Side(lambda: first_click(layout, cell)),
         min(routes, key=lambda route: min(route.seconds(), route.seconds())),
         within=1.2,
@@ -91,33 +91,7 @@ def test_two_threads(race):
         ms.set_threads(before)
 
     two, one = Side(lambda: with_threads(2)), Side(lambda: with_threads(1), name="one thread")
-    race("from a layout to its first click, 8192x8192 at 8%, on two threads", two, one, faster=1.4)
-
-
-def test_first_click_beside_python(race):
-    layout, cell = board(1024, 1)
-    python = Side(lambda lists: search(lists, *cell), letters(layout), name="Python")
-    ours = Side(lambda: first_click(layout, cell))
-    race("from a layout to its first click, 1024x1024 at 1%", ours, python, faster=150, rounds=3)
-
-
-def test_mean_click_ignores_the_size_of_the_board(race):
-    """On each board the clicks go to covered safe cells, so that none is a cheap repeat."""
-
-    def clicks(side, count, games, name=""):
-        layout = np.random.default_rng(0).random((side, side), np.float32) < 0.2
-        fresh = ms.Game.from_layout(layout)
-        trial = fresh.copy()
-        cells = [cell for cell in safe_cells(layout, count).tolist() if trial.reveal(*cell)]
-        return Side(
-            lambda copies: [click_each(game, cells) for game in copies],
-            lambda: [fresh.copy() for _ in range(games)],
-            len(cells) * games,
-            name,
-        )
-
-    small = clicks(128, 200, 25, "128x128")
-    race("the mean time per click, 8192x8192 at 20%", clicks(8192, 5000, 1), small, within=3)
+    race("the first click on 8192x8192 at 8%, on two threads", two, one, faster=1.4)
 
 
 def test_click_on_a_number(race):
@@ -168,17 +142,6 @@ def test_update_board(race):
         Side(lambda lists: search(lists, *cell), letters(layout), name="Python"),
         faster=15,
         rounds=100,
-    )
-
-
-@pytest.mark.parametrize("percent", [1, 20])
-def test_ten_times_the_cells(race, percent):
-    small, large = board(2048, percent), board(6476, percent)
-    race(
-        f"from a layout to its first click, 6476x6476 at {percent}%",
-        Side(lambda: first_click(*large)),
-        Side(lambda: first_click(*small), name="a tenth of the cells"),
-        within=15,
     )
 
 

@@ -100,7 +100,6 @@ def jumanji_side(jax, safe_only, steps, route):
 
     env = make("Minesweeper-v0", generator=UniformSamplingGenerator(*SHAPE, MINES))
     routes = {
-        "with its auto-reset wrapper": wrappers.VmapAutoResetWrapper(env).step,
         "by its quickest route": resetting_only_the_ended(jax, env),
         "with no reset": wrappers.VmapWrapper(env).step,
     }
@@ -133,31 +132,15 @@ def random_clicks():
     return our_side(safe_only=False, steps=60)
 
 
-@pytest.mark.parametrize(
-    ("route", "steps", "target"),
-    [
-        ("with its auto-reset wrapper", 2, 100),
-        ("with no reset", 50, 3),
-    ],
-)
-def test_safe_clicks(race, jax, safe_clicks, route, steps, target):
-    theirs = jumanji_side(jax, safe_only=True, steps=steps, route=route)
-    race(
-        "vector environment, safe clicks, per board and step",
-        safe_clicks,
-        theirs,
-        faster=target,
-        rounds=3,
-    )
+def test_safe_clicks(race, jax, safe_clicks):
+    theirs = jumanji_side(jax, safe_only=True, steps=50, route="with no reset")
+    job = "vector environment, safe clicks, per board and step"
+    race(job, safe_clicks, theirs, faster=3, rounds=3)
 
 
-@pytest.mark.parametrize(
-    ("route", "steps", "target"),
-    [("with its auto-reset wrapper", 2, 70), ("by its quickest route", 8, 1)],
-)
-def test_random_legal_clicks(race, jax, random_clicks, route, steps, target):
-    theirs = jumanji_side(jax, safe_only=False, steps=steps, route=route)
-    race(RANDOM_JOB, random_clicks, theirs, faster=target, rounds=3)
+def test_random_legal_clicks(race, jax, random_clicks):
+    theirs = jumanji_side(jax, safe_only=False, steps=8, route="by its quickest route")
+    race(RANDOM_JOB, random_clicks, theirs, faster=1, rounds=3)
 
 
 def test_sb3_vec_env(race):

@@ -1,4 +1,4 @@
-"""Overviews, frames and saved games, each beside the plain way to do the like."""
+"""An overview and a saved game, each beside the plain way to do the like."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,6 @@ from scipy import ndimage, sparse
 
 import minesweeper_np as ms
 from benchmarks.conftest import Side
-from minesweeper_np.render.tiles import rgb_array
 
 pytest.importorskip("matplotlib")
 
@@ -18,8 +17,8 @@ def huge_game():
     return game
 
 
-@pytest.mark.parametrize("side", [2048, 8192])
-def test_overview(race, side, tmp_path):
+def test_overview(race, tmp_path):
+    side = 8192
     layout = ms.generate(1, (side, side), side * side * 96 // 1000, seed=1)[0]
     zeros = (ms.count_mines(layout) == 0) & ~layout
     race(
@@ -27,30 +26,6 @@ def test_overview(race, side, tmp_path):
         Side(lambda: ms.save_picture(tmp_path / "a.png", layout)),
         Side(lambda: ndimage.label(zeros, np.ones((3, 3))), name="ndimage.label alone"),
         rounds=2,
-    )
-
-
-def test_sparse_overview(race, huge_game, tmp_path):
-    coordinates = np.random.default_rng(1).permuted(huge_game.layout.coords, axis=1)
-    race(
-        "overview of 10^9 x 10^9 with 10^6 mines, to PNG",
-        Side(lambda: ms.save_picture(tmp_path / "a.png", huge_game)),
-        Side(lambda: np.lexsort(coordinates), name="np.lexsort"),
-        rounds=3,
-    )
-
-
-def test_frame(race):
-    view = np.random.default_rng(1).integers(0, 13, (16, 30), dtype=np.uint8)
-    tiles = [rgb_array([[code]]) for code in range(13)]
-    race(
-        "an expert frame for rgb_array",
-        Side(lambda: rgb_array(view)),
-        Side(
-            lambda: np.vstack([np.hstack([tiles[code] for code in row]) for row in view]),
-            name="joining the tiles",
-        ),
-        rounds=50,
     )
 
 

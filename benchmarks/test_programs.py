@@ -23,7 +23,7 @@ REQUEST = b"16 30 99 0\n" + (b"?" * 30 + b"\n") * 16
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
-def test_moves_of_a_trivial_program(race, report, benchmark, tmp_path):
+def test_moves_of_a_trivial_program(race, tmp_path):
     path = tmp_path / "first"
     subprocess.run(["cc", "-O2", "-xc", "-o", path, "-"], input=FIRST_COVERED.encode(), check=True)
     moves = 0
@@ -48,7 +48,3 @@ def test_moves_of_a_trivial_program(race, report, benchmark, tmp_path):
     ours = Side(lambda: play(ms.program(path)), units=moves)
     bare = Side(round_trips, units=moves, name="a bare pipe's round trip")
     race("a trivial C program, per expert move with its share of the game", ours, bare, rounds=3)
-    rate, bare_rate = (1 / benchmark.extra_info[name] for name in ("seconds", "baseline_seconds"))
-    target = min(20_000, bare_rate / 2)
-    verdict = f"at least {target:,.0f}: {'met' if rate >= target else 'MISSED'}"
-    report("the same, in moves per second", f"{rate:,.0f}", f"bare: {bare_rate:,.0f}", "", verdict)

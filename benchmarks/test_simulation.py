@@ -49,12 +49,12 @@ def test_greedy_on_one_core(race):
     race('an expert game of "greedy", one core', ours, peer, faster=70, rounds=3)
 
 
-@pytest.mark.parametrize(("games", "rounds"), [(16_000, 9), (100_000, 3)])
-def test_two_workers(race, games, rounds):
+def test_two_workers(race):
+    games = 50_000
     two = Side(lambda: greedy(games, workers=2), units=games)
     one = Side(lambda: greedy(games, workers=1), units=games, name="one worker")
     job = f'an expert game of "greedy", two workers, a run of {games:,}'
-    race(job, two, one, faster=1.7, rounds=rounds)
+    race(job, two, one, faster=1.7, rounds=3)
 
 
 def peak_megabytes(games):

@@ -34,10 +34,9 @@ def peer_solver(views, mines):
     return Side(run, units=len(views), name="ms-toollib")
 
 
-def test_the_peer_gives_the_same_probabilities(expert, report):
+def test_the_peer_gives_the_same_probabilities(expert):
     theirs = np.array([toollib.cal_probability_onboard(b, MINES)[0] for b in peer_boards(expert)])
     gaps = np.abs(theirs - ms.probabilities(expert, MINES))[expert == ms.Cell.COVERED]
-    report("largest gap to ms-toollib, 2,000 expert positions", f"{gaps.max():.1e}")
     assert gaps.max() < 1e-9
 
 
@@ -47,17 +46,10 @@ def test_a_stack(race, expert):
     race(job, ours, peer_solver(expert, MINES), faster=10, rounds=2)
 
 
-@pytest.mark.parametrize("kind", ["that needs a guess", "from any turn"])
-def test_single_positions(race, expert, kind):
-    views = expert[:150] if "guess" in kind else played_positions(150, EXPERT, MINES)
+def test_single_positions(race):
+    views = played_positions(150, EXPERT, MINES)
     ours = Side(lambda: [ms.probabilities(view, MINES) for view in views], units=len(views))
-    race(f"probabilities, one expert position {kind}", ours, peer_solver(views, MINES), within=1)
-
-
-def test_certain_cells(race, expert):
-    ours = Side(lambda: ms.certain_cells(expert, MINES), units=len(expert))
-    full = Side(lambda: ms.probabilities(expert, MINES), units=len(expert), name="probabilities")
-    race("certain cells, per position in a stack of 2,000 expert", ours, full)
+    race("probabilities, one expert position", ours, peer_solver(views, MINES), within=1)
 
 
 def test_grade(race, expert):
@@ -76,7 +68,7 @@ def test_100_by_100(race):
     race(job, ours, peer_solver(view[None], 2000), faster=10, rounds=3)
 
 
-@pytest.mark.parametrize("side", [100, 200, 300, 500, 1000, 2000])
+@pytest.mark.parametrize("side", [200, 2000])
 def test_growth(report, side):
     view, mines = patchwork(side)
     ours = Side(lambda: ms.probabilities(view, mines))

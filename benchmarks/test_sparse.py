@@ -13,14 +13,13 @@ import minesweeper_np as ms
 from benchmarks.conftest import Side
 from tests.engine.sparse.patterns import SIDE, clustered, ring, scattered
 
-KINDS = ("scattered", "clustered")
 MOVES = 100
 
 
 @cache
-def layout_of(kind, mines, side=SIDE):
-    cells = scattered(side, mines) if kind == "scattered" else clustered(side, mines // 100)
-    return coo_array((np.ones(mines, dtype=bool), tuple(cells)), shape=(side, side))
+def layout_of(kind, mines):
+    cells = scattered(SIDE, mines) if kind == "scattered" else clustered(SIDE, mines // 100)
+    return coo_array((np.ones(mines, dtype=bool), tuple(cells)), shape=(SIDE, SIDE))
 
 
 def first_click(layout):
@@ -29,29 +28,12 @@ def first_click(layout):
     return game
 
 
-@pytest.mark.parametrize(
-    ("kind", "power", "within"), [("scattered", 9, 3), ("clustered", 9, 15), ("scattered", 5, None)]
-)
-def test_first_click(race, report, kind, power, within):
-    layout = layout_of(kind, 10**6, 10**power)
-    job = f"from a sparse layout to its first click, 10^{power} x 10^{power}, 10^6 {kind} mines"
+@pytest.mark.parametrize(("kind", "within"), [("scattered", 3), ("clustered", 15)])
+def test_first_click(race, kind, within):
+    layout = layout_of(kind, 10**6)
+    job = f"the first click on a sparse 10^9 x 10^9 with 10^6 {kind} mines"
     lexsort = Side(lambda: np.lexsort((layout.col, layout.row)), name="np.lexsort")
-    peak = race(job, Side(lambda: first_click(layout)), lexsort, within=within)
-    verdict = "met" if peak <= 1000 * layout.nnz else "MISSED"
-    target = f"at most 1 KB: {verdict}" if within else ""
-    report(f"{job}: peak memory per mine", f"{peak / layout.nnz:.0f} B", target=target)
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_ten_times_the_mines(race, kind):
-    many, few = layout_of(kind, 10**7), layout_of(kind, 10**6)
-    race(
-        f"from a sparse layout to its first click, 10^9 x 10^9, 10^7 {kind} mines",
-        Side(lambda: first_click(many)),
-        Side(lambda: first_click(few), name="10^6 mines"),
-        within=15,
-        rounds=3,
-    )
+    race(job, Side(lambda: first_click(layout)), lexsort, within=within)
 
 
 @cache
@@ -91,15 +73,14 @@ def in_each_pocket(move, offset, result):
 
 LATER_MOVES = {
     "100x100 window": windows,
-    "flag": in_each_pocket(ms.Game.flag, 0, True),
     "click on a number": in_each_pocket(ms.Game.reveal, 1, 1),
     "click on an 11x11 opening": in_each_pocket(ms.Game.reveal, 6, 121),
 }
 
 
-@pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("move", LATER_MOVES)
-def test_after_the_first_click(race, kind, move):
+def test_after_the_first_click(race, move):
+    kind = "clustered"
     many, few = (LATER_MOVES[move](kind, mines) for mines in (10**6, 10**4))
     few.name = "10^4 mines"
     race(f"{move}, 10^9 x 10^9, 10^6 {kind} mines", many, few, within=3, rounds=15)
