@@ -17,6 +17,8 @@ from minesweeper_np.core.streams import SAMPLING, game_keys, stream_words
 from minesweeper_np.datasets.files import Columns, joined
 from minesweeper_np.datasets.request import Request
 from minesweeper_np.datasets.transforms import symmetries
+from minesweeper_np.deduction.known_cells import Knowledge
+from minesweeper_np.deduction.patterns import BEFORE_SOLVER, SINGLES
 from minesweeper_np.play.table import Player, Table
 from minesweeper_np.solver.advice import best_cells
 from minesweeper_np.solver.analysis import analyze_stack, certain_cells
@@ -95,6 +97,22 @@ def _grades(views: Bytes, request: Request) -> Ints:
         return np.concatenate([_grades(half, request) for half in np.array_split(views, 2)])
 
 
+def _grades_by_patterns(views: Bytes, layouts: Bools) -> Ints:
+    """The difficulty where one number or two give a safe cell, as they mostly do, and otherwise 0.
+
+    With the layouts at hand, the patterns tell this far sooner than the solver and a proof.
+    """
+    known, grades = Knowledge.of(layouts, views == COVERED), np.zeros(len(views), dtype=np.int64)
+    safe_at_first = known.undecided_counts()[0]
+    for grade, rules in enumerate((SINGLES, BEFORE_SOLVER), 1):
+        known = Knowledge(known.tiling, known.layout, known.undecided)  # with every tile awake
+        known.apply_patterns(rules)
+        safe, mines = known.undecided_counts()
+        # Once all the mines are found, the total alone clears the rest.
+        grades[(grades == 0) & ((safe < safe_at_first) | (mines == 0))] = grade
+    return grades
+
+
 def _some_of_each_game(history: History, positions: Ints, request: Request) -> Ints:
     """At most `per_game` of `positions` from each game, drawn uniformly by its own stream."""
     if request.per_game is None:
@@ -115,7 +133,10 @@ def _choose(history: History, request: Request) -> tuple[Ints, Ints]:
         positions = _some_of_each_game(history, positions, request)
     grades = np.full(len(history.game), _TOO_TANGLED)
     for block in history.blocks(positions):
-        grades[block] = _grades(history.views(block), request)
+        views = history.views(block)
+        grades[block] = _grades_by_patterns(views, history.layouts[history.game[block]])
+        if (is_left := grades[block] == 0).any():
+            grades[block[is_left]] = _grades(views[is_left], request)
     hardest = grades.max(initial=0) if request.hardest is None else request.hardest
     fitting = np.flatnonzero((grades >= request.easiest) & (grades <= hardest))
     return _some_of_each_game(history, fitting, request), grades

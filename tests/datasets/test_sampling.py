@@ -71,6 +71,13 @@ def test_the_labels_are_those_of_the_public_functions():
     assert (data.index.min(), set(data.difficulty) >= {0, 1, 2}) == (50, True)
 
 
+@pytest.mark.parametrize("board", [((1, 9), 2), ((4, 4), 2), ((6, 7), 10), ((70, 70), 1000)])
+def test_the_patterns_grade_as_the_proofs_do(board):
+    count = 12 if board[1] == 2 else 300
+    data = ms.positions(count, *board, seed=3, per_game=None, first_click="opening", start=(0, 0))
+    assert np.array_equal(data.difficulty, ms.difficulty(data.views, data.mines))
+
+
 def test_per_game_draws_from_the_whole_of_each_game():
     every = ms.positions(1500, (9, 9), 10, seed=1, per_game=None)
     data = ms.positions(100, (9, 9), 10, seed=1, per_game=2)
@@ -99,12 +106,12 @@ def test_a_request_that_cannot_be_filled_says_how_many_there_were():
 
 def test_a_position_that_is_too_tangled_is_left_out(monkeypatch):
     def difficulty(views, mines):
-        if ((grades := ms.difficulty(views, mines)) == 2).any():
+        if ((grades := ms.difficulty(views, mines)) == 0).any():
             raise ms.TooComplex("too tangled")
         return grades
 
     every = ms.positions(80, *BOARD, seed=1, per_game=None)
-    kept = every[every.difficulty != 2]
+    kept = every[every.difficulty != 0]
     monkeypatch.setattr(labelling, "difficulty", difficulty)
     assert 0 < len(kept) < 80
     assert plain(ms.positions(len(kept), *BOARD, seed=1, per_game=None)) == plain(kept)
