@@ -2,7 +2,8 @@
 
 An `.npz` file has one array per column, and plain `np.load` opens it. A `.jsonl` file has one JSON
 object per position, with its answers and a proof in words. Every line has the same keys and none is
-a header, because pandas and Hugging Face's `datasets` take the whole file for one table.
+a header, because pandas and Hugging Face's `datasets` take the whole file for one table. The latter
+gives each column the type that it has early in the first file, where `[]` and `null` have none.
 """
 
 import io
@@ -39,6 +40,7 @@ _VIEW_SYMBOLS, _LAYOUT_SYMBOLS = SYMBOLS[: COVERED + 1], ".*"
 _LAYOUT_CODES = np.array([SYMBOLS.index(symbol) for symbol in _LAYOUT_SYMBOLS], dtype=np.uint8)
 _NO_PROOF = "No cell is certainly safe."
 _LINES_AT_ONCE = 1024
+_TYPED_LINES = 50  # among the first so many, each column shows its type
 
 
 class Column(NamedTuple):
@@ -101,6 +103,8 @@ def _read_settings(version: object, stored: Any, latest: int) -> dict[str, Any]:
             f"versions up to {latest}"
         )
     settings = {**stored, "seed": as_int(int(stored["seed"]), "seed", 0, MAX_SEED)}
+    if settings.get("per_game") == 0:
+        settings["per_game"] = None
     check_dense_size(board_of(settings))
     as_int(settings["mines"], "mines")
     return settings
@@ -204,7 +208,7 @@ def jsonl_lines(columns: Columns, settings: Mapping[str, Any], count: int) -> li
     shared = {
         "format_version": _JSONL_VERSION,
         "count": count,
-        "settings": _stored_settings(settings),
+        "settings": _stored_settings(settings) | {"per_game": settings.get("per_game") or 0},
     }
     records = (
         {
@@ -222,6 +226,24 @@ def jsonl_lines(columns: Columns, settings: Mapping[str, Any], count: int) -> li
         for row, grade in enumerate(grades.tolist())
     )
     return [f"{json.dumps(each | shared, separators=(',', ':'))}\n".encode() for each in records]
+
+
+def _writing_jsonl(file: IO[bytes], count: int) -> Sink:
+    """A list of cells that is empty on all the first lines gets a cell off the board, as a type."""
+    first: list[bytes] = []
+
+    def add(_: Columns, lines: list[bytes]) -> None:
+        if (room := min(count, _TYPED_LINES) - len(first)) > 0:
+            first.extend(lines[:room])
+            if len(lines) < room:
+                return
+            for empty in (b'"safe":[]', b'"certain_mines":[]'):
+                if all(empty in line for line in first):
+                    first[0] = first[0].replace(empty, empty.replace(b"[]", b"[[-1,-1]]"), 1)
+            lines = first + lines[room:]
+        file.writelines(lines)
+
+    return add
 
 
 def _codes(text: str, name: str, symbols: str, shape: Shape) -> Bytes:
@@ -302,7 +324,7 @@ def writing(path: str, count: int, settings: Mapping[str, Any]) -> Iterator[Sink
     is_lines = is_lines_path(path)
     with replacing(path) as file:
         if is_lines:
-            yield lambda _, lines: file.writelines(lines)
+            yield _writing_jsonl(file, count)
             return
         # The system's temporary folder may be small, or held in memory.
         with _writing_npz(file, count, settings, Path(path).resolve().parent) as sink:
