@@ -29,6 +29,7 @@ COMMANDS = {
     "play": "play in a browser",
     "generate": "make random layouts",
     "positions": "write a data set of positions, with their probabilities, moves and proofs",
+    "leaderboard": "rank language models by the logs of their Inspect runs",
     "stats": "give the 3BV, openings and islands of layouts",
     "reveal": "click on a board of any size and print a window of it",
     "click": "click on a board of M, E, B and digits, and print it",

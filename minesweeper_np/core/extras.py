@@ -9,6 +9,7 @@ _MODULES = {
     "gym": ("gymnasium",),
     "sb3": ("stable_baselines3",),
     "web": ("starlette", "uvicorn"),
+    "inspect": ("inspect_ai",),
     "cluster": ("distributed",),
 }
 

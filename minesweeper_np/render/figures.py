@@ -1,4 +1,4 @@
-"""Making and saving Matplotlib figures, and the two charts: of 3BV, and of win rates.
+"""Making and saving Matplotlib figures, and the charts: of 3BV, of win rates and of players.
 
 Nothing uses pyplot, so no window opens and no state is kept.
 """
@@ -19,6 +19,7 @@ from minesweeper_np.core.arrays import Array
 from minesweeper_np.core.atomic import FilePath, replacing
 from minesweeper_np.core.checks import as_array, quote
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.words import printable
 from minesweeper_np.render import look
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ _METADATA: dict[str, dict[str, None]] = {
     "pdf": {"CreationDate": None},
 }
 _MOST_BARS = 250
+Rate = tuple[float, tuple[float, float]]  # a mean and its interval
 
 
 def check_picture_path(path: FilePath) -> str:
@@ -69,10 +71,8 @@ def set_title(ax: "Axes", title: str, *, inches: float) -> None:
     """A title wrapped to about `inches`, as plain text: a `$` in it starts no formula."""
     if not isinstance(title, str):
         raise MinesweeperError(f"title must be a string, got {quote(title)}")
-    printable = "".join(
-        letter if letter.isprintable() else "?" for letter in " ".join(title.split())
-    )
-    lines = textwrap.fill(printable, int(inches * 13), max_lines=4, placeholder=" ...")
+    plain = "".join(letter if letter.isprintable() else "?" for letter in " ".join(title.split()))
+    lines = textwrap.fill(plain, int(inches * 13), max_lines=4, placeholder=" ...")
     ax.set_title(lines, loc="left", color=look.INK, size=10, pad=8, parse_math=False, usetex=False)
 
 
@@ -99,7 +99,11 @@ def png_bytes(figure: "Figure", longest_side: int) -> bytes:
 
 def _new_chart(title: str, across: str, upward: str) -> tuple["Figure", "Axes"]:
     figure = new_figure(7, 4.2, layout="constrained")
-    ax = figure.add_subplot(facecolor=look.PAPER, axisbelow=True)
+    return figure, _add_chart(figure, (1, 1, 1), title, across, upward)
+
+
+def _add_chart(figure: "Figure", place: Any, title: str, across: str, upward: str) -> "Axes":
+    ax: Axes = figure.add_subplot(*place, facecolor=look.PAPER, axisbelow=True)
     set_title(ax, title, inches=6)
     ax.set_xlabel(across, color=look.INK)
     ax.set_ylabel(upward, color=look.INK)
@@ -107,7 +111,7 @@ def _new_chart(title: str, across: str, upward: str) -> tuple["Figure", "Axes"]:
     ax.spines["bottom"].set_color(look.FAINT_INK)
     ax.tick_params(colors=look.FAINT_INK, labelsize=9, left=False)
     ax.grid(axis="y", color=look.GRID)
-    return figure, ax
+    return ax
 
 
 def histogram(boards: Array, *, title: str) -> "Figure":
@@ -163,6 +167,25 @@ def win_rate_chart(
     ax.set_ylim(-2, 102)
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter("{x:g}%")
+    return figure
+
+
+def level_charts(panels: dict[tuple[str, str], dict[str, dict[str, Rate]]]) -> "Figure":
+    """For each title and measure, the rate of each player at each level, with its interval."""
+    figure, looks = new_figure(10, 3.6 * len(panels), layout="constrained"), dict[str, str]()
+    for row, ((title, measure), levels) in enumerate(panels.items(), 1):
+        ax = _add_chart(figure, (len(panels), 1, row), title, "", measure)
+        names, marks = list(next(iter(levels.values()))), []
+        for place, name in enumerate(names):
+            style = looks.setdefault(name, f"C{len(looks) % 10}{'osD^vP*'[len(looks) % 7]}")
+            means, ends = map(np.array, zip(*(at[name] for at in levels.values()), strict=True))
+            across = np.arange(len(levels)) + 0.6 * ((place + 0.5) / len(names) - 0.5)
+            marks.append(ax.errorbar(across, means, abs(ends.T - means), fmt=style, elinewidth=1))
+        ax.set_xticks(range(len(levels)), list(levels), parse_math=False)
+        ax.yaxis.set_major_formatter("{x:.0%}")
+        legend = ax.legend(marks, map(printable, names), frameon=False, fontsize=9, loc=(1.01, 0))
+        for text in legend.get_texts():
+            text.set_parse_math(False)
     return figure
 
 
