@@ -46,12 +46,13 @@ nav:
       - guides/benchmark-a-solver.md
       - guides/train-an-agent.md
       - guides/make-a-data-set.md
+      - guides/test-a-language-model.md
       - guides/large-boards.md
       - guides/review-a-game.md
   - The game: [rules.md, topologies.md, seeds.md, page.md]
   - Boards: [dense.md, sparse.md, batches.md, no-guess.md]
   - Solving: [solver.md, proofs.md, deduction.md, strategies.md, solved-boards.md]
-  - Many games: [simulation.md, positions-and-agents.md, programs.md, gymnasium.md, datasets.md]
+  - Many games: [simulation.md, positions-and-agents.md, programs.md, gymnasium.md, datasets.md, language.md]
   - Files: [formats.md, recordings.md, saving.md, pictures.md]
   - Look-up: [api.md, docstrings.md, limits.md, performance.md]
   - For contributors: [architecture.md]

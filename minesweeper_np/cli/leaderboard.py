@@ -1,6 +1,6 @@
 """`minesweeper-np leaderboard`: language models beside the built-in strategies, from their logs.
 
-Logs with the same settings are on the same boards, and make one section of the report.
+Logs with the same settings and samples are on the same boards, and make one section of the report.
 """
 
 import argparse
@@ -8,19 +8,19 @@ import io
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import minesweeper_np as ms
-from minesweeper_np.cli import run_options
 from minesweeper_np.core import extras
-from minesweeper_np.core.words import aligned, printable
+from minesweeper_np.core.words import aligned, counted, printable
 from minesweeper_np.render import figures
 from minesweeper_np.runs.comparison import distinct_names
 from minesweeper_np.runs.intervals import mean_and_interval
+from minesweeper_np.runs.result import rate_text
 
 _BASELINES = ("greedy", "best", "random")
 _Entries = dict[str, list[Any]]  # the samples of each model
@@ -54,32 +54,26 @@ def _logs(names: list[str]) -> Iterator[Any]:
 
 def _sections(names: list[str]) -> dict[str, _Entries]:
     """The entries under each title. Each epoch of each log is an entry of its own."""
-    runs = defaultdict(list)
+    found: dict[tuple[Any, ...], _Entries] = defaultdict(dict)
     for log in _logs(names):
         settings = dict(log.eval.metadata["minesweeper_np"])
         title = f"{settings.pop('task')}: " + ", ".join(f"{k} {v}" for k, v in settings.items())
-        for epoch in sorted({sample.epoch for sample in log.samples}):
-            runs[title].append((log.eval.model, [s for s in log.samples if s.epoch == epoch]))
-    if not runs:
+        ordered = sorted(log.samples, key=lambda s: (s.epoch, len(s.id), s.id))
+        for samples in (list(same) for _, same in groupby(ordered, lambda s: s.epoch)):
+            entries = found[f"{title}, {counted(len(samples), 'sample')}", *(s.id for s in samples)]
+            entries[distinct_names([*entries, log.eval.model])[-1]] = samples
+    if not found:
         raise ms.MinesweeperError(
             "there is no finished log of minesweeper_np/questions or minesweeper_np/games"
         )
-    return {
-        title: dict(zip(distinct_names(m for m, _ in found), (s for _, s in found), strict=True))
-        for title, found in runs.items()
-    }
+    return dict(zip(distinct_names(key[0] for key in found), found.values(), strict=True))
 
 
 def _levels(entries: _Entries) -> dict[str, _Entries]:
-    """The entries at each level, on the boards that all of them have met, in one order."""
-    shared = set.intersection(*({sample.id for sample in samples} for samples in entries.values()))
-    if not shared:
-        raise ms.MinesweeperError(f"the logs of {', '.join(entries)} have no board in common")
     levels: dict[str, _Entries] = defaultdict(lambda: defaultdict(list))
     for name, samples in entries.items():
-        for sample in sorted(samples, key=lambda sample: (len(sample.id), sample.id)):
-            if sample.id in shared:
-                levels[sample.metadata["level"]][name].append(sample)
+        for sample in samples:
+            levels[sample.metadata["level"]][name].append(sample)
     return dict(sorted(levels.items()))
 
 
@@ -120,7 +114,7 @@ def _questions(entries: _Entries) -> tuple[list[str], dict[str, figures.Rate]]:
 
 
 def _games(entries: _Entries) -> tuple[list[str], dict[str, figures.Rate]]:
-    """The report of one board, and the win rates with the luck taken out."""
+    """The report of one board, and the win rates, without their luck where that is sharper."""
     games = [sample.metadata["game"] for sample in next(iter(entries.values()))]
     if games[-1]["index"] - games[0]["index"] >= len(games):
         raise ms.MinesweeperError("the logs skip some games: choose fewer with --limit or -T count")
@@ -131,18 +125,21 @@ def _games(entries: _Entries) -> tuple[list[str], dict[str, figures.Rate]]:
         moves = [sample.store["moves"] + forfeit * sample.store["forfeited"] for sample in samples]
         results.append(ms.result_from_moves(moves, name=name, **boards))
     both = ms.Comparison(results)
-    rates = {
-        name: (result.adjusted_rate or 0.0, result.adjusted_interval or result.interval)
-        for name, result in both.items()
-    }
+    rates = {n: r.reported_adjustment() or (r.win_rate, r.interval) for n, r in both.items()}
     ranked = sorted(both, key=lambda name: -rates[name][0])
     models = [name for name in ranked if name in entries]
     pairs = [*((name, "greedy") for name in models), *pairwise(models)]
     causes = [*dict.fromkeys(cause for result in results for cause in result.losses or {})]
+    rates_table = [["player", "games", "wins", "win rate", ""]]
     losses = [["lost by", *(cause.replace("_", " ") for cause in causes)]]
-    losses += [[n, *(str(len((both[n].losses or {}).get(c, ()))) for c in causes)] for n in ranked]
-    table = run_options.rates_table("player", ranked, [both[name] for name in ranked])
-    return [*table, "", *(str(both.difference(*p)) for p in pairs), "", *aligned(losses)], rates
+    for name in ranked:
+        result = both[name]
+        counts = f"{result.games:,}", f"{result.wins:,}"
+        note = "adjusted for luck" if result.reported_adjustment() else ""
+        rates_table.append([name, *counts, rate_text(*rates[name]), note])
+        losses.append([name, *(f"{len((result.losses or {}).get(c, ())):,}" for c in causes)])
+    differences = [str(both.difference(*pair)) for pair in pairs]
+    return [*aligned(rates_table, (0, 3, 4)), "", *differences, "", *aligned(losses)], rates
 
 
 def run(args: argparse.Namespace) -> None:
@@ -153,10 +150,13 @@ def run(args: argparse.Namespace) -> None:
     for title, entries in _sections(args.files).items():
         is_games, rates = title.startswith("games"), {}
         lines += [printable(title), "Intervals are 95% ones, and differences are paired.", ""]
-        for level, samples in _levels(entries).items():
+        levels = _levels(entries)
+        if not is_games and len(levels) > 1:
+            levels["all levels"] = entries
+        for level, samples in levels.items():
             report, rates[level] = (_games if is_games else _questions)(samples)
             lines += [printable(level), *report, ""]
-        panels[title, "win rate, adjusted for luck" if is_games else "score above chance"] = rates
+        panels[title, "win rate" if is_games else "score above chance"] = rates
     print("\n".join(lines[:-1]))
     if args.plot:
         figures.save_figure(args.plot, figures.level_charts(panels))

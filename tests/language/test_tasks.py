@@ -60,7 +60,8 @@ def test_the_questions(tmp_path, capsys):
     status, out, _ = leaderboard(capsys, tmp_path, logs["mute"].location)
     assert status == 0
     assert out.count("mockllm/perfect 2 100.0%") == out.count("greedy 2 100.0%") == 4
-    assert out.count("mockllm/mute") == 4
+    assert out.count("mockllm/mute 2 0.0%") == 4
+    assert "mockllm/perfect 8 100.0%" in out
     assert "ask guess, seed 5" in out
     assert "mockllm/perfect #2 3 100.0%" in out
 
@@ -82,7 +83,10 @@ def test_the_games(tmp_path, capsys):
 def test_a_game_that_a_limit_stops_was_given_up(tmp_path, capsys):
     logs = run("games", [perfect], tmp_path, {"count": 1}, message_limit=3, limit=(2, 3))
     assert means(logs["perfect"])["score"] == 0
-    assert "mockllm/perfect 0 0 0 0 1 0" in leaderboard(capsys, tmp_path)[1]
+    run("games", [mute], tmp_path, {"count": 1})
+    out = leaderboard(capsys, tmp_path)[1]
+    assert "mockllm/perfect 0 0 0 0 1 0" in out
+    assert out.count("mockllm/mute 1 0 ") == 3  # a trial run takes no boards from the others
 
 
 def test_what_is_no_finished_log_is_named(tmp_path, capsys):
