@@ -1,10 +1,9 @@
 """Both tasks through Inspect with scripted models, and the leaderboard of their logs."""
 
 import hashlib
-import os
 import re
 from contextlib import chdir
-from importlib.metadata import entry_points
+from pathlib import Path
 
 import pytest
 
@@ -19,8 +18,8 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
 from minesweeper_np.language import tasks
 
-# Where the package is installed, as it is in CI, Inspect must find the tasks by their names.
-BY_NAME = "CI" in os.environ or entry_points(group="inspect_ai", name="minesweeper_np")
+# Inspect knows the tasks by name only in the installed package, on which CI runs this file.
+BY_NAME = Path(ms.__file__).parents[1] != Path(__file__).parents[2]
 
 
 def scripted(player):
