@@ -22,8 +22,8 @@ HEADLINES = (
     "generate an expert layout",
     "3BV of an expert layout",
     "a no-guess expert board with an opening, 2,000",
-    "a no-guess board of 16x30 with 200 mines, by repair, 1,000",
-    "a no-guess board of 500x500",
+    "a repaired no-guess board, 16x30 with 200 mines, 1,000",
+    "a repaired no-guess board, 500x500",
     "the first click on 4096x4096 at 1%",
     "the first click on 4096x4096 at 10%",
 )

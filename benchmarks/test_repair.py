@@ -23,7 +23,7 @@ def test_dense_boards(race, count, calls, faster):
     mines = 200
     pytest.importorskip("ms_toollib")
     peer = Side(lambda: toollib_boards(30, EXPERT, mines), units=30, name="ms-toollib")
-    job = f"a no-guess board of 16x30 with {mines} mines, by repair, {count:,} per call"
+    job = f"a repaired no-guess board, 16x30 with {mines} mines, {count:,} per call"
     race(job, repairing(count, EXPERT, mines, calls), peer, faster=faster, rounds=2)
 
 
@@ -32,14 +32,10 @@ def test_500_by_500(race):
     board = (500, 500), 50_000
     peer = Side(lambda: tatham_ids(1, *board), name="Tatham's Mines")
     ours = repairing(1, *board, calls=3)
-    race(
-        "a no-guess board of 500x500 with 50,000 mines, by repair", ours, peer, faster=10, rounds=1
-    )
+    race("a repaired no-guess board, 500x500 at 20%", ours, peer, faster=10, rounds=1)
 
 
 def test_ten_times_the_cells(race):
     large = repairing(1, (3000, 3000), 1_800_000, calls=2)
     small = repairing(1, (949, 949), 180_120, calls=4, name="a tenth of the cells")
-    race(
-        "a no-guess board of 3000x3000 with 20% mines, by repair", large, small, within=15, rounds=1
-    )
+    race("a repaired no-guess board, 3000x3000 at 20%", large, small, within=15, rounds=1)

@@ -40,7 +40,6 @@ _VIEW_SYMBOLS, _LAYOUT_SYMBOLS = SYMBOLS[: COVERED + 1], ".*"
 _LAYOUT_CODES = np.array([SYMBOLS.index(symbol) for symbol in _LAYOUT_SYMBOLS], dtype=np.uint8)
 _NO_PROOF = "No cell is certainly safe."
 _LINES_AT_ONCE = 1024
-_TYPED_LINES = 50  # among the first so many, each column shows its type
 
 
 class Column(NamedTuple):
@@ -228,24 +227,6 @@ def jsonl_lines(columns: Columns, settings: Mapping[str, Any], count: int) -> li
     return [f"{json.dumps(each | shared, separators=(',', ':'))}\n".encode() for each in records]
 
 
-def _writing_jsonl(file: IO[bytes], count: int) -> Sink:
-    """A list of cells that is empty on all the first lines gets a cell off the board, as a type."""
-    first: list[bytes] = []
-
-    def add(_: Columns, lines: list[bytes]) -> None:
-        if (room := min(count, _TYPED_LINES) - len(first)) > 0:
-            first.extend(lines[:room])
-            if len(lines) < room:
-                return
-            for empty in (b'"safe":[]', b'"certain_mines":[]'):
-                if all(empty in line for line in first):
-                    first[0] = first[0].replace(empty, empty.replace(b"[]", b"[[-1,-1]]"), 1)
-            lines = first + lines[room:]
-        file.writelines(lines)
-
-    return add
-
-
 def _codes(text: str, name: str, symbols: str, shape: Shape) -> Bytes:
     """A board of text as the place of each character in `symbols`."""
     rows = text.splitlines()
@@ -324,7 +305,7 @@ def writing(path: str, count: int, settings: Mapping[str, Any]) -> Iterator[Sink
     is_lines = is_lines_path(path)
     with replacing(path) as file:
         if is_lines:
-            yield _writing_jsonl(file, count)
+            yield lambda _, lines: file.writelines(lines)
             return
         # The system's temporary folder may be small, or held in memory.
         with _writing_npz(file, count, settings, Path(path).resolve().parent) as sink:

@@ -10,6 +10,7 @@ from minesweeper_np.core.arrays import Bools, Floats
 from minesweeper_np.core.checks import as_choice, as_int, as_seed, as_switch, quote
 from minesweeper_np.core.codes import COVERED, Shape
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.topology import as_topology
 from minesweeper_np.core.words import percent
 from minesweeper_np.datasets.data_set import Positions
 from minesweeper_np.datasets.sampling import TooFewPositions, positions
@@ -120,6 +121,7 @@ def questions(
     """
     as_choice(ask, "ask", _REQUESTS)
     as_choice(form, "form", messages.FORMS)
+    as_topology(options.get("topology", "square")).require_square("a question in words")
     chat, proofs = as_switch(chat, "chat"), as_switch(proofs, "proofs")
     if not (total := as_switch(total, "total")) and ask == "guess":
         raise MinesweeperError("the risk of a guess depends on the total of mines: give total=True")

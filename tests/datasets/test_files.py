@@ -72,25 +72,13 @@ def test_pandas_opens_the_jsonl_and_each_line_holds_its_answers(data, tmp_path):
         assert line.proof == str(ms.explain(view, 6) or "No cell is certainly safe.")
 
 
-def test_every_jsonl_file_shows_the_type_of_each_column(tmp_path):
+def test_a_file_of_guesses_names_no_safe_cell(tmp_path):
     guesses = ms.positions(60, (5, 5), 5, seed=1, kind="guess", per_game=None)
     guesses.save(path := tmp_path / "set.jsonl")
     lines = [json.loads(line) for line in path.read_text().splitlines()]
-    assert [line["safe"] for line in lines] == [[[-1, -1]]] + [[]] * 59
-    assert not any([-1, -1] in line["certain_mines"] for line in lines)
+    assert [line["safe"] for line in lines] == [[]] * 60
     assert lines[0]["settings"]["per_game"] == 0
     assert ms.Positions.load(path).settings == guesses.settings
-
-
-def test_hugging_face_loads_jsonl_files_together_in_any_order(tmp_path):
-    datasets = pytest.importorskip("datasets")
-    paths = [str(tmp_path / name) for name in ("guess.jsonl", "safe.jsonl")]
-    ms.positions(1, (5, 5), 5, seed=1, kind="guess", per_game=None).save(paths[0])
-    ms.positions(60, (5, 5), 5, seed=1, kind="safe").save(paths[1])
-    for files in (paths, paths[::-1]):
-        table = datasets.load_dataset("json", data_files=files, cache_dir=str(tmp_path))["train"]
-        lines = [json.loads(line) for path in files for line in Path(path).read_text().splitlines()]
-        assert table.to_list() == lines
 
 
 def test_a_jsonl_file_that_an_editor_saved(tmp_path):
