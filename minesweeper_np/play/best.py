@@ -37,7 +37,7 @@ class Guesser:
     ) -> None:
         self.revision = as_int(revision, "revision", 1, LATEST_REVISION)
         self.plan = Plan(
-            as_int(effort, "effort", 1, MAX_EFFORT),
+            as_int(effort, "effort", 0, MAX_EFFORT),
             as_switch(lookahead, "lookahead"),
             as_switch(fifty_fifties, "fifty_fifties"),
             as_switch(endgame, "endgame"),

@@ -163,7 +163,7 @@ class Best(_BuiltIn):
 
     @property
     def chunk_games(self) -> int:
-        return 1024
+        return 4096
 
     @property
     def revision(self) -> int:

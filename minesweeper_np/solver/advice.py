@@ -147,7 +147,7 @@ def advise(
     ((0, 0), 0.25, 0.75)
     """
     given = as_positions(view, mines, False, None, (2,), density=density, cut_edges=cut_edges)
-    level = as_int(effort, "effort", 1, MAX_EFFORT)
+    level = as_int(effort, "effort", 0, MAX_EFFORT)
     if advice := advice_from(given, analyze_consistent(given), level):
         return advice
     raise MinesweeperError(f"the position {_NO_MOVE}")
@@ -211,7 +211,7 @@ def best_move(
            [0, 0]])
     """
     given = as_positions(view, mines, False, None, density=density, cut_edges=cut_edges)
-    moves = _best_moves(given, as_int(effort, "effort", 1, MAX_EFFORT))
+    moves = _best_moves(given, as_int(effort, "effort", 0, MAX_EFFORT))
     return tuple(moves[0].tolist()) if given.is_single else moves
 
 

@@ -10,7 +10,7 @@
 The first three never cost a win. No rule looks beyond its own position.
 
 Revision 2 has the rules of revision 1. Its look-ahead adds a network and chains of 50/50s, and its
-exact search gives up sooner.
+exact search gives up sooner. Effort 0 does without the network and the chains in any revision.
 """
 
 from contextlib import suppress
@@ -41,12 +41,9 @@ from minesweeper_np.solver.guesses.safest import safest_cells
 from minesweeper_np.solver.guesses.stack import Stack, stack_of_views
 from minesweeper_np.solver.layouts import join_solutions
 
-MAX_EFFORT = 3
 # A revision never changes a move, so that its results repeat and its checkpoints resume. Stronger
 # play is a new revision. tests/play/test_revisions.py pins each.
 LATEST_REVISION = 2
-_STEPS = 2_000_000  # of one exact search, at effort 1
-_SOLUTIONS = 6_000  # the most that are listed for one cluster or group, at effort 1
 _FIFTY_FIFTY_SHARE = 0.77  # of the allowance for 50/50s; fitted with the look-ahead's weights
 _CELLS_AT_ONCE = 1 << 17
 _LEAST_CELLS = 512  # a smaller position takes as much memory as one of so many
@@ -60,6 +57,25 @@ class GuessRule(IntEnum):
     FIFTY_FIFTY = 2
     ENDGAME = 3
     LOOKAHEAD = 4
+
+
+class _Effort(NamedTuple):
+    """The limits of one level of effort."""
+
+    layouts: int  # of a position that is searched exactly
+    steps: int  # of one exact search, since revision 2
+    solutions: int  # that are listed for one cluster or group
+    margin: float  # these two are those of `plausible_guesses`
+    guesses: tuple[int, int]
+
+
+_EFFORTS = (
+    _Effort(64, 2_000_000, 500, 0.92, (5, 3)),
+    _Effort(1_500, 2_000_000, 6_000, 0.88, (10, 6)),
+    _Effort(3_000, 8_000_000, 12_000, 0.88, (20, 12)),
+    _Effort(6_000, 18_000_000, 18_000, 0.88, (30, 18)),
+)
+MAX_EFFORT = len(_EFFORTS) - 1
 
 
 class Plan(NamedTuple):
@@ -85,7 +101,8 @@ class Chooser:
 
     def __init__(self, stack: Stack, plan: Plan, leaders: int = 1) -> None:
         self.stack, self.plan, self.found = stack, plan, _no_guesses(len(stack.mines), leaders)
-        self.clusters = list_clusters(stack, _SOLUTIONS * plan.effort)
+        self.limits, self.is_learned = _EFFORTS[plan.effort], plan.revision > 1 and plan.effort > 0
+        self.clusters = list_clusters(stack, self.limits.solutions)
         dead, self.sealed = dead_and_sealed(stack, self.clusters)
         self.live = stack.eligible & ~dead
         self.ways = Ways(self.stack, self.clusters)
@@ -110,7 +127,7 @@ class Chooser:
         plain = (1 - self.stack.risks) * self.stack.undecided
         allowed = (plain + self.allowance.own) * self.allowance.boost
         safety = plain + _FIFTY_FIFTY_SHARE * (allowed - plain)
-        if self.plan.revision > 1 and self.plan.fifty_fifties:
+        if self.is_learned and self.plan.fifty_fifties:
             safety *= chain_boosts(self.stack, self.clusters)
         return safety
 
@@ -121,33 +138,32 @@ class Chooser:
         safest = stack.rows(safety * self.live).argmax(axis=1)
         pending = self._pending() & stack.rows(is_listed)[np.arange(len(safest)), safest]
         is_wanted = self.live & is_listed & pending.repeat(stack.places.stride)
-        return plausible_guesses(stack, safety * is_wanted, self.plan.effort)
+        return plausible_guesses(stack, safety * is_wanted, self.limits.margin, self.limits.guesses)
 
     def describe(self, places: Ints) -> Features | None:
         """What the network is told of the `plausible` places."""
-        limit = _SOLUTIONS * self.plan.effort
-        return describe_guesses(self.ways, places, self.live, self.allowance, limit)
+        return describe_guesses(self.ways, places, self.live, self.allowance, self.limits.solutions)
 
     def _pending(self) -> Bools:
         pending: Bools = self.found.rules == GuessRule.SAFEST
         return pending
 
     def _search(self, rule: GuessRule, position: int, cells: Ints, mined: Bools) -> None:
-        steps = endgame.MAX_STEPS if self.plan.revision == 1 else _STEPS * self.plan.effort**2
+        steps = endgame.MAX_STEPS if self.plan.revision == 1 else self.limits.steps
         with suppress(TooComplex):
-            search = BestPlay(mined, endgame.adjacency(cells, self.stack.places.grid.cols), steps)
+            leaders = []
+            if len(mined) > 2:  # of two layouts, a cell is safe in only one, and so is dead
+                adjacent = endgame.adjacency(cells, self.stack.places.grid.cols)
+                leaders = BestPlay(mined, adjacent, steps).best_guesses(self.found.cells.shape[1])
             # Where every cell is dead, any one layout is all that can be won.
-            leaders = search.best_guesses(self.found.cells.shape[1])
             columns, wins = np.array(leaders or [(mined.sum(axis=0).argmin(), 1)]).T
             self.found.rules[position] = rule
             self.found.cells[position, : len(wins)] = cells[columns]
             self.found.scores[position, : len(wins)] = wins / len(mined)
 
     def _search_sealed(self) -> None:
-        clusters = self.clusters
-        for cluster in (
-            (self.sealed & (clusters.solutions <= endgame.MAX_LAYOUTS)).nonzero()[0].tolist()
-        ):
+        clusters, limit = self.clusters, min(self.limits.layouts, endgame.MAX_LAYOUTS)
+        for cluster in (self.sealed & (clusters.solutions <= limit)).nonzero()[0].tolist():
             if self.found.rules[position := clusters.position[cluster]] == GuessRule.SAFEST:
                 places, mined = clusters.listing(cluster)
                 self._search(GuessRule.SEALED, position, self.stack.places.cells(places), mined)
@@ -161,8 +177,7 @@ class Chooser:
 
     def _search_endgames(self, log_layouts: Floats) -> None:
         stack, clusters = self.stack, self.clusters
-        undecided = stack.undecided_cells
-        limit = endgame.MAX_LAYOUTS << (self.plan.effort - 1)
+        undecided, limit = stack.undecided_cells, self.limits.layouts
         is_few = endgame.has_few_layouts(log_layouts, limit) & (undecided <= endgame.MAX_CELLS)
         is_listed = clusters.size[clusters.slots].sum(axis=1) + stack.interior_cells == undecided
         for position in (is_few & self._pending()).nonzero()[0].tolist():
@@ -183,9 +198,8 @@ class Chooser:
         return cells, join_solutions(solutions, len(interior), int(stack.mines[position]))
 
     def _mean_values(self, places: Ints) -> Floats | float:
-        if self.plan.revision == 1:
-            limit = _SOLUTIONS * self.plan.effort
-            return mean_values(self.ways, places[places >= 0], self.live, limit)
+        if not self.is_learned:
+            return mean_values(self.ways, places[places >= 0], self.live, self.limits.solutions)
         features = self.describe(places)
         return 0.0 if features is None else learned_values(trained_network(), features)
 
@@ -224,7 +238,7 @@ def _no_guesses(positions: int, leaders: int) -> Leaders:
 def choose_guesses(
     views: Bytes, mines: int, analysis: Analysis, plan: Plan, leaders: int = 1
 ) -> Leaders:
-    """Up to 16 leading guesses for each of a stack of positions that have no safe cell.
+    """The leading guesses for each of a stack of positions that have no safe cell.
 
     The first is the same for any number of `leaders`.
     """

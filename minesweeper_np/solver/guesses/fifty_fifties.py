@@ -63,17 +63,18 @@ class Allowance(NamedTuple):
 
 def _likely_patterns(stack: Stack) -> tuple[Ints, Ints]:
     """The shape of each 50/50 that is likely enough to matter, and its places: (patterns, 8)."""
-    corners = stack.undecided.nonzero()[0]
-    lines = np.array([stack.places.below(corners, rows) for rows in range(-1, 3)])
-    mined = stack.risks.astype(np.float32)
-    either = np.sqrt(mined * (1 - mined))  # gives the geometric mean of the two arrangements
-    chances = np.ones((len(_CELLS), len(corners)), dtype=np.float32)
+    places, mined = stack.places, stack.risks.astype(np.float32)
+    walls = {down: places.moved_up(mined, down) for down in range(-1, 3)}
+    # This gives the geometric mean of the two arrangements.
+    either = {down: np.sqrt(walls[down] * (1 - walls[down])) for down in (0, 1)}
+    chances = np.ones((len(_CELLS), len(mined) - 3), dtype=np.float32)
     for chance, cells in zip(chances, _CELLS, strict=True):
         for role, down, right in cells:
-            factors = mined if role == _WALL else either
-            chance *= factors.take(lines[down + 1] + right, mode="clip")
-    shape, corner = (chances > _NEGLIGIBLE).nonzero()
-    return shape, lines[_STEPS[shape, :, 0] + 1, corner[:, None]] + _STEPS[shape, :, 1]
+            chance *= (walls if role == _WALL else either)[down][1 + right :][: len(chance)]
+    shape, before = np.divmod(np.flatnonzero(chances > _NEGLIGIBLE), chances.shape[1])
+    lines = np.array([places.below(before + 1, down) for down in walls])
+    pattern = np.arange(len(shape))[:, None]
+    return shape, lines[_STEPS[shape, :, 0] + 1, pattern] + _STEPS[shape, :, 1]
 
 
 def _arrangement(mines: Bools, bits: Words, risks: Floats) -> tuple[Words, Floats]:

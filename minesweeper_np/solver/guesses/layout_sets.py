@@ -5,6 +5,8 @@ both. The layouts are sorted into families of mutual twins, each a span of bits,
 most one layout for each family that it meets.
 """
 
+from itertools import repeat
+
 import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes, Ints, bands
@@ -80,8 +82,8 @@ def _from_the_rim(adjacent: Bools) -> Ints:
 
 def _bit_sets(packed: Bytes) -> list[int]:
     """An integer for each row of packed bits."""
-    data, size = packed.tobytes(), packed.shape[-1]
-    return [int.from_bytes(data[low : low + size], "little") for low in range(0, len(data), size)]
+    rows = np.frombuffer(packed.tobytes(), f"V{packed.shape[-1]}").tolist()
+    return list(map(int.from_bytes, rows, repeat("little")))
 
 
 def _shown(mined: Bools, adjacent: Bools) -> Bytes:
@@ -89,11 +91,12 @@ def _shown(mined: Bools, adjacent: Bools) -> Bytes:
 
     A matrix product would start the threads of BLAS, which slow a run with a worker on every core.
     """
-    by_cell = np.ascontiguousarray(mined.T).view(np.uint8)
+    by_cell = np.zeros((mined.shape[1], len(mined) + -len(mined) % 8), dtype=np.uint8)
+    by_cell[:, : len(mined)] = mined.T
     cell, neighbour = adjacent.nonzero()
     starts = cell.searchsorted(np.arange(len(by_cell)))
-    numbers = np.add.reduceat(by_cell[neighbour], starts, dtype=np.uint8)
-    return np.where(by_cell, np.uint8(_MINE), numbers)
+    numbers = np.add.reduceat(by_cell.view(np.uint64)[neighbour], starts)  # eight layouts a word
+    return np.maximum(numbers.view(np.uint8), by_cell * np.uint8(_MINE))[:, : len(mined)]
 
 
 def _showing(shown: Bytes, values: int) -> Bytes:

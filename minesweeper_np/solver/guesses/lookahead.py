@@ -48,8 +48,6 @@ _SMALL_INTERIOR = 30
 _PAIRS_AT_ONCE = 1 << 16  # of a guess and a solution; keeps the work in the cache
 _PAIRS_A_GUESS = 60  # what its outcomes cost, in such pairs
 CERTAIN = 1e-6
-_MARGIN = 0.88  # a guess is plausible if its safety is this share of the best
-_FRONTIER_GUESSES, _INTERIOR_GUESSES = 10, 6
 _NEXT = 3  # how many of the next guesses count
 
 # Fitted by least squares to the results of expert games that were played on from rival guesses.
@@ -149,18 +147,22 @@ def _buckets(
     span = clusters.spread[groups.members].sum(axis=1)[group] + 1
     sizes = (count_bits(beside) + 1) * span
     guesses = np.bincount(group)
-    solution, guess = segment_members(guesses[of_solution])
-    guess += segment_starts(guesses)[of_solution][solution]
-    paired = bits[solution]
+    bounds = np.append(0, (pairs := guesses[of_solution]).cumsum())
+    guess = np.arange(bounds[-1]) + (segment_starts(guesses)[of_solution] - bounds[:-1]).repeat(
+        pairs
+    )
+    paired = bits.repeat(pairs)
     bucket = np.bitwise_count(paired & beside[guess]) * span[guess]
-    bucket += segment_starts(sizes)[guess] + extra[solution]
-    is_safe = (paired & own[guess] == 0).astype(np.float64)
-    bounds = np.append(0, guesses[of_solution].cumsum())
+    bucket += segment_starts(sizes)[guess] + extra.repeat(pairs)
     width = int(clusters.size[groups.members].sum(axis=1).max())
-    boxed = np.bitwise_count(bits[:, None] & boxes[of_solution])
+    in_boxes = boxes.take(of_solution, axis=0)
+    boxed = np.bitwise_count(np.bitwise_and(in_boxes, bits[:, None], out=in_boxes))
     terms = [unpack(bits, width), boxed, boxed * boxed, np.ones((len(bits), 1), dtype=np.uint8)]
+    # The product is quickest in the narrowest integers that hold every sum.
+    kind = np.min_scalar_type(int(np.bincount(bucket).max()) * int(boxed.max(initial=1)) ** 2)
+    is_safe = (paired & own[guess] == 0).astype(kind)
     matrix = csc_array((is_safe, bucket, bounds), shape=(sizes.sum(), len(bits)))
-    totals = matrix @ np.hstack(terms).astype(np.float64)
+    totals = (matrix @ np.hstack(terms, dtype=kind)).astype(np.float64)
     guess, rank = segment_members(sizes)
     return guess, *np.divmod(rank, span[guess]), totals
 
@@ -233,19 +235,19 @@ def _least(keys: Floats, count: int) -> Ints:
     return places.T
 
 
-def plausible_guesses(stack: Stack, safety: Floats, width: int) -> Ints:
+def plausible_guesses(stack: Stack, safety: Floats, margin: float, most: tuple[int, int]) -> Ints:
     """The places that are worth a look, a row a position, with -1 in the gaps.
 
-    `safety` is by place, and 0 where no guess is wanted. `width` multiplies how many there are.
+    `safety` is by place, and 0 where no guess is wanted. A plausible guess has over `margin` times
+    the best safety, and `most` limits those on the frontiers and those in the interior.
     """
     rows = stack.rows(safety)
-    is_close = (rows > _MARGIN * rows.max(axis=1, keepdims=True)).ravel()
+    is_close = (rows > margin * rows.max(axis=1, keepdims=True)).ravel()
     # A number says the most where it has few neighbours that nothing is known of.
     fresh, undecided = stack.interior_beside, stack.undecided_beside
     frontier = np.where(is_close & ~stack.interior, 0.002 * fresh - safety, np.inf)
     interior = np.where(is_close & stack.interior, fresh + 0.3 * undecided - 20 * safety, np.inf)
-    kinds = (frontier, _FRONTIER_GUESSES), (interior, _INTERIOR_GUESSES)
-    return np.hstack([_least(stack.rows(keys), count * width) for keys, count in kinds])
+    return np.hstack([_least(stack.rows(frontier), most[0]), _least(stack.rows(interior), most[1])])
 
 
 def least_risks(ways: Ways, live: Bools) -> Floats:

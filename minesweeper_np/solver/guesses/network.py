@@ -83,8 +83,14 @@ def _doubt_of(risks: Array) -> Array:
 
 
 def _row_sums(values: Array) -> Array:
-    """Summed in order, so that the columns that pad a row cannot change its rounding."""
-    return values.cumsum(axis=1)[:, -1] if values.shape[1] else np.zeros(len(values))
+    """Summed in order, so that the columns that pad a row cannot change its rounding.
+
+    NumPy adds whole columns in turn where they are contiguous, but a lone row in pairs.
+    """
+    if len(values) == 1 and values.size:
+        return values.cumsum(axis=1)[:, -1]
+    totals: Array = np.asfortranarray(values).sum(axis=1)
+    return totals
 
 
 def _surroundings(
@@ -186,8 +192,10 @@ def _doubt_features(
     outcomes: Outcomes, before: Floats, enclosed: Bools, live: Bools
 ) -> list[Array]:
     """What each outcome does to the risks. The arguments are (outcomes, width)."""
-    risks, (near, near_risk) = outcomes.risks, outcomes.near
-    doubt = _doubt_of(risks)
+    risks, variances, before, enclosed, live = map(
+        np.asfortranarray, (outcomes.risks, outcomes.variances, before, enclosed, live)
+    )
+    doubt, (near, near_risk) = _doubt_of(risks), outcomes.near
     settled = _doubt_of(before) - doubt
     halves, halves_before = (_row_sums(abs(each - 0.5) < CERTAIN) for each in (risks, before))
     return [
@@ -201,8 +209,8 @@ def _doubt_features(
         np.arcsinh(_row_sums(settled * enclosed)),
         np.arcsinh(_row_sums(settled * ~enclosed)),
         _row_sums(settled * ~live),
-        _row_sums(doubt * enclosed * (outcomes.variances < CERTAIN) * live),
-        np.arcsinh(_row_sums(doubt * enclosed * (outcomes.variances < 0.15))),
+        _row_sums(doubt * (enclosed & live & (variances < CERTAIN))),
+        np.arcsinh(_row_sums(doubt * (enclosed & (variances < 0.15)))),
         np.arcsinh(halves - halves_before),
         np.arcsinh(_row_sums((risks - before) * (before < 1))),
     ]

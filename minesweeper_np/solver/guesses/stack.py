@@ -46,6 +46,10 @@ class Places:
         """The place that is `rows` further down, from -1 to 2. One to the right is 1 more."""
         return places + rows * self.width
 
+    def moved_up(self, by_place: Array, rows: int) -> Array:
+        """By place: the value that is `rows` below it."""
+        return np.roll(by_place, -rows * self.width)
+
     def around(self, places: Ints) -> Ints:
         """The eight neighbours of each place in row-major order, as (8, places)."""
         return self.grid.offsets[:, None] + places
@@ -94,6 +98,9 @@ class NearbyPlaces(Places):
         for _ in range(abs(rows)):
             places = (self._down if rows > 0 else self._up)[places]
         return places
+
+    def moved_up(self, by_place: Array, rows: int) -> Array:
+        return by_place[self.below(np.arange(self.stride), rows)]
 
     def around(self, places: Ints) -> Ints:
         up, down = self._up[places], self._down[places]
