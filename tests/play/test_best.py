@@ -65,7 +65,7 @@ def test_more_effort_searches_larger_endgames():
     assert "all 1,540 layouts" in ms.advise(view, 2, effort=2).reason
 
 
-@pytest.mark.parametrize("options", [{"effort": 0}, {"effort": 1.5}, {"endgame": "no"}])
+@pytest.mark.parametrize("options", [{"effort": -1}, {"effort": 1.5}, {"endgame": "no"}])
 def test_bad_options(options):
     with pytest.raises(ms.MinesweeperError, match=next(iter(options))):
         Guesser(**options)

@@ -18,6 +18,7 @@ DIGESTS = {
     "best:revision=1,effort=2,lookahead=0": "34d73de686e836a6",
     "best:revision=1,endgame=0,fifty_fifties=0": "5235a077f2d53110",
     "best:revision=2": "dda37d2cb6acd7f6",
+    "best:revision=2,effort=0": "b678ad698008d1ec",
 }
 
 
