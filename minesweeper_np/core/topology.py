@@ -193,13 +193,17 @@ class Topology(str):
 
         A spot itself stands in for the neighbours that are off its board.
         """
+        around = self.moves(spots, shape, shape[1])
+        around += spots[:, None]
+        return around
+
+    def moves(self, spots: Ints, shape: Shape, pitch: int) -> Ints:
+        """How far each of the `neighbours` is from its spot, where rows lie `pitch` apart."""
         if (area := shape[0] * shape[1]) <= _FEW_CELLS:
             kinds = _all_kinds(shape, self.reach).take(spots - spots // area * area)  # beats %
         else:
             kinds = _kinds(spots, shape, self.reach)
-        around: Ints = _moves(self, shape).take(kinds, axis=0)
-        around += spots[:, None]
-        return around
+        return _moves(self, shape, pitch).take(kinds, axis=0)
 
     def typical_cells(self, shape: Shape) -> Ints:
         """A flat cell of each kind. Cells differ only in how near they are to the edges."""
@@ -243,13 +247,13 @@ def _all_kinds(shape: Shape, reach: int) -> Ints:
 
 
 @lru_cache(maxsize=64)
-def _moves(topology: Topology, shape: Shape) -> Ints:
+def _moves(topology: Topology, shape: Shape, pitch: int) -> Ints:
     """What each step adds to each of the typical flat cells: 0 if it leaves the board."""
-    cells, (height, width) = topology.typical_cells(shape)[:, None], shape
-    downs, rights = np.transpose(topology.offsets)
-    rows, cols = cells // width + downs, cells % width + rights
+    (height, width), (downs, rights) = shape, np.transpose(topology.offsets)
+    row, col = np.divmod(topology.typical_cells(shape)[:, None], width)
+    rows, cols = row + downs, col + rights
     stays = topology.wrap | (rows >= 0) & (rows < height) & (cols >= 0) & (cols < width)
-    return np.where(stays, rows % height * width + cols % width - cells, 0)
+    return np.where(stays, (rows % height - row) * pitch + cols % width - col, 0)
 
 
 @lru_cache(maxsize=64)

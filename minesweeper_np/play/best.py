@@ -6,6 +6,7 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes, Ints
 from minesweeper_np.core.checks import as_int, as_switch
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.deduction.risks import Risks
 from minesweeper_np.solver.analysis import Analysis
 from minesweeper_np.solver.guesses.choice import (
@@ -45,14 +46,16 @@ class Guesser:
         )
         self._cells: dict[bytes, int] = {}  # the most recently met last
 
-    def __call__(self, views: Bytes, mines: int, analysis: Analysis) -> Ints:
+    def __call__(
+        self, views: Bytes, mines: int, analysis: Analysis, topology: Topology = SQUARE
+    ) -> Ints:
         """`views` is (positions, rows, cols), and `analysis` is what `analyze` says of them."""
-        board = f"{views.shape[1:]} {mines}".encode()
+        board = f"{views.shape[1:]} {mines} {topology}".encode()
         keys = [hashlib.blake2b(board + view.tobytes(), digest_size=16).digest() for view in views]
         unmet = {key: row for row, key in enumerate(keys) if key not in self._cells}
         if rows := list(unmet.values()):
-            cells = choose_guesses(views[rows], mines, analysis.take(rows), self.plan).cells[:, 0]
-            self._cells.update(zip(unmet, cells.tolist(), strict=True))
+            found = choose_guesses(views[rows], mines, analysis.take(rows), self.plan, 1, topology)
+            self._cells.update(zip(unmet, found.cells[:, 0].tolist(), strict=True))
         for key in keys:
             self._cells[key] = self._cells.pop(key)
         chosen = np.array([self._cells[key] for key in keys], dtype=np.int64)

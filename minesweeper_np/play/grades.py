@@ -15,7 +15,7 @@ from minesweeper_np.core.arrays import Bools, Bytes, Floats, Ints, bands, fold
 from minesweeper_np.core.checks import as_ints, as_switch, as_views
 from minesweeper_np.core.codes import COVERED, FLAG, MINE
 from minesweeper_np.core.errors import MinesweeperError, TooComplex
-from minesweeper_np.core.stencils import box_sum
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.core.views import is_covered
 from minesweeper_np.solver.analysis import Analysis, analyze, probabilities
 from minesweeper_np.solver.counting.constraints import EVEN
@@ -80,7 +80,7 @@ def _least_risks(views: Bytes, chances: Floats) -> Floats:
 
 
 def _count_survivors(
-    views: Bytes, mines: int | None, chosen: Bools, **options: Any
+    views: Bytes, mines: int | None, chosen: Bools, topology: Topology, **options: Any
 ) -> tuple[Floats, Bools]:
     """The log of how many layouts that fit have no mine in `chosen`, and whether that is exact.
 
@@ -88,15 +88,21 @@ def _count_survivors(
     the layouts with mines on all of `chosen`, once the numbers and the total count the new mines.
     """
     is_number = views < COVERED
-    numbers = (views + box_sum(chosen)) * is_number
+    numbers = (views + topology.count_neighbours(chosen)) * is_number
     turned = np.where(chosen, np.uint8(MINE), np.where(is_number, numbers.clip(max=8), views))
-    found = analyze(turned, None if mines is None else mines + chosen.sum(axis=(1, 2)), **options)
+    totals = None if mines is None else mines + chosen.sum(axis=(1, 2))
+    found = analyze(turned, totals, topology=topology, **options)
     has_room = found.consistent & (numbers.max(axis=(1, 2)) <= 8)
     return np.where(has_room, found.log_layouts, -np.inf), found.exact
 
 
 def grade_solved(
-    views: Bytes, mines: int | None, analysis: Analysis, cells: Ints, **options: Any
+    views: Bytes,
+    mines: int | None,
+    analysis: Analysis,
+    cells: Ints,
+    topology: Topology = SQUARE,
+    **options: Any,
 ) -> tuple[Grades, Bools]:
     """The grades of a solved stack, and which of their risks are exact.
 
@@ -112,7 +118,9 @@ def grade_solved(
     if len(several):
         chosen = np.zeros(views.shape, dtype=bool)
         chosen.put(risky, True)
-        logs, is_counted = _count_survivors(views[several], mines, chosen[several], **options)
+        logs, is_counted = _count_survivors(
+            views[several], mines, chosen[several], topology, **options
+        )
         # With no total, layouts are not equally likely. Their count then tells only if there are
         # any, and the riskiest cell stands for the move, as it does where counts are estimates.
         exact[several] &= is_counted & (mines is not None)
@@ -136,7 +144,7 @@ def _chances_lost(given: GivenPositions, log_layouts: Floats, risk: Floats, cell
             view = np.where(view == FLAG, np.uint8(MINE), view)
         with suppress(TooComplex):
             moves = np.array([BEST_MOVE, cells[index] % view.size])
-            before, after = move_chances(view, mines, MAX_LAYOUTS, moves)
+            before, after = move_chances(view, mines, MAX_LAYOUTS, moves, topology=given.topology)
             lost[index] = before - after
     return lost
 
@@ -164,6 +172,7 @@ def grade(
     cut_edges: object = False,
     trust_flags: bool = False,
     max_states: int | None = None,
+    topology: str = "square",
 ) -> Grades:
     """Judge a move in each position by its exact risk, and by the least risk that was on offer.
 
@@ -178,7 +187,7 @@ def grade(
     """
     given = as_views(views, "views", (2, 3))
     cells, stack = _as_flat_cells(moves, given), given.reshape(-1, *given.shape[-2:])
-    options: dict[str, Any] = {"density": density, "cut_edges": cut_edges}
+    options: dict[str, Any] = {"density": density, "cut_edges": cut_edges, "topology": topology}
     options |= {"trust_flags": trust_flags, "max_states": max_states}
     search, analysis = as_switch(search, "search"), analyze(stack, mines, **options)
     if not analysis.exact.all():

@@ -11,6 +11,7 @@ from minesweeper_np.core.arrays import Bools, Bytes, Ints, bands
 from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.codes import FLAG, MINE
 from minesweeper_np.core.errors import MinesweeperError, TooComplex
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.core.views import is_covered
 from minesweeper_np.core.words import percent
 from minesweeper_np.solver.analysis import Analysis, analyze_consistent, analyze_given
@@ -94,19 +95,20 @@ def _safe_advice(given: GivenPositions, move: Place, exact: bool) -> Advice:
     return Advice(move, 0.0, exact, str(proof or "This cell is certainly safe."), (), proof)
 
 
-def _choose(views: Bytes, mines: int | None, analysis: Analysis, plan: Plan, count: int) -> Leaders:
+def _choose(
+    views: Bytes, mines: int | None, analysis: Analysis, plan: Plan, count: int, topology: Topology
+) -> Leaders:
     """The leading guesses. The rules that look ahead need a total; with none, the safest wins."""
     if mines is not None:
-        return choose_guesses(views, mines, analysis, plan, count)
-    cells = safest_cells(views, analysis.probabilities)[:, np.newaxis]
+        return choose_guesses(views, mines, analysis, plan, count, topology)
+    cells = safest_cells(views, analysis.probabilities, topology)[:, np.newaxis]
     risks = np.take_along_axis(analysis.probabilities.reshape(len(views), -1), cells, axis=1)
     return Leaders(np.full(len(views), GuessRule.SAFEST), cells, 1 - risks)
 
 
-def _guess_advice(
-    view: Bytes, mines: int | None, analysis: Analysis, plan: Plan, count: int
-) -> Advice:
-    guesses = _choose(view[np.newaxis], mines, analysis.take(np.newaxis), plan, count)
+def _guess_advice(view: Bytes, given: GivenPositions, analysis: Analysis, plan: Plan) -> Advice:
+    stacked = analysis.take(np.newaxis)
+    guesses = _choose(view[np.newaxis], given.total, stacked, plan, _LEADERS, given.topology)
     candidates = tuple(
         Candidate(divmod(cell, view.shape[1]), analysis.probabilities.item(cell), score)
         for cell, score in zip(guesses.cells[0].tolist(), guesses.scores[0].tolist(), strict=True)
@@ -128,17 +130,23 @@ def advice_from(given: GivenPositions, analysis: Analysis, effort: int = 1) -> A
     if (safe := covered & (chances == 0)).any():
         move = divmod(_first_safe_cells(view[np.newaxis], safe[np.newaxis]).item(), view.shape[1])
         return _safe_advice(given, move, bool(analysis.exact))
-    return _guess_advice(view, given.total, analysis, Plan(effort), _LEADERS)
+    return _guess_advice(view, given, analysis, Plan(effort))
 
 
 def advise(
-    view: object, mines: object, *, effort: int = 1, density: float = 0.5, cut_edges: object = False
+    view: object,
+    mines: object,
+    *,
+    effort: int = 1,
+    density: float = 0.5,
+    cut_edges: object = False,
+    topology: str = "square",
 ) -> Advice:
     """The move of the strategy "best" in a 2-D `view` with `mines` in all, and why.
 
     A safe move is the first safe cell in row-major order, and comes with its `proof`. A guess comes
     with the `candidates` that were weighed. With `mines=None`, a guess is simply the safest cell.
-    `probabilities` describes `density` and `cut_edges`. Flags count as covered cells.
+    `probabilities` describes `density`, `cut_edges` and `topology`. Flags count as covered cells.
 
     Raises `InconsistentPosition`, or `MinesweeperError` if no move is left.
 
@@ -146,7 +154,7 @@ def advise(
     >>> advice.move, advice.risk, advice.candidates[0].score
     ((0, 0), 0.25, 0.75)
     """
-    given = as_positions(view, mines, False, None, (2,), density=density, cut_edges=cut_edges)
+    given = as_positions(view, mines, False, None, (2,), density, cut_edges, topology)
     level = as_int(effort, "effort", 0, MAX_EFFORT)
     if advice := advice_from(given, analyze_consistent(given), level):
         return advice
@@ -154,7 +162,11 @@ def advise(
 
 
 def best_cells(
-    views: Bytes, mines: Ints | None, analysis: Analysis, plan: Plan | None = None
+    views: Bytes,
+    mines: Ints | None,
+    analysis: Analysis,
+    plan: Plan | None = None,
+    topology: Topology = SQUARE,
 ) -> Ints:
     """The flat cell that `advice_from` gives each position of a stack, or -1 if it has no move."""
     covered, chances = is_covered(views), analysis.probabilities
@@ -167,7 +179,7 @@ def best_cells(
     for total in np.unique(totals).tolist():  # the rules of guessing take one total per stack
         rows = unsure[totals == total]
         known = None if mines is None else total
-        leaders = _choose(views[rows], known, analysis.take(rows), plan or Plan(), 1)
+        leaders = _choose(views[rows], known, analysis.take(rows), plan or Plan(), 1, topology)
         cells[rows] = leaders.cells[:, 0]
     return cells
 
@@ -180,7 +192,7 @@ def _best_moves(given: GivenPositions, effort: int) -> Ints:
         analysis = analyze_given(some)
         if not analysis.consistent.all():
             raise _inconsistency(given, part.start + int(analysis.consistent.argmin()))
-        cells[part] = best_cells(views[part], some.mines, analysis, Plan(effort))
+        cells[part] = best_cells(views[part], some.mines, analysis, Plan(effort), given.topology)
     if (cells < 0).any():
         name = "the position" if given.is_single else f"position {cells.argmin()}"
         raise MinesweeperError(f"{name} {_NO_MOVE}")
@@ -194,7 +206,13 @@ def _inconsistency(given: GivenPositions, index: int) -> MinesweeperError:
 
 
 def best_move(
-    view: object, mines: object, *, effort: int = 1, density: float = 0.5, cut_edges: object = False
+    view: object,
+    mines: object,
+    *,
+    effort: int = 1,
+    density: float = 0.5,
+    cut_edges: object = False,
+    topology: str = "square",
 ) -> Any:
     """The move that `advise` gives: a certainly safe cell, or else the best guess.
 
@@ -210,7 +228,7 @@ def best_move(
     array([[0, 2],
            [0, 0]])
     """
-    given = as_positions(view, mines, False, None, density=density, cut_edges=cut_edges)
+    given = as_positions(view, mines, False, None, (2, 3), density, cut_edges, topology)
     moves = _best_moves(given, as_int(effort, "effort", 0, MAX_EFFORT))
     return tuple(moves[0].tolist()) if given.is_single else moves
 

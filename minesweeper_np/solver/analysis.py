@@ -14,6 +14,7 @@ from minesweeper_np.core.arrays import Bools, Bytes, Floats, Ints
 from minesweeper_np.core.checks import as_array, quote
 from minesweeper_np.core.codes import MINE
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.core.views import is_covered
 from minesweeper_np.solver.counting.single_numbers import UNDECIDED
 from minesweeper_np.solver.counting.sweep import default_max_states
@@ -69,6 +70,7 @@ def analyze(
     cut_edges: object = False,
     trust_flags: bool = False,
     max_states: int | None = None,
+    topology: str = "square",
 ) -> Analysis:
     """Solve each position. One that is inconsistent or only estimated is marked, and is no error.
 
@@ -77,7 +79,7 @@ def analyze(
     (array([ True, False]), array([[0., 1., 0.]]))
     """
     given = as_positions(
-        views, mines, trust_flags, max_states, density=density, cut_edges=cut_edges
+        views, mines, trust_flags, max_states, (2, 3), density, cut_edges, topology
     )
     found = analyze_given(given)
     return found.take(0) if given.is_single else found
@@ -91,6 +93,7 @@ def probabilities(
     cut_edges: object = False,
     trust_flags: bool = False,
     max_states: int | None = None,
+    topology: str = "square",
 ) -> Floats:
     """The exact chance of a mine on each cell, as float64 shaped like `views`.
 
@@ -103,7 +106,7 @@ def probabilities(
     goes on, as in `cut_edges=["top", "left"]`, or give `cut_edges=True` for all four.
 
     Flags count as covered cells, unless `trust_flags` takes them as mines. `max_states` bounds the
-    work on each position.
+    work on each position. `topology` says which cells are neighbours; a window must be square.
 
     Only certain cells get 0.0 or 1.0. Raises `InconsistentPosition` if no layout fits, and
     `TooComplex` if a position needs more than `max_states`.
@@ -114,7 +117,7 @@ def probabilities(
     array([[0.5, 0. , 0.5, 0.2]])
     """
     given = as_positions(
-        views, mines, trust_flags, max_states, density=density, cut_edges=cut_edges
+        views, mines, trust_flags, max_states, (2, 3), density, cut_edges, topology
     )
     if alone := given.solve_alone():
         return given.as_given(alone[0][np.newaxis])
@@ -132,6 +135,7 @@ def log_layouts(
     cut_edges: object = False,
     trust_flags: bool = False,
     max_states: int | None = None,
+    topology: str = "square",
 ) -> Any:
     """The natural logarithm of how many layouts fit: a float, or an array with one per position.
 
@@ -142,7 +146,7 @@ def log_layouts(
     8
     """
     given = as_positions(
-        views, mines, trust_flags, max_states, density=density, cut_edges=cut_edges
+        views, mines, trust_flags, max_states, (2, 3), density, cut_edges, topology
     )
     logs = np.empty(len(given.views))
     for part, solution in given.solve_exactly():
@@ -158,6 +162,7 @@ def certain_cells(
     cut_edges: object = False,
     trust_flags: bool = False,
     max_states: int | None = None,
+    topology: str = "square",
 ) -> tuple[Bools, Bools]:
     """Two masks shaped like `views`: the cells that are certainly safe, and the certain mines.
 
@@ -167,7 +172,7 @@ def certain_cells(
     (array([[False, False,  True]]), array([[False,  True, False]]))
     """
     given = as_positions(
-        views, mines, trust_flags, max_states, density=density, cut_edges=cut_edges
+        views, mines, trust_flags, max_states, (2, 3), density, cut_edges, topology
     )
     safe = is_covered(given.views)
     mined = safe.copy()
@@ -186,12 +191,17 @@ def analyze_consistent(given: GivenPositions) -> Analysis:
 
 
 def analyze_stack(
-    views: Bytes, mines: Ints | int | None, trust_flags: bool = False, max_states: int | None = None
+    views: Bytes,
+    mines: Ints | int | None,
+    trust_flags: bool = False,
+    max_states: int | None = None,
+    topology: Topology = SQUARE,
 ) -> Analysis:
     """`analyze` without its checks, for uint8 views of (positions, rows, cols)."""
     totals = None if mines is None else np.broadcast_to(mines, len(views))
     budget = max_states or default_max_states(views.shape[1] * views.shape[2])
-    return analyze_given(GivenPositions(views, totals, trust_flags, budget, is_single=False))
+    given = GivenPositions(views, totals, trust_flags, budget, is_single=False, topology=topology)
+    return analyze_given(given)
 
 
 def analyze_given(given: GivenPositions) -> Analysis:

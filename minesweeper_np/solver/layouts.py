@@ -41,6 +41,7 @@ def list_layouts(
     density: float = 0.5,
     trust_flags: bool = False,
     max_states: int | None = None,
+    topology: str = "square",
 ) -> Bools:
     """Every layout that fits one position, as a bool array of shape (layouts, rows, cols).
 
@@ -52,14 +53,14 @@ def list_layouts(
     array([[1, 0, 1, 0]])
     """
     limit = as_int(limit, "limit", 1, 2**62)
-    given = as_positions(view, mines, trust_flags, max_states, (2,), density=density)
+    given = as_positions(view, mines, trust_flags, max_states, (2,), density, topology=topology)
     ((_, solution),) = given.solve_exactly()
     log_count = float(solution.counting.chances.log_layouts[0])
     if log_count > math.log(limit + 0.5):
         power = f"about 10^{log_count / math.log(10):.0f}"
         found = f"{math.exp(log_count):,.0f}" if log_count < 25 else power
         raise TooManyLayouts(f"{found} layouts fit the position, more than limit={limit:,}")
-    check_dense_size((round(math.exp(log_count)), *solution.settled.grid[1:]))
+    check_dense_size((round(math.exp(log_count)), *solution.settled.grid[1:3]))
     return _all_layouts(_swept(given, solution))
 
 
@@ -73,6 +74,7 @@ def sample_layouts(
     cut_edges: object = False,
     trust_flags: bool = False,
     max_states: int | None = None,
+    topology: str = "square",
 ) -> Bools:
     """Draw `count` of the layouts that fit one position, independently and uniformly.
 
@@ -82,9 +84,7 @@ def sample_layouts(
     >>> sample_layouts([[1, 9, 9, 9]], 2, 100, seed=0)[:, 0, :2].mean(axis=0)
     array([0., 1.])
     """
-    given = as_positions(
-        view, mines, trust_flags, max_states, (2,), density=density, cut_edges=cut_edges
-    )
+    given = as_positions(view, mines, trust_flags, max_states, (2,), density, cut_edges, topology)
     shape = (as_int(count, "count"), *given.views.shape[1:])
     check_dense_size(shape)
     rng = np.random.default_rng(as_seed(seed))

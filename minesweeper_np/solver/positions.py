@@ -12,6 +12,7 @@ from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, bands,
 from minesweeper_np.core.checks import as_int, as_ints, as_switch, as_views, quote
 from minesweeper_np.core.codes import COVERED
 from minesweeper_np.core.errors import InconsistentPosition, MinesweeperError, TooComplex
+from minesweeper_np.core.topology import SQUARE, Topology, as_topology
 from minesweeper_np.core.windows import as_margins
 from minesweeper_np.solver.counting.alone import solve_alone
 from minesweeper_np.solver.counting.constraints import (
@@ -84,6 +85,7 @@ class GivenPositions(NamedTuple):
     is_single: bool  # whether the caller gave one 2-D view
     density: float = EVEN
     margins: tuple[int, ...] = (0, 0, 0, 0)  # the lines added at the top, bottom, left and right
+    topology: Topology = SQUARE
 
     @property
     def total(self) -> int | None:
@@ -116,7 +118,8 @@ class GivenPositions(NamedTuple):
         """The probabilities and log count of a lone small position, or None for any other."""
         if len(self.views) != 1 or self.mines is None:
             return None
-        return solve_alone(self.views[0], self.mines.item(), self.trust_flags, self.max_states)
+        view, mines = self.views[0], self.mines.item()
+        return solve_alone(view, mines, self.trust_flags, self.max_states, self.topology)
 
     def solve_exactly(self, *, certainty_only: bool = False) -> Iterator[tuple[slice, Solution]]:
         """Solve in parts, and raise at the first position that is inconsistent or too complex."""
@@ -148,15 +151,17 @@ def as_positions(
     trust_flags: object,
     max_states: object,
     ndims: Collection[int] = (2, 3),
-    *,
     density: object = EVEN,
     cut_edges: object = False,
+    topology: object = SQUARE,
 ) -> GivenPositions:
     """Check the arguments that all of the solver's functions share."""
     checked = as_views(views, "views" if 3 in ndims else "view", ndims)
     stack = checked[None] if checked.ndim == 2 else checked
     totals, margins = _as_totals(mines, len(stack)), as_margins(cut_edges)
+    steps = as_topology(topology, stack.shape)
     if any(margins):
+        steps.require_square("cut_edges")
         if totals is not None:
             raise MinesweeperError("a window has no total of its own: cut_edges needs mines=None")
         stack = np.pad(stack, [(0, 0), margins[:2], margins[2:]], constant_values=COVERED)
@@ -170,6 +175,7 @@ def as_positions(
         checked.ndim == 2,
         _as_density(density, has_total=totals is not None),
         margins,
+        steps,
     )
 
 
@@ -199,7 +205,7 @@ def _as_density(density: object, has_total: bool) -> float:
 
 def _solve_views(given: GivenPositions, certainty_only: bool) -> Iterator[Solution]:
     """Solve a stack whose cells fit in memory, in the parts that the solver takes."""
-    settled = settle_singles(given.views, trust_flags=given.trust_flags)
+    settled = settle_singles(given.views, given.topology, trust_flags=given.trust_flags)
     broken = _set_aside_broken_numbers(settled)
     frontiers, by_position = find_frontiers(settled), settled.cells.reshape(len(broken), -1)
     undecided = count_cells(by_position == UNDECIDED)

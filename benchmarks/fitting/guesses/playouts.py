@@ -47,7 +47,7 @@ class _QuickChooser(Chooser):
     """Revision 1 with a smaller exact search. It notes the cells of each sealed region."""
 
     def choose(self, log_layouts):
-        positions, rows, cols = self.stack.places.grid
+        positions, rows, cols = self.stack.places.grid[:3]
         self.regions = np.zeros((positions, rows * cols), dtype=bool)
         return super().choose(log_layouts)
 

@@ -16,6 +16,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from minesweeper_np.core.arrays import Bytes, Floats
+from minesweeper_np.core.topology import Topology
 from minesweeper_np.solver.counting.constraints import mine_chances
 from minesweeper_np.solver.counting.single_numbers import (
     KNOWN_MINE,
@@ -57,12 +58,12 @@ class _Frontier(NamedTuple):
 
 
 def solve_alone(
-    view: Bytes, mines: int, trust_flags: bool, max_states: int
+    view: Bytes, mines: int, trust_flags: bool, max_states: int, topology: Topology
 ) -> tuple[Floats, float] | None:
     """The probabilities of one checked view and the log of its layouts; None if it is declined."""
     if view.size > _MOST_BOARD_CELLS:
         return None
-    settled = settle_singles(view[np.newaxis], trust_flags=trust_flags)
+    settled = settle_singles(view[np.newaxis], topology, trust_flags=trust_flags)
     grid, cells = settled[:2]
     is_mine, is_undecided = cells == KNOWN_MINE, cells == UNDECIDED
     try:
@@ -84,14 +85,14 @@ def solve_alone(
 def _sweep_all(settled: Settled, states_left: int) -> list[_Frontier]:
     """The frontiers in the order of their first cells, each swept from one of its ends."""
     grid, cells, is_number, missing, undecided = settled
-    numbers = (is_number & (missing | undecided).astype(bool)).nonzero()[0].tolist()
+    numbers = (is_number & (missing | undecided).astype(bool)).nonzero()[0]
     if len(numbers) > _MOST_NUMBERS:
         raise _Declined
-    offsets, known, needs = grid.offsets.tolist(), cells.tobytes(), missing.tobytes()
+    known, needs = cells.tobytes(), missing.tobytes()
     cells_of: _Links = {}
     numbers_of: _Links = {}
-    for number in numbers:
-        cells_of[number] = own = [number + o for o in offsets if known[number + o] == UNDECIDED]
+    for number, around in zip(numbers.tolist(), grid.around(numbers).tolist(), strict=True):
+        cells_of[number] = own = [cell for cell in around if known[cell] == UNDECIDED]
         if needs[number] > len(own):
             raise _Declined
         for cell in own:

@@ -73,11 +73,11 @@ def find_frontiers(settled: Settled) -> Frontiers:
     numbers = is_open.nonzero()[0]
     if not len(numbers):
         return Frontiers(*[numbers] * len(Frontiers._fields))
-    link_number, linked = _links(numbers, grid.offsets, settled.cells == UNDECIDED)
+    link_number, linked = _links(grid.around(numbers), settled.cells == UNDECIDED)
     is_linked = np.zeros(len(is_open), dtype=bool)
     is_linked[linked] = True
     cells = is_linked.nonzero()[0]
-    back_cell, back_linked = _links(cells, grid.offsets, is_open)
+    back_cell, back_linked = _links(grid.around(cells), is_open)
 
     node_at = np.empty(len(is_open), dtype=np.int32)
     node_at[cells] = np.arange(len(cells))
@@ -122,11 +122,10 @@ def with_cells_fixed(frontiers: Frontiers, is_fixed: Bools, is_mine: Bools) -> F
     return join_frontiers(frontiers.place, position, missing[kept], degree, links)
 
 
-def _links(places: Ints, offsets: Ints, is_target: Bools) -> tuple[Ints, Ints]:
-    """Each pair of an index into `places` and the place of a target beside it."""
-    around = (places[:, None] + offsets).ravel()
-    hits = is_target.take(around).nonzero()[0]
-    return hits >> 3, around[hits]
+def _links(around: Ints, is_target: Bools) -> tuple[Ints, Ints]:
+    """Each pair of a row of `around` and the place of a target in it."""
+    hits = is_target.take(around).ravel().nonzero()[0]
+    return hits // around.shape[1], around.take(hits)
 
 
 def _graph(cell_degree: Ints, to_numbers: Array, degree: Ints, to_cells: Array) -> csr_array:

@@ -3,8 +3,9 @@
 A number whose mines are all known makes its other neighbours safe. A number with just as many
 undecided neighbours as missing mines makes them all mines.
 
-The stack lies in one flat array with a border round each position, so that neighbours are fixed
-offsets and a 3x3 box is four shifted operations on one long line.
+The stack lies in one flat array with a border round each position. `Bordered` is all the geometry
+that the solver has. On a square board, neighbours are fixed offsets in that array, and a 3x3 box is
+four shifted operations on one long line.
 """
 
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ import numpy as np
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, sorted_distinct
 from minesweeper_np.core.codes import COVERED, FLAG, MINE
 from minesweeper_np.core.stencils import bordered_box
+from minesweeper_np.core.topology import SQUARE, Topology
 
 # What is known of a cell; 0 is safe. One box sum counts both kinds, each in a half of the byte.
 UNDECIDED, KNOWN_MINE = 1, 16
@@ -32,6 +34,7 @@ class Bordered(NamedTuple):
     positions: int
     rows: int
     cols: int
+    topology: Topology = SQUARE
 
     @property
     def stride(self) -> int:
@@ -40,9 +43,17 @@ class Bordered(NamedTuple):
 
     @property
     def offsets(self) -> Ints:
-        """The steps to the eight neighbours, in row-major order."""
+        """The steps to the eight neighbours of a square board, in row-major order."""
         down = self.cols + 1
         return np.array([-down - 1, -down, 1 - down, -1, 1, down - 1, down, down + 1])
+
+    def around(self, places: Ints) -> Ints:
+        """The neighbours, as (places, steps). One off the board is the border or the place."""
+        if self.topology == SQUARE:
+            return places[:, None] + self.offsets
+        around = self.topology.moves(self.stack_index(places), self[1:3], self.cols + 1)
+        around += places[:, None]
+        return around
 
     def pad(self, stack: Array, border: int) -> Bytes:
         flat = np.full(self.positions * self.stride, border, dtype=np.uint8)
@@ -60,7 +71,12 @@ class Bordered(NamedTuple):
         return index
 
     def box(self, combine: np.ufunc, flat: Bytes) -> Bytes:
-        """`combine` folded over the 3x3 box of each cell. The border of `flat` must be 0."""
+        """`combine` folded over each cell's neighbours, and on a square board the cell too.
+
+        The border of `flat` must be 0.
+        """
+        if self.topology != SQUARE:
+            return self.pad(self.topology.fold(combine, self.unpad(flat)), 0)
         return bordered_box(combine, flat, self.cols + 1)
 
 
@@ -81,13 +97,17 @@ class Settled(NamedTuple):
 
 
 def settle_singles(
-    views: Bytes, *, trust_flags: bool = False, rounds: Array | None = None
+    views: Bytes,
+    topology: Topology = SQUARE,
+    *,
+    trust_flags: bool = False,
+    rounds: Array | None = None,
 ) -> Settled:
     """Apply both rules to checked views, (positions, rows, cols), until nothing changes.
 
     `rounds`, a flat and bordered array of zeros, gets the round in which each cell was decided.
     """
-    grid = Bordered(*views.shape)
+    grid = Bordered(len(views), views.shape[1], views.shape[2], topology)
     codes = grid.pad(views, NO_NUMBER)
     is_number = codes < COVERED
     first_mine_code = FLAG if trust_flags else MINE
@@ -126,20 +146,18 @@ def _settle(
         if rounds is not None:
             rounds[changes != 0] = next(clock)
         if (changed + _FEWEST_VISITS) * _CELLS_PER_VISIT < len(cells):
-            for places in _follow_changes(
-                grid.offsets, numbers, cells, np.flatnonzero(changes != 0)
-            ):
+            for places in _follow_changes(grid, numbers, cells, np.flatnonzero(changes != 0)):
                 if rounds is not None:
                     rounds[places] = next(clock)
             return _shortfalls(numbers, grid.box(np.add, cells))
 
 
-def _follow_changes(offsets: Ints, numbers: Bytes, cells: Bytes, changed: Ints) -> Iterator[Ints]:
+def _follow_changes(grid: Bordered, numbers: Bytes, cells: Bytes, changed: Ints) -> Iterator[Ints]:
     """The same rounds as the stencils make, visiting only the numbers beside a change."""
     while len(changed):
-        beside = (changed[:, None] + offsets).ravel()
+        beside = grid.around(changed).ravel()
         visited = sorted_distinct(beside[numbers[beside] < COVERED])
-        around = offsets[:, None] + visited
+        around = np.ascontiguousarray(grid.around(visited).T)
         known = cells[around]
         verdicts = _verdicts(*_shortfalls(numbers[visited], known.sum(axis=0, dtype=np.uint8)))
         changes = verdicts * (known & np.uint8(UNDECIDED))

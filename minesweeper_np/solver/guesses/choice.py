@@ -7,7 +7,8 @@
 5. The look-ahead scores the plausible guesses.
 6. Where the safest cell is in a frontier too tangled to list, that cell is taken.
 
-The first three never cost a win. No rule looks beyond its own position.
+The first three never cost a win. No rule looks beyond its own position. Any board but
+the square has only the third, and otherwise takes the safest cell.
 
 Revision 2 has the rules of revision 1. Its look-ahead adds a network and chains of 50/50s, and its
 exact search gives up sooner. Effort 0 does without the network and the chains in any revision.
@@ -21,7 +22,9 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, bands
 from minesweeper_np.core.errors import TooComplex
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.solver.analysis import Analysis
+from minesweeper_np.solver.counting.single_numbers import Bordered
 from minesweeper_np.solver.guesses import endgame
 from minesweeper_np.solver.guesses.best_play import BestPlay
 from minesweeper_np.solver.guesses.clusters import Ways, dead_and_sealed, list_clusters
@@ -149,17 +152,7 @@ class Chooser:
         return pending
 
     def _search(self, rule: GuessRule, position: int, cells: Ints, mined: Bools) -> None:
-        steps = endgame.MAX_STEPS if self.plan.revision == 1 else self.limits.steps
-        with suppress(TooComplex):
-            leaders = []
-            if len(mined) > 2:  # of two layouts, a cell is safe in only one, and so is dead
-                adjacent = endgame.adjacency(cells, self.stack.places.grid.cols)
-                leaders = BestPlay(mined, adjacent, steps).best_guesses(self.found.cells.shape[1])
-            # Where every cell is dead, any one layout is all that can be won.
-            columns, wins = np.array(leaders or [(mined.sum(axis=0).argmin(), 1)]).T
-            self.found.rules[position] = rule
-            self.found.cells[position, : len(wins)] = cells[columns]
-            self.found.scores[position, : len(wins)] = wins / len(mined)
+        _search(self.found, self.plan, self.stack.places.grid, rule, position, cells, mined)
 
     def _search_sealed(self) -> None:
         clusters, limit = self.clusters, min(self.limits.layouts, endgame.MAX_LAYOUTS)
@@ -223,6 +216,29 @@ class Chooser:
         self.found.cells[rows[:, 0]], self.found.scores[rows[:, 0]] = cells, scores[rows, order]
 
 
+def _search(
+    found: Leaders,
+    plan: Plan,
+    grid: Bordered,
+    rule: GuessRule,
+    position: int,
+    cells: Ints,
+    mined: Bools,
+) -> None:
+    """Fill in one position by the exact search of some layouts, unless that runs out of steps."""
+    steps = endgame.MAX_STEPS if plan.revision == 1 else _EFFORTS[plan.effort].steps
+    with suppress(TooComplex):
+        leaders = []
+        if len(mined) > 2:  # of two layouts, a cell is safe in only one, and so is dead
+            adjacent = endgame.adjacency(cells, grid[1:3], grid.topology)
+            leaders = BestPlay(mined, adjacent, steps).best_guesses(found.cells.shape[1])
+        # Where every cell is dead, any one layout is all that can be won.
+        columns, wins = np.array(leaders or [(mined.sum(axis=0).argmin(), 1)]).T
+        found.rules[position] = rule
+        found.cells[position, : len(wins)] = cells[columns]
+        found.scores[position, : len(wins)] = wins / len(mined)
+
+
 def _allowance(ways: Ways, plan: Plan) -> Allowance:
     if plan.fifty_fifties:
         return allow_for_fifty_fifties(ways.stack, ways.clusters, ways.solution_chances())
@@ -236,20 +252,35 @@ def _no_guesses(positions: int, leaders: int) -> Leaders:
 
 
 def choose_guesses(
-    views: Bytes, mines: int, analysis: Analysis, plan: Plan, leaders: int = 1
+    views: Bytes,
+    mines: int,
+    analysis: Analysis,
+    plan: Plan,
+    leaders: int = 1,
+    topology: Topology = SQUARE,
 ) -> Leaders:
     """The leading guesses for each of a stack of positions that have no safe cell.
 
     The first is the same for any number of `leaders`.
     """
     chances, found = analysis.probabilities, _no_guesses(len(views), leaders)
-    exact = analysis.exact.nonzero()[0]
+    if topology != SQUARE and plan.endgame:
+        grid, limit = (
+            Bordered(1, views.shape[1], views.shape[2], topology),
+            _EFFORTS[plan.effort].layouts,
+        )
+        is_few = analysis.exact & endgame.has_few_layouts(analysis.log_layouts, limit)
+        for position in np.flatnonzero(is_few & (analysis.log_layouts > np.log(1.5))).tolist():
+            with suppress(TooComplex):
+                listed = endgame.list_endgame(views[position], mines, limit, topology)
+                _search(found, plan, grid, GuessRule.ENDGAME, position, *listed[:2])
+    exact = np.flatnonzero(analysis.exact & (topology == SQUARE))
     for band in bands(len(exact), max(views[:1].size, _LEAST_CELLS), _CELLS_AT_ONCE):
         block = exact[band]
         chooser = Chooser(stack_of_views(views[block], mines, chances[block]), plan, leaders)
         for whole, part in zip(found, chooser.choose(analysis.log_layouts[block]), strict=True):
             whole[block] = part
     if len(rest := (found.rules == GuessRule.SAFEST).nonzero()[0]):
-        found.cells[rest, 0] = cells = safest_cells(views[rest], chances[rest])
+        found.cells[rest, 0] = cells = safest_cells(views[rest], chances[rest], topology)
         found.scores[rest, 0] = 1 - chances.reshape(len(views), -1)[rest, cells]
     return found

@@ -10,10 +10,10 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes, Floats, Ints
 from minesweeper_np.core.checks import as_cell, as_choice, as_int
-from minesweeper_np.core.codes import COVERED, EXPLODED, FIRST_CLICKS
+from minesweeper_np.core.codes import COVERED, EXPLODED, FIRST_CLICKS, Shape
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError, TooComplex, TooManyLayouts
-from minesweeper_np.core.stencils import dilate
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.core.views import is_covered
 from minesweeper_np.solver.guesses.best_play import BestPlay
 from minesweeper_np.solver.layouts import list_layouts
@@ -31,42 +31,54 @@ def has_few_layouts(log_counts: Floats | float, limit: int) -> Bools:
     return np.less(log_counts, math.log(limit + 0.5))
 
 
-def adjacency(cells: Ints, cols: int) -> Bools:
-    """Which of some flat cells touch, or are the same: (cells, cells)."""
-    row, col = np.divmod(cells.astype(np.int32), cols)
-    touch: Bools = (abs(row[:, None] - row) <= 1) & (abs(col[:, None] - col) <= 1)
+def adjacency(cells: Ints, shape: Shape, topology: Topology = SQUARE) -> Bools:
+    """Which of some flat cells are neighbours, or are the same: (cells, cells)."""
+    around, order = topology.neighbours(cells, shape), cells.argsort()
+    found = order.take(cells.searchsorted(around, sorter=order), mode="clip")
+    is_listed, touch = cells[found] == around, np.eye(len(cells), dtype=bool)
+    touch[is_listed.nonzero()[0], found[is_listed]] = True
     return touch
 
 
-def _symmetries(view: Bytes, cells: Ints) -> Ints:
+def _symmetries(view: Bytes, cells: Ints, topology: Topology) -> Ints:
     """For each turn or flip that leaves the view as it is, where in `cells` each of them goes."""
     flat = np.arange(view.size).reshape(view.shape)
-    images = [np.rot90(side, turns) for side in (flat, flat.T) for turns in range(4)]
+    images = [
+        flat[:: 1 - 2 * rows, :: 1 - 2 * cols].swapaxes(0, int(transposes))
+        for rows, cols, transposes in topology.symmetries(view.shape)
+    ]
     kept = [image.take(cells) for image in images if np.array_equal(view.take(image), view)]
     return cells.searchsorted(kept)
 
 
-def list_endgame(view: Bytes, mines: int | None, limit: int) -> tuple[Ints, Bools, Bools]:
+def list_endgame(
+    view: Bytes, mines: int | None, limit: int, topology: Topology = SQUARE
+) -> tuple[Ints, Bools, Bools]:
     """The flat cells that bear on the result, the layouts on them, and the cells that can be safe.
 
     The layouts are (layouts, cells), and the last array is shaped like `view`.
     """
     room = max(_MOST_LISTED // view.size, 1)
     try:
-        layouts = list_layouts(view, mines, limit=min(limit, room))
+        layouts = list_layouts(view, mines, limit=min(limit, room), topology=topology)
     except TooManyLayouts:
         if limit <= room:
             raise
         raise TooComplex(f"the search has room for {room:,} layouts, and more fit") from None
     possible = ~layouts.all(axis=0) & (view >= COVERED)
-    cells = np.flatnonzero(dilate(possible & layouts.any(axis=0)) & possible)
+    cells = np.flatnonzero(topology.dilate(possible & layouts.any(axis=0)) & possible)
     if len(cells) > MAX_CELLS:
         raise TooComplex(f"{len(cells):,} cells are still in question, more than {MAX_CELLS:,}")
     return cells, layouts.reshape(len(layouts), -1)[:, cells], possible
 
 
 def move_chances(
-    view: Bytes, mines: int | None, limit: int, moves: Ints, first_click: str = "any"
+    view: Bytes,
+    mines: int | None,
+    limit: int,
+    moves: Ints,
+    first_click: str = "any",
+    topology: Topology = SQUARE,
 ) -> Floats:
     """The chance of winning after each of `moves`, flat cells or `BEST_MOVE`, from one search.
 
@@ -74,13 +86,14 @@ def move_chances(
     `BEST_MOVE` does not go with "opening", under which each cell has layouts of its own.
     The arguments are not checked, and the errors are those of `win_chance`.
     """
-    cells, mined, possible = list_endgame(view, mines, limit)
+    cells, mined, possible = list_endgame(view, mines, limit, topology)
     if (view == EXPLODED).any():
         return np.zeros(len(moves))
     chances: Floats = (possible.ravel()[moves] | (moves == BEST_MOVE)).astype(float)
     if not len(cells):
         return chances
-    adjacent, symmetries = adjacency(cells, view.shape[1]), _symmetries(view, cells)
+    adjacent = adjacency(cells, view.shape, topology)
+    symmetries = _symmetries(view, cells, topology)
     steps = MAX_STEPS * max(limit, MAX_LAYOUTS) // MAX_LAYOUTS
     search = BestPlay(mined, adjacent, steps, symmetries)
     is_searched = np.isin(moves, cells)
@@ -102,20 +115,26 @@ def _dealt(mined: Bools, kept_free: Bools | list[int]) -> int:
 
 
 def _checked(
-    view: object, mines: object, first_click: object, limit: object
-) -> tuple[Bytes, int | None, int, str]:
-    """The view, the total, the limit, and the first-click rule that is still to take effect."""
-    given = as_positions(view, mines, False, None, (2,))
+    view: object, mines: object, first_click: object, limit: object, topology: str
+) -> tuple[Bytes, int | None, int, str, Topology]:
+    """The view, the total, the limit, the first-click rule that is still to act, and the steps."""
+    given = as_positions(view, mines, False, None, (2,), topology=topology)
     rule, checked = as_choice(first_click, "first_click", FIRST_CLICKS), given.views[0]
     if not is_covered(checked).all():
         rule = "any"
     elif rule != "any" and given.total is not None:
-        Deal.random(checked.shape, given.total, seed=0, first_click=rule)  # the mines must fit
-    return checked, given.total, as_int(limit, "limit", 1, 2**62), rule
+        # The mines must fit.
+        Deal.random(checked.shape, given.total, seed=0, first_click=rule, topology=topology)
+    return checked, given.total, as_int(limit, "limit", 1, 2**62), rule, given.topology
 
 
 def win_chances(
-    view: object, mines: object, *, first_click: str = "any", limit: int = MAX_LAYOUTS
+    view: object,
+    mines: object,
+    *,
+    first_click: str = "any",
+    limit: int = MAX_LAYOUTS,
+    topology: str = "square",
 ) -> Floats:
     """For each cell, the exact chance of winning if you reveal it and then play the best way.
 
@@ -126,9 +145,9 @@ def win_chances(
     >>> win_chances([[9, 9, 9]], 1, first_click="safe")
     array([[1. , 0.5, 1. ]])
     """
-    view, total, limit, rule = _checked(view, mines, first_click, limit)
+    view, total, limit, rule, steps = _checked(view, mines, first_click, limit, topology)
     chances, moves = np.full(view.shape, np.nan), np.flatnonzero(is_covered(view))
-    chances.put(moves, move_chances(view, total, limit, moves, rule))
+    chances.put(moves, move_chances(view, total, limit, moves, rule, steps))
     return chances
 
 
@@ -139,6 +158,7 @@ def win_chance(
     move: object = None,
     first_click: str = "any",
     limit: int = MAX_LAYOUTS,
+    topology: str = "square",
 ) -> float:
     """The exact chance of winning a position by the best play.
 
@@ -155,7 +175,7 @@ def win_chance(
     >>> win_chance([[9, 9, 9]], 1), win_chance([[9, 9, 9]], 1, move=(0, 1))
     (0.6666666666666666, 0.3333333333333333)
     """
-    view, total, limit, rule = _checked(view, mines, first_click, limit)
+    view, total, limit, rule, steps = _checked(view, mines, first_click, limit, topology)
     moves = np.arange(view.size) if rule == "opening" else np.array([BEST_MOVE])
     if move is not None:
         row, col = as_cell(move, view.shape, "move")
@@ -163,5 +183,5 @@ def win_chance(
             raise MinesweeperError(f"move must be a covered cell, but {(row, col)} is revealed")
         moves = np.array([row * view.shape[1] + col])
         if rule == "opening" and total is not None:
-            Deal(view.shape, total, rule).protected(moves)  # the mines must fit round this cell
-    return float(np.nanmax(move_chances(view, total, limit, moves, rule)))
+            Deal(view.shape, total, rule, topology=steps).protected(moves)  # the mines must fit
+    return float(np.nanmax(move_chances(view, total, limit, moves, rule, steps)))

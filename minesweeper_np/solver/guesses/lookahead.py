@@ -323,7 +323,7 @@ def outcome_values(
 
 def handicaps(stack: Stack, guesses: Ints) -> Floats:
     """What a guess loses by where it lies."""
-    _, rows, cols = stack.places.grid
+    rows, cols = stack.places.grid[1:3]
     row, col = np.divmod(stack.places.cells(guesses), cols)
     is_corner = ((row == 0) | (row == rows - 1)) & ((col == 0) | (col == cols - 1))
     density = stack.mines / np.maximum(stack.undecided_cells, 1)

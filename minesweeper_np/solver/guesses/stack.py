@@ -40,7 +40,7 @@ class Places:
 
     def on_board(self) -> Bools:
         """By place: whether it is a cell, and no part of the border."""
-        return self.grid.pad(np.ones(self.grid, dtype=np.uint8), 0).view(np.bool_)
+        return self.grid.pad(np.ones(self.grid[:3], dtype=np.uint8), 0).view(np.bool_)
 
     def below(self, places: Ints, rows: int) -> Ints:
         """The place that is `rows` further down, from -1 to 2. One to the right is 1 more."""

@@ -21,6 +21,7 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bytes
 from minesweeper_np.core.codes import COVERED
+from minesweeper_np.core.topology import SQUARE
 from minesweeper_np.solver.counting.single_numbers import (
     KNOWN_MINE,
     UNDECIDED,
@@ -63,6 +64,11 @@ class Forced(NamedTuple):
         return bool(self.cells) or self.outside is not None
 
 
+@lru_cache(maxsize=1 << 14)
+def _steps(grid: Bordered, place: int) -> list[int]:
+    return [near - place for near in grid.around(np.array([place]))[0].tolist()]
+
+
 class Findings:
     """One position. `time` is 0 on a cell that was known from the start or is still undecided."""
 
@@ -75,7 +81,7 @@ class Findings:
         self.codes: Any = codes.data
         self.cells: Any = cells.data
         self.time: Any = time.data
-        self.offsets: list[int] = grid.offsets.tolist()
+        self.offsets: list[int] = grid.offsets.tolist() if grid.topology == SQUARE else []
         self.now = int(time.max())
         self.reasons: dict[int, Reason] = {}  # by time, for the steps after the rounds
         self._clues: dict[int, Clue] = {}
@@ -87,6 +93,10 @@ class Findings:
     def cell(self, place: int) -> Place:
         return divmod(place - self.grid.cols - 1, self.grid.cols + 1)
 
+    def steps(self, place: int) -> list[int]:
+        """What leads to each neighbour. Only a square board has the same `offsets` everywhere."""
+        return self.offsets or _steps(self.grid, place)
+
     def is_mine(self, place: int) -> bool:
         return bool(self.cells[place] == KNOWN_MINE)
 
@@ -95,13 +105,13 @@ class Findings:
 
     def numbers_beside(self, places: Iterable[int]) -> set[int]:
         codes, offsets = self.codes, self.offsets
-        return {p + step for p in places for step in offsets if codes[p + step] < COVERED}
+        return {p + s for p in places for s in offsets or self.steps(p) if codes[p + s] < COVERED}
 
     def clue(self, number: int) -> Clue:
         """What `number` says now."""
         if (clue := self._clues.get(number)) is None:
             undecided, missing, cells = [], self.codes[number], self.cells
-            for step in self.offsets:
+            for step in self.offsets or self.steps(number):
                 if known := cells[number + step]:
                     if known == UNDECIDED:
                         undecided.append(number + step)
@@ -114,7 +124,7 @@ class Findings:
         """What `number` said before any cell was decided."""
         if (clue := self._first_clues.get(number)) is None:
             undecided, missing, cells, time = [], self.codes[number], self.cells, self.time
-            for step in self.offsets:
+            for step in self.offsets or self.steps(number):
                 if time[number + step] or cells[number + step] == UNDECIDED:
                     undecided.append(number + step)
                 elif cells[number + step]:

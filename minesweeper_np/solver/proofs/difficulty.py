@@ -22,6 +22,7 @@ def difficulty(
     cut_edges: object = False,
     trust_flags: bool = False,
     max_states: int | None = None,
+    topology: str = "square",
 ) -> Any:
     """The difficulty of the proof of the easiest safe cell, or 0 where no cell is safe.
 
@@ -33,7 +34,7 @@ def difficulty(
     array([1, 2, 0])
     """
     given = as_positions(
-        views, mines, trust_flags, max_states, density=density, cut_edges=cut_edges
+        views, mines, trust_flags, max_states, (2, 3), density, cut_edges, topology
     )
     levels = np.empty(len(given.views), dtype=np.int64)
     for part, solution in given.solve(certainty_only=True):

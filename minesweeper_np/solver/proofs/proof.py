@@ -15,6 +15,7 @@ from minesweeper_np.core.arrays import Bools, Bytes, Ints
 from minesweeper_np.core.checks import as_cell
 from minesweeper_np.core.codes import COVERED, MINE
 from minesweeper_np.core.errors import MinesweeperError, TooComplex
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.core.windows import Window, around, shape_of
 from minesweeper_np.solver.counting.single_numbers import NO_NUMBER, Bordered, settle_singles
 from minesweeper_np.solver.positions import GivenPositions, Solution, as_positions
@@ -41,6 +42,7 @@ def explain(
     cut_edges: object = False,
     trust_flags: bool = False,
     max_states: int | None = None,
+    topology: str = "square",
 ) -> Proof | None:
     """Prove that a covered `cell` is safe or a mine, or return None if it could be either.
 
@@ -56,9 +58,7 @@ def explain(
     >>> print(proof.steps[1])
     The 1 at (0, 2) already has its mine, at (0, 1), so (0, 3) is safe.
     """
-    given = as_positions(
-        view, mines, trust_flags, max_states, (2,), density=density, cut_edges=cut_edges
-    )
+    given = as_positions(view, mines, trust_flags, max_states, (2,), density, cut_edges, topology)
     if cell is None:
         return prove(given, None)
     own = given.inside(given.views[0])
@@ -88,10 +88,13 @@ def prove(given: GivenPositions, cell: Place | None) -> Proof | None:
 
 
 def explain_stack(
-    views: Bytes, mines: Ints | int | None, cells: Ints | Sequence[Place] | None = None
+    views: Bytes,
+    mines: Ints | int | None,
+    cells: Ints | Sequence[Place] | None = None,
+    topology: Topology = SQUARE,
 ) -> list[Proof | None]:
     """`explain` for each position of a stack, with one cell per position or none."""
-    given = as_positions(views, mines, False, None, (3,))
+    given = as_positions(views, mines, False, None, (3,), topology=topology)
     goals = [None] * len(views) if cells is None else [(int(r), int(c)) for r, c in cells]
     return [prover.proof() if prover else None for prover in _provers(given, goals)]
 
@@ -135,10 +138,10 @@ def search_rows(
 
 def _first_findings(given: GivenPositions) -> Iterator[Findings]:
     """Each position of a stack, once the single-number rules give no more."""
-    views, grid = given.views, Bordered(*given.views.shape)
+    views, grid = given.views, Bordered(*given.views.shape)._replace(topology=given.topology)
     totals = repeat(None) if given.mines is None else given.mines.tolist()
     time = np.zeros(grid.positions * grid.stride, dtype=np.int32)
-    cells = settle_singles(views, trust_flags=given.trust_flags, rounds=time).cells
+    cells = settle_singles(views, given.topology, trust_flags=given.trust_flags, rounds=time).cells
     rows = (flat.reshape(-1, grid.stride) for flat in (grid.pad(views, NO_NUMBER), cells, time))
     for arrays in zip(*rows, totals, strict=False):
         yield Findings(grid._replace(positions=1), *arrays)
@@ -189,29 +192,32 @@ def _prove_nearby(
 
 
 def _cut_out(given: GivenPositions, window: Window) -> tuple[GivenPositions, Ints]:
-    """The window as a position, and how far each of its cells is from a cut edge, up to 2.
+    """The window as a position, and how many steps each of its cells is from a cut, up to 2.
 
-    The numbers on a cut edge count cells beyond it, so they are blanked.
+    The numbers on a cut edge count cells beyond it, so they are blanked. A seam is cut too.
     """
-    views = given.views[(slice(None), *window)].copy()
-    depth = np.full(views.shape, 2)
+    views, topology = given.views[(slice(None), *window)].copy(), given.topology
+    depth, reach = np.full(views.shape, 2), topology.reach
     for axis, span in enumerate(window, 1):
         lines = np.moveaxis(depth, axis, 0)
-        for is_cut, edge, beside in (
-            (span.start, 0, 1),
-            (span.stop < given.views.shape[axis], -1, -2),
+        for is_cut, inward in (
+            (span.start, lines),
+            (span.stop < given.views.shape[axis], lines[::-1]),
         ):
-            if is_cut:
-                lines[edge], lines[beside] = 0, np.minimum(lines[beside], 1)
+            if is_cut or topology.wrap:
+                inward[: 2 * reach] = np.minimum(inward[: 2 * reach], 1)
+                inward[:reach] = 0
     views[(depth == 0) & (views < COVERED)] = NO_NUMBER
     budget = min(given.max_states, _WINDOW_STATES_PER_CELL * views.size)
-    return given._replace(views=views, mines=None, max_states=budget), depth
+    flat = Topology(topology.offsets) if topology.wrap else topology
+    return given._replace(views=views, mines=None, max_states=budget, topology=flat), depth
 
 
 def _survey(solution: Solution, depth: Ints, place: int) -> tuple[bool, int]:
     """Whether the frontier of `place` is clear of the cut, and how many such are uncertain."""
     frontiers, chances = solution.counting.constraints.frontiers, solution.counting.chances.frontier
-    near_edge = solution.settled.grid.pad(depth < 2, 0)[frontiers.place] > 0
-    is_enclosed = ~np.isin(frontiers.frontier, frontiers.frontier[near_edge])
+    near_cut = solution.settled.grid.pad(depth < 2, 0) > 0
+    is_enclosed = ~np.isin(frontiers.frontier, frontiers.frontier[near_cut[frontiers.place]])
     is_open = is_enclosed & (chances > 0) & (chances < 1) & solution.exact[0]
-    return bool(is_enclosed[frontiers.place == place].all()), len(set(frontiers.frontier[is_open]))
+    is_clear = not near_cut[place] and is_enclosed[frontiers.place == place].all()
+    return bool(is_clear), len(set(frontiers.frontier[is_open]))

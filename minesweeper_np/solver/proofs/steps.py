@@ -170,6 +170,7 @@ class Wording:
     ) -> None:
         self.known, self.decided = known, cells
         self.clues = dict(zip(numbers, clues, strict=True))
+        self._touch = known.grid.topology in ("square", "hex", "cross")  # all their neighbours do
         self._gaps: dict[int, int] = {}  # by place, so that a proof can be moved with its words
 
     def step(self, rest: Rest | None) -> Step:
@@ -227,17 +228,19 @@ class Wording:
     def _alone(self) -> str:
         ((number, (cells, missing)),) = self.clues.items()
         name, shown, verdict = self._names(number), self.known.codes[number], self._verdict()
-        around = [number + step for step in self.known.offsets if number + step not in cells]
+        around = [number + step for step in self.known.steps(number) if number + step not in cells]
         mines = list(filter(self.known.is_mine, around))
         if not shown:
-            return f"{name} has no mine beside it, so {verdict}"
+            near = "beside it" if self._touch else "among its neighbours"
+            return f"{name} has no mine {near}, so {verdict}"
         if not missing:
             has = "its mine" if shown == 1 else "both its mines" if shown == 2 else "all its mines"
             return f"{name} already has {has}, at {self._cells(mines)}, so {verdict}"
         if mines or any(self.known.time[cell] for cell in around):
             needs, room = self._needs(self._side([number])), counted(missing, "cell")
             return f"{needs} and has only {room} left, so {verdict}"
-        return f"{name} touches only {counted(missing, 'covered cell')}, so {verdict}"
+        verb, noun = ("touches", "cell") if self._touch else ("has", "neighbour")
+        return f"{name} {verb} only {counted(missing, f'covered {noun}')}, so {verdict}"
 
     def two_sides(self) -> tuple[_Side, _Side] | None:
         """The clues in two sides, with the one that needs more mines first, if they allow it."""
@@ -269,7 +272,8 @@ class Wording:
         cleared = f"{other} {self._are(theirs, False)}" if theirs else ""
         those = "that mine" if fewer.missing == 1 else "those mines"
         if not own:
-            touches = "it touches" if len(fewer.numbers) == 1 else "they touch"
+            verbs = ("it touches", "they touch") if self._touch else ("it counts", "they count")
+            touches = verbs[len(fewer.numbers) > 1]
             return [
                 f"{self._needs(more)} among {self._cells(more.cells)}",
                 f"{self._needs(fewer)}, and {touches} all of those cells",

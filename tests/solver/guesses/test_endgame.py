@@ -122,7 +122,7 @@ def test_positions_with_no_exact_answer():
     assert not isinstance(raised.value, ms.TooManyLayouts)
     layouts = ms.list_layouts(blank, 3).reshape(-1, 16)
     with pytest.raises(ms.TooComplex, match="over 10 steps"):
-        BestPlay(layouts, adjacency(np.arange(16), 4), 10).wins()
+        BestPlay(layouts, adjacency(np.arange(16), (4, 4)), 10).wins()
     pockets = np.tile([COVERED] * 4 + [ms.Cell.MINE], (1, 320))
     with pytest.raises(ms.TooComplex, match="over 300 guesses"):
         ms.win_chance(pockets, 321)

@@ -1,22 +1,19 @@
 """A checker of proofs that shares no code with the solver: it tries the cells one by one."""
 
-from functools import cache
 from itertools import combinations
 
+from tests.reference import neighbours
+
 TOTAL = "total"
-
-
-@cache
-def around(clue):
-    return frozenset((clue[0] + r, clue[1] + c) for r in (-1, 0, 1) for c in (-1, 0, 1))
 
 
 class Board:
     """A view as plain sets. `known` maps each decided cell to whether it is a mine."""
 
-    def __init__(self, view, mines, trust_flags=False):
+    def __init__(self, view, mines, trust_flags=False, topology="square"):
         codes = {(r, c): code for r, row in enumerate(view.tolist()) for c, code in enumerate(row)}
         self.total = mines
+        self.around = lambda clue: neighbours(*clue, *view.shape, topology)
         self.shown = {cell for cell, code in codes.items() if code >= (10 if trust_flags else 11)}
         self.covered = {cell for cell, code in codes.items() if code >= 9} - self.shown
         self.numbers = {cell: code for cell, code in codes.items() if code < 9}
@@ -32,8 +29,8 @@ class Board:
 
         needs = [
             (
-                set(filter(is_undecided, around(clue))),
-                self.numbers[clue] - mines_among(around(clue)),
+                set(filter(is_undecided, self.around(clue))),
+                self.numbers[clue] - mines_among(self.around(clue)),
             )
             for clue in clues
             if clue != TOTAL
@@ -73,7 +70,7 @@ class Board:
         for size in range(1, most + 1):
             while True:
                 undecided, before = self.covered - known.keys(), len(known)
-                clues = [clue for clue in self.numbers if around(clue) & undecided]
+                clues = [clue for clue in self.numbers if self.around(clue) & undecided]
                 clues += [TOTAL] * (self.total is not None)
                 for step in combinations(clues, min(size, len(clues))):
                     known |= self.forced(step, known)
@@ -83,9 +80,9 @@ class Board:
         return least, known
 
 
-def check(proof, view, mines, trust_flags=False):
+def check(proof, view, mines, trust_flags=False, topology="square"):
     """Assert that each step is sound and, in a minimal proof, that no clue or step is spare."""
-    board, known = Board(view, mines, trust_flags), {}
+    board, known = Board(view, mines, trust_flags, topology), {}
     steps = [[*step.clues, *[TOTAL] * step.uses_total] for step in proof.steps]
     for index, (step, clues) in enumerate(zip(proof.steps, steps, strict=True)):
         claimed = dict.fromkeys(step.safe, False) | dict.fromkeys(step.mines, True)
