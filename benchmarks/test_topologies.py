@@ -7,6 +7,7 @@ import pytest
 
 import minesweeper_np as ms
 from benchmarks.conftest import Side
+from tests.solver.played import guess_positions
 
 
 @functools.cache
@@ -35,3 +36,17 @@ def test_first_click_beside_the_square(race, percent, topology):
         first_click(percent, "square"),
         within=2,
     )
+
+
+@functools.cache
+def solving(topology):
+    views = guess_positions(1000, (16, 30), 99, topology=topology)
+    return Side(
+        lambda: ms.probabilities(views, 99, topology=topology), units=len(views), name=topology
+    )
+
+
+@pytest.mark.parametrize("topology", ["torus", "hex"])
+def test_probabilities_beside_the_square(race, topology):
+    job = f"probabilities, per position in a stack of 1,000 expert on a {topology}"
+    race(job, solving(topology), solving("square"), within=2)

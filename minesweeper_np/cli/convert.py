@@ -8,7 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.cli.options import add_json_option, add_shape_option, integer
+from minesweeper_np.cli.options import (
+    add_json_option,
+    add_shape_option,
+    add_topology_option,
+    integer,
+)
 from minesweeper_np.cli.sources import add_legend_option, read_source, standard_output
 from minesweeper_np.core.codes import FLAG, MINE
 from minesweeper_np.core.errors import MinesweeperError
@@ -49,6 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the total number of mines, for a position that does not state it",
     )
     add_shape_option(parser)
+    add_topology_option(parser)
     add_legend_option(parser)
     add_json_option(parser)
 
@@ -59,19 +65,21 @@ def _total(found: int | None, given: int | None) -> int | None:
     return given if found is None else found
 
 
-def _convert_layout(board: Board, target: Target, format: str, given: int | None) -> dict[str, Any]:
+def _convert_layout(
+    board: Board, target: Target, format: str, args: argparse.Namespace
+) -> dict[str, Any]:
     count = len(board.layout) if board.layout.ndim == 3 else 1
-    if given is not None and count != 1:
+    if args.mines is not None and count != 1:
         raise MinesweeperError(f"--mines is for one board, but there are {count}")
-    mines = _total(int(board.layout.sum()), given)
-    write_layout(target, board.layout, format=format)
+    mines = _total(int(board.layout.sum()), args.mines)
+    write_layout(target, board.layout, format=format, topology=args.topology)
     return {"kind": "layout", "count": count, "mines": mines}
 
 
 def _convert_position(
-    board: Board, target: Target, format: str, given: int | None
+    board: Board, target: Target, format: str, args: argparse.Namespace
 ) -> dict[str, Any]:
-    mines = _total(board.mines, given)
+    mines = _total(board.mines, args.mines)
     if mines is None and format == "mine":
         raise MinesweeperError("a .mine file needs the total number of mines: give --mines M")
     view: Any = board.view
@@ -79,7 +87,7 @@ def _convert_position(
         raise MinesweeperError("a formula cannot hold a window, whose numbers count mines past it")
     if format in FORMULA_FORMATS and board.flags_are_mines:
         view = np.where(view == FLAG, MINE, view)
-    write_position(target, view, mines, format=format)
+    write_position(target, view, mines, format=format, topology=args.topology)
     if mines is not None and format not in FORMATS_WITH_TOTAL:
         print(f"note: {format} keeps no total; give --mines {mines} with it", file=sys.stderr)
     return {"kind": "position", "count": 1, "mines": mines}
@@ -92,8 +100,8 @@ def run(args: argparse.Namespace) -> None:
     format = format_of(target, args.to)
     wants_position = args.position or format not in LAYOUT_FORMATS
     read = partial(read_position_board, mines=args.mines) if wants_position else read_board
-    board = read_source(read, args.source, args, shape=args.shape)
+    board = read_source(read, args.source, args, shape=args.shape, topology=args.topology)
     convert = _convert_position if wants_position or board.layout is None else _convert_layout
-    summary = convert(board, target, format, args.mines)
+    summary = convert(board, target, format, args)
     if args.json:
         print(json.dumps({"format": format, "shape": board.shape, **summary}))

@@ -85,13 +85,11 @@ def _subject(args: argparse.Namespace) -> tuple[str, Any, str | None]:
         topology=args.topology,
     )
     kind = args.show or _usual_kind(board)
-    if kind == "position":
-        as_topology(args.topology).require_square("reading a position")
     if (board.layout if kind == "layout" else board.view) is None:
         raise MinesweeperError(f"{document.name} holds no {kind}: leave out --show")
     if kind == "layout":
         return kind, _one_layout(board.layout, args.board), None
-    return kind, board.view, size_caption(board.shape, board.mines)
+    return kind, board.view, size_caption(board.shape, board.mines, as_topology(args.topology))
 
 
 def run(args: argparse.Namespace) -> None:

@@ -12,6 +12,7 @@ from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.core.progress import progress_bar
+from minesweeper_np.core.topology import as_topology
 from minesweeper_np.core.words import aligned, printable, wrapped
 from minesweeper_np.formats import is_recording, read_layout, read_recording
 from minesweeper_np.formats.document import decode, load
@@ -57,6 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board_options(parser)
     options.add_start_option(parser)
     options.add_shape_option(parser)
+    options.add_topology_option(parser)
     add_legend_option(parser)
     parser.add_argument("--all", action="store_true", help="print every move that had a risk")
     parser.add_argument(
@@ -87,6 +89,7 @@ def _strategy_game(args: argparse.Namespace, layout: Any) -> tuple[Any, Any]:
 
     if args.seed is None:
         raise MinesweeperError("--strategy needs the --seed of the run")
+    as_topology(args.topology).require_square("--strategy")
     strategy = run_options.chosen_strategy(args, args.strategy)
     game = {name: getattr(args, name) for name in ("seed", "index", "first_click", "start")}
     if layout is not None:
@@ -99,7 +102,7 @@ def _reviewed(args: argparse.Namespace, name: str | None) -> "Review":
     from minesweeper_np.reviews.game_review import review
 
     if name is None:
-        return review(*_strategy_game(args, None))
+        return review(*_strategy_game(args, None), topology=args.topology)
     document = load(source(name))
     if args.moves is None and args.strategy is None:
         if not is_recording(document):
@@ -107,11 +110,11 @@ def _reviewed(args: argparse.Namespace, name: str | None) -> "Review":
                 f"{document.name} is not a recording, or it is a damaged one; if it is a layout, "
                 "give its moves with --moves FILE"
             )
-        return review(read_recording(document))
-    layout = read_source(read_layout, document, args, shape=args.shape)
+        return review(read_recording(document), topology=args.topology)
+    layout = read_source(read_layout, document, args, shape=args.shape, topology=args.topology)
     if args.strategy is not None:
-        return review(*_strategy_game(args, layout))
-    return review(layout, _read_moves(args.moves))
+        return review(*_strategy_game(args, layout), topology=args.topology)
+    return review(layout, _read_moves(args.moves), topology=args.topology)
 
 
 def _check(args: argparse.Namespace) -> None:

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from minesweeper_np.cli.options import add_json_option, integer
+from minesweeper_np.cli.options import add_json_option, add_topology_option, integer
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.core.arrays import Bytes
 from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.errors import MinesweeperError, TooComplex
+from minesweeper_np.core.topology import as_topology
 from minesweeper_np.core.views import is_covered
 from minesweeper_np.core.words import counted, percent, wrapped
 from minesweeper_np.formats.reading import read_position_board
@@ -81,6 +82,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=integer, help="the seed of the rollouts (default: a fresh one)"
     )
+    add_topology_option(parser)
     add_legend_option(parser)
     add_json_option(parser)
 
@@ -98,7 +100,14 @@ def run(args: argparse.Namespace) -> None:
     if args.mines is not None and args.density is not None:
         raise MinesweeperError("give either --mines or --density, not both")
     cut_edges = args.cut_edges == "all" or args.cut_edges or False
-    board = read_source(read_position_board, args.file, args, cut_edges=cut_edges, mines=args.mines)
+    board = read_source(
+        read_position_board,
+        args.file,
+        args,
+        cut_edges=cut_edges,
+        mines=args.mines,
+        topology=args.topology,
+    )
     cut_edges = cut_edges or board.cut_edges
     view, mines = cast(Bytes, board.view), board.mines
     if args.mines is not None and cut_edges:
@@ -112,6 +121,7 @@ def run(args: argparse.Namespace) -> None:
         args.max_states,
         density=0.5 if args.density is None else args.density,
         cut_edges=cut_edges,
+        topology=args.topology,
     )
     analysis = analyze_consistent(given)
     chances, covered = analysis.probabilities, is_covered(view)
@@ -121,6 +131,7 @@ def run(args: argparse.Namespace) -> None:
         "rows": view.shape[0],
         "cols": view.shape[1],
         "mines": mines,
+        "topology": given.topology,
         "density": given.density if mines is None else None,
         "exact": bool(analysis.exact),
         "log_layouts": float(analysis.log_layouts),
@@ -136,7 +147,9 @@ def run(args: argparse.Namespace) -> None:
         from minesweeper_np.render.pictures import save_picture
 
         move = advice.move if advice else None
-        save_picture(args.plot, view, probabilities=chances, move=move, proof=proof)
+        save_picture(
+            args.plot, view, probabilities=chances, move=move, proof=proof, topology=args.topology
+        )
     if args.json:
         print(json.dumps(result | {"probabilities": chances.tolist()}))
         return
@@ -144,7 +157,7 @@ def run(args: argparse.Namespace) -> None:
         _move(advice),
         _easier_cell(given, proof),
         [] if args.rollouts is None else _rollout_lines(played),
-        chance_grid(view, chances, advice.move if advice else None),
+        chance_grid(view, chances, advice.move if advice else None, given.topology),
         _summary(result, is_window=bool(cut_edges)),
         _shown_solution(result["solution"]),
     ]
@@ -162,10 +175,11 @@ def _rollouts(
     from minesweeper_np.runs.first_moves import rollouts
     from minesweeper_np.solver.analysis import log_layouts
 
+    as_topology(args.topology).require_square("--rollouts")
     games = as_int(args.rollouts, "--rollouts", 1)
     if mines is None:
         raise MinesweeperError("--rollouts needs a whole board and its total of mines (--mines)")
-    if not np.isclose(log_layouts(view, mines), known.log_layouts):
+    if not np.isclose(log_layouts(view, mines, topology=args.topology), known.log_layouts):
         raise MinesweeperError(
             "--rollouts cannot take a flag as a mine unless the numbers prove it"
         )
@@ -249,7 +263,7 @@ def _listed(name: str, cells: list[list[int]]) -> list[str]:
 def _summary(result: dict[str, Any], is_window: bool) -> list[str]:
     quality = "exact" if result["exact"] else "ESTIMATED, as it is too tangled for the budget"
     total = "no total of mines" if result["mines"] is None else counted(result["mines"], "mine")
-    lines = [f"{result['rows']} x {result['cols']} with {total}: {quality}"]
+    lines = [f"{result['topology'].sized(result['rows'], result['cols'])} with {total}: {quality}"]
     if result["mines"] is None:
         lines += wrapped(
             f"each covered cell is a mine by itself with chance {result['density']:g}; change that "

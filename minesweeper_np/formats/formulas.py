@@ -14,7 +14,7 @@ import numpy as np
 from minesweeper_np.core.arrays import Bytes
 from minesweeper_np.core.codes import COVERED, MINE
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.core.topology import SQUARE
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.core.views import is_covered
 
 _MOST_SPELT_OUT = 8
@@ -22,12 +22,12 @@ _Equation = tuple[list[int], int]  # some variables, and how many of them are tr
 _Clause = tuple[int, ...]
 
 
-def _equations(view: Bytes, mines: int | None) -> list[_Equation]:
+def _equations(view: Bytes, mines: int | None, topology: Topology) -> list[_Equation]:
     covered, is_number, is_mine = is_covered(view), view < COVERED, view >= MINE
     if not covered.any():
         raise FormatError("a formula needs a variable, but the position has no covered cell")
     variables = covered.cumsum() * covered.ravel()
-    around = SQUARE.neighbours(np.flatnonzero(is_number), view.shape)
+    around = topology.neighbours(np.flatnonzero(is_number), view.shape)
     boxes = variables[around].tolist()
     missing = (view[is_number] - is_mine.take(around).sum(axis=1)).tolist()
     equations = [(list(filter(None, box)), left) for box, left in zip(boxes, missing, strict=True)]
@@ -41,8 +41,9 @@ def _equations(view: Bytes, mines: int | None) -> list[_Equation]:
     ]
 
 
-def _legend(view: Bytes, mines: int | None, mark: str) -> list[str]:
+def _legend(view: Bytes, mines: int | None, topology: Topology, mark: str) -> list[str]:
     total = "no total of mines" if mines is None else f"total of mines {mines}"
+    total += "" if topology == SQUARE else f", topology: {topology}"
     cells = enumerate(np.argwhere(is_covered(view)).tolist(), 1)
     return [
         f"{mark} Minesweeper, {view.shape[0]} x {view.shape[1]}, {total}",
@@ -77,23 +78,23 @@ def _literal(variable: int, value: int) -> int:
     return variable if value else -variable
 
 
-def write_cnf(view: Bytes, mines: int | None) -> bytes:
+def write_cnf(view: Bytes, mines: int | None, topology: Topology) -> bytes:
     """The position in DIMACS CNF."""
     fresh = count(int(np.count_nonzero(is_covered(view))) + 1)
     clauses = [
         f"{' '.join(map(str, clause))} 0"
-        for equation in _equations(view, mines)
+        for equation in _equations(view, mines, topology)
         for clause in _clauses(*equation, fresh)
     ]
     header = f"p cnf {next(fresh) - 1} {len(clauses)}"
-    return "\n".join([*_legend(view, mines, "c"), header, *clauses, ""]).encode()
+    return "\n".join([*_legend(view, mines, topology, "c"), header, *clauses, ""]).encode()
 
 
-def write_opb(view: Bytes, mines: int | None) -> bytes:
+def write_opb(view: Bytes, mines: int | None, topology: Topology) -> bytes:
     """The position in the OPB format of the pseudo-Boolean competitions."""
     lines = [
         f"{''.join(f'+1 x{cell} ' for cell in cells)}= {left} ;"
-        for cells, left in _equations(view, mines)
+        for cells, left in _equations(view, mines, topology)
     ]
     header = f"* #variable= {np.count_nonzero(is_covered(view))} #constraint= {len(lines)}"
-    return "\n".join([header, *_legend(view, mines, "*"), *lines, ""]).encode()
+    return "\n".join([header, *_legend(view, mines, topology, "*"), *lines, ""]).encode()

@@ -31,6 +31,8 @@ LegendLike = str | Mapping[Any, str] | None
 
 _log = logging.getLogger(__name__)
 _STATED_TOPOLOGY = re.compile(rb'topology"?: *"?(%s)(?![\w-])' % STORED_FORM.encode())
+_TOPOLOGY_LINE = re.compile(rb'(?m)^[ "]*(# *|\()topology:.*')
+_PRINTED_HEXAGONS = re.compile(rb"(?m)^ *[.1-8#F*X]( [.1-8#F*X])* *$")
 
 
 def _check_topology(stated: str, wanted: str) -> None:
@@ -63,6 +65,9 @@ def _read_text(data: bytes, ending: str, known: Known) -> list[Board]:
     text = decode(data)
     for stated in {found[1] for found in _STATED_TOPOLOGY.finditer(text)}:
         _check_topology(stated.decode(), known.topology)
+        if known.topology.is_hexagonal and b"(topology:" in text:
+            text = _PRINTED_HEXAGONS.sub(lambda row: row[0].replace(b" ", b""), text)
+        text = _TOPOLOGY_LINE.sub(b"", text)
     if (start := json_boards.find_start(text)) is not None:
         return json_boards.read(text, start, known)
     is_ended = data[-4:].rstrip(b"\0").endswith((b"\n", b"\r"))
@@ -120,8 +125,6 @@ def _boards_in(
         boards = _read_any(document, known)
         for board in boards:
             known.check_shape(board.shape)
-            if board.view is not None and board.layout is None:
-                steps.require_square("reading a position")
         yield boards
     for note in dict.fromkeys(note for board in boards for note in board.notes):
         _log.info("%s: %s", document.name, note)
@@ -231,19 +234,19 @@ def read_stacks(
 
 
 def read_position(
-    source: Source, *, legend: LegendLike = None, cut_edges: object = None
+    source: Source, *, legend: LegendLike = None, cut_edges: object = None, topology: str = "square"
 ) -> tuple[Bytes, int | None]:
     r"""Read a position: a uint8 view of `(rows, cols)`, and the total of mines or `None`.
 
-    Only a finished game shows its mines; any other known mine is a flag. `legend` is as in
-    `read_layout`. `cut_edges` is as in `probabilities`, and says where the numbers of a window may
-    count mines beyond it.
+    Only a finished game shows its mines; any other known mine is a flag. `legend` and `topology`
+    are as in `read_layout`. `cut_edges` is as in `probabilities`, and says where the numbers of a
+    window may count mines beyond it.
 
     >>> import io
     >>> read_position(io.StringIO("3x1x1\n1HF\n"))
     (array([[ 1,  9, 10]], dtype=uint8), 1)
     """
-    board = read_position_board(source, legend=legend, cut_edges=cut_edges)
+    board = read_position_board(source, legend=legend, cut_edges=cut_edges, topology=topology)
     return cast(Bytes, board.view), board.mines
 
 
@@ -254,9 +257,11 @@ def read_position_board(
     cut_edges: object = None,
     shape: Shape | None = None,
     mines: int | None = None,
+    topology: str = "square",
 ) -> Board:
     """The whole `Board` of a position. The reading must fit `mines`, in place of a stated total."""
-    with _boards_in(source, "position", shape, legend, cut_edges, mines) as (board, *others):
+    with _boards_in(source, "position", shape, legend, cut_edges, mines, topology) as boards:
+        board, *others = boards
         if others:
             raise FormatError(f"it holds {len(others) + 1} boards, and one position is wanted")
         if board.view is None:

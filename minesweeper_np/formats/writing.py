@@ -12,7 +12,7 @@ from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import as_choice, as_int, as_layouts, as_views, is_sparse, quote
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.core.topology import SQUARE, as_topology
+from minesweeper_np.core.topology import SQUARE, Topology, as_topology
 from minesweeper_np.formats import formulas
 from minesweeper_np.formats.binary import links, mbf, npy
 from minesweeper_np.formats.board import as_sparse, naming, size_words
@@ -30,13 +30,13 @@ _STACK_WRITERS: dict[str, Callable[[Bools], bytes]] = {
 }
 _SINGLE_WRITERS = {"mbf": mbf.write, "link": links.write_link, "tatham": links.write_game_id}
 _MOST_SIDE = {"mbf": mbf.MAX_SIDE, "link": links.MAX_SIDE}
-_POSITION_WRITERS: dict[str, Callable[[Bytes, int | None], bytes]] = {
-    "mine": plain.write_mine,
+_POSITION_WRITERS: dict[str, Callable[[Bytes, int | None, Topology], bytes]] = {
+    "mine": lambda view, mines, _: plain.write_mine(view, mines),
     "json": json_boards.write_position,
-    "txt": lambda view, _: plain.write_position(view),
-    "csv": lambda view, _: plain.write_position(view, b","),
-    "tsv": lambda view, _: plain.write_position(view, b"\t"),
-    "npy": lambda view, _: npy.write(view),
+    "txt": lambda view, *_: plain.write_position(view),
+    "csv": lambda view, *_: plain.write_position(view, b","),
+    "tsv": lambda view, *_: plain.write_position(view, b"\t"),
+    "npy": lambda view, *_: npy.write(view),
     "cnf": formulas.write_cnf,
     "opb": formulas.write_opb,
 }
@@ -80,7 +80,7 @@ def _check_holds(format: str, kind: str, formats: Collection[str]) -> None:
 
 
 def topology_line(topology: str, format: str) -> bytes:
-    """The first line of a layout that is not square. A format that has no such line is refused."""
+    """The first line of a board that is not square. A format that has no such line is refused."""
     if topology == SQUARE:
         return b""
     _check_holds(format, f"the topology {topology!r}", ("txt", *_DELIMITERS))
@@ -144,12 +144,18 @@ def write_layout(
 
 
 def write_position(
-    path: Target, view: Any, mines: int | None = None, *, format: str | None = None
+    path: Target,
+    view: Any,
+    mines: int | None = None,
+    *,
+    format: str | None = None,
+    topology: str = "square",
 ) -> None:
     """Write a view of shape `(rows, cols)` to a path or an open file.
 
     `mines` is the total number of mines. A `.mine` file needs it, `.json`, `.cnf` and `.opb` keep
-    it, and the other formats leave it out. `format` overrides the ending of the path.
+    it, and the other formats leave it out. `format` overrides the ending of the path. Any
+    `topology` but the square is stated in the file, which `.mine` and `.npy` cannot do.
 
     >>> import sys
     >>> write_position(sys.stdout, [[1, 9, 10]], 1, format="mine")
@@ -161,4 +167,6 @@ def write_position(
         mines = as_int(mines, "mines", 0, view.size)
     with naming(_name_of(path)):
         _check_holds(format, "a position", POSITION_FORMATS)
-        _deliver(path, [_POSITION_WRITERS[format](view, mines)], format)
+        steps = as_topology(topology, view.shape)
+        heading = b"" if format in ("json", *FORMULA_FORMATS) else topology_line(steps, format)
+        _deliver(path, [heading, _POSITION_WRITERS[format](view, mines, steps)], format)

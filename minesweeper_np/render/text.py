@@ -9,7 +9,7 @@ from minesweeper_np.engine.game import BareGame
 
 SYMBOLS = ".12345678#F*X"  # by code: zero, numbers, covered, flag, mine, exploded
 MOST_ROWS, MOST_COLS = 40, 100  # what `print(game)` shows
-_CHANCE_GRID = 30, 30  # at most, to fit a terminal
+_CHANCE_GRID, _HEXAGON_GRID = (30, 30), (16, 16)  # at most, to fit a terminal
 _CHANCE_KEY = "two digits: the chance of a mine in percent   S: safe   *: mine   >: the move"
 
 
@@ -45,12 +45,17 @@ def _span(centre: int, side: int, most: int) -> range:
     return range(start, min(start + most, side))
 
 
-def chance_grid(view: Bytes, chances: Floats, move: tuple[int, int] | None) -> list[str]:
+def chance_grid(
+    view: Bytes, chances: Floats, move: tuple[int, int] | None, topology: Topology = SQUARE
+) -> list[str]:
     """The chance of a mine on each cell, and a key. A large board shows the part round `move`.
 
     A chance always has two digits and a number has one, so the two cannot be confused.
     """
-    rows, cols = map(_span, move or (0, 0), view.shape, _CHANCE_GRID)
+    most, width, shift = (
+        (_HEXAGON_GRID, 4, "  ") if topology.is_hexagonal else (_CHANCE_GRID, 3, "")
+    )
+    rows, cols = map(_span, move or (0, 0), view.shape, most)
     shown, risks = view[np.ix_(rows, cols)], chances[np.ix_(rows, cols)]
     marks = np.array(
         [*".12345678", "S", *(f"{percent:02}" for percent in range(1, 100)), "*"], "U3"
@@ -62,7 +67,10 @@ def chance_grid(view: Bytes, chances: Floats, move: tuple[int, int] | None) -> l
         cells[place] = f">{cells[place]}"
     margin = len(str(rows[-1]))
     table = [("", [str(col)[-2:] for col in cols]), *zip(map(str, rows), cells, strict=True)]
-    lines = [f"{label:>{margin}} |" + "".join(f"{cell:>3}" for cell in row) for label, row in table]
+    lines = [
+        f"{label:>{margin}} |" + shift * (line - 1) + "".join(f"{cell:>{width}}" for cell in row)
+        for line, (label, row) in enumerate(table)
+    ]
     if shown.shape != view.shape:
         lines.insert(0, f"rows {rows[0]} to {rows[-1]} and columns {cols[0]} to {cols[-1]}:")
     return [*lines, _CHANCE_KEY]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from minesweeper_np.core.topology import SQUARE
 from minesweeper_np.core.windows import around, shape_of
 from minesweeper_np.core.words import kept_as_text
 from minesweeper_np.render.figures import new_figure
@@ -37,6 +38,7 @@ def game_row(source: str, review: Review) -> Row:
         "rows": review.layout.shape[0],
         "cols": review.layout.shape[1],
         "mines": int(review.layout.sum()),
+        **({} if review.topology == SQUARE else {"topology": review.topology}),
         "result": review.result,
         **{name: getattr(review.recording, name, None) for name in _SCORES},
         "guesses": review.guesses,
@@ -85,9 +87,10 @@ def draw_key_moves(review: Review) -> "Figure":
         panel = figure.add_axes(tuple(np.divide(inches, np.tile(figure.get_size_inches(), 2))))
         panel.set_anchor("W")
         view = review.view_before(move.number)
-        chances = analyze(view, int(review.layout.sum())).probabilities
+        chances = analyze(view, int(review.layout.sum()), topology=review.topology).probabilities
         draw(
             view,
+            topology=review.topology,
             window=window,
             probabilities=chances,
             move=max(move.cells, key=chances.item),

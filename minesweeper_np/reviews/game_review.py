@@ -7,6 +7,7 @@ from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import as_int, as_layouts
 from minesweeper_np.core.codes import Status
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.topology import Topology
 from minesweeper_np.core.words import percent
 from minesweeper_np.formats import Recording
 from minesweeper_np.game import Game
@@ -95,12 +96,14 @@ class Review:
         moves: A `ReviewedMove` for each move that revealed a cell.
         status: How the game stood after the last move.
         recording: The recording that was reviewed, if it was one.
+        topology: Which cells are neighbours.
     """
 
     layout: Bools = field(repr=False)
     moves: tuple[ReviewedMove, ...] = field(repr=False)
     status: Status
     recording: Recording | None = field(repr=False)
+    topology: Topology = field(repr=False)
     _actions: tuple[Action, ...] = field(repr=False)
 
     @property
@@ -137,17 +140,17 @@ class Review:
     def view_before(self, number: int) -> Bytes:
         """What the player saw before move `number`, which is counted from 1."""
         number = as_int(number, "number", 1, len(self._actions))
-        game = Game.from_layout(self.layout, storage="dense")
+        game = Game.from_layout(self.layout, topology=self.topology, storage="dense")
         for _ in play(game, self._actions[: number - 1]):
             pass
         return game.view()
 
     def summary(self) -> str:
         """The result of the game and the count of its guesses, in words."""
-        (rows, cols), mines = self.layout.shape, self.layout.sum()
+        size, mines = self.topology.sized(*self.layout.shape), self.layout.sum()
         return "\n".join(
             [
-                f"The game was {self.result}. Board: {rows} x {cols}. Mines: {mines:,}.",
+                f"The game was {self.result}. Board: {size}. Mines: {mines:,}.",
                 *([_describe_scores(self.recording)] if self.recording else []),
                 f"Moves that revealed cells: {len(self.moves):,}. Guesses: {self.guesses:,}. "
                 f"Needless guesses: {self.needless:,}. Mistakes: {self.mistakes:,}.",
@@ -158,7 +161,7 @@ class Review:
         return "\n\n".join([self.summary(), *map(describe_move, self.key_moves())])
 
 
-def review(layout: object, moves: object = None) -> Review:
+def review(layout: object, moves: object = None, *, topology: str = "square") -> Review:
     """Go through one game, and judge each move by what the player could know when making it.
 
     `layout` is the mines, or a `Recording`, which brings its own moves. Each of `moves` is
@@ -180,8 +183,10 @@ def review(layout: object, moves: object = None) -> Review:
     mined = as_layouts(layout)
     most = min(MAX_CELLS_IN_ALL_POSITIONS // mined.size, MAX_MOVES)
     actions = as_actions(moves, (mined.shape[0], mined.shape[1]), most)
-    game = Game.from_layout(mined, storage="dense")
+    game = Game.from_layout(mined, topology=topology, storage="dense")
+    if recording:
+        game.topology.require_square("a recording")
     played, found = play(game, actions), list[ReviewedMove]()
     while part := list(islice(played, max(_CELLS_AT_ONCE // mined.size, 1))):
-        found += reviewed(part, game.mines)
-    return Review(mined.copy(), tuple(found), game.status, recording, actions)
+        found += reviewed(part, game.mines, game.topology)
+    return Review(mined.copy(), tuple(found), game.status, recording, game.topology, actions)

@@ -13,6 +13,7 @@ from minesweeper_np.core.arrays import Bytes
 from minesweeper_np.core.checks import as_cell, as_choice, quote
 from minesweeper_np.core.codes import COVERED, Shape, Status
 from minesweeper_np.core.errors import MinesweeperError, TooComplex
+from minesweeper_np.core.topology import Topology
 from minesweeper_np.core.views import chord_cells, is_covered
 from minesweeper_np.game import Game
 from minesweeper_np.play.grades import grade_solved
@@ -133,7 +134,7 @@ def play(game: Game, actions: Iterable[Action]) -> Iterator[Played]:
             continue
         view, cells = game.view(), action.cells
         if action.kind == "chord":
-            rows, cols = chord_cells(view.__getitem__, *cells[0], game.shape)
+            rows, cols = chord_cells(view.__getitem__, *cells[0], game.shape, game.topology)
             cells = tuple(zip(rows.tolist(), cols.tolist(), strict=True))
         if cells := tuple(cell for cell in dict.fromkeys(cells) if view[cell] == COVERED):
             game.reveal_many(*np.transpose(cells))
@@ -142,7 +143,9 @@ def play(game: Game, actions: Iterable[Action]) -> Iterator[Played]:
                 return
 
 
-def _with_findings(move: ReviewedMove, view: Bytes, mines: int, analysis: Analysis) -> ReviewedMove:
+def _with_findings(
+    move: ReviewedMove, view: Bytes, mines: int, analysis: Analysis, topology: Topology
+) -> ReviewedMove:
     """`move` with the proof that it passed up, and the results of an exact search if in reach."""
     if is_covered(view).all():  # most games keep the first click safe, and then it risks nothing
         risk = move.risk * move.hit
@@ -150,12 +153,13 @@ def _with_findings(move: ReviewedMove, view: Bytes, mines: int, analysis: Analys
     if move.verdict == SAFE:
         return replace(move, chance_lost=0.0)
     if move.least_risk == 0:
-        move = replace(move, proof=explain(view, mines))
+        move = replace(move, proof=explain(view, mines, topology=topology))
     if not (analysis.exact and has_few_layouts(analysis.log_layouts, MAX_LAYOUTS)):
         return move
     (row, col), *others = (cell for cell in move.cells if analysis.probabilities[cell] > 0)
+    cells = np.array([-1, row * view.shape[1] + col])
     try:
-        chances = move_chances(view, mines, MAX_LAYOUTS, np.array([-1, row * view.shape[1] + col]))
+        chances = move_chances(view, mines, MAX_LAYOUTS, cells, topology=topology)
     except TooComplex:
         return move
     before, after = chances.tolist()
@@ -164,15 +168,15 @@ def _with_findings(move: ReviewedMove, view: Bytes, mines: int, analysis: Analys
     return replace(move, chance_before=before, chance_lost=lost)
 
 
-def reviewed(moves: list[Played], mines: int) -> Iterator[ReviewedMove]:
+def reviewed(moves: list[Played], mines: int, topology: Topology) -> Iterator[ReviewedMove]:
     """The review of each of `moves`, whose positions are solved as one stack."""
     views = np.stack([move.view for move in moves])
-    analysis = analyze(views, mines)
+    analysis = analyze(views, mines, topology=topology)
     cells = [(place, *cell) for place, move in enumerate(moves) for cell in move.cells]
     flat_cells = np.ravel_multi_index(tuple(np.transpose(cells)), views.shape)
-    grades, exact = grade_solved(views, mines, analysis, np.asarray(flat_cells))
+    grades, exact = grade_solved(views, mines, analysis, np.asarray(flat_cells), topology)
     # A board that is all mines has no best move, and then any cell will do.
-    best = best_cells(views, np.full(len(views), mines), analysis).clip(0)
+    best = best_cells(views, np.full(len(views), mines), analysis, topology=topology).clip(0)
     for place, move in enumerate(moves):
         graded = ReviewedMove(
             number=move.number,
@@ -187,4 +191,4 @@ def reviewed(moves: list[Played], mines: int) -> Iterator[ReviewedMove]:
             exact=exact.item(place),
             best=divmod(best.item(place), views.shape[2]),
         )
-        yield _with_findings(graded, move.view, mines, analysis.take(place))
+        yield _with_findings(graded, move.view, mines, analysis.take(place), topology)

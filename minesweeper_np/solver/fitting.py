@@ -1,13 +1,14 @@
 """Whether any layout fits a position, which a reader asks of each way to read a file.
 
-To find one layout is far quicker than to count them all. A short search nearly always finds one,
-and only where it does not is the exact solver loaded and asked.
+To find one layout is far quicker than to count them all. On a square board a short search nearly
+always finds one, and only where it does not is the exact solver loaded and asked.
 """
 
 import numpy as np
 
 from minesweeper_np.core.arrays import Bytes
 from minesweeper_np.core.codes import COVERED, EXPLODED, MINE
+from minesweeper_np.core.topology import SQUARE, Topology
 
 _MOST_CELLS, _MOST_TRIES = 2000, 200  # past these, the exact solver is as quick
 _MOST_STATES = 10**5
@@ -57,10 +58,10 @@ def _finds_layout(view: Bytes, mines: int | None) -> bool:
     return False
 
 
-def some_layout_fits(view: Bytes, mines: int | None) -> bool:
+def some_layout_fits(view: Bytes, mines: int | None, topology: Topology = SQUARE) -> bool:
     """Whether a layout has the numbers of a checked view, and the total if there is one."""
-    if view.size <= _MOST_CELLS and _finds_layout(view, mines):
+    if topology == SQUARE and view.size <= _MOST_CELLS and _finds_layout(view, mines):
         return True
     from minesweeper_np.solver.analysis import analyze
 
-    return bool(analyze(view, mines, max_states=_MOST_STATES).consistent)
+    return bool(analyze(view, mines, max_states=_MOST_STATES, topology=topology).consistent)

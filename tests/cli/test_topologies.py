@@ -2,6 +2,7 @@
 
 import io
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -101,3 +102,39 @@ def test_render_draws_what_draw_does(capsys, tmp_path):
         assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
     error = refusal(capsys, "render", "a.game", "-o", "a.png", "--topology", "torus")
     assert "the game's topology is 'hex', not 'torus'" in error
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_positions_read_back_and_are_solved(capsys, name):
+    on = {"topology": name}
+    for seed in range(8):
+        game = ms.Game((6, 7), 9, seed=seed, **on)
+        for cell in (2, 2), (5, 0), (0, 5):
+            game.reveal(*cell)
+            assert np.array_equal(ms.read_position(io.StringIO(str(game)), **on)[0], game.view())
+    assert main(["reveal", "2", "2", *BOARD, "--topology", name, "--save", "a.game"]) == 0
+    Path("a.out").write_text(capsys.readouterr().out)
+    game = ms.Game.load("a.game")
+    for ending in "txt", "csv", "tsv", "json", "cnf", "opb":
+        assert main(["convert", "a.out", f"a.{ending}", "--position", "--topology", name]) == 0
+        capsys.readouterr()
+        assert f"has the topology '{name}'" in refusal(capsys, "solve", f"a.{ending}")
+    for ending in "game", "out", "txt", "csv", "tsv", "json":
+        options = ["--topology", name, "--mines", str(game.mines), "--json"]
+        assert main(["solve", f"a.{ending}", *options]) == 0
+        chances = json.loads(capsys.readouterr().out)["probabilities"]
+        assert np.allclose(chances, ms.probabilities(game.view(), game.mines, **on))
+    assert "cannot hold" in refusal(capsys, "convert", "a.game", "a.mine", "--topology", name)
+    with pytest.raises(ms.FormatError, match="a window"):
+        ms.read_position(io.StringIO(str(ms.Game((99, 200), 5, **on))), **on)
+
+
+def test_a_formula_and_a_review_follow_the_steps(capsys):
+    ms.write_position("a.opb", [[9, 9, 9], [9, 1, 9], [9, 9, 9]], topology="cross")
+    assert Path("a.opb").read_text().endswith("\n+1 x2 +1 x4 +1 x5 +1 x7 = 1 ;\n")
+    Path("a.txt").write_text(".*.\n...\n...\n")
+    Path("moves.txt").write_text("1 1\nflag 1 0\nchord 1 1\n")
+    assert main(["review", "a.txt", "--moves", "moves.txt", "--topology", "cross", "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert (found["topology"], found["lost_by"]) == ("cross", "needless guess")
+    assert found["moves"][1]["risk"] == pytest.approx(3 / 4)

@@ -6,9 +6,10 @@ import minesweeper_np as ms
 from tests.reference import COVERED, WON
 
 
-def guess_positions(count, shape, mines, seed=0):
+def guess_positions(count, shape, mines, seed=0, topology="square"):
     """Mid-game views with no safe cell, from games that always take the safest move."""
-    batch = ms.Batch(max(count // 2, 8), shape, mines, seed=seed, first_click="opening")
+    rule = {"seed": seed, "first_click": "opening", "topology": topology}
+    batch = ms.Batch(max(count // 2, 8), shape, mines, **rule)
     found = []
     while len(found) < count:
         for views, stuck in _turns(batch.copy(), mines):
@@ -39,7 +40,7 @@ def _turns(batch, mines):
     batch.reveal(np.full(len(batch), 3 * batch.view().shape[2] + 3))
     while len(batch := batch.take(np.flatnonzero(batch.status < WON))):
         views = batch.view()
-        risks = ms.probabilities(views, mines) + 2 * (views != COVERED)
+        risks = ms.probabilities(views, mines, topology=batch.topology) + 2 * (views != COVERED)
         moves = (risks == 0).reshape(len(views), -1)
         stuck = np.flatnonzero(~moves.any(axis=1))
         moves[stuck, risks.reshape(moves.shape)[stuck].argmin(axis=1)] = True

@@ -18,7 +18,7 @@ from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import as_cell, as_int, as_layouts, quote
 from minesweeper_np.core.codes import COVERED, EXPLODED, Shape
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.core.stencils import count_neighbours
+from minesweeper_np.core.topology import SQUARE
 from minesweeper_np.formats.board import Board, line_at, naming, size_words
 from minesweeper_np.formats.text.grids import grid_of, plain_layouts, ways_to_cut
 from minesweeper_np.formats.text.headings import Rows, opening_lines, total_in
@@ -235,7 +235,8 @@ def _board(value: Any, known: Known, total: int | None) -> Board:
     if mask:
         if (is_open := as_layouts(value[mask], f'"{mask}"')).shape != layout.shape:
             raise FormatError(f'"{mask}" has {size_words(is_open.shape)}, unlike the board')
-        view = np.where(is_open, np.where(layout, EXPLODED, count_neighbours(layout)), COVERED)
+        shown = np.where(layout, EXPLODED, known.topology.count_neighbours(layout))
+        view = np.where(is_open, shown, COVERED)
         board = Board(layout, view.astype(np.uint8), int(layout.sum()))
     return replace(board, click=click_of(value, board.shape))
 
@@ -282,7 +283,8 @@ def write_layouts(layouts: Bools) -> bytes:
     return b"%s\n" % boards if layouts.ndim == 2 else b"[%s]\n" % boards
 
 
-def write_position(view: Bytes, mines: int | None) -> bytes:
+def write_position(view: Bytes, mines: int | None, topology: str) -> bytes:
     """An object with the total, and rows of `.`, digits, `x` and `*`."""
     total = json.dumps(mines).encode()
+    total += b"" if topology == SQUARE else b', "topology": "%s"' % topology.encode()
     return b'{"mines": %s, "board": %s}\n' % (total, _list_of_rows(position_characters(view)))

@@ -14,7 +14,7 @@ from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import as_choice, quote
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import FormatError, MinesweeperError
-from minesweeper_np.core.topology import SQUARE
+from minesweeper_np.core.topology import SQUARE, Topology, as_topology
 from minesweeper_np.formats.board import Wanted, size_words
 
 # "zero" is a revealed cell with no mine beside it, and "safe" is any cell of a layout but a mine.
@@ -207,14 +207,18 @@ class Known(NamedTuple):
     shape: Shape | None = None
     margins: tuple[int, ...] | None = None  # 1 for each edge that is cut; `None` if none is known
     total: int | None = None  # of mines, if the caller states it
-    topology: str = SQUARE
+    topology: Topology = SQUARE
 
     @property
     def is_window(self) -> bool:
         return any(self.margins or ())
 
     def check_shape(self, shape: tuple[int, ...]) -> None:
-        """Refuse a board of another shape than the known one."""
+        """Refuse a board of another shape than the known one, or too small for its topology."""
+        try:
+            as_topology(self.topology, shape)
+        except MinesweeperError as error:
+            raise FormatError(str(error)) from None
         if self.shape is not None and self.shape != shape:
             raise FormatError(f"the board has {size_words(shape)}, not {size_words(self.shape)}")
 

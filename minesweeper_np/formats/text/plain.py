@@ -98,6 +98,8 @@ def read(text: bytes, known: Known) -> Board:
     if shape:
         known.check_shape(shape)
     known = known._replace(shape=shape or known.shape, margins=margins or known.margins)
+    if known.is_window:
+        known.topology.require_square("reading a window of a larger board")
     board = choose((way for _, way in ways_to_read(text, known)), known)
     if not any(margins):
         return board

@@ -17,7 +17,7 @@ from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import quote
 from minesweeper_np.core.codes import COVERED, EXPLODED, FLAG, MINE
 from minesweeper_np.core.errors import FormatError
-from minesweeper_np.core.stencils import count_neighbours, dilate
+from minesweeper_np.core.topology import SQUARE
 from minesweeper_np.formats.board import Board
 from minesweeper_np.formats.text.marks import (
     DIGITS,
@@ -123,7 +123,7 @@ class _Reading:
 
     def wrong_numbers(self) -> Bools:
         """The numbers with too many mines beside them, or too few cells that could be mines."""
-        codes = self.padded
+        codes, count_neighbours = self.padded, self.known.topology.count_neighbours
         is_number = codes < COVERED
         could_be_mines = ~is_number & (codes <= EXPLODED) if self.marks_of("safe") else ~is_number
         room = count_neighbours(could_be_mines)
@@ -155,7 +155,7 @@ class _Reading:
     def contradiction(self) -> str | None:
         """Why the numbers of a position cannot all be true together."""
         is_free = self.is_layout or (self.total is None and not self.has_numbers)
-        if is_free or some_layout_fits(self.padded[0], self.total):
+        if is_free or some_layout_fits(self.padded[0], self.total, self.known.topology):
             return None
         total = "" if self.total is None else f" or the total of {self.total}"
         return f"the numbers contradict each other{total}"
@@ -169,12 +169,12 @@ class _Reading:
 # Listing the readings
 
 
-def _could_be_hit(grid: MarkGrid) -> bool:
+def _could_be_hit(grid: MarkGrid, known: Known) -> bool:
     """Whether `X` may mark hit mines: they lie close, or beside open cells, and not in a mass."""
     hit = grid.cells_with(b"X")
     _, rows, cols = hit.nonzero()
     is_one_move = int(max(np.ptp(rows), np.ptp(cols))) < 3 and len(rows) < max(hit.size, 3)
-    is_shown = hit <= dilate(grid.cells_with(DIGITS + b"*"))
+    is_shown = hit <= known.topology.dilate(grid.cells_with(DIGITS + b"*"))
     return grid.is_printed and (is_one_move or bool(is_shown.all()))
 
 
@@ -185,13 +185,13 @@ def _own_alphabets(grid: MarkGrid, known: Known) -> list[tuple[_Alphabet, tuple[
     that out. Where cells are covered even the caller does not, and the solver is left to object.
     """
     wants_layout, wants_position = known.wanted == "layout", known.wanted == "position"
-    widest = _ALL_CUT if grid.total is None else _NONE_CUT
+    widest = _ALL_CUT if grid.total is None and known.topology == SQUARE else _NONE_CUT
     edges = known.margins or (widest if known.total is None else _NONE_CUT)
     # `#` and `.` with no number between them are a layout, since a zero uncovers its neighbours.
     is_seen = wants_position or grid.uses(DIGITS) or not grid.uses(b".")
     in_play = _IN_PLAY if is_seen and (grid.is_printed or not wants_layout) else []
     positions = [(alphabet, edges if known.is_window else widest) for alphabet in in_play]
-    if _FINISHED.spells(grid) and (not grid.uses(b"X") or _could_be_hit(grid)):
+    if _FINISHED.spells(grid) and (not grid.uses(b"X") or _could_be_hit(grid, known)):
         positions += [(_FINISHED, _NONE_CUT)] * (not known.is_window)
         positions += [(_FINISHED, edges)] * (any(edges) and (known.is_window or not wants_layout))
     whole = [_LETTERS, *_LAYOUTS, *_WITH_COUNTS * wants_layout] * (not known.is_window)
@@ -229,6 +229,7 @@ def _other_readings(grid: MarkGrid, known: Known) -> Iterator[_Reading]:
 def _is_plausible(reading: _Reading) -> bool:
     """Whether a reading claims no more than its marks show."""
     grid, told = reading.grid, bytes(reading.known.legend.meanings)
+    dilate = reading.known.topology.dilate
     if reading.meanings.get(SPACE) == "zero" and SPACE not in told:  # it would uncover more
         covered = grid.cells_with(reading.marks_of("covered"))
         if (dilate(covered) & grid.cells_with(b" ")).any():
@@ -338,7 +339,7 @@ def _no_reading(grid: MarkGrid, failed: list[_Reading], known: Known) -> FormatE
     elif known.wanted != "layout" and nearest.is_position and not nearest.marks_of("safe"):
         if nearest.is_layout and not replace(nearest, meanings=covering).fault:
             advice += ", such as covered=0"
-        elif not replace(nearest, margins=_ALL_CUT).fault:
+        elif known.topology == SQUARE and not replace(nearest, margins=_ALL_CUT).fault:
             advice += ". If it is a window on a larger board, give --cut-edges or cut_edges="
     fault = nearest.fault or nearest.contradiction
     return FormatError(f"no layout fits the numbers: with {nearest}, {fault}. {advice}")

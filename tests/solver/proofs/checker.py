@@ -1,5 +1,6 @@
 """A checker of proofs that shares no code with the solver: it tries the cells one by one."""
 
+from functools import cache
 from itertools import combinations
 
 from tests.reference import neighbours
@@ -13,7 +14,7 @@ class Board:
     def __init__(self, view, mines, trust_flags=False, topology="square"):
         codes = {(r, c): code for r, row in enumerate(view.tolist()) for c, code in enumerate(row)}
         self.total = mines
-        self.around = lambda clue: neighbours(*clue, *view.shape, topology)
+        self.around = cache(lambda clue: frozenset(neighbours(*clue, *view.shape, topology)))
         self.shown = {cell for cell, code in codes.items() if code >= (10 if trust_flags else 11)}
         self.covered = {cell for cell, code in codes.items() if code >= 9} - self.shown
         self.numbers = {cell: code for cell, code in codes.items() if code < 9}
