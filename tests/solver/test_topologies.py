@@ -46,7 +46,7 @@ def wins(shown, cell=None):
     if cell is not None:
         numbers = set(shown[:, cell].tolist()) - {-1}
         return sum(wins(shown[shown[:, cell] == number]) for number in numbers)
-    telling = [c for c in range(20) if len(set(shown[:, c].tolist())) > 1]
+    telling = [c for c in range(shown.shape[1]) if len(set(shown[:, c].tolist())) > 1]
     safe = [c for c in telling if shown[:, c].min() >= 0]
     return max((wins(shown, c) for c in safe[:1] or telling), default=1)
 
@@ -132,3 +132,15 @@ def test_what_cannot_be_is_refused():
         ms.probabilities([[9, 1]], 1, topology="torus")
     with pytest.raises(ms.InconsistentPosition):
         ms.probabilities([[9, 9, 9], [9, 7, 9], [9, 9, 9]], None, topology="hex")
+
+
+@pytest.mark.parametrize("topology", ["hex", "cross"])
+@pytest.mark.parametrize("rule", ["safe", "opening"])
+def test_first_clicks_match_the_best_play(topology, rule):
+    layouts = ms.list_layouts(np.full((3, 3), 9), 2, topology=topology)
+    shown = np.where(layouts, -1, ms.count_mines(layouts, topology=topology).astype(int))
+    found = ms.win_chances(np.full((3, 3), 9), 2, first_click=rule, topology=topology)
+    for cell in range(9):
+        numbers = shown.reshape(-1, 9)[:, cell]
+        dealt = shown.reshape(-1, 9)[numbers == 0 if rule == "opening" else numbers >= 0]
+        assert found.item(cell) == pytest.approx(wins(dealt, cell) / len(dealt))
