@@ -10,6 +10,7 @@ import pytest
 import minesweeper_np as ms
 from minesweeper_np.core.topology import TOPOLOGIES
 from tests.reference import neighbours
+from tests.solver.played import played_positions
 from tests.solver.proofs.checker import check
 
 every_topology = pytest.mark.parametrize("topology", [*TOPOLOGIES, "wrapped:1,-1/2,9"])
@@ -144,3 +145,11 @@ def test_first_clicks_match_the_best_play(topology, rule):
         numbers = shown.reshape(-1, 9)[:, cell]
         dealt = shown.reshape(-1, 9)[numbers == 0 if rule == "opening" else numbers >= 0]
         assert found.item(cell) == pytest.approx(wins(dealt, cell) / len(dealt))
+
+
+def test_the_general_path_gives_what_the_fast_paths_of_the_square_give():
+    box = str.__new__(ms.Topology, "steps:0,1")  # the square's steps, under another name
+    vars(box).update(vars(TOPOLOGIES["square"]))
+    views = played_positions(60, (16, 30), 99)
+    for solve in ms.probabilities, ms.difficulty:
+        assert np.array_equal(solve(views, 99, topology=box), solve(views, 99))
