@@ -2,14 +2,12 @@
 
 A *lone* number is one that touches no opening. The 3BV is the openings plus the lone numbers, and
 the islands are the regions of lone numbers. Dense layouts are worked on in blocks that fit the
-cache. A blank row and column follow each board there, so that no span or region crosses into the
-next board. A sparse layout stays a set of spans throughout, so its cost follows its mines.
-Those are the square's fast paths, and any other topology labels its cells.
+cache. A sparse layout stays a set of spans throughout, so its cost follows its mines.
 """
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -23,7 +21,6 @@ from minesweeper_np.core.checks import as_layouts, flat_mines, is_sparse
 from minesweeper_np.core.codes import MAX_DENSE_CELLS, Shape
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.regions import Regions
-from minesweeper_np.core.stencils import dilate
 from minesweeper_np.core.topology import SQUARE, Topology, as_topology
 from minesweeper_np.engine.sparse.flood import connected_pieces, without_lone_mines, zeros_of
 
@@ -45,7 +42,7 @@ class BoardStats:
         bbbv: Ints,
         openings: Ints,
         islands: Callable[[], Ints],
-        zini: Callable[[bool], Ints] | None,
+        zini: Callable[..., Ints] | None,
         stacked: bool,
         topology: Topology = SQUARE,
     ) -> None:
@@ -60,7 +57,7 @@ class BoardStats:
         self._topology.require_square("ZiNi")
         if self._count_zini is None:
             raise MinesweeperError(f"ZiNi is limited to boards of {MAX_ZINI_CELLS:,} cells")
-        return self._shaped(self._count_zini(human))
+        return self._shaped(self._count_zini(human=human))
 
     @cached_property
     def islands(self) -> Any:
@@ -88,51 +85,36 @@ class Openings(NamedTuple):
     sizes: Ints
 
 
-def _spaced_blocks(layouts: Bools) -> Iterator[tuple[slice, Bools]]:
-    """Parts of a stack, each copied with a blank row and a blank column added to every board."""
-    count, rows, cols = layouts.shape
-    for block in bands(count, (rows + 1) * (cols + 1), _CELLS_AT_ONCE):
-        spaced = np.zeros((block.stop - block.start, rows + 1, cols + 1), dtype=bool)
-        spaced[:, :rows, :cols] = layouts[block]
-        yield block, spaced
+def _zeros_and_lone(mines: Bools, topology: Topology) -> tuple[Bools, Bools]:
+    zeros = ~topology.dilate(mines)
+    return zeros, ~(topology.dilate(zeros) | mines)
 
 
-def _far_from(spaced: Bools) -> Bools:
-    """The cells of the boards that neither are set nor touch a set one."""
-    near = dilate(spaced.reshape(-1, spaced.shape[2]))
-    far = np.logical_not(near, out=near).reshape(spaced.shape)
-    far[:, -1] = far[:, :, -1] = False
-    return far
-
-
-def _lone_numbers(mines: Bools, zeros: Bools) -> Bools:
-    lone = _far_from(zeros)
-    lone ^= mines  # no mine touches a zero
-    return lone
-
-
-def _count_regions(spaced: Bools) -> Ints:
+def _count_regions(masks: Bools, topology: Topology) -> Ints:
+    """How many regions each board of a stack has. On the square, spans take half the time."""
+    if topology != SQUARE:
+        highest = topology.label(masks)[0].max(axis=(1, 2)).astype(np.int64)
+        return np.diff(np.maximum.accumulate(highest), prepend=0)
+    count, rows, cols = masks.shape
+    spaced = np.zeros((count, rows + 1, cols + 1), dtype=bool)  # so no region leaves its board
+    spaced[:, :rows, :cols] = masks
     edges = spans.from_mask(spaced)
-    firsts = Regions(edges[::2], edges[1::2], spaced.shape[2], spaced=True).first_cells()
-    before: Ints = firsts.searchsorted(np.arange(len(spaced) + 1) * spaced[0].size)
+    firsts = Regions(edges[::2], edges[1::2], cols + 1, spaced=True).first_cells()
+    before: Ints = firsts.searchsorted(np.arange(count + 1) * spaced[0].size)
     return before[1:] - before[:-1]
 
 
-def _count_islands(mines: Bools) -> Ints:
-    return _count_regions(_lone_numbers(mines, _far_from(mines)))
-
-
-def _count_zini(mines: Bools, human: bool) -> Ints:
-    return zini(mines[:, :-1, :-1], human=human)
+def _count_islands(mines: Bools, topology: Topology) -> Ints:
+    return _count_regions(_zeros_and_lone(mines, topology)[1], topology)
 
 
 def _count_later(
-    count: Callable[..., Ints], packed_blocks: list[Bytes], shape: Shape, *options: bool
+    count: Callable[..., Ints], packed_blocks: list[Bytes], shape: Shape, **options: Any
 ) -> Ints:
-    """`count` for each block of spaced mines, which has been kept at one bit per cell."""
-    rows, cols = shape[0] + 1, shape[1] + 1
-    blocks = (np.unpackbits(bits, axis=1, count=rows * cols).view(bool) for bits in packed_blocks)
-    counts = [count(mines.reshape(-1, rows, cols), *options) for mines in blocks]
+    """`count` for each block of layouts, which has been kept at one bit per cell."""
+    cells = shape[0] * shape[1]
+    blocks = (np.unpackbits(bits, axis=1, count=cells).view(bool) for bits in packed_blocks)
+    counts = [count(mines.reshape(-1, *shape), **options) for mines in blocks]
     return np.concatenate([np.zeros(0, dtype=np.int64), *counts])
 
 
@@ -158,25 +140,6 @@ def _sparse_stats(layout: Any) -> BoardStats:
     return BoardStats(openings + spans.size(lone), openings, islands, None, stacked=False)
 
 
-def _count_labels(masks: Bools, topology: Topology) -> Ints:
-    highest = topology.label(masks)[0].max(axis=(1, 2)).astype(np.int64)
-    return np.diff(np.maximum.accumulate(highest), prepend=0)
-
-
-def stats_by_steps(layouts: Bools, topology: Topology) -> BoardStats:
-    """`board_stats` by the path that serves any topology."""
-    stack = layouts.reshape(-1, *layouts.shape[-2:])
-    counts = np.zeros((3, len(stack)), dtype=np.int64)
-    for block in bands(len(stack), math.prod(stack.shape[1:]), _CELLS_AT_ONCE):
-        zeros = ~topology.dilate(stack[block])
-        lone = ~(topology.dilate(zeros) | stack[block])
-        regions = (_count_labels(masks, topology) for masks in (zeros, lone))
-        counts[:, block] = count_cells(lone), *regions
-    lone_numbers, openings, islands = counts
-    bbbv = openings + lone_numbers
-    return BoardStats(bbbv, openings, islands.copy, None, layouts.ndim == 3, topology)
-
-
 def board_stats(layouts: Any, *, topology: str = "square") -> BoardStats:
     """The 3BV, openings, islands and ZiNi of a layout (rows, cols) or a stack (count, rows, cols).
 
@@ -191,21 +154,17 @@ def board_stats(layouts: Any, *, topology: str = "square") -> BoardStats:
     if steps == SQUARE and is_sparse(layouts) and layouts.ndim == 2 and _is_thin(layouts):
         return _sparse_stats(layouts)
     layouts = as_layouts(layouts, "layouts", ndims=(2, 3))
-    if steps != SQUARE:
-        return stats_by_steps(layouts, as_topology(steps, layouts.shape))
-    rows, cols = shape = layouts.shape[-2:]
-    stack = layouts.reshape(-1, rows, cols)
+    steps, shape = as_topology(steps, layouts.shape), layouts.shape[-2:]
+    stack, cells = layouts.reshape(-1, *shape), shape[0] * shape[1]
     openings, lone_numbers = np.zeros((2, len(stack)), dtype=np.int64)
     packed = []
-    for block, mines in _spaced_blocks(stack):
-        zeros = _far_from(mines)
-        openings[block] = _count_regions(zeros)
-        lone_numbers[block] = count_cells(_lone_numbers(mines, zeros))
-        packed.append(np.packbits(mines.reshape(len(mines), -1), axis=1))
-    islands = partial(_count_later, _count_islands, packed, shape)
-    is_small = rows * cols <= MAX_ZINI_CELLS
-    clicks = partial(_count_later, _count_zini, packed, shape) if is_small else None
-    return BoardStats(openings + lone_numbers, openings, islands, clicks, stacked=layouts.ndim == 3)
+    for block in bands(len(stack), cells, _CELLS_AT_ONCE):
+        zeros, lone = _zeros_and_lone(stack[block], steps)
+        openings[block], lone_numbers[block] = _count_regions(zeros, steps), count_cells(lone)
+        packed.append(np.packbits(stack[block].reshape(-1, cells), axis=1))
+    islands = partial(_count_later, _count_islands, packed, shape, topology=steps)
+    clicks = partial(_count_later, zini, packed, shape) if cells <= MAX_ZINI_CELLS else None
+    return BoardStats(openings + lone_numbers, openings, islands, clicks, layouts.ndim == 3, steps)
 
 
 def label_openings(layouts: Any, *, topology: str = "square") -> Openings:
@@ -219,27 +178,10 @@ def label_openings(layouts: Any, *, topology: str = "square") -> Openings:
     (array([[1, 1, 0, 0, 0, 2]], dtype=int32), array([2, 1]))
     """
     layouts = as_layouts(layouts, "layouts", ndims=(2, 3))
-    if (steps := as_topology(topology, layouts.shape)) != SQUARE:
-        found, _ = steps.label(~steps.dilate(layouts))
-        return Openings(np.ascontiguousarray(found), np.bincount(found[found > 0])[1:])
-    rows, cols = layouts.shape[-2:]
-    stack = layouts.reshape(-1, rows, cols)
-    labels = np.zeros(stack.shape, dtype=np.int32)
-    sizes, labelled = [np.zeros(0, dtype=np.int64)], 0
-    for block, mines in _spaced_blocks(stack):
-        sizes.append(_label_zeros(_far_from(mines), labelled + 1, labels[block]))
-        labelled += len(sizes[-1])
-    return Openings(labels.reshape(layouts.shape), np.concatenate(sizes))
-
-
-def _label_zeros(spaced: Bools, first_label: int, out: NDArray[np.int32]) -> Ints:
-    """Label the regions into `out`, which is all 0 and has no blanks. Returns their sizes."""
-    edges = spans.from_mask(spaced)
-    starts, stops = edges[::2], edges[1::2]
-    regions = Regions(starts, stops, spaced.shape[2], spaced=True).of_spans()
-    lengths = stops - starts
-    out[spaced[:, :-1, :-1]] = (regions + first_label).astype(np.int32).repeat(lengths)
-    return np.bincount(regions, weights=lengths).astype(np.int64)
+    steps = as_topology(topology, layouts.shape)
+    zeros = ~steps.dilate(layouts)
+    labels = np.ascontiguousarray(steps.label(zeros)[0])
+    return Openings(labels, np.bincount(labels[zeros])[1:])
 
 
 class Distribution:

@@ -5,7 +5,7 @@ import operator
 import os
 import reprlib
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from numbers import Real
 from typing import Any
 
@@ -63,6 +63,13 @@ def as_switch(value: object, name: str) -> bool:
     if not isinstance(value, int | np.integer | np.bool_) or value not in (0, 1):
         raise MinesweeperError(f"{name} must be True or False, got {quote(value)}")
     return bool(value)
+
+
+def json_switch(fields: Mapping[str, object], name: str) -> bool:
+    """A field that is JSON's `true` or `false`. One that is left out is false."""
+    if not isinstance(value := fields.get(name, False), bool):
+        raise MinesweeperError(f"{name} must be true or false, got {quote(value)}")
+    return value
 
 
 def as_path(value: object, name: str = "path") -> str:
@@ -244,20 +251,12 @@ def _diagonals_as_coo(layout: Any) -> Any:
     return coo_array((values, (rows[inside], cols[inside])), shape=layout.shape)
 
 
-def as_coo(layout: Any) -> Any:
-    """A 2-D SciPy sparse array of any format, with sides within the limit, as COO."""
-    if not is_sparse(layout):
-        raise MinesweeperError(f"layout must be a SciPy sparse array, got {quote(layout)}")
+def flat_mines(layout: Any) -> tuple[Shape, Ints]:
+    """The shape of a SciPy sparse array, and its mines: the cells that store anything but zero."""
     if len(layout.shape) != 2:
         raise MinesweeperError(f"layout must be a 2-D array, got shape {layout.shape}")
-    check_sparse_size(as_shape(layout.shape), 0)
-    return _diagonals_as_coo(layout) if layout.format == "dia" else layout.tocoo()
-
-
-def flat_mines(layout: Any) -> tuple[Shape, Ints]:
-    """The shape and the mines: the cells with a stored value that is not zero."""
-    entries = as_coo(layout)
-    shape = as_shape(entries.shape)
+    check_sparse_size(shape := as_shape(layout.shape), 0)
+    entries = _diagonals_as_coo(layout) if layout.format == "dia" else layout.tocoo()
     if entries.dtype.kind in "fc" and np.isnan(entries.data).any():
         entry = np.isnan(entries.data).argmax()
         place = int(entries.row[entry]), int(entries.col[entry])

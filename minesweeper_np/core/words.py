@@ -4,6 +4,10 @@ import re
 import textwrap
 from collections.abc import Container, Sequence
 
+import numpy as np
+
+from minesweeper_np.core.arrays import Floats, Ints
+
 _WIDTH = 100  # of prose in a terminal
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
 # What a spreadsheet or pandas would take for a number, a date, a truth or a blank.
@@ -21,6 +25,16 @@ def percent(chance: float) -> str:
     if chance in (0, 1):
         return f"{chance:.0%}"
     return "<0.1%" if chance < 0.001 else ">99.9%" if chance > 0.999 else f"{chance:.1%}"
+
+
+def whole_percents(chances: Floats) -> Ints:
+    """Whole percents, where only certainty rounds to 0 or 100.
+
+    >>> whole_percents(np.array([0.0, 0.001, 0.5, 0.999, 1.0])).tolist()
+    [0, 1, 50, 99, 100]
+    """
+    percents: Ints = np.rint(100 * chances).astype(np.int64).clip(chances > 0, 99 + (chances == 1))
+    return percents
 
 
 def counted(number: int, noun: str) -> str:

@@ -78,7 +78,7 @@ def empty_columns(count: int, board: Shape) -> Columns:
     }
 
 
-def joined(parts: Sequence[Columns], board: Shape) -> Columns:
+def concatenated(parts: Sequence[Columns], board: Shape) -> Columns:
     """The positions of all `parts`, in order. There may be none."""
     parts = [empty_columns(0, board), *parts]
     return {name: np.concatenate([part[name] for part in parts]) for name in COLUMNS}
@@ -289,7 +289,7 @@ def _read_jsonl(file: IO[bytes]) -> tuple[Columns, dict[str, Any]]:
                 f"it is cut short, or lines were taken out or added: it has {found:,} positions "
                 f"of a set of {count:,}"
             )
-    return joined(parts, board_of(settings)), settings
+    return concatenated(parts, board_of(settings)), settings
 
 
 def is_lines_path(path: str) -> bool:

@@ -14,7 +14,7 @@ from minesweeper_np.core.codes import COVERED
 from minesweeper_np.core.errors import TooComplex
 from minesweeper_np.core.stencils import count_neighbours
 from minesweeper_np.core.streams import SAMPLING, game_keys, stream_words
-from minesweeper_np.datasets.files import Columns, joined
+from minesweeper_np.datasets.files import Columns, concatenated
 from minesweeper_np.datasets.request import Request
 from minesweeper_np.datasets.transforms import symmetries
 from minesweeper_np.deduction.known_cells import Knowledge
@@ -191,4 +191,4 @@ def labelled(history: History, request: Request) -> tuple[Columns, Words]:
     for block in history.blocks(positions):
         part, is_kept[block] = _label(history, block, grades[block], request)
         parts.append(part)
-    return joined(parts, request.deal.shape), marks[is_kept]
+    return concatenated(parts, request.deal.shape), marks[is_kept]

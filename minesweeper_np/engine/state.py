@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from minesweeper_np.core.arrays import Array, Ints
-from minesweeper_np.core.checks import as_choice, as_ints, quote
+from minesweeper_np.core.checks import as_choice, as_ints, json_switch, quote
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.topology import SQUARE
@@ -39,10 +39,11 @@ def encode_state(game: BareGame) -> tuple[dict[str, Any], dict[str, Array]]:
 
 def decode_deal(header: Mapping[str, Any]) -> tuple[Deal, str]:
     """The deal and the storage of a header. Raises if the board is past the limits."""
-    rule = {name: _field(header, name) for name in ("seed", "index", "first_click")}
+    _require(header, "shape", *_ATTRIBUTES)
+    rule = {name: header[name] for name in ("seed", "index", "first_click")}
     rule["topology"] = header.get("topology", SQUARE)
-    deal = Deal.random(_field(header, "shape"), _field(header, "mines"), **rule)
-    storage = as_storage(as_choice(_field(header, "storage"), "storage", ("dense", "sparse")), deal)
+    deal = Deal.random(header["shape"], header["mines"], **rule)
+    storage = as_storage(as_choice(header["storage"], "storage", ("dense", "sparse")), deal)
     if rule["seed"] is None:
         deal = Deal(deal.shape, deal.mines, topology=deal.topology)
     return deal, storage
@@ -56,12 +57,14 @@ def decode_state(
         if not isinstance(value, Mapping):
             raise MinesweeperError(f"{name} must be a dict from to_state, got {quote(value)}")
     deal, storage = decode_deal(header)
+    _require(header, "elapsed", "running", "placed")
+    _require(arrays, *_OWN_ARRAYS)
     early_flags, exploded = (_decode_cells(arrays, name, deal) for name in _OWN_ARRAYS)
-    seconds, running = _field(header, "elapsed"), _truth(header, "running")
+    seconds, running = header["elapsed"], json_switch(header, "running")
     if type(seconds) not in (int, float) or not 0 <= seconds < _MOST_SECONDS:
         raise MinesweeperError(f"elapsed must be a number of seconds, got {quote(seconds)}")
     board: Storage | None = None
-    if _truth(header, "placed"):
+    if json_switch(header, "placed"):
         stored = {name: array for name, array in arrays.items() if name not in _OWN_ARRAYS}
         if storage == "dense":
             board = DenseBoard.from_arrays(deal.shape, stored, deal.topology)
@@ -90,21 +93,14 @@ def decode_state(
     return game
 
 
-def _field(header: Mapping[str, Any], name: str) -> Any:
-    if name not in header:
-        raise MinesweeperError(f"the game has no {name!r}")
-    return header[name]
-
-
-def _truth(header: Mapping[str, Any], name: str) -> bool:
-    value = _field(header, name)
-    if not isinstance(value, bool):
-        raise MinesweeperError(f"{name} must be true or false, got {quote(value)}")
-    return value
+def _require(stored: Mapping[str, Any], *names: str) -> None:
+    for name in names:
+        if name not in stored:
+            raise MinesweeperError(f"the game has no {name!r}")
 
 
 def _decode_cells(arrays: Mapping[str, Array], name: str, deal: Deal) -> Ints:
-    cells = as_ints(_field(arrays, name), name, 0, deal.cells - 1)
+    cells = as_ints(arrays[name], name, 0, deal.cells - 1)
     if cells.ndim != 1 or (np.diff(np.sort(cells)) == 0).any():
         raise MinesweeperError(f"{name!r} must be a list of distinct cells")
     return np.sort(cells)

@@ -99,16 +99,17 @@ class EnvSettings:
         self.shuffle, self.no_guess = as_switch(shuffle, "shuffle"), as_switch(no_guess, "no_guess")
         self.layouts: Bools | None = None
         cell = self._as_start(start)
-        rule: dict[str, Any] = {"first_click": first_click, "topology": topology}
+        self.rule: dict[str, Any] = {"first_click": first_click, "topology": topology}
         if layouts is None:
             if self.shuffle:
                 raise MinesweeperError("shuffle=True draws from given layouts, and none were given")
-            self.deal = _random_deal(shape, mines, cell, **rule)
+            self.deal = _random_deal(shape, mines, cell, **self.rule)
         elif self.no_guess:
             raise MinesweeperError("no_guess=True makes its own boards, so it takes no layouts")
         else:
-            self.deal, stack = Deal.given(layouts, shape, mines, start=cell, **rule)
+            self.deal, stack = Deal.given(layouts, shape, mines, start=cell, **self.rule)
             self.layouts = stack.copy()
+        self.has_dealer = self.deal.is_given or self.no_guess  # else a first click lays the mines
         self.method = as_method(method, self.no_guess, self.deal)
         self.is_one_hot = as_choice(observation, "observation", _OBSERVATIONS) == "one_hot"
         self.rewards = _as_rewards(rewards)
@@ -116,6 +117,8 @@ class EnvSettings:
         if render_mode is not None:
             as_choice(render_mode, "render_mode", RENDER_MODES)
         self.render_mode = render_mode
+        shape = self.deal.shape
+        self.observation_shape = (CHANNELS, *shape) if self.is_one_hot else shape
         check_dense_size(self.observation_shape)
 
     def _as_start(self, start: object) -> object:
@@ -127,11 +130,6 @@ class EnvSettings:
         if self.no_guess and not start:
             raise MinesweeperError("a board needs no guess only from its start: drop start=False")
         return USUAL if start else None
-
-    @property
-    def observation_shape(self) -> Shape | tuple[int, int, int]:
-        """The shape of one board's observation."""
-        return (CHANNELS, *self.deal.shape) if self.is_one_hot else self.deal.shape
 
     def observation_space(self) -> spaces.Space[Any]:
         """The space of one board's observation."""

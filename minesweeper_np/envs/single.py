@@ -100,19 +100,12 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
 
     def _new_game(self, seed: int, index: int) -> Game:
         deal = self._settings.deal
-        if deal.first_click is None or self._settings.no_guess:
+        if self._settings.has_dealer:
             seeds, indices, steps = np.array([[seed], [index], [1]], dtype=np.uint64)
             layout = self._dealer.layouts(np.array([0]), seeds, indices, steps)[0]
             game = Game.from_layout(layout, topology=deal.topology)
         else:
-            game = Game(
-                deal.shape,
-                deal.mines,
-                seed=seed,
-                index=index,
-                first_click=deal.first_click,
-                topology=deal.topology,
-            )
+            game = Game(deal.shape, deal.mines, seed=seed, index=index, **self._settings.rule)
         if deal.start is not None:
             game.reveal(*deal.start)
         return game

@@ -15,7 +15,7 @@ from minesweeper_np.engine.batch.games import (
     PASS,
     Batch,
     as_boards,
-    as_moves,
+    as_cell_per_board,
     as_words,
     game_indices,
 )
@@ -86,14 +86,11 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
         check_dense_size((size, *settings.observation_shape))
         self._dealer = Dealer(settings, size)
         deal = settings.deal
-        if deal.first_click is None or settings.no_guess:
-            self._batch = Batch.from_layouts(
-                np.zeros((size, *deal.shape), dtype=bool), topology=deal.topology
-            )
+        if settings.has_dealer:
+            blank = np.zeros((size, *deal.shape), dtype=bool)
+            self._batch = Batch.from_layouts(blank, topology=deal.topology)
         else:
-            self._batch = Batch(
-                size, deal.shape, deal.mines, first_click=deal.first_click, topology=deal.topology
-            )
+            self._batch = Batch(size, deal.shape, deal.mines, **settings.rule)
         self.render_mode = settings.render_mode
         self.autoreset_mode = _as_autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
@@ -145,7 +142,7 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
         """Reveal one cell per board. A board whose episode has ended ignores its action."""
         batch, settings, idle = self.batch, self._settings, self._ended
         deal = settings.deal
-        cells = as_moves(actions, "actions", self.num_envs, 0, deal.cells - 1)
+        cells = as_cell_per_board(actions, "actions", self.num_envs, 0, deal.cells - 1)
         opened = batch.reveal(np.where(idle, PASS, cells) if idle.any() else cells)
         status, mines = batch.status, batch.mines if deal.is_given else deal.mines
         rewards = settings.reward(opened, status == WON, status == LOST, mines)
@@ -205,7 +202,7 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
     def _restart(self, boards: Ints) -> None:
         """Start, on each of `boards`, the game that its seed and index name."""
         batch, settings = self._batch, self._settings
-        if settings.deal.is_given or settings.no_guess:
+        if settings.has_dealer:
             layouts = self._dealer.layouts(boards, self._seeds, self._indices, self._index_steps)
             batch.reset(boards, layouts=layouts)
         else:

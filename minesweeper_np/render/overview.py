@@ -154,7 +154,7 @@ class _Strips:
         means: Floats = np.add.reduceat(lines, lefts, axis=1) / cells
         return means
 
-    def joined(self, parts: list[Array]) -> Array:
+    def put_together(self, parts: list[Array]) -> Array:
         whole = np.concatenate(parts)
         return whole.swapaxes(0, 1) if self.turned else whole
 
@@ -211,7 +211,7 @@ def _paint_openings(
     if present[-1]:
         key[look.REVEALED_TILE] = "numbers"
     shown = {colour: key[colour] for colour, seen in zip(key, present, strict=True) if seen}
-    return Overview(strips.joined(parts), strips.block, shown)
+    return Overview(strips.put_together(parts), strips.block, shown)
 
 
 def risk_overview(read: Reader, window: Window, risks: Floats) -> Overview:
@@ -225,7 +225,7 @@ def risk_overview(read: Reader, window: Window, risks: Floats) -> Overview:
         colours = risk_colours(np.divide(risk, share, out=risk, where=share > 0))
         ground = look.channels(look.REVEALED_TILE)
         parts.append(ground + share[..., None] * (colours - ground))
-    return Overview(strips.joined(parts), strips.block, {look.REVEALED_TILE: "revealed"})
+    return Overview(strips.put_together(parts), strips.block, {look.REVEALED_TILE: "revealed"})
 
 
 def census_overview(sparse: BareGame | Ints, width: int, window: Window) -> Overview:

@@ -19,6 +19,7 @@ from minesweeper_np.core.checks import (
     as_cell,
     as_layouts,
     as_shape,
+    as_switch,
     as_views,
     flat_mines,
     is_sparse,
@@ -130,9 +131,7 @@ def as_scene(board: object, topology: Topology = SQUARE) -> Scene:
 def _wants_overview(overview: object, shape: Shape) -> bool:
     if overview is None:
         return max(shape) > OVERVIEW_ABOVE_SIDE
-    if not isinstance(overview, bool | np.bool_):
-        raise MinesweeperError(f"overview must be True, False or None, got {quote(overview)}")
-    if not overview and max(shape) > MAX_DETAILED_SIDE:
+    if not as_switch(overview, "overview") and max(shape) > MAX_DETAILED_SIDE:
         raise MinesweeperError(
             f"{shape[0]} x {shape[1]} cells are too many to draw one by one: draw an "
             f"overview, or a window of at most {MAX_DETAILED_SIDE} cells per side"

@@ -5,6 +5,7 @@ import numpy as np
 from minesweeper_np.core.arrays import Bytes, Floats
 from minesweeper_np.core.codes import COVERED
 from minesweeper_np.core.topology import SQUARE, Topology
+from minesweeper_np.core.words import whole_percents
 from minesweeper_np.engine.game import BareGame
 
 SYMBOLS = ".12345678#F*X"  # by code: zero, numbers, covered, flag, mine, exploded
@@ -60,8 +61,7 @@ def chance_grid(
     marks = np.array(
         [*".12345678", "S", *(f"{percent:02}" for percent in range(1, 100)), "*"], "U3"
     )
-    percents = np.rint(100 * risks).astype(int).clip(risks > 0, 99 + (risks == 1))
-    cells = marks[np.where(shown < COVERED, shown, COVERED + percents)]
+    cells = marks[np.where(shown < COVERED, shown, COVERED + whole_percents(risks))]
     if move is not None:
         place = move[0] - rows.start, move[1] - cols.start
         cells[place] = f">{cells[place]}"

@@ -14,13 +14,13 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from minesweeper_np.core.checks import as_cell, quote
+from minesweeper_np.core.checks import as_cell, json_switch, quote
 from minesweeper_np.core.codes import PRESETS
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.engine.game import Clock
 from minesweeper_np.game import Game
 from minesweeper_np.web import hints, unfinished
-from minesweeper_np.web.fields import Fields, Viewport, as_switch, read_fields
+from minesweeper_np.web.fields import Fields, Viewport, read_fields
 from minesweeper_np.web.hosted_game import MAX_GAME_BYTES, MAX_GAMES, HostedGame, Store
 from minesweeper_np.web.server import Guard, page_routes
 from minesweeper_np.web.setups import Setup, problem_with
@@ -33,8 +33,8 @@ class _Sight:
 
     def __init__(self, fields: Fields) -> None:
         self.window = Viewport.from_json(fields.get("window", {}))
-        self._has_overlay = as_switch(fields.get("overlay", False), "overlay")
-        self._is_before_loss = as_switch(fields.get("before_loss", False), "before_loss")
+        self._has_overlay = json_switch(fields, "overlay")
+        self._is_before_loss = json_switch(fields, "before_loss")
 
     def game(self, hosted: HostedGame) -> Game:
         return hosted.loss.before if self._is_before_loss and hosted.loss else hosted.game
@@ -128,7 +128,7 @@ class _Api:
     async def next(self, request: Request) -> Response:
         hosted, sight, fields = await self._open(request, "row", "col", optional=("in_block",))
         cell = as_cell((fields["row"], fields["col"]), hosted.setup.deal.shape)
-        in_block = as_switch(fields.get("in_block", False), "in_block")
+        in_block = json_switch(fields, "in_block")
         find = unfinished.cell_in_block if in_block else unfinished.next_cell
         return await sight.after(hosted, lambda: {"next": find(sight.game(hosted), *cell)})
 

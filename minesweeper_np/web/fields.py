@@ -36,13 +36,6 @@ def as_fields(
     return value
 
 
-def as_switch(value: object, name: str) -> bool:
-    """JSON's `true` or `false`."""
-    if not isinstance(value, bool):
-        raise MinesweeperError(f"{name} must be true or false, got {quote(value)}")
-    return value
-
-
 async def _read_body(request: Request) -> bytes:
     body = b""
     try:

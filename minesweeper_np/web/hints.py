@@ -3,11 +3,10 @@
 import numpy as np
 
 import minesweeper_np as ms
-from minesweeper_np.core.arrays import Array
 from minesweeper_np.core.codes import FLAG, Status
 from minesweeper_np.core.views import is_covered
 from minesweeper_np.core.windows import around, grown
-from minesweeper_np.core.words import percent
+from minesweeper_np.core.words import percent, whole_percents
 from minesweeper_np.game import Game
 from minesweeper_np.solver.proofs.steps import Place, Proof, told_steps
 from minesweeper_np.web.fields import Fields, Viewport
@@ -122,16 +121,6 @@ def hint(setup: Setup, game: Game, visible: Viewport, loss: Loss | None) -> Fiel
     return found | {"message": " ".join([found["message"], *notes]), "note": " ".join(notes)}
 
 
-def as_percents(probabilities: Array) -> Array:
-    """Whole percents, where only certainty rounds to 0 or 100.
-
-    >>> as_percents(np.array([0.0, 0.001, 0.5, 0.999, 1.0])).tolist()
-    [0, 1, 50, 99, 100]
-    """
-    percents: Array = np.rint(100 * probabilities).astype(np.uint8)
-    return percents.clip(probabilities > 0, 99 + (probabilities == 1))
-
-
 def overlay(setup: Setup, game: Game, window: Viewport) -> Fields:
     """The `percents` of the window's cells, if there are any, and a `message` about them."""
     if game.status >= Status.WON:
@@ -143,5 +132,5 @@ def overlay(setup: Setup, game: Game, window: Viewport) -> Fields:
         near = SolverWindow.cut(game, grown(window.slices, MARGIN, game.shape))
     if not near.analysis.exact:
         return {"percents": None, "message": _TOO_COMPLEX}
-    percents = as_percents(near.part(near.analysis.probabilities, window.slices))
+    percents = whole_percents(near.part(near.analysis.probabilities, window.slices))
     return {"percents": percents.tolist(), "message": _NO_TOTAL if near.total is None else None}

@@ -11,14 +11,14 @@ import numpy as np
 
 from minesweeper_np.boards.generation import as_method, no_guess_layouts
 from minesweeper_np.core.arrays import Bools
-from minesweeper_np.core.checks import as_int
+from minesweeper_np.core.checks import as_int, json_switch
 from minesweeper_np.core.codes import MAX_SPARSE_SIDE, Shape
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.engine.game import Clock
 from minesweeper_np.engine.storage import as_storage
 from minesweeper_np.game import Game
-from minesweeper_np.web.fields import Fields, as_fields, as_switch
+from minesweeper_np.web.fields import Fields, as_fields
 
 MAX_NO_GUESS_CELLS = 9_000_000
 MAX_UNIFORM_CELLS = 10_000  # past this the uniform method is tried only when it is asked for
@@ -108,7 +108,7 @@ class Setup:
     def with_board(self, board: object) -> "Setup":
         """The random board that a request describes. What it leaves out is as in this setup."""
         fields = board_fields(board, self)
-        no_guess = as_switch(fields["no_guess"], "no_guess")
+        no_guess = json_switch(fields, "no_guess")
         rule = fields["first_click"], no_guess, self.seed, self.deal.index, self.method
         return Setup((fields["rows"], fields["cols"]), fields["mines"], *rule)
 
@@ -198,7 +198,7 @@ def problem_with(board: object, default: Setup, most_bytes: int) -> str | None:
     """
     fields = board_fields(board, default)
     rows, cols, mines = (as_int(fields[name], name) for name in ("rows", "cols", "mines"))
-    no_guess = as_switch(fields["no_guess"], "no_guess")
+    no_guess = json_switch(fields, "no_guess")
     if problem := _problem_with_numbers((rows, cols), mines, fields["first_click"], no_guess):
         return problem
     try:

@@ -15,7 +15,7 @@ from minesweeper_np.core.arrays import Array, Bools, Bytes
 from minesweeper_np.core.codes import Shape
 from minesweeper_np.core.errors import TooComplex
 from minesweeper_np.core.views import is_covered
-from minesweeper_np.core.windows import Window, grown, within
+from minesweeper_np.core.windows import EDGES, Window, grown, within
 from minesweeper_np.game import Game
 from minesweeper_np.solver.analysis import Analysis, analyze
 from minesweeper_np.solver.proofs.proof import explain
@@ -66,8 +66,7 @@ class SolverWindow:
         """The sides where the board goes on."""
         (rows, cols), (height, width) = self.window, self.board_shape
         beyond = rows.start, height - rows.stop, cols.start, width - cols.stop
-        names = "top", "bottom", "left", "right"
-        return [name for name, cells in zip(names, beyond, strict=True) if cells]
+        return [name for name, cells in zip(EDGES, beyond, strict=True) if cells]
 
     @cached_property
     def analysis(self) -> Analysis:

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
-from minesweeper_np.boards.statistics import stats_by_steps
 from minesweeper_np.core.topology import TOPOLOGIES, as_topology
 from tests.reference import STEPS, neighbours
 
@@ -128,9 +127,9 @@ def test_statistics(name):
     openings, islands = (
         [plain_labels(mask[None], name).max() for mask in masks] for masks in (zeros, lone)
     )
-    for stats in ms.board_stats(layouts, topology=name), stats_by_steps(layouts, as_topology(name)):
-        assert (stats.openings.tolist(), stats.islands.tolist()) == (openings, islands)
-        assert np.array_equal(stats.bbbv, openings + lone.sum(axis=(1, 2)))
+    stats = ms.board_stats(layouts, topology=name)
+    assert (stats.openings.tolist(), stats.islands.tolist()) == (openings, islands)
+    assert np.array_equal(stats.bbbv, openings + lone.sum(axis=(1, 2)))
     assert ms.board_stats(layouts[3], topology=name).bbbv == stats.bbbv[3]
     labels, sizes = ms.label_openings(layouts, topology=name)
     assert np.array_equal(labels, plain_labels(zeros, name))

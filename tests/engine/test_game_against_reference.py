@@ -110,10 +110,10 @@ def test_the_packed_flood_is_exact_on_any_mask(seed):
     passable = packed_flood.pack_zeros(blocked)
     region = packed_flood.flood_by_lattice(passable, shape[1], blocked[place] == 0, place)
     whole = slice(0, shape[0]), slice(0, shape[1])
-    assert np.array_equal(packed_flood.unpack(region, whole), expected)
+    assert np.array_equal(packed_flood.unpack_window(region, whole), expected)
     rows, cols = (blocked[place] == 0).nonzero()
     region = packed_flood.flood_by_quads(passable, rows + place[0].start, cols + place[1].start)
-    assert np.array_equal(packed_flood.unpack(region, whole), expected)
+    assert np.array_equal(packed_flood.unpack_window(region, whole), expected)
 
 
 @pytest.mark.parametrize(("walled", "density"), [(True, 0.01), (False, 0.01), (False, 0.07)])

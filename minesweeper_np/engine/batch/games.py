@@ -87,7 +87,7 @@ def as_boards(which: object, name: str, size: int) -> Ints:
     return as_ints(which, name, 0, size - 1).reshape(-1)
 
 
-def as_moves(cells: object, name: str, size: int, low: int, high: int) -> Ints:
+def as_cell_per_board(cells: object, name: str, size: int, low: int, high: int) -> Ints:
     """One flat cell per board."""
     array = as_ints(cells, name, low, high)
     if array.shape != (size,):
@@ -334,7 +334,7 @@ class Batch:
     def _spots(self, cells: Any) -> Ints:
         """The spots of the boards that do not pass."""
         area = self._cells.area
-        moves = as_moves(cells, "cells", len(self), PASS, area - 1)
+        moves = as_cell_per_board(cells, "cells", len(self), PASS, area - 1)
         spots: Ints = moves + np.arange(0, len(self) * area, area)
         return spots.compress(moves != PASS)
 

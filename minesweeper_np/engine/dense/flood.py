@@ -91,7 +91,7 @@ def wide_flood(cells: Bytes, zeros: Ints, topology: Topology) -> Patches:
         region = packed_flood.flood_by_lattice(passable, shape[1], seeds, box, hexagonal=True)
         if region is not None:
             whole = slice(0, shape[0]), slice(0, shape[1])
-            return _unpacked(packed_flood.dilate(region, hexagonal=True), whole)
+            return _unpacked(packed_flood.dilate_bitmap(region, hexagonal=True), whole)
     reached = topology.dilate(topology.connected(cells == 0, zeros))
     return ((block, reached[block]) for block in blocks(shape))
 
@@ -135,7 +135,7 @@ def _by_windows(cells: Bytes, seeds: Bools, first: Window) -> Patches | None:
         if not any(
             packed_flood.touches(region, width, edge) for edge in inner_edges(window, shape)
         ):
-            return _unpacked(packed_flood.dilate(region), window)
+            return _unpacked(packed_flood.dilate_bitmap(region), window)
         least = _OPEN
     return None
 
@@ -144,7 +144,7 @@ def _unpacked(bitmap: Words, window: Window) -> Patches:
     top, left = window[0].start, window[1].start
     for rows, cols in blocks(shape_of(window)):
         place = slice(top + rows.start, top + rows.stop), slice(left + cols.start, left + cols.stop)
-        yield place, packed_flood.unpack(bitmap, (rows, cols))
+        yield place, packed_flood.unpack_window(bitmap, (rows, cols))
 
 
 class _Tile:
@@ -238,5 +238,5 @@ def _by_tiles(cells: Bytes, rows: Ints, cols: Ints) -> Patches:
     search.sow(rows, cols)
     search.spread()
     for tile in search.tiles.values():
-        reached = packed_flood.dilate(tile.regions.bitmap(tile.reached))
-        yield tile.window, packed_flood.unpack(reached, within(tile.window, tile.window))
+        reached = packed_flood.dilate_bitmap(tile.regions.bitmap(tile.reached))
+        yield tile.window, packed_flood.unpack_window(reached, within(tile.window, tile.window))

@@ -54,7 +54,7 @@ def pack_zeros(cells: Bytes) -> Words:
     return bitmap
 
 
-def unpack(bitmap: Words, window: Window) -> Bools:
+def unpack_window(bitmap: Words, window: Window) -> Bools:
     """A window of a bitmap as a mask. Its left edge must be a multiple of 8."""
     packed = bitmap.view(np.uint8)[window[0], window[1].start // 8 : -(-window[1].stop // 8)]
     return np.unpackbits(packed, axis=1, count=shape_of(window)[1], bitorder="little").view(bool)
@@ -76,7 +76,7 @@ def from_right(bitmap: Words, distance: int) -> Words:
     return moved
 
 
-def dilate(bitmap: Words, hexagonal: bool = False) -> Words:
+def dilate_bitmap(bitmap: Words, hexagonal: bool = False) -> Words:
     """The set cells and their neighbours. It may set spare bits."""
     leftward = rightward = bitmap.copy()
     leftward[1:] |= bitmap[:-1]
@@ -103,7 +103,7 @@ def _lattice(passable: Words, width: int, stride: int, hexagonal: bool) -> Bools
         cut[:-1] |= lines[1:] & ~middles
         if hexagonal:
             cut[1:] |= next_right[:-1] & ~from_right(middles, between)
-    return unpack(lines & ~cut, (slice(0, len(lines)), slice(0, width)))[:, ::stride]
+    return unpack_window(lines & ~cut, (slice(0, len(lines)), slice(0, width)))[:, ::stride]
 
 
 def _body(passable: Words, width: int, seeds: Bools, place: Window, hexagonal: bool) -> Words:
@@ -134,13 +134,13 @@ def flood_by_lattice(
     changed = np.ones(len(region), dtype=bool)
     for _ in range(_MOST_ROUNDS):
         if 2 * np.count_nonzero(changed) > len(changed):
-            before, region = region, dilate(region, hexagonal)
+            before, region = region, dilate_bitmap(region, hexagonal)
             region &= passable
             changed = (region != before).any(axis=1)
         else:
             due = _spread(changed)
             context = _spread(due)
-            reached = dilate(region[context], hexagonal)[due[context]] & passable[due]
+            reached = dilate_bitmap(region[context], hexagonal)[due[context]] & passable[due]
             changed = np.zeros_like(changed)
             changed[due] = (reached != region[due]).any(axis=1)
             region[due] = reached

@@ -26,7 +26,7 @@ from minesweeper_np.core.spans import Spans
 from minesweeper_np.core.windows import Window, shape_of
 from minesweeper_np.engine.sparse import cell_set
 from minesweeper_np.engine.sparse.cell_set import CellSet
-from minesweeper_np.engine.sparse.flood import flood
+from minesweeper_np.engine.sparse.flood import flood_spans
 
 _LONG = 255
 _TYPES = {"mines": np.int64, "flags": np.int64, "runs": np.uint8, "long_runs": np.int64}
@@ -77,7 +77,7 @@ class SparseBoard:
         return are_zeros
 
     def _flood(self, seeds: Ints) -> int:
-        return flood(self.shape, self.flat_mines, self.revealed, self.flags, seeds)
+        return flood_spans(self.shape, self.flat_mines, self.revealed, self.flags, seeds)
 
     def open_cell(self, row: int, col: int) -> int:
         """Open a covered, unflagged cell and flood from it: the safe cells opened, or HIT_MINE."""
@@ -161,8 +161,18 @@ class SparseBoard:
         return twin
 
     def to_arrays(self) -> dict[str, Array]:
-        """Mines, revealed cells and flags, in the stored form."""
-        return _pack(self.flat_mines, self.revealed.whole(), self.flags.whole())
+        """The stored form. Whether the revealed set holds a mine makes no difference."""
+        revealed, flags = self.revealed.whole(), self.flags.whole()
+        ranks = revealed - self.flat_mines.searchsorted(revealed)
+        starts, stops = ranks[::2], ranks[1::2]
+        has_safe_cells = starts < stops
+        lengths = np.diff(spans.joined(starts[has_safe_cells], stops[has_safe_cells]), prepend=0)
+        return {
+            "mines": self.flat_mines.copy(),
+            "flags": spans.ranges(flags[::2], flags[1::2]),
+            "runs": np.minimum(lengths, _LONG).astype(np.uint8),
+            "long_runs": lengths[lengths >= _LONG],
+        }
 
     @classmethod
     def from_arrays(cls, shape: Shape, arrays: Mapping[str, Array]) -> Self:
@@ -188,20 +198,6 @@ def _read_only_coo(shape: Shape, mines: Ints) -> Any:
     for array in (layout.data, *layout.coords):
         array.flags.writeable = False
     return layout
-
-
-def _pack(mines: Ints, revealed: Spans, flags: Spans) -> dict[str, Array]:
-    """The stored form. Whether `revealed` holds a mine makes no difference."""
-    ranks = revealed - mines.searchsorted(revealed)
-    starts, stops = ranks[::2], ranks[1::2]
-    has_safe_cells = starts < stops
-    lengths = np.diff(spans.joined(starts[has_safe_cells], stops[has_safe_cells]), prepend=0)
-    return {
-        "mines": mines.copy(),
-        "flags": spans.ranges(flags[::2], flags[1::2]),
-        "runs": np.minimum(lengths, _LONG).astype(np.uint8),
-        "long_runs": lengths[lengths >= _LONG],
-    }
 
 
 def _typed(arrays: Mapping[str, Array], name: str) -> Array:
@@ -232,7 +228,7 @@ def _safe_ranks(short: Array, long: Ints, safe_cells: int) -> Spans:
 
 
 def _unpack(shape: Shape, arrays: Mapping[str, Array]) -> tuple[Ints, Spans, Spans]:
-    """The mines, the revealed cells and the flags. Raises on what `_pack` cannot have made."""
+    """The mines, the revealed cells and the flags. Raises on what no board can have stored."""
     if set(arrays) != set(_TYPES):
         raise MinesweeperError(
             f"a sparse board needs the arrays {sorted(_TYPES)}, got {quote(sorted(arrays))}"

@@ -219,7 +219,7 @@ def _floods(
     yield _spread(shape, mines, spans.union(revealed.whole(), flags.whole()), seeds)[0]
 
 
-def flood(shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints) -> int:
+def flood_spans(shape: Shape, mines: Ints, revealed: CellSet, flags: CellSet, seeds: Ints) -> int:
     """Reveal the openings of `seeds`, sorted covered unflagged zeros: the safe cells opened."""
     small = _small_flood(shape, mines, revealed, flags, seeds)
     opened = 0
