@@ -24,8 +24,10 @@ def label(
     return labels, ndimage.label(mask, structure, output=labels)
 
 
-def cells_of(labels: Array, chosen: Bools) -> Bools:
-    """The cells whose label is marked in the table `chosen`."""
+def cells_of(labels: Array, count: int, wanted: Array) -> Bools:
+    """The cells of the `wanted` ones of `count` regions. A wanted label of 0 is no region."""
+    chosen = np.zeros(count + 1, dtype=bool)
+    chosen[wanted], chosen[0] = True, False
     numbers = chosen.nonzero()[0].tolist()
     if not 0 < len(numbers) <= _FEW_LABELS:
         return chosen.take(labels, mode="wrap")  # all are in range; "raise" would check again
@@ -38,14 +40,7 @@ def cells_of(labels: Array, chosen: Bools) -> Bools:
 def connected(mask: Bools, seeds: tuple[Array, Array], *, structure: Bools = _EIGHT_WAY) -> Bools:
     """The regions of `mask` that hold a seed. `seeds` is `(rows, cols)`."""
     labels, count = label(mask, structure=structure)
-    sown = labels[seeds]
-    if len(sown) == 1 and sown[0]:
-        region: Bools = labels == sown[0]
-        return region
-    chosen = np.zeros(count + 1, dtype=bool)
-    chosen[sown] = True
-    chosen[0] = False
-    return cells_of(labels, chosen)
+    return cells_of(labels, count, labels[seeds])
 
 
 def roots_of(parents: Ints) -> Ints:

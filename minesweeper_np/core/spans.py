@@ -6,8 +6,6 @@ the next, so any number of whole rows is one span, and a set is as large as its 
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 
@@ -17,7 +15,6 @@ from minesweeper_np.core.codes import Shape
 Spans = Ints
 
 EMPTY: Spans = np.empty(0, dtype=np.int64)
-KEYS_AT_ONCE = 4096
 
 
 def ranges(starts: Ints, stops: Ints) -> Ints:
@@ -26,18 +23,6 @@ def ranges(starts: Ints, stops: Ints) -> Ints:
     values: Ints = (stops - lengths.cumsum()).repeat(lengths)
     values += np.arange(len(values))
     return values
-
-
-def search(values: Ints, keys: Ints, side: Literal["left", "right"] = "left") -> Ints:
-    """`np.searchsorted` for sorted keys. A block of them searches only the values in its range."""
-    if len(keys) <= KEYS_AT_ONCE:
-        return values.searchsorted(keys, side)
-    places = np.empty(len(keys), dtype=np.int64)
-    cuts = [*values.searchsorted(keys[::KEYS_AT_ONCE], side).tolist(), len(values)]
-    for number, (low, high) in enumerate(pairwise(cuts)):
-        block = slice(number * KEYS_AT_ONCE, (number + 1) * KEYS_AT_ONCE)
-        np.add(values[low:high].searchsorted(keys[block], side), low, out=places[block])
-    return places
 
 
 def joined(starts: Ints, stops: Ints) -> Spans:
@@ -144,7 +129,7 @@ def size(spans: Spans) -> int:
 
 def size_without(spans: Spans, cells: Ints) -> int:
     """The number of cells in the set that are not among the sorted `cells`."""
-    return size(spans) - size(search(cells, spans))
+    return size(spans) - size(cells.searchsorted(spans))
 
 
 def cells_inside(cells: Ints, starts: Ints, stops: Ints) -> Ints:

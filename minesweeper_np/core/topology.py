@@ -184,9 +184,7 @@ class Topology(str):
     def connected(self, masks: Bools, spots: Ints) -> Bools:
         """The regions that hold any of `spots`, which are flat indices of set cells."""
         labels, count = self.label(masks)
-        chosen = np.zeros(count + 1, dtype=bool)
-        chosen[labels.flat[spots]] = True
-        return regions.cells_of(labels, chosen)
+        return regions.cells_of(labels, count, labels.flat[spots])
 
     def neighbours(self, spots: Ints, shape: Shape) -> Ints:
         """(spots, steps), for flat cells or flat indices into a stack of boards of `shape`.

@@ -160,12 +160,7 @@ class _Strips:
 
 
 def _in_labels(zeros: Bools, wanted: Array) -> Bools:
-    if not len(wanted):
-        return np.zeros_like(zeros)
-    labels, count = label(zeros)
-    chosen = np.zeros(count + 1, dtype=bool)
-    chosen[wanted] = True
-    return cells_of(labels, chosen)
+    return cells_of(*label(zeros), wanted) if len(wanted) else np.zeros_like(zeros)
 
 
 def openings_overview(read: Reader, window: Window) -> Overview:

@@ -98,12 +98,6 @@ def _reached_by_bits(passable: Bools, spots: Ints) -> Bools:
     return _unpack(_spread(padded, _pack(passable, word)), cols)
 
 
-def _put_boards(stack: Bytes, boards: Ints, values: Bytes) -> None:
-    """`stack[boards] = values`. With each board as one item, that takes half the time."""
-    item = f"V{stack.shape[1] * stack.shape[2]}"
-    stack.reshape(-1).view(item)[boards] = values.reshape(-1).view(item)
-
-
 class BatchCells:
     """What each cell shows and hides: two C-contiguous uint8 arrays of (boards, rows, cols)."""
 
@@ -126,7 +120,7 @@ class BatchCells:
         layouts = np.ascontiguousarray(layouts)
         hidden = (box_sum if self._topology == SQUARE else self._topology.count_neighbours)(layouts)
         np.maximum(hidden, layouts.view(np.uint8) * np.uint8(MINE), out=hidden)
-        _put_boards(self._hidden, boards, hidden)
+        self._hidden[boards] = hidden
 
     def solutions(self, boards: Ints | None = None) -> Bytes:
         """A new array of the numbers and MINE on `boards`, or on all."""
@@ -134,7 +128,7 @@ class BatchCells:
 
     def show_all(self, boards: Ints) -> None:
         """Uncover every cell of `boards`."""
-        _put_boards(self.shown, boards, self.solutions(boards))
+        self.shown[boards] = self.solutions(boards)
 
     def neighbours(self, spots: Ints) -> Ints:
         """(spots, steps). The spot itself stands in for the neighbours that are off its board."""
@@ -196,5 +190,5 @@ class BatchCells:
         solutions -= shown
         solutions *= reached.view(np.uint8)
         shown += solutions
-        _put_boards(self.shown, boards, shown)
+        self.shown[boards] = shown
         opened[boards] += count_cells(reached)
