@@ -179,9 +179,13 @@ def label_openings(layouts: Any, *, topology: str = "square") -> Openings:
     """
     layouts = as_layouts(layouts, "layouts", ndims=(2, 3))
     steps = as_topology(topology, layouts.shape)
-    zeros = ~steps.dilate(layouts)
-    labels = np.ascontiguousarray(steps.label(zeros)[0])
-    return Openings(labels, np.bincount(labels[zeros])[1:])
+    labels = np.ascontiguousarray(steps.label(~steps.dilate(layouts))[0])
+    line = labels.reshape(-1)
+    is_last = np.ones(len(line), dtype=bool)  # of a run of one label; runs are quicker to count
+    np.not_equal(line[:-1], line[1:], out=is_last[:-1])
+    lasts = is_last.nonzero()[0]
+    sizes = np.bincount(line.take(lasts), weights=np.diff(lasts, prepend=-1))
+    return Openings(labels, sizes[1:].astype(np.int64))
 
 
 class Distribution:
