@@ -44,6 +44,8 @@ nav:
   - tutorial.md
   - Guides:
       - guides/benchmark-a-solver.md
+      - guides/solve-puzzles.md
+      - guides/compare-moves.md
       - guides/train-an-agent.md
       - guides/make-a-data-set.md
       - guides/test-a-language-model.md
