@@ -104,12 +104,11 @@ def deduce_game(
     from minesweeper_np.deduction.from_start import checked_options
     from minesweeper_np.deduction.mid_game import deduced_board
 
-    game.topology.require_square("deduce")
     options = checked_options(level, max_states, progress)
     if game._board is None and level == "total" and not game.mines:
         game._board, game._early_flags = random_board(game._deal, game.storage, 0), set()
     if game._board is None or game.status >= Status.WON:
         return 0, True
-    game._board, exact = deduced_board(game._board, *options)
+    game._board, exact = deduced_board(game._board, game.topology, *options)
     opened, game._flags = game._board.tally()
     return game._settle(opened - game.opened, np.empty(0, np.int64)), exact

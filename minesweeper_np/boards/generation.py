@@ -56,8 +56,6 @@ def as_method(method: object, no_guess: bool, deal: Deal) -> str:
             )
         deal.topology.require_square("repair")
         _check_repairable(deal.shape, deal.mines)
-    if no_guess:
-        deal.topology.require_square("no_guess")
     return chosen
 
 

@@ -13,6 +13,7 @@ from minesweeper_np.core.checks import as_cell, as_layouts
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError, TooComplex
 from minesweeper_np.core.streams import ATTEMPTS, game_keys, stream_words
+from minesweeper_np.core.topology import SQUARE, Topology, as_topology
 from minesweeper_np.deduction.deducer import Deducer
 from minesweeper_np.deduction.patterns import or_across, or_down
 from minesweeper_np.engine.placement import place_dense
@@ -23,7 +24,7 @@ _CELLS_IN_ALL_ATTEMPTS, _FEWEST_ATTEMPTS, _MOST_ATTEMPTS = 50_000_000, 10, 500_0
 _CELLS_IN_A_SMALL_ROUND = 1 << 14  # a round of fewer takes as long, so spare attempts are free
 
 
-def needs_guess(layouts: object, start: tuple[int, int]) -> Any:
+def needs_guess(layouts: object, start: tuple[int, int], *, topology: str = "square") -> Any:
     """Whether certain deductions fail to clear each layout from a first click at `start`.
 
     Gives a bool for one layout, (rows, cols), and bool (layouts,) for a stack. The deductions are
@@ -36,9 +37,9 @@ def needs_guess(layouts: object, start: tuple[int, int]) -> Any:
     checked = as_layouts(layouts, "layouts", (2, 3))
     stack = checked[None] if checked.ndim == 2 else checked
     first = as_cell(start, (stack.shape[1], stack.shape[2]), "start")
-    outcomes = np.empty(len(stack), dtype=np.int64)
+    outcomes, steps = np.empty(len(stack), dtype=np.int64), as_topology(topology, stack.shape)
     for part in bands(len(stack), stack.shape[1] * stack.shape[2], _CELLS_AT_ONCE):
-        outcomes[part] = _play_out(stack[part], first, np.arange(part.stop - part.start))
+        outcomes[part] = _play_out(stack[part], first, np.arange(part.stop - part.start), steps)
     if (outcomes == _TANGLED).any():
         name = "the layout" if checked.ndim == 2 else f"layout {(outcomes == _TANGLED).argmax()}"
         raise TooComplex(f"{name} leads to a position that is too tangled to solve exactly")
@@ -49,6 +50,7 @@ def uniform_layouts(deal: Deal, seeds: int | Words, indices: Words) -> Bools:
     """The no-guess board of each of `seeds` and `indices`: (boards, rows, cols)."""
     shape, mines, cells = deal.shape, deal.mines, deal.cells
     limit = min(max(_CELLS_IN_ALL_ATTEMPTS // cells, _FEWEST_ATTEMPTS), _MOST_ATTEMPTS)
+    or_repair = ', or try method="repair"' if deal.topology == SQUARE else ""
     keys = game_keys(seeds, indices, ATTEMPTS)
     boards = np.empty((len(indices), *shape), dtype=bool)
     waiting, tried = np.arange(len(indices)), np.zeros(len(indices), dtype=np.int64)
@@ -58,13 +60,13 @@ def uniform_layouts(deal: Deal, seeds: int | Words, indices: Words) -> Bools:
         owner = waiting[turn]
         attempt_keys = stream_words(keys[owner], tried[owner] + attempt)
         layouts = place_dense(deal, attempt_keys, np.full(len(owner), deal.flat_start))
-        outcomes = _play_out(layouts, divmod(deal.flat_start, shape[1]), turn)
+        outcomes = _play_out(layouts, divmod(deal.flat_start, shape[1]), turn, deal.topology)
         ends = (outcomes != _STUCK).nonzero()[0]
         ends = ends[np.unique(owner[ends], return_index=True)[1]]  # the first of each board
         if (outcomes[ends] == _TANGLED).any():
             raise TooComplex(
                 f"{mines} mines on a {shape[0]} x {shape[1]} board lead to positions too tangled "
-                'to tell whether they need a guess: use fewer mines, or try method="repair"'
+                f"to tell whether they need a guess: use fewer mines{or_repair}"
             )
         boards[owner[ends]] = layouts[ends]
         tried[waiting] += shares
@@ -73,7 +75,7 @@ def uniform_layouts(deal: Deal, seeds: int | Words, indices: Words) -> Bools:
             advice = "" if deal.first_click == "opening" else ", start from an opening"
             raise MinesweeperError(
                 f"each of {limit:,} attempts at {mines} mines on a {shape[0]} x {shape[1]} board "
-                f'needs a guess: use fewer mines{advice}, or try method="repair"'
+                f"needs a guess: use fewer mines{advice}{or_repair}"
             )
     return boards
 
@@ -90,16 +92,16 @@ def _next_attempts(tried: Ints, limit: int, cells: int) -> Ints:
     return shares * (shares.cumsum() <= room)
 
 
-def _play_out(layouts: Bools, start: tuple[int, int], group: Ints) -> Ints:
+def _play_out(layouts: Bools, start: tuple[int, int], group: Ints, topology: Topology) -> Ints:
     """How each layout ends when every certainly safe cell is revealed, again and again.
 
     Once a layout is cleared, the later ones of its `group` are given up.
     """
     first_cleared = np.full(group[-1] + 1, len(layouts))
     outcomes = np.full(len(layouts), _STUCK)
-    deducer, (row, col) = Deducer.of(layouts), start
+    deducer, (row, col) = Deducer.of(layouts, None, topology), start
     deducer.decide(np.arange(len(layouts)) * layouts[0].size + row * layouts.shape[2] + col)
-    is_hopeless = layouts[:, row, col] | _has_hidden_swap(deducer)
+    is_hopeless = layouts[:, row, col] | (topology == SQUARE and _has_hidden_swap(deducer))
     deducer.give_up(is_hopeless.nonzero()[0])
     going = (~is_hopeless).nonzero()[0]
     for _ in deducer.rounds("total") if len(going) else ():

@@ -9,6 +9,7 @@ from minesweeper_np.cli.options import (
     add_board_options,
     add_json_option,
     add_start_option,
+    add_topology_option,
     chosen_deal,
     integer,
 )
@@ -89,6 +90,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how many local processes to use (default: one per core; 0 plays in this process)",
     )
     add_board_options(parser)
+    add_topology_option(parser)
     add_start_option(parser)
     add_json_option(parser)
     parser.set_defaults(protocol="lines", timeout=USUAL_TIMEOUT)  # for a program that plays

@@ -12,6 +12,7 @@ from minesweeper_np.cli.options import (
     add_board_options,
     add_json_option,
     add_start_option,
+    add_topology_option,
     chosen_board,
     has_board_options,
     integer,
@@ -67,6 +68,7 @@ def add_program_options(parser: argparse.ArgumentParser) -> None:
 def add_run_options(parser: argparse.ArgumentParser) -> None:
     """The options for the boards, the workers and the output."""
     add_board_options(parser)
+    add_topology_option(parser)
     parser.add_argument(
         "--games",
         type=integer,
@@ -135,6 +137,7 @@ def board_arguments(args: argparse.Namespace) -> dict[str, Any]:
     if args.output is not None:
         check_result_path(args.output)
     shared = {name: getattr(args, name) for name in ("seed", "index", "first_click", "start")}
+    shared["topology"] = args.topology
     if args.layouts is None:
         shape, mines = chosen_board(args)
         games = USUAL_GAMES if args.games is None else args.games
@@ -145,7 +148,8 @@ def board_arguments(args: argparse.Namespace) -> dict[str, Any]:
         raise MinesweeperError("--layouts needs --start ROW COL, the first click on every board")
     from minesweeper_np.formats import read_layouts
 
-    return {"layouts": read_source(read_layouts, args.layouts, args), "games": args.games, **shared}
+    layouts = read_source(read_layouts, args.layouts, args, topology=args.topology)
+    return {"layouts": layouts, "games": args.games, **shared}
 
 
 def _replay_advice(args: argparse.Namespace, error: StrategyError) -> str:
@@ -203,7 +207,7 @@ def finish(args: argparse.Namespace, results: list[Result], report: str) -> None
 def boards_line(results: list[Result]) -> str:
     """The boards of some runs, in words."""
     settings = results[0].settings
-    size = f"{settings.shape[0]} x {settings.shape[1]}"
+    size = settings.topology.sized(*settings.shape)
     if settings.layouts is not None:
         return f"given layouts of {size}, first click at {settings.start}"
     is_sweep = settings.mines != results[-1].settings.mines

@@ -14,6 +14,7 @@ from minesweeper_np.cli.options import integer
 from minesweeper_np.core.arrays import Floats
 from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.topology import as_topology
 from minesweeper_np.core.words import aligned, printable
 from minesweeper_np.runs.replays import Move, replay
 from minesweeper_np.runs.result import Result
@@ -158,8 +159,8 @@ def _plot(mode: _OneRun, results: list[Result]) -> None:
     from minesweeper_np.render.figures import save_figure
 
     settings = results[0].settings
-    rows, cols = settings.shape
-    title = f"{settings.strategy} on {rows} x {cols}, {settings.games:,} games per point"
+    size = settings.topology.sized(*settings.shape)
+    title = f"{settings.strategy} on {size}, {settings.games:,} games per point"
     save_figure(mode.args.plot, mode.figure(results, title))
 
 
@@ -191,7 +192,7 @@ def _print_replay(args: argparse.Namespace) -> None:
                 continue
             cells = " ".join(map(str, move.cells))
             print(f"move {number}: {'guess ' * bool(move.guess)}{cells}", file=output)
-            print(view_text(move.view), end="\n\n", file=output)
+            print(view_text(move.view, as_topology(args.topology)), end="\n\n", file=output)
     if args.json:
         print(json.dumps({"seed": args.seed, "index": args.replay, "moves": records}))
     else:

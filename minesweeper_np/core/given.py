@@ -10,7 +10,7 @@ from minesweeper_np.core.arrays import Bools, Bytes, Ints, bands
 from minesweeper_np.core.checks import as_array, as_cell, as_ints, as_views
 from minesweeper_np.core.codes import COVERED, FLAG
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.core.topology import SQUARE
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.core.views import check_views
 
 _CELLS_AT_ONCE = 1 << 22
@@ -26,7 +26,9 @@ class GivenBoards:
     are_samples: bool = False  # drawn uniformly from the layouts that fit their one view
 
     @classmethod
-    def checked(cls, layouts: Bools, views: object, start: object) -> tuple[Self, object]:
+    def checked(
+        cls, layouts: Bools, views: object, start: object, topology: Topology = SQUARE
+    ) -> tuple[Self, object]:
         """The boards of a caller's arguments, and `start` if it is one cell for all of them."""
         (count, rows, cols), shown, starts = layouts.shape, None, None
         if views is not None:
@@ -38,7 +40,7 @@ class GivenBoards:
             shown = np.broadcast_to(
                 shown - (shown == FLAG) * np.uint8(FLAG - COVERED), layouts.shape
             )
-            check_views(layouts, shown, SQUARE)
+            check_views(layouts, shown, topology)
         if start is not None and as_array(start, "start").ndim == 2:
             if (cells := as_ints(start, "start", 0, max(rows, cols))).shape != (count, 2):
                 raise MinesweeperError(

@@ -12,6 +12,7 @@ from minesweeper_np.core.checks import as_int, as_path, quote
 from minesweeper_np.core.codes import MAX_SEED, Shape
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.streams import stream_words
+from minesweeper_np.core.topology import Topology
 from minesweeper_np.datasets import files
 from minesweeper_np.datasets.files import COLUMNS, Columns, board_of, taken
 
@@ -48,6 +49,11 @@ class Positions:
         return board_of(self.settings)
 
     @property
+    def topology(self) -> Topology:
+        """Which cells are neighbours. Give it to any function that reads the views."""
+        return files.topology_of(self.settings)
+
+    @property
     def mines(self) -> int:
         """The number of mines on each board."""
         return int(self.settings["mines"])
@@ -56,8 +62,8 @@ class Positions:
         return len(self.index)
 
     def __repr__(self) -> str:
-        (rows, cols), games = self.shape, len(np.unique(self.index))
-        board = f"{rows} x {cols} with {self.mines:,} mines"
+        games = len(np.unique(self.index))
+        board = f"{self.topology.sized(*self.shape)} with {self.mines:,} mines"
         return f"<{len(self):,} positions from {games:,} games of {board}>"
 
     def __getitem__(self, which: Any) -> Self:

@@ -27,11 +27,13 @@ from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import as_cell, as_int, as_shape, check_dense_size, quote
 from minesweeper_np.core.codes import COVERED, MAX_SEED, Shape
 from minesweeper_np.core.errors import FormatError, MinesweeperError
+from minesweeper_np.core.topology import SQUARE, Topology, as_topology
 from minesweeper_np.formats.binary.npy import read_header
 from minesweeper_np.render.text import SYMBOLS, view_text
 from minesweeper_np.solver.proofs.proof import explain_stack
 
-_NPZ_VERSION, _JSONL_VERSION = 1, 2  # a line states the count of the set from version 2 on
+# From version 2 on, the settings may name a topology, and a line states the count of the set.
+_NPZ_VERSION = _JSONL_VERSION = 2
 Columns = dict[str, Array]
 _LARGEST = "probabilities"
 _MOST_SETTINGS_BYTES = 1 << 20
@@ -62,6 +64,11 @@ COLUMNS = {
 def board_of(settings: Mapping[str, Any]) -> Shape:
     """The shape of the board that `settings` describe."""
     return as_shape(settings["shape"])
+
+
+def topology_of(settings: Mapping[str, Any]) -> Topology:
+    """The topology that `settings` describe."""
+    return as_topology(settings.get("topology", SQUARE), board_of(settings))
 
 
 def _column_shape(name: str, count: int, board: Shape) -> tuple[int, ...]:
@@ -106,6 +113,7 @@ def _read_settings(version: object, stored: Any, latest: int) -> dict[str, Any]:
         settings["per_game"] = None
     check_dense_size(board_of(settings))
     as_int(settings["mines"], "mines")
+    topology_of(settings)
     return settings
 
 
@@ -151,7 +159,8 @@ def _writing_npz(
                 stream.write(np.asarray(columns[name], COLUMNS[name].dtype).tobytes())
 
         text = json.dumps(_stored_settings(settings))
-        for name, value in (("format_version", _NPZ_VERSION), ("settings", text)):
+        version = 1 if topology_of(settings) == SQUARE else _NPZ_VERSION  # the least that will do
+        for name, value in (("format_version", version), ("settings", text)):
             with archive.open(f"{name}.npy", "w") as stream:
                 np.save(stream, value)
         waiting = {
@@ -202,7 +211,8 @@ def jsonl_lines(columns: Columns, settings: Mapping[str, Any], count: int) -> li
     """The line of each of some positions from a set of `count`."""
     views, chances, grades = columns["views"], columns["probabilities"], columns["difficulty"]
     safe, mined = (views == COVERED) & (chances == 0), chances == 1
-    proofs = iter(explain_stack(views[grades > 0], settings["mines"]))
+    topology = topology_of(settings)
+    proofs = iter(explain_stack(views[grades > 0], settings["mines"], topology=topology))
     layouts = _LAYOUT_CODES[columns["layouts"].view(np.uint8)]
     shared = {
         "format_version": _JSONL_VERSION,
@@ -211,7 +221,7 @@ def jsonl_lines(columns: Columns, settings: Mapping[str, Any], count: int) -> li
     }
     records = (
         {
-            "board": view_text(views[row]),
+            "board": view_text(views[row], topology),
             "mines": settings["mines"],
             "safe": np.argwhere(safe[row]).tolist(),
             "certain_mines": np.argwhere(mined[row]).tolist(),
@@ -219,7 +229,7 @@ def jsonl_lines(columns: Columns, settings: Mapping[str, Any], count: int) -> li
             "difficulty": grade,
             "proof": str(next(proofs)) if grade else _NO_PROOF,
             "probabilities": chances[row].tolist(),
-            "layout": view_text(layouts[row]),
+            "layout": view_text(layouts[row], topology),
             "index": int(columns["index"][row]),
         }
         for row, grade in enumerate(grades.tolist())
@@ -227,9 +237,9 @@ def jsonl_lines(columns: Columns, settings: Mapping[str, Any], count: int) -> li
     return [f"{json.dumps(each | shared, separators=(',', ':'))}\n".encode() for each in records]
 
 
-def _codes(text: str, name: str, symbols: str, shape: Shape) -> Bytes:
+def _codes(text: str, name: str, symbols: str, shape: Shape, topology: Topology) -> Bytes:
     """A board of text as the place of each character in `symbols`."""
-    rows = text.splitlines()
+    rows = text.removesuffix(f"(topology: {topology})").replace(" ", "").splitlines()
     cells = "".join(rows)
     if len(rows) != shape[0] or {*map(len, rows)} != {shape[1]} or not {*cells} <= {*symbols}:
         raise FormatError(
@@ -240,15 +250,15 @@ def _codes(text: str, name: str, symbols: str, shape: Shape) -> Bytes:
     return np.frombuffer(codes, dtype=np.uint8).reshape(shape)
 
 
-def _entries(record: Mapping[str, Any], shape: Shape) -> dict[str, Any]:
+def _entries(record: Mapping[str, Any], shape: Shape, topology: Topology) -> dict[str, Any]:
     """One position's entry in each column."""
     chances: Array = np.array(record["probabilities"], dtype=np.float64)
     if chances.shape != shape:
         raise FormatError(f"probabilities must have shape {shape}, got shape {chances.shape}")
     return {
         "probabilities": chances,
-        "views": _codes(record["board"], "board", _VIEW_SYMBOLS, shape),
-        "layouts": _codes(record["layout"], "layout", _LAYOUT_SYMBOLS, shape),
+        "views": _codes(record["board"], "board", _VIEW_SYMBOLS, shape, topology),
+        "layouts": _codes(record["layout"], "layout", _LAYOUT_SYMBOLS, shape, topology),
         "moves": as_cell(record["move"], shape, "move"),
         "difficulty": as_int(record["difficulty"], "difficulty", 0, shape[0] * shape[1] + 1),
         "index": as_int(record["index"], "index", 0, MAX_SEED),
@@ -270,7 +280,7 @@ def _read_jsonl(file: IO[bytes]) -> tuple[Columns, dict[str, Any]]:
                 own = _read_settings(record["format_version"], record["settings"], _JSONL_VERSION)
                 if own != (settings := settings or own):
                     raise FormatError("its settings differ from those of the first line")
-                rows.append(_entries(record, board_of(own)))
+                rows.append(_entries(record, board_of(own), topology_of(own)))
                 if record["format_version"] > 1:
                     stated[as_int(record["count"], "count", 1)] += 1
             except KeyError as error:

@@ -5,15 +5,16 @@ What a game offers depends on that game alone, so the way that games are shared 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, Words, bands
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, Words, bands
 from minesweeper_np.core.codes import COVERED
 from minesweeper_np.core.errors import TooComplex
-from minesweeper_np.core.stencils import count_neighbours
 from minesweeper_np.core.streams import SAMPLING, game_keys, stream_words
+from minesweeper_np.core.topology import Topology
 from minesweeper_np.datasets.files import Columns, concatenated
 from minesweeper_np.datasets.request import Request
 from minesweeper_np.datasets.transforms import symmetries
@@ -80,29 +81,31 @@ def record(player: Player, table: Table) -> History:
     games, moves = np.concatenate(proved, axis=1)
     has_safe_cell[starts[games] + moves] = True
     move = np.arange(len(game)) - starts[game]
-    numbers = count_neighbours(layouts)
+    numbers = table.topology.count_neighbours(layouts)
     return History(indices, layouts, numbers, covered_for, game, move, has_safe_cell)
 
 
 def _grades(views: Bytes, request: Request) -> Ints:
     """The difficulty of each position. Halving finds the few that are too tangled to solve."""
-    mines = request.deal.mines
+    mines, topology = request.deal.mines, request.deal.topology
     try:
         if request.hardest == 0:  # a position with a safe cell is dropped, so it needs no proof
-            return np.asarray(certain_cells(views, mines)[0].any(axis=(1, 2)), dtype=np.int64)
-        return np.asarray(difficulty(views, mines))
+            safe, _ = certain_cells(views, mines, topology=topology)
+            return np.asarray(safe.any(axis=(1, 2)), dtype=np.int64)
+        return np.asarray(difficulty(views, mines, topology=topology))
     except TooComplex:
         if len(views) == 1:
             return np.array([_TOO_TANGLED])
         return np.concatenate([_grades(half, request) for half in np.array_split(views, 2)])
 
 
-def _grades_by_patterns(views: Bytes, layouts: Bools) -> Ints:
+def _grades_by_patterns(views: Bytes, layouts: Bools, topology: Topology) -> Ints:
     """The difficulty where one number or two give a safe cell, as they mostly do, and otherwise 0.
 
     With the layouts at hand, the patterns tell this far sooner than the solver and a proof.
     """
-    known, grades = Knowledge.of(layouts, views == COVERED), np.zeros(len(views), dtype=np.int64)
+    known = Knowledge.of(layouts, views == COVERED, topology)
+    grades = np.zeros(len(views), dtype=np.int64)
     safe_at_first = known.undecided_counts()[0]
     for grade, rules in enumerate((SINGLES, BEFORE_SOLVER), 1):
         known = Knowledge(known.tiling, known.layout, known.undecided)  # with every tile awake
@@ -134,7 +137,9 @@ def _choose(history: History, request: Request) -> tuple[Ints, Ints]:
     grades = np.full(len(history.game), _TOO_TANGLED)
     for block in history.blocks(positions):
         views = history.views(block)
-        grades[block] = _grades_by_patterns(views, history.layouts[history.game[block]])
+        grades[block] = _grades_by_patterns(
+            views, history.layouts[history.game[block]], request.deal.topology
+        )
         if (is_left := grades[block] == 0).any():
             grades[block[is_left]] = _grades(views[is_left], request)
     hardest = grades.max(initial=0) if request.hardest is None else request.hardest
@@ -142,7 +147,16 @@ def _choose(history: History, request: Request) -> tuple[Ints, Ints]:
     return _some_of_each_game(history, fitting, request), grades
 
 
-def _fingerprints(views: Bytes) -> Words:
+def _least_under_shifts(views: Bytes, weights: Floats) -> Words:
+    """The least hash of all the shifts of each wrapped view, by a circular convolution."""
+    waves = np.fft.rfft2(weights // 256)  # with 24 bits, the errors stay far below a half
+    sums = np.fft.irfft2(np.fft.rfft2(views)[:, None] * waves, views.shape[1:])
+    high, low = sums.round().astype(np.uint64).swapaxes(0, 1)
+    least: Words = ((high << np.uint64(32)) + low).min(axis=(1, 2))
+    return least
+
+
+def _fingerprints(views: Bytes, topology: Topology) -> Words:
     """The least of each view's hashes under the symmetries, which all its turned copies share.
 
     A hash is two weighted sums of the cells. Floats hold such sums exactly, for weights of 32 bits
@@ -150,7 +164,10 @@ def _fingerprints(views: Bytes) -> Words:
     """
     (count, rows, cols), half = views.shape, np.uint64(32)
     words = stream_words(0, np.arange(2 * rows * cols)).reshape(2, rows, cols) >> half
-    weights = np.array([symmetry.views(words) for symmetry in symmetries((rows, cols))], float)
+    turns = symmetries((rows, cols), topology=topology)
+    weights = np.array([symmetry.views(words) for symmetry in turns], float)
+    if topology.wrap:
+        return reduce(np.minimum, (_least_under_shifts(views, pair) for pair in weights))
     sums = (views.reshape(count, -1) @ weights.reshape(-1, rows * cols).T).astype(np.uint64)
     least: Words = ((sums[:, ::2] << half) + sums[:, 1::2]).min(axis=1)
     return least
@@ -161,12 +178,14 @@ def _label(
 ) -> tuple[Columns, Bools]:
     """The columns of those of `positions` whose probabilities are exact, and which those are."""
     views, mines = history.views(positions), np.full(len(positions), request.deal.mines)
-    analysis = analyze_stack(views, request.deal.mines)
+    analysis = analyze_stack(views, request.deal.mines, topology=request.deal.topology)
     is_exact, games = analysis.exact, history.game[positions]
     if not is_exact.all():
         kept = np.flatnonzero(is_exact)
         views, games, grades, analysis = views[kept], games[kept], grades[kept], analysis.take(kept)
-    cells = best_cells(views, mines[is_exact], analysis, request.plan)
+    cells = best_cells(
+        views, mines[is_exact], analysis, request.plan, topology=request.deal.topology
+    )
     columns: Columns = {
         "probabilities": analysis.probabilities,
         "views": views,
@@ -183,7 +202,7 @@ def labelled(history: History, request: Request) -> tuple[Columns, Words]:
     positions, grades = _choose(history, request)
     marks = np.zeros(len(grades), dtype=np.uint64)
     for block in history.blocks(positions):
-        marks[block] = _fingerprints(history.views(block))
+        marks[block] = _fingerprints(history.views(block), request.deal.topology)
     firsts = np.unique(marks[positions], return_index=True)[1]
     # With as many distinct positions as the whole request, no later one can be needed.
     positions = positions[np.sort(firsts)[: request.count]]

@@ -92,6 +92,7 @@ class Request:
             "seed": deal.seed,
             "index": deal.index,
             "first_click": deal.first_click,
+            "topology": str(deal.topology),
             "start": list(divmod(deal.flat_start, deal.shape[1])),
             "strategy": self.strategy,
             "kind": self.kind,

@@ -211,6 +211,7 @@ def positions(
     per_game: int | None = USUAL_PER_GAME,
     index: int = 0,
     first_click: str = "safe",
+    topology: str = "square",
     start: tuple[int, int] | None = None,
     revision: int | None = None,
     effort: int = 1,
@@ -224,7 +225,8 @@ def positions(
     `kind` is "safe" for positions with a certainly safe cell, "guess" for those with none, or
     "any". `difficulty` is a number, a `range`, or a pair `(least, greatest)` with both included.
     Each game gives at most `per_game` of its positions that fit, drawn uniformly, or all of them
-    if that is `None`. No position repeats another, even turned or reflected.
+    if that is `None`. No position repeats another, even turned, reflected or, where the edges wrap,
+    shifted.
 
     The moves are those of the strategy "best" at `effort`, in its latest `revision` by default.
     The result is the same for any `workers` or `executor`.
@@ -236,7 +238,9 @@ def positions(
     ((100, 9, 9), (100, 2), 1)
     """
     player = as_strategy(strategy)
-    deal = Deal.random(shape, mines, seed=seed, index=index, first_click=first_click)
+    deal = Deal.random(
+        shape, mines, seed=seed, index=index, first_click=first_click, topology=topology
+    )
     request = Request.checked(
         count,
         deal,

@@ -15,8 +15,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, fold, sorted_distinct, sums
+from minesweeper_np.core.topology import SQUARE
 from minesweeper_np.deduction.known_cells import Knowledge
-from minesweeper_np.deduction.patterns import BEFORE_SOLVER, QUICK_PAIRS, SINGLES, spread
+from minesweeper_np.deduction.patterns import BEFORE_SOLVER, QUICK_PAIRS, SINGLES, is_box, spread
 from minesweeper_np.deduction.tiling import Tiling, any_bits
 from minesweeper_np.solver.counting.constraints import (
     Chances,
@@ -31,10 +32,16 @@ _SPREADS_PER_VISIT = 3
 _MOVING_SHARE = 0.05  # the solver waits until no more than this share of the boards still moves
 
 
-def bits_around(plane: Array, spots: Ints, width: int) -> Array:
-    """The eight bits round each spot as one byte, in row-major order from the lowest bit."""
-    line, lines = plane.reshape(-1), spots // width
-    shifts = ((spots & (width - 1)) - 1).astype(plane.dtype)
+def bits_around(plane: Array, spots: Ints, tiling: Tiling) -> Array:
+    """The bits of each spot's neighbours as one byte, in row-major order from the lowest bit."""
+    line, lines, topology = plane.reshape(-1), spots // tiling.width, tiling.topology
+    shifts = ((spots & (tiling.width - 1)) - topology.reach).astype(plane.dtype)
+    if not is_box(topology):
+        rows = {down: line.take(lines + down) >> shifts for down in dict(topology.offsets)}
+        bits = np.zeros(len(spots), dtype=np.uint8)
+        for down, right in reversed(topology.offsets):
+            bits += bits + ((rows[down] >> right + topology.reach).astype(np.uint8) & 1)
+        return bits
     above, level, below = (
         (line.take(lines + step) >> shifts).astype(np.uint8) for step in (-1, 0, 1)
     )
@@ -46,14 +53,16 @@ def _read_frontiers(tiling: Tiling, undecided: Array, layout: Array, numbers: In
     """The frontiers of the numbers at some spots. A frontier's position is its board."""
     if not len(numbers):
         return Frontiers(*[numbers] * len(Frontiers._fields))
-    around = bits_around(undecided, numbers, tiling.width)
-    missing = np.bitwise_count(around & bits_around(layout, numbers, tiling.width))
+    around = bits_around(undecided, numbers, tiling)
+    missing = np.bitwise_count(around & bits_around(layout, numbers, tiling))
     links = np.unpackbits(around, bitorder="little").view(bool).nonzero()[0]
     number, direction = links >> 3, links & 7
-    down, right = np.divmod(np.array([0, 1, 2, 3, 5, 6, 7, 8]), 3) - np.array([[1], [1]])
-    spots = numbers.take(number) + (down * tiling.width + right).take(direction)
-    names = spots
-    if tiling.is_cut:  # a cell in an overlap has several spots
+    down, right = np.transpose(tiling.topology.offsets)
+    names = spots = numbers.take(number) + (down * tiling.width + right).take(direction)
+    if is_far := tiling.has_copies and tiling.topology != SQUARE:  # a spot may lie in the ring
+        cells = tiling.topology.neighbours(tiling.cells_at(numbers), tiling.shape)
+        names = cells.take(number * len(down) + direction)
+    elif tiling.is_cut:  # a cell in an overlap has several spots
         names = tiling.cells_at(numbers).take(number)
         names += (down * tiling.shape[1] + right).take(direction)
     order = names.argsort(kind="stable")
@@ -64,7 +73,7 @@ def _read_frontiers(tiling: Tiling, undecided: Array, layout: Array, numbers: In
     to_cells[order] = is_first.cumsum(dtype=np.int32) - 1
     to_numbers = (number.take(order) + len(firsts)).astype(np.int32)
     graph = Links(number, to_cells, np.diff(firsts, append=len(links)), to_numbers)
-    place = spots.take(order.take(firsts))
+    place = tiling.spots_of(names.take(firsts)) if is_far else spots.take(order.take(firsts))
     return join_frontiers(place, tiling.boards_at(place), missing, np.bitwise_count(around), graph)
 
 
@@ -98,16 +107,20 @@ class Deducer(Knowledge):
         words: Array = ~(self.undecided[tiles] | self.layout[tiles] | self.no_clues[tiles])
         return words
 
+    def _spread(self, words: Array) -> Array:
+        return spread(words, self.tiling.topology)
+
     def interior(self, tiles: Ints) -> Array:
         """The words of the undecided cells that `tiles` own and that touch no number."""
-        words: Array = self.undecided[tiles] & ~spread(self._numbers(tiles)) & self.tiling.owned
-        return words
+        undecided = self.undecided[tiles]
+        revealed = ~(undecided | self.layout[tiles] | self.off_board[tiles])
+        return self.tiling.own(undecided & ~self._spread(revealed), tiles)
 
     def frontiers(self, tiles: Ints, near: Array | None = None) -> Frontiers:
         """The frontiers in `tiles`, or only those of the numbers that touch a cell of `near`."""
-        numbers = self._numbers(tiles) & spread(self.undecided[tiles]) & self.tiling.owned
+        numbers = self.tiling.own(self._numbers(tiles) & self._spread(self.undecided[tiles]), tiles)
         if near is not None:
-            numbers &= spread(near)
+            numbers &= self._spread(near)
         spots = self.tiling.spots_in(tiles, numbers)
         if near is None and self.tiling.is_cut:  # in the order of a view, which ties can hang on
             spots = spots[self.tiling.cells_at(spots).argsort()]
@@ -132,7 +145,8 @@ class Deducer(Knowledge):
             undecided, numbers = self.undecided[tiles], self._numbers(tiles)
             seen = before = self._seen[tiles]
             for _ in range(_SPREADS_PER_VISIT):
-                last, seen = seen, seen & ~(spread(spread(seen ^ undecided) & numbers) & undecided)
+                touched = self._spread(seen ^ undecided) & numbers
+                last, seen = seen, seen & ~(self._spread(touched) & undecided)
             self._seen[tiles] = seen
             woken = [tiles[any_bits(seen ^ last)], *self._clear(self._seen, tiles, before ^ seen)]
             tiles = sorted_distinct(np.concatenate(woken))

@@ -10,6 +10,7 @@ from minesweeper_np.core.checks import as_cell, as_choice, as_int, as_layouts, a
 from minesweeper_np.core.codes import COVERED, DEDUCTION_LEVELS, EXPLODED
 from minesweeper_np.core.given import GivenBoards
 from minesweeper_np.core.progress import progress_bar
+from minesweeper_np.core.topology import as_topology
 from minesweeper_np.deduction.deducer import Deducer
 
 _CELLS_AT_ONCE = 1 << 22  # of a stack
@@ -32,6 +33,7 @@ def deduce(
     *,
     views: object = None,
     level: str = "total",
+    topology: str = "square",
     max_states: int | None = None,
     progress: bool = False,
 ) -> Deduced:
@@ -57,7 +59,8 @@ def deduce(
     checked = as_layouts(layouts, "layouts", (2, 3))
     stack = checked[None] if checked.ndim == 2 else checked
     count, rows, cols = stack.shape
-    boards, shared = GivenBoards.checked(stack, views, start)
+    steps = as_topology(topology, stack.shape)
+    boards, shared = GivenBoards.checked(stack, views, start, steps)
     starts = boards.starts
     if shared is not None:
         starts = np.full(
@@ -72,7 +75,7 @@ def deduce(
             if boards.views is not None:
                 shown = boards.views[part]
                 is_lost, covered = (shown == EXPLODED).any(axis=(1, 2)), shown == COVERED
-            deducer, mines = Deducer.of(stack[part], covered), count_cells(stack[part])
+            deducer, mines = Deducer.of(stack[part], covered, steps), count_cells(stack[part])
             deducer.max_states = max_states
             if starts is not None:
                 firsts = np.arange(len(is_lost)) * rows * cols + starts[part]

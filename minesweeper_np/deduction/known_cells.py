@@ -10,10 +10,11 @@ from typing import Self
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, bands
+from minesweeper_np.core.arrays import Array, Bools, Bytes, Ints, bands, sorted_distinct
 from minesweeper_np.core.codes import COVERED, FLAG
 from minesweeper_np.core.progress import ShowProgress
 from minesweeper_np.core.stencils import box_sum
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.deduction.patterns import Patterns, Rule
 from minesweeper_np.deduction.tiling import Tiling, any_bits
 
@@ -33,13 +34,17 @@ class Knowledge:
         self.tiling, self.layout, self.undecided = tiling, layout, undecided
         self._report: Callable[[Ints, Array], None] | None = None  # takes tiles and their words
         on_board = tiling.on_board()
-        self.no_clues = ~on_board | tiling.ring
+        self.no_clues = self.off_board = ~on_board | tiling.ring  # alike beside any owned cell
+        if tiling.topology != SQUARE:
+            self.no_clues, self.off_board = ~tiling.on_board(copies=False) | tiling.ring, ~on_board
         self._awake: Bools = any_bits(undecided ^ on_board)  # of each tile
 
     @classmethod
-    def of(cls, layouts: Bools, undecided: Bools | None = None) -> Self:
+    def of(
+        cls, layouts: Bools, undecided: Bools | None = None, topology: Topology = SQUARE
+    ) -> Self:
         """From masks of (boards, rows, cols), which are left alone. By default all is covered."""
-        tiling = Tiling(len(layouts), layouts.shape[1:])
+        tiling = Tiling(len(layouts), layouts.shape[1:], topology=topology)
         plane = tiling.on_board() if undecided is None else tiling.pack(undecided)
         return cls(tiling, tiling.pack(layouts), plane)
 
@@ -71,10 +76,13 @@ class Knowledge:
         if out is None:
             out = np.empty((len(layout) // tiling.per_board, rows, cols), dtype=np.uint8)
         height = tiling.down.step * max(_CELLS_AT_ONCE // (tiling.down.step * cols), 4)
+        count: Callable[[Bools], Bytes] = box_sum
+        if tiling.topology != SQUARE:  # its neighbours may lie in no band
+            count, height = tiling.topology.count_neighbours, rows
         for top in range(0, rows, height):  # a band at a time bounds the memory
             band, above = slice(top, top + height), min(top, 1)
             mines = tiling.unpack(layout, slice(top - above, top + height + 1))
-            known = np.maximum(box_sum(mines), mines * np.uint8(FLAG))[:, above : above + height]
+            known = np.maximum(count(mines), mines * np.uint8(FLAG))[:, above : above + height]
             covered = tiling.unpack(undecided, band)
             known *= ~covered
             np.add(known, covered * np.uint8(COVERED), out=out[:, band])
@@ -90,7 +98,7 @@ class Knowledge:
     def opened_since(self, before: Array) -> Ints:
         """The safe cells that were decided since `undecided` was the plane `before`."""
         tiles = any_bits(changes := before ^ self.undecided).nonzero()[0]
-        opened = changes[tiles] & ~self.layout[tiles] & self.tiling.owned
+        opened = self.tiling.own(changes[tiles] & ~self.layout[tiles], tiles)
         return self.tiling.cells_at(self.tiling.spots_in(tiles, opened))
 
     def moving(self) -> Bools:
@@ -138,16 +146,17 @@ class Knowledge:
     # The patterns
 
     def _patterns(self, tiles: Ints) -> tuple[Array, Patterns]:
-        undecided, *fixed = (p.take(tiles, 0) for p in (self.undecided, self.layout, self.no_clues))
-        return undecided, Patterns(undecided, *fixed)
+        planes = self.undecided, self.layout, self.no_clues
+        undecided, layout, no_clues = (plane.take(tiles, 0) for plane in planes)
+        return undecided, Patterns(undecided, layout, no_clues, self.tiling.topology)
 
     def report_to(self, show: ShowProgress, cells: int) -> None:
         """After each sweep, `show` how many of `cells` are decided. Only its tiles are counted."""
-        owned = self.tiling.owned
-        left = np.bitwise_count(self.undecided & owned).sum(axis=1)
+        own = self.tiling.own
+        left = np.bitwise_count(own(self.undecided)).sum(axis=1)
 
         def report(tiles: Ints, undecided: Array) -> None:
-            left[tiles] = np.bitwise_count(undecided & owned).sum(axis=1)
+            left[tiles] = np.bitwise_count(own(undecided, tiles)).sum(axis=1)
             show(cells - int(left.sum()))
 
         self._report = report
@@ -168,7 +177,7 @@ class Knowledge:
             self.undecided[tiles] = after = patterns.undecided()
             self._awake[tiles] = any_bits(last ^ after)
             decided.append(before ^ after)
-        if self.tiling.is_cut:
+        if self.tiling.has_copies:
             for woken in self._clear(self.undecided, awake, np.concatenate(decided)):
                 self._wake(woken)
         if self._report:
@@ -189,9 +198,11 @@ class Knowledge:
                 tiles = (live | self._awake).nonzero()[0]
                 before, patterns = self._patterns(tiles)
                 rule(patterns)
-                decided = (before ^ patterns.undecided()) & self.tiling.owned
+                decided = before ^ patterns.undecided()
+                if self.tiling.topology == SQUARE:  # there a cell's own tile sees all its proofs
+                    decided &= self.tiling.owned
                 changed = any_bits(decided)
                 tiles, decided = tiles[changed], decided[changed]
                 self._decide_words(tiles, decided)
                 spots = self.tiling.spots_in(tiles, decided & ~self.layout[tiles])
-                yield np.sort(self.tiling.cells_at(spots))
+                yield sorted_distinct(self.tiling.cells_at(spots))

@@ -21,6 +21,7 @@ from minesweeper_np.core.arrays import Array, Ints, bands, rows_and_cols, sorted
 from minesweeper_np.core.codes import COVERED, FLAG, MINE, Shape
 from minesweeper_np.core.progress import ShowProgress, progress_bar
 from minesweeper_np.core.spans import Spans
+from minesweeper_np.core.topology import Topology
 from minesweeper_np.deduction.deducer import Deducer
 from minesweeper_np.deduction.tiling import Tiling, bits_from, key_at
 from minesweeper_np.engine.sparse.board import SparseBoard
@@ -31,22 +32,28 @@ _TILES_AT_ONCE = 1 << 12
 
 
 def deduced_board(
-    board: Storage, level: str, max_states: int | None, progress: bool
+    board: Storage, topology: Topology, level: str, max_states: int | None, progress: bool
 ) -> tuple[Storage, bool]:
     """A copy of `board` with every certainly safe cell open, and whether all was within budget."""
     board = board.copy()
     with progress_bar(board.shape[0] * board.shape[1], "cells decided", progress) as show:
         if isinstance(board, SparseBoard):
             return board, _deduce_sparse(board, level, max_states, show)
-        return board, _deduce_dense(board, level, max_states, show if progress else None)
+        return board, _deduce_dense(board, topology, level, max_states, show if progress else None)
 
 
 def _deduce_dense(
-    board: Storage, level: str, max_states: int | None, show: ShowProgress | None
+    board: Storage,
+    topology: Topology,
+    level: str,
+    max_states: int | None,
+    show: ShowProgress | None,
 ) -> bool:
     whole = (slice(0, board.shape[0]), slice(0, board.shape[1]))
     # No grid is kept, since each adds a byte per cell. `board.layout()` would keep one for good.
-    deducer = Deducer.of(board.solution(whole)[None] == MINE, board.view(whole)[None] >= COVERED)
+    deducer = Deducer.of(
+        board.solution(whole)[None] == MINE, board.view(whole)[None] >= COVERED, topology
+    )
     deducer.max_states = max_states
     if show:
         deducer.report_to(show, board.shape[0] * board.shape[1])

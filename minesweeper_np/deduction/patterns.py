@@ -11,15 +11,19 @@ words. The layout decides no cell that the view does not prove; the tests check 
 rules as a player would apply them.
 
 The rules only ever add knowledge, so where they end does not depend on their order.
+
+They hold for any steps. On the 3x3 box, rows and columns are folded apart, which is quicker.
 """
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from itertools import product
 
 import numpy as np
 
 from minesweeper_np.core.arrays import Array
 from minesweeper_np.core.stencils import threes
+from minesweeper_np.core.topology import SQUARE, Step, Topology
 
 
 def _down(combine: np.ufunc, words: Array) -> Array:
@@ -44,9 +48,43 @@ or_down, or_across = partial(_down, np.bitwise_or), partial(_across, np.bitwise_
 _and_down, _and_across = partial(_down, np.bitwise_and), partial(_across, np.bitwise_and)
 
 
-def spread(words: Array) -> Array:
-    """The set bits and their eight neighbours, in tiles that lie end to end."""
-    return or_down(or_across(words))
+def _over(combine: np.ufunc, words: Array, steps: Iterable[Step]) -> Array:
+    """For each bit, `combine` of those that `steps` lead to, in tiles that lie end to end."""
+    line = words.reshape(-1)
+    folded, shifted = np.full_like(line, np.array(combine.identity).astype(line.dtype)), {0: line}
+    for down, right in steps:
+        if right not in shifted:
+            shifted[right] = line >> right if right > 0 else line << -right
+        here, there = (
+            slice(max(-down, 0), -down if down > 0 else None),
+            slice(max(down, 0), down if down < 0 else None),
+        )
+        combine(folded[here], shifted[right][there], out=folded[here])
+    return folded.reshape(words.shape)
+
+
+def is_box(topology: Topology) -> bool:
+    """Whether the steps are the square's, wrapped or not."""
+    return topology.offsets == SQUARE.offsets
+
+
+def spread(words: Array, topology: Topology = SQUARE) -> Array:
+    """The set bits and their neighbours, in tiles that lie end to end."""
+    if is_box(topology):
+        return or_down(or_across(words))
+    return _over(np.bitwise_or, words, [(0, 0), *topology.offsets])
+
+
+@lru_cache(maxsize=64)
+def close_pairs(topology: Topology) -> list[tuple[Step, set[Step], set[Step]]]:
+    """Two numbers that share the most cells: the gap between them, and what each has alone."""
+    own, span = set(topology.offsets), 2 * topology.reach
+    gaps = [gap for gap in product(range(span + 1), range(-span, span + 1)) if gap > (0, 0)]
+    other = {gap: {(gap[0] + down, gap[1] + right) for down, right in own} for gap in gaps}
+    most = max(2, *(len(own & cells) for cells in other.values()))
+    gaps = [gap for gap in gaps if len(own & other[gap]) == most]
+    gaps.sort(key=lambda gap: gap not in own)
+    return [(gap, own - other[gap] - {gap}, other[gap] - own - {(0, 0)}) for gap in gaps[:3]]
 
 
 class Patterns:
@@ -56,7 +94,9 @@ class Patterns:
     mines. An AND over some cells then says that they are *free* of the one kind, or of the other.
     """
 
-    def __init__(self, undecided: Array, layout: Array, no_clues: Array) -> None:
+    def __init__(
+        self, undecided: Array, layout: Array, no_clues: Array, topology: Topology = SQUARE
+    ) -> None:
         """All are (tiles, height) words. `no_clues` holds the rings and what is off the board."""
         self._shape, decided, mines = undecided.shape, ~undecided.reshape(-1), layout.reshape(-1)
         self._free = np.empty((2, undecided.size), dtype=undecided.dtype)
@@ -64,6 +104,7 @@ class Patterns:
         np.bitwise_or(decided, mines, out=self._not_safe)
         np.bitwise_or(decided, ~mines, out=self._not_mines)
         self._clues = ~(mines | no_clues.reshape(-1))
+        self._topology, self.on_box = topology, is_box(topology)
 
     def undecided(self) -> Array:
         """The cells that are still to be proved."""
@@ -76,13 +117,26 @@ class Patterns:
 
     def singles(self) -> None:
         """One number at a time."""
-        free = _and_down(_and_across(self._free))
+        if self.on_box:
+            free = _and_down(_and_across(self._free))
+        else:
+            free = _over(np.bitwise_and, self._free, self._topology.offsets)
         speaking = self._numbers()
         speaking &= free[0] | free[1]
-        self._free |= spread(speaking)
+        self._free |= spread(speaking, self._topology)
+
+    def _pairs(self, which: slice) -> None:
+        for gap, first, second in close_pairs(self._topology)[which]:
+            numbers, opposed = self._numbers(), _over(np.bitwise_and, self._free, first)
+            opposed &= _over(np.bitwise_and, self._free, second)[::-1]
+            speaking = numbers & _over(np.bitwise_or, numbers, [gap]) & (opposed[0] | opposed[1])
+            back = [(-down, -right) for down, right in first | second]
+            self._free |= _over(np.bitwise_or, speaking, back)
 
     def pairs_across(self) -> None:
-        """Each number with the one on its right."""
+        """Each number with the one on its right, or with the first of its close pairs."""
+        if not self.on_box:
+            return self._pairs(slice(1))
         columns, speaking = _and_down(self._free), self._numbers()
         opposed = columns + columns
         opposed &= columns[::-1] >> 2
@@ -91,7 +145,9 @@ class Patterns:
         self._free |= or_down(speaking >> 1 | speaking << 2)
 
     def pairs_down(self) -> None:
-        """Each number with the one below it."""
+        """Each number with the one below it, or with the rest of its close pairs."""
+        if not self.on_box:
+            return self._pairs(slice(1, None))
         rows, numbers = _and_across(self._free), self._numbers()
         opposed = rows[:, :-3] & rows[::-1, 3:]
         speaking = numbers[1:-2] & numbers[2:-1]
@@ -105,6 +161,8 @@ class Patterns:
 
         They share three cells, and the rule for pairs holds for the two lines that each has alone.
         """
+        if not self.on_box:
+            return
         numbers, columns, rows = self._numbers(), _and_down(self._free), _and_across(self._free)
         columns &= columns >> 1
         opposed = columns << 1 & columns[::-1] >> 2

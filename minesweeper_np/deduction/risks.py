@@ -16,9 +16,10 @@ import numpy as np
 from minesweeper_np.core import spans
 from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, fold
 from minesweeper_np.core.codes import COVERED
+from minesweeper_np.core.topology import MAX_STEPS, SQUARE
 from minesweeper_np.deduction.deducer import Deducer, bits_around
 from minesweeper_np.deduction.known_cells import Knowledge
-from minesweeper_np.deduction.patterns import or_across, or_down
+from minesweeper_np.deduction.patterns import or_across, or_down, spread
 from minesweeper_np.deduction.tiling import Tiling, any_bits
 from minesweeper_np.solver.analysis import Analysis
 from minesweeper_np.solver.counting.constraints import (
@@ -103,7 +104,10 @@ class Risks:
     def _leading_interior(self, boards: Ints) -> Ints:
         """Spots that include the interior cell which wins a tie on each board."""
         tiles = self._tiling.tiles_of(boards)
-        interior, off_board = self.deducer.interior(tiles), self.deducer.no_clues[tiles]
+        interior, off_board = self.deducer.interior(tiles), self.deducer.off_board[tiles]
+        if (topology := self._tiling.topology) != SQUARE:
+            by_an_edge = interior & spread(off_board, topology)
+            return self._tiling.spots_in(tiles, by_an_edge | interior & -interior)
         by_a_side, by_an_end = interior & or_across(off_board), interior & or_down(off_board)
         corners, edges = by_a_side & by_an_end, by_a_side | by_an_end
         has_corner, has_edge = (
@@ -122,15 +126,17 @@ class Risks:
         inner_position = boards.searchsorted(tiling.boards_at(inner))
         spots = np.concatenate([self._stuck.frontiers.place[is_tied], inner])
         position = np.concatenate([self._position[is_tied], inner_position])
-        on_board, covered = (
+        off_board, covered = (
             np.bitwise_count(bits).astype(np.int64)
             for bits in (
-                ~bits_around(deducer.no_clues, spots, tiling.width),
-                bits_around(deducer.undecided, spots, tiling.width)
-                | bits_around(deducer.layout, spots, tiling.width),
+                bits_around(deducer.off_board, spots, tiling),
+                bits_around(deducer.undecided, spots, tiling)
+                | bits_around(deducer.layout, spots, tiling),
             )
         )
-        ranks = (10 * on_board + covered) * self._area + tiling.cells_at(spots) % self._area
+        ranks = (10 * (MAX_STEPS - off_board) + covered) * self._area + tiling.cells_at(
+            spots
+        ) % self._area
         best = fold(np.minimum, position, ranks, len(boards), 100 * self._area)
         return best[chosen] % self._area
 

@@ -5,7 +5,8 @@ of (tiles, height) words that holds one fact about every cell. A *spot* is the i
 
 A small board is one tile with a blank ring round it. A long side is cut into tiles of 64 cells that
 overlap. Each tile *owns* all but the 4 cells nearest to each cut, and has copies of those, so a
-rule that reaches up to 4 cells can run on a tile without looking at any other.
+rule that reaches up to 4 cells can run on a tile without looking at any other. Longer steps
+get a wider ring and a wider overlap. Where the edges wrap, the ring has copies of the far side.
 """
 
 from collections.abc import Iterator
@@ -17,10 +18,10 @@ from numpy.lib.stride_tricks import as_strided
 
 from minesweeper_np.core.arrays import Array, Bools, Ints
 from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.topology import SQUARE, Topology
 
-_SIZE, _MARGIN = 64, 4
-_STEP = _SIZE - 2 * _MARGIN
-_MOST_UNCUT_ROWS, _MOST_UNCUT_COLS = 2 * _STEP, _SIZE - 2
+_SIZE, _MOST_UNCUT_ROWS = 64, 112
+_MARGIN = 4  # or a multiple, so that a tile owns whole bytes
 _ALL_BITS = np.uint64(2**64 - 1)
 
 
@@ -41,15 +42,25 @@ class Axis(NamedTuple):
         """The length that the tiles cover."""
         return (self.tiles - 1) * self.step + self.size
 
+    def overlaps(self, wrap: bool) -> Iterator[tuple[int, int]]:
+        """Where a tile's cells recur: so many tiles on, and so many places on within the tile."""
+        extent = min(self.size, self.step + 2 * self.margin)
+        most_laps = self.padded // self.side if wrap else 0
+        for laps in range(-most_laps, most_laps + 1):
+            nearest = min(max(laps * self.side // self.step, 1 - self.tiles), self.tiles - 1)
+            for jump in range(max(nearest - 2, 1 - self.tiles), min(nearest + 3, self.tiles)):
+                if abs(shift := laps * self.side - jump * self.step) < extent:
+                    yield jump, shift
 
-def axes_of(shape: Shape) -> tuple[Axis, Axis]:
-    """The cuts of the rows and of the columns."""
-    rows, cols = shape
-    down, across = Axis(rows, _SIZE, _MARGIN, _STEP), Axis(cols, _SIZE, _MARGIN, _STEP)
+
+def axes_of(shape: Shape, reach: int = 1) -> tuple[Axis, Axis]:
+    """The cuts of the rows and of the columns, for steps of up to `reach` cells."""
+    (rows, cols), margin = shape, -(-reach // _MARGIN) * _MARGIN
+    down, across = (Axis(side, _SIZE, margin, _SIZE - 2 * margin) for side in shape)
     if rows <= _MOST_UNCUT_ROWS:
-        down = Axis(rows, rows + 2, 1, rows)
-    if cols <= _MOST_UNCUT_COLS:
-        across = Axis(cols, max(1 << (cols + 1).bit_length(), 8), 1, cols)
+        down = Axis(rows, rows + 2 * reach, reach, rows)
+    if cols + 2 * reach <= _SIZE:
+        across = Axis(cols, max(1 << (cols + 2 * reach - 1).bit_length(), 8), reach, cols)
     return down, across
 
 
@@ -83,9 +94,11 @@ class Tiling:
     `chosen` holds ascending keys, as `key_at` gives them.
     """
 
-    def __init__(self, boards: int, shape: Shape, chosen: Ints | None = None) -> None:
-        self.boards, self.shape = boards, shape
-        self.down, self.across = down, across = axes_of(shape)
+    def __init__(
+        self, boards: int, shape: Shape, chosen: Ints | None = None, topology: Topology = SQUARE
+    ) -> None:
+        self.boards, self.shape, self.topology, reach = boards, shape, topology, topology.reach
+        self.down, self.across = down, across = axes_of(shape, reach)
         self.height, self.width = down.size, across.size
         self.word = np.dtype(f"<u{self.width // 8}")
         self.is_cut = down.tiles * across.tiles > 1
@@ -94,22 +107,28 @@ class Tiling:
         lines, col = np.divmod(self.keys, across.tiles)
         self.board, row = np.divmod(lines, down.tiles)
         self.top, self.left = row * down.step - down.margin, col * across.step - across.margin
-        self._neighbours = list(self._find_neighbours(row, col)) if self.is_cut else []
+        self.has_copies = self.is_cut or topology.wrap  # so that a cell may have several spots
+        self._neighbours = list(self._find_neighbours(row, col)) if self.has_copies else []
         self.owned = self._rectangles(down.margin, down.step, across.margin, across.step)
-        self.ring = ~self._rectangles(1, self.height - 2, 1, self.width - 2)
+        self.ring = ~self._rectangles(reach, self.height - 2 * reach, reach, self.width - 2 * reach)
+        # The last tiles of a wrapped board have copies where the others have cells of their own.
+        self._each_owns = None
+        if self.is_cut and topology.wrap:
+            self._each_owns = self.on_board(copies=False)[: self.per_board] & self.owned
 
     def __len__(self) -> int:
         return len(self.keys)
 
-    def _find_neighbours(self, row: Ints, col: Ints) -> Iterator[tuple[int, int, Ints]]:
-        """Each direction in which there are cuts, with every tile's neighbour there, or -1."""
-        rows, cols = self.down.tiles, self.across.tiles
-        for down, right in product(*((-1, 0, 1) if n > 1 else (0,) for n in (rows, cols))):
-            if down or right:
+    def _find_neighbours(self, row: Ints, col: Ints) -> Iterator[tuple[int, int, bool, Ints]]:
+        """Each overlap: its two shifts, whether few tiles have it, and each one's other or -1."""
+        rows, cols, wrap = self.down.tiles, self.across.tiles, self.topology.wrap
+        both = product(self.down.overlaps(wrap), self.across.overlaps(wrap))
+        for (down, lower), (right, further) in both:
+            if down or right or lower or further:
                 found = self._find(self.keys + down * cols + right)
                 is_off = (row + down < 0) | (row + down >= rows)
                 found[is_off | (col + right < 0) | (col + right >= cols)] = -1
-                yield down, right, found
+                yield lower, further, max(abs(down), abs(right)) > 1, found
 
     def _find(self, keys: Ints) -> Ints:
         found = self.keys.searchsorted(keys)
@@ -123,11 +142,25 @@ class Tiling:
         words: Array = word * ((lines >= first_row) & (lines < first_row + rows))
         return words
 
-    def on_board(self) -> Array:
-        """A new plane of the bits that stand for a cell."""
+    def on_board(self, *, copies: bool = True) -> Array:
+        """A new plane of the bits that stand for a cell, with or without those past a seam."""
+        past = self.topology.reach if self.topology.wrap and copies else 0
+        rows, cols = (side + 2 * past for side in self.shape)
         if not self.is_cut:
-            return np.tile(self.owned, (len(self), 1))
-        return self._rectangles(-self.top, self.shape[0], -self.left, self.shape[1])
+            return np.tile(
+                self._rectangles(0, rows, 0, cols) if past else self.owned, (len(self), 1)
+            )
+        return self._rectangles(-self.top - past, rows, -self.left - past, cols)
+
+    def own(self, words: Array, tiles: Ints | None = None) -> Array:
+        """The bits of `words` that their `tiles` own. By default those are whole boards."""
+        owned = self.owned
+        if self._each_owns is not None:
+            owned = self._each_owns[
+                (np.arange(len(words)) if tiles is None else tiles) % self.per_board
+            ]
+        kept: Array = words & owned
+        return kept
 
     def tiles_of(self, boards: Ints) -> Ints:
         """All the tiles of some boards."""
@@ -135,7 +168,7 @@ class Tiling:
 
     def count(self, words: Array) -> Ints:
         """The cells that are set on each board, given the words of all its tiles."""
-        bits = np.bitwise_count(words & self.owned).reshape(-1, self.per_board * self.height)
+        bits = np.bitwise_count(self.own(words)).reshape(-1, self.per_board * self.height)
         counts: Ints = np.einsum("ij->i", bits, dtype=np.int64)
         return counts
 
@@ -145,12 +178,15 @@ class Tiling:
         """The plane of (boards, rows, cols) masks."""
         down, across = self.down, self.across
         padded = np.zeros((len(masks), down.padded, across.padded), dtype=bool)
-        padded[:, down.margin :, across.margin :][:, : down.side, : across.side] = masks
+        if past := self.topology.reach * self.topology.wrap:
+            masks = np.pad(masks, [(0, 0), (past, past), (past, past)], "wrap")
+        corner = padded[:, down.margin - past :, across.margin - past :]
+        corner[:, : masks.shape[1], : masks.shape[2]] = masks
         packed, line = np.packbits(padded, bitorder="little"), across.padded // 8
         tiles = as_strided(
             packed,
             (len(masks), down.tiles, across.tiles, self.height, self.word.itemsize),
-            (down.padded * line, down.step * line, _STEP // 8, line, 1),
+            (down.padded * line, down.step * line, across.step // 8, line, 1),
         )
         return tiles.view(self.word).copy().reshape(-1, self.height)
 
@@ -165,8 +201,10 @@ class Tiling:
             len(owned), owned.shape[1] * down.step, across.tiles
         )
         packed = lines[:, top - first * down.step : bottom - first * down.step].view(np.uint8)
-        if across.tiles > 1:  # a tile owns 7 bytes of each word
-            packed = np.ascontiguousarray(packed.view("V8").getfield("V7")).view(np.uint8)
+        if across.tiles > 1:  # a tile owns only some bytes of each word
+            packed = np.ascontiguousarray(packed.view("V8").getfield(f"V{across.step // 8}")).view(
+                np.uint8
+            )
         return np.unpackbits(packed, axis=2, count=across.side, bitorder="little").view(bool)
 
     def spots_in(self, tiles: Ints, words: Array) -> Ints:
@@ -184,6 +222,11 @@ class Tiling:
         rows, cols = self.shape
         lines = spots // self.width
         tiles = lines // self.height
+        if self.topology.wrap:
+            row = (self.top[tiles] + lines - tiles * self.height) % rows
+            col = (self.left[tiles] + (spots & (self.width - 1))) % cols
+            wrapped: Ints = (self.board[tiles] * rows + row) * cols + col
+            return wrapped
         corners = (self.board[tiles] * rows + self.top[tiles]) * cols + self.left[tiles]
         cells: Ints = corners + (lines - tiles * self.height) * cols + (spots & (self.width - 1))
         return cells
@@ -192,7 +235,8 @@ class Tiling:
         """The spot of each flat cell of the stack, in the tile that owns it."""
         lines, cols = np.divmod(cells, self.shape[1])
         boards, rows = np.divmod(lines, self.shape[0])
-        tiles = boards * self.down.tiles * self.across.tiles + key_at(self.shape, rows, cols)
+        tiles = key_at(self.shape, rows, cols, self.topology.reach)
+        tiles += boards * self.down.tiles * self.across.tiles
         if self.per_board != self.down.tiles * self.across.tiles:
             tiles = self._find(tiles)
         lines = tiles * self.height + rows - self.top[tiles]
@@ -223,18 +267,23 @@ class Tiling:
 
     def copies(self, tiles: Ints, words: Array) -> Iterator[tuple[Ints, slice, Array]]:
         """Where other tiles have the cells set in the `words` of `tiles`: tiles, rows and words."""
-        overlap = {-1: slice(None, -_STEP), 0: slice(None), 1: slice(_STEP, None)}
-        for down, right, neighbour in self._neighbours:
-            part, others = words[:, overlap[down]], neighbour[tiles]
-            if right:
-                part = part >> _STEP if right > 0 else part << _STEP
+        for lower, further, is_rare, neighbour in self._neighbours:
+            part = words[:, max(-lower, 0) : self.height - max(lower, 0)]
+            others = neighbour[tiles]
+            if is_rare:
+                if not len(linked := (others >= 0).nonzero()[0]):
+                    continue
+                part, others = part[linked], others[linked]
+            if further:
+                part = part << further if further > 0 else part >> -further
             shared = (any_bits(part) & (others >= 0)).nonzero()[0]
             if len(shared):
-                yield others[shared], overlap[-down], part[shared]
+                rows = slice(max(lower, 0), self.height + min(lower, 0))
+                yield others[shared], rows, part[shared]
 
 
-def key_at(shape: Shape, rows: Ints, cols: Ints) -> Ints:
+def key_at(shape: Shape, rows: Ints, cols: Ints, reach: int = 1) -> Ints:
     """The key of the tile that owns each cell of one board."""
-    down, across = axes_of(shape)
+    down, across = axes_of(shape, reach)
     keys: Ints = rows // down.step * across.tiles + cols // across.step
     return keys

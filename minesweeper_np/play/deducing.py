@@ -14,6 +14,7 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes, Ints, sorted_distinct
 from minesweeper_np.core.codes import COVERED
+from minesweeper_np.core.topology import SQUARE
 from minesweeper_np.deduction.deducer import Deducer
 from minesweeper_np.deduction.known_cells import Knowledge
 from minesweeper_np.deduction.patterns import QUICK_PAIRS, WITH_PAIRS, Rule
@@ -96,10 +97,6 @@ def play_rules(
     table.scores["opened"][table.places] = table.opened(np.arange(len(table)))
 
 
-def _safest(views: Bytes, mines: int, analysis: Analysis) -> Ints:
-    return safest_cells(views, analysis.probabilities)
-
-
 class _Solver:
     """Moves on the boards of a table where the patterns are stuck."""
 
@@ -107,11 +104,15 @@ class _Solver:
         rows, cols = table.shape
         self._table, self._choose = table, choose
         self.deducer = table.start_deducing(Deducer)
-        self._listed = listed if rows * cols >= _LEAST_LISTED_CELLS else None
+        is_listed = rows * cols >= _LEAST_LISTED_CELLS and table.topology == SQUARE
+        self._listed = listed if is_listed else None
+
+    def _safest(self, views: Bytes, mines: int, analysis: Analysis) -> Ints:
+        return safest_cells(views, analysis.probabilities, self._table.topology)
 
     def _ask(self, boards: Ints, analysis_of: Callable[[Ints], Analysis]) -> Ints:
         """The function's cell on each board. It gets new arrays, which it may keep or change."""
-        table, choose = self._table, self._choose or _safest
+        table, choose = self._table, self._choose or self._safest
 
         def ask(games: Ints) -> Any:
             return choose(table.views(boards[games]), table.mines, analysis_of(games))
@@ -135,7 +136,9 @@ class _Solver:
     def _estimate(self, boards: Ints) -> list[Guess]:
         """Move on boards that are too tangled to solve exactly."""
         views = self.deducer.views(boards)
-        analysis = analyze_stack(views, self._table.mines, trust_flags=True)
+        analysis = analyze_stack(
+            views, self._table.mines, trust_flags=True, topology=self._table.topology
+        )
         self._table.estimated += int(np.count_nonzero(~analysis.exact))
         safe = (analysis.probabilities == 0) & (views == COVERED)
         self.deducer.decide_masks(boards, safe | (analysis.probabilities == 1))

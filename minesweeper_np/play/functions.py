@@ -4,8 +4,9 @@ import functools
 import inspect
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import repeat
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ from minesweeper_np.core.arrays import Array, Bools, Bytes, Floats, Ints, Words
 from minesweeper_np.core.checks import as_cell, quote
 from minesweeper_np.core.codes import COVERED, Shape
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.core.stencils import box_sum
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.engine.dense.flood import flood
 from minesweeper_np.play.answers import MOST_IDLE_MOVES, answer_of, as_moves, play_moves, stalled
 from minesweeper_np.play.own_code import described, digest, own_modules
@@ -85,14 +86,24 @@ class _LoneGame:
     barriers: Bytes  # 0 where a flood spreads
     view: Bytes
     safe_left: int
+    topology: Topology
     is_lost: bool = False
 
     @classmethod
     def each_of(cls, table: Table) -> Iterator["_LoneGame"]:
         layouts, views = table.batch.layouts, table.batch.view()
-        numbers, safe = box_sum(layouts), table.shape[0] * table.shape[1] - table.mines
+        numbers = table.topology.count_neighbours(layouts)
+        safe = table.shape[0] * table.shape[1] - table.mines
         safe_left = (safe - table.batch.opened).tolist()
-        return map(cls, layouts, numbers, numbers | (views != COVERED), views, safe_left)
+        barriers = numbers | layouts | (views != COVERED)
+        return map(cls, layouts, numbers, barriers, views, safe_left, repeat(table.topology))
+
+    def _flood(self, row: int, col: int) -> Iterable[tuple[Any, Bools]]:
+        """The windows that a click on a zero reaches, each with the cells that it reaches there."""
+        if self.topology == SQUARE:
+            return flood(self.barriers, np.array([row]), np.array([col]))
+        spot = np.array([row * self.view.shape[1] + col])
+        return [(..., self.topology.dilate(self.topology.connected(self.barriers == 0, spot)))]
 
     def reveal(self, row: int, col: int) -> None:
         """Reveal a covered cell."""
@@ -102,7 +113,7 @@ class _LoneGame:
             self.view[row, col] = number
             self.safe_left -= 1
         else:
-            for window, reached in flood(self.barriers, np.array([row]), np.array([col])):
+            for window, reached in self._flood(row, col):
                 reached &= self.view[window] == COVERED
                 np.copyto(self.view[window], self.numbers[window], where=reached)
                 self.barriers[window] |= reached
@@ -200,9 +211,9 @@ class Plain(Agent):
 class Context:
     """What a batched strategy knows of its games besides their views."""
 
-    def __init__(self, index: Words, streams: Streams) -> None:
+    def __init__(self, index: Words, streams: Streams, topology: Topology = SQUARE) -> None:
         self.index = index  # each game's index: (games,) uint64
-        self._streams = streams
+        self.topology, self._streams = topology, streams
 
     def random(self) -> Floats:
         """Draw one float64 in [0, 1) per game, from that game's own random stream."""
@@ -217,7 +228,7 @@ class Batched(Function):
 
         def call(games: Ints) -> Any:
             streams = before.take(games)  # each attempt reads them from the same place
-            context = Context(table.indices[games], streams)
+            context = Context(table.indices[games], streams, table.topology)
             answer = self.function(table.batch.view(games), table.mines, context)
             table.streams.drawn[games] = streams.drawn
             return answer

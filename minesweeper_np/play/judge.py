@@ -23,7 +23,7 @@ class LuckMeter:
     """Adds up the luck of the games of a table, from their first click on."""
 
     def __init__(self, table: Table, deal: Deal, view: Bytes | None = None) -> None:
-        self._table, self._tiling = table, Tiling(len(table), deal.shape)
+        self._table, self._tiling = table, Tiling(len(table), deal.shape, None, deal.topology)
         self._layout = self._tiling.pack(table.batch.layouts)
         self._luck = np.zeros(len(table))
         self._waiting: list[tuple[Array, ...]] = []  # places, and then the fields of `Guesses`
@@ -41,7 +41,7 @@ class LuckMeter:
         else:
             from minesweeper_np.solver.analysis import analyze
 
-            chances = (found := analyze(view, mines)).probabilities
+            chances = (found := analyze(view, mines, topology=deal.topology)).probabilities
             unsure = (chances > 0) & (chances < 1)
             facts = chances.flat[first], found.log_layouts, int((np.abs(chances - 0.5) < TIE).sum())
         same = (np.full(games, value) for value in (first, *facts, True))
@@ -81,7 +81,10 @@ class LuckMeter:
         waiting = [np.concatenate(field) for field in zip(*self._waiting, strict=True)]
         for low in range(0, len(waiting[0]) if waiting else 0, _GUESSES_AT_ONCE):
             places, *fields = (field[low : low + _GUESSES_AT_ONCE] for field in waiting)
-            self.weigh(places, luck.evidence(self._tiling.shape, luck.Guesses(*fields)))
+            self.weigh(
+                places,
+                luck.evidence(self._tiling.shape, luck.Guesses(*fields), self._tiling.topology),
+            )
         return self._luck
 
 
@@ -117,7 +120,7 @@ class Reviewer:
         boards, chosen = boards[unsure], chosen[unsure]
         views = table.views(boards)
         if analysis is None:
-            analysis = analyze(views, table.mines)
+            analysis = analyze(views, table.mines, topology=table.topology)
             self._safe[table.places[boards]] = analysis.probabilities == 0
             table.estimated += int(np.count_nonzero(~analysis.exact))
         else:
@@ -126,7 +129,8 @@ class Reviewer:
         if not (risky := risks.any(axis=1)).any():
             return None
         boards, risks, analysis = boards[risky], risks[risky], analysis.take(risky)
-        grades, _ = grade_solved(views[risky], table.mines, analysis, np.flatnonzero(chosen[risky]))
+        cells = np.flatnonzero(chosen[risky])
+        grades, _ = grade_solved(views[risky], table.mines, analysis, cells, table.topology)
         self._count(boards, grades.verdict, grades.least_risk)
         worst = np.where(analysis.exact, risks.max(axis=1), np.nan)
         return Guess(boards, risks.argmax(axis=1), analysis, worst)

@@ -8,6 +8,7 @@ chance of winning. They come from a small network, which `python -m benchmarks.f
 The first surprise is surviving the guess. The others concern the *unseen* cells: the covered ones
 that touch no number, less the guess itself. Whatever lies elsewhere, their mines are spread evenly
 among them, so the chance of any pattern there is a product of a few fractions.
+That holds on any topology, but the shapes of the 50/50s are the square's, and count only there.
 
 Boards are planes of bits here, as in `deduction.tiling`, but turned to (rows, guesses).
 """
@@ -23,8 +24,10 @@ import numpy as np
 
 from minesweeper_np.core.arrays import Array, Bools, Floats, Ints
 from minesweeper_np.core.codes import Shape
+from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.deduction.patterns import spread
 from minesweeper_np.deduction.tiling import Tiling
+from minesweeper_np.play.table import as_mask
 from minesweeper_np.solver.guesses.safest import TIE
 
 WEIGHTS_PATH = Path(__file__).with_name("luck_weights.json")
@@ -130,14 +133,18 @@ def _chance_of_no_mine(looked_at: Ints, mines: Ints, cells: Ints) -> Floats:
     return chance
 
 
-def evidence(shape: Shape, guesses: Guesses) -> Evidence:
+def evidence(shape: Shape, guesses: Guesses, topology: Topology = SQUARE) -> Evidence:
     """The evidence on guesses on boards of one tile."""
-    on_board, guessed = Tiling(1, shape).on_board(), np.zeros_like(guesses.layout)
-    rows, cols = np.divmod(guesses.cells, shape[1])
-    guessed[np.arange(len(rows)), rows + 1] = 2 << cols.astype(guessed.dtype)
-    seen = spread(on_board & ~(guesses.undecided | guesses.layout | guessed)) | guessed
-    planes = on_board, guesses.undecided, guesses.layout, guessed, seen, spread(guessed) ^ guessed
-    on_board, undecided, layout, guessed, seen, around = map(_turned, planes)
+    tiling, guessed = Tiling(1, shape, None, topology), np.zeros_like(guesses.layout)
+    on_board, (rows, cols) = tiling.on_board(), np.divmod(guesses.cells, shape[1])
+    if topology == SQUARE:
+        guessed[np.arange(len(rows)), rows + 1] = 2 << cols.astype(guessed.dtype)
+    else:
+        guessed = tiling.pack(as_mask(guesses.cells, shape))
+    seen = spread(on_board & ~(guesses.undecided | guesses.layout | guessed), topology) | guessed
+    around = spread(guessed, topology) ^ guessed
+    planes = on_board, guesses.undecided, guesses.layout, guessed, seen, around
+    on_board, undecided, layout, guessed, seen, around = map(_turned, map(tiling.own, planes))
     unseen = undecided & ~seen
     room, near_unseen = _count(unseen), _count(around & unseen)
 
@@ -150,9 +157,10 @@ def evidence(shape: Shape, guesses: Guesses) -> Evidence:
     near_mines = around & layout
     clear = survived * ((_count(near_mines & unseen) == 0) - expected)
     extra, roomy = np.zeros(len(room)), np.flatnonzero(room > 1)
-    extra[roomy] = _extra_fifty_fifties(
-        shape, unseen.take(roomy, 1), layout.take(roomy, 1), ~on_board
-    )
+    if topology == SQUARE:
+        extra[roomy] = _extra_fifty_fifties(
+            shape, unseen.take(roomy, 1), layout.take(roomy, 1), ~on_board
+        )
     surprises = [swing, exposure * extra, clear, clear * (_count(near_mines & ~unseen) == 0)]
 
     # The facts, in terms that suit boards of any size. A player knows how many mines are undecided.

@@ -116,6 +116,7 @@ class CodinGameBot(Program):
         return 8
 
     def check_boards(self, deal: Deal) -> None:
+        deal.topology.require_square("the CodinGame protocol")
         if deal.shape != PRESETS["expert"].shape or deal.first_click not in ("opening", None):
             raise MinesweeperError(
                 'a CodinGame bot plays 16 rows by 30 columns with first_click="opening" (--preset '

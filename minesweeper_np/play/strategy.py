@@ -184,4 +184,9 @@ class Best(_BuiltIn):
         from minesweeper_np.play.deducing import play_solved
 
         guesser = self._guesser()
-        return nullcontext(partial(play_solved, choose=guesser, listed=guesser.from_excerpts))
+
+        def play(table: Table) -> Iterator[Turn]:
+            choose = partial(guesser, topology=table.topology)
+            return play_solved(table, choose, guesser.from_excerpts)
+
+        return nullcontext(play)

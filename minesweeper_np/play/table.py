@@ -16,7 +16,6 @@ from minesweeper_np.core.codes import COVERED, WON
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.given import GivenBoards
-from minesweeper_np.core.stencils import box_sum
 from minesweeper_np.core.streams import STRATEGY, game_keys, stream_words
 from minesweeper_np.core.words import printable
 from minesweeper_np.deduction.known_cells import Knowledge
@@ -106,7 +105,7 @@ class Table:
     def __init__(self, batch: Batch, seed: int, indices: Words, firsts: Ints) -> None:
         self.firsts = firsts  # the flat cell of each game's first click, or -1 if it has none
         self.batch, self.indices, self.mines = batch, indices, int(batch.mines[0])
-        self.shape = batch.shape
+        self.shape, self.topology = batch.shape, batch.topology
         self.streams = Streams(game_keys(seed, indices, STRATEGY), np.zeros(len(batch), np.int64))
         self.scores = np.zeros(len(batch), SCORE)
         self.left = np.zeros(len(batch), np.uint8)  # of each game, as in LEAVINGS
@@ -125,7 +124,7 @@ class Table:
     def start(self) -> Turn:
         """Make the first click, which is no guess."""
         turn, _ = self.reveal(self.firsts, False)
-        self.scores["bbbv"] = board_stats(self.batch.layouts).bbbv
+        self.scores["bbbv"] = board_stats(self.batch.layouts, topology=self.topology).bbbv
         return turn
 
     def reveal(self, move: Array, guessed: bool | None) -> tuple[Turn, Ints]:
@@ -140,7 +139,9 @@ class Table:
     def start_deducing(self, kind: type[_Known]) -> _Known:
         """Take the finished games off the table, and play the others on a new `kind`."""
         self.drop_finished()
-        self.knowledge = known = kind.of(self.batch.layouts, self.batch.view() == COVERED)
+        self.knowledge = known = kind.of(
+            self.batch.layouts, self.batch.view() == COVERED, self.topology
+        )
         if not self.is_watched:
             del self.batch
         return known
@@ -156,7 +157,7 @@ class Table:
         if self.knowledge is None:
             return self.batch.view(boards)
         if self._numbers is None:
-            self._numbers = box_sum(self.knowledge.layouts())
+            self._numbers = self.topology.count_neighbours(self.knowledge.layouts())
         views = self.knowledge.covered_masks(boards).view(np.uint8)
         views *= np.uint8(COVERED)
         return np.maximum(views, self._numbers.take(boards, axis=0), out=views)
@@ -226,13 +227,13 @@ def tables(
     firsts = np.full(len(games), PASS if deal.start is None else deal.flat_start)
     if given is None:
         dealt: Any = {"seed": deal.seed, "index": first, "first_click": deal.first_click}
-        batch = Batch(len(games), deal.shape, deal.mines, **dealt)
+        batch = Batch(len(games), deal.shape, deal.mines, topology=deal.topology, **dealt)
         yield np.arange(len(games)), Table(batch, deal.seed, indices, firsts)
         return
     firsts, counts = firsts if given.starts is None else given.starts, count_cells(given.layouts)
     for count in np.unique(counts):
         boards = given[places := np.flatnonzero(counts == count)]
-        batch = Batch.from_layouts(boards.layouts, views=boards.views)
+        batch = Batch.from_layouts(boards.layouts, views=boards.views, topology=deal.topology)
         yield places, Table(batch, deal.seed, indices[places], firsts[places])
 
 

@@ -16,6 +16,7 @@ from minesweeper_np import __version__
 from minesweeper_np.core.arrays import Array
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.given import GivenBoards
+from minesweeper_np.core.topology import SQUARE
 from minesweeper_np.play.judge import Judge
 from minesweeper_np.play.strategy import Strategy
 from minesweeper_np.play.table import StrategyError, tables
@@ -83,6 +84,7 @@ def _replay_call(task: Task, index: int, strategy: str | None) -> str:
     else:
         board = f"layout=layouts[{place}]" + f", view=views[{place}]" * (given.views is not None)
         start = start if given.starts is None else f"start[{place}]"
+    board += f", topology={settings.topology!r}" * (settings.topology != SQUARE)
     return (
         f"list(ms.replay({'strategy' if strategy is None else repr(strategy)}, {board}, "
         f"start={start}, seed={settings.seed}, index={index}))"

@@ -31,11 +31,20 @@ _OF_GAME = ("index", *COLUMNS, "error")
 _OF_RUN = (
     *("strategy", "rows", "cols", "mines", "seed", "first_index", "planned_games", "first_click"),
     *("start_row", "start_col", "layouts", "version", "revision", "estimated_in_run"),
-    *("games_in_file", "format_version"),
+    *("topology", "games_in_file", "format_version"),
 )
 # The columns that a file of an earlier format may lack.
-_OPTIONAL = ("needless", "loss", "left", "adjusted", "error", "revision", "games_in_file")
-_TEXTS = ("strategy", "first_click", "layouts", "version")
+_OPTIONAL = (
+    "needless",
+    "loss",
+    "left",
+    "adjusted",
+    "error",
+    "revision",
+    "games_in_file",
+    "topology",
+)
+_TEXTS = ("strategy", "first_click", "layouts", "version", "topology")
 _TRUTHS = {"true": 1, "false": 0, "1": 1, "0": 0}
 _ROWS_AT_ONCE = 1 << 14
 
@@ -200,6 +209,8 @@ def _run_fields(values: Sequence[Any], is_csv: bool) -> dict[str, Any]:
             fields[name] = value.removeprefix("'")
     if fields["format_version"] == 1:
         del fields["revision"]
+    elif fields["format_version"] > 2 and fields["topology"] is None:
+        raise FormatError("it states no topology: put that column back")
     return fields
 
 

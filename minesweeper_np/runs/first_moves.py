@@ -46,12 +46,14 @@ def _refuse_options(options: dict[str, Any], *names: str) -> None:
         raise MinesweeperError(f"the boards and their starts are chosen here: leave out {given[0]}")
 
 
-def _samples(view: Bytes, mines: int, seed: int, games: range) -> Bools:
+def _samples(view: Bytes, mines: int, seed: int, games: range, topology: str) -> Bools:
     """The layout of each game. They come in fixed blocks, so more games keep the earlier ones."""
     size = max(_CELLS_IN_A_BLOCK // view.size, 1)
     blocks = np.arange(games.start // size, (games.stop - 1) // size + 1, dtype=np.uint64)
     keys = game_keys(seed, blocks, SAMPLING).tolist()
-    drawn = np.concatenate([sample_layouts(view, mines, size, seed=key) for key in keys])
+    drawn = np.concatenate(
+        [sample_layouts(view, mines, size, seed=key, topology=topology) for key in keys]
+    )
     return drawn[games.start % size :][: len(games)]
 
 
@@ -86,7 +88,9 @@ def rollouts(
     first = as_int(asked.index, "index", 0, MAX_SEED - count)
     if (saved := settle_seed(asked)) and (saved.shape, saved.index) == (shown.shape, first):
         count = max(count, saved.games if saved.layouts else 0)  # it checks them all
-    asked.layouts = _samples(shown, asked.mines, asked.seed, range(first, first + count))
+    asked.layouts = _samples(
+        shown, asked.mines, asked.seed, range(first, first + count), asked.topology
+    )
     (run,) = runs_of({player.name: player}, asked)
     given = run.given and replace(run.given, are_samples=True)
     named = (replace(run.settings, strategy=str(cell), start=cell) for cell in cells)

@@ -17,6 +17,7 @@ from minesweeper_np.core.checks import as_cell, as_int, check_dense_size, quote
 from minesweeper_np.core.codes import MAX_SEED
 from minesweeper_np.core.deal import MIXED, Deal
 from minesweeper_np.core.errors import MinesweeperError
+from minesweeper_np.core.topology import SQUARE
 
 MAX_GAMES = 10**9  # of all the runs of one call together
 # Checkpoints hold the bytes of these types, so a change here is a new checkpoint format.
@@ -64,6 +65,7 @@ class Settings(Deal):
             "first_index": self.index,
             "planned_games": self.games,
             "first_click": self.first_click,
+            "topology": str(self.topology),
             "start_row": self.start and self.start[0],
             "start_col": self.start and self.start[1],
             "layouts": self.layouts,
@@ -82,6 +84,7 @@ class Settings(Deal):
             seed=as_int(fields["seed"], "seed", 0, MAX_SEED),
             index=fields["first_index"],
             first_click="any" if is_given else fields["first_click"],
+            topology=fields.get("topology") or SQUARE,  # formats 1 and 2 have none
             games=games,
         )
         check_dense_size(deal.shape)

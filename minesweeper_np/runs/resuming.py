@@ -94,6 +94,7 @@ def _other_settings(run: Run, saved: Entry) -> str | None:
         if games > len(run.given):
             return f"it was made for {games:,} given layouts, and needs them all to check them"
         wanted |= {"layouts": run.given[:games].digest(), "mines": saved["mines"]}
+    saved = {"topology": "square", **saved}  # for formats 1 and 2
     saved = {"review": False, "revision": run.strategy.revision and 1, **saved}  # for format 1
     for name, value in (wanted | {"review": run.review}).items():
         if saved[name] != value:

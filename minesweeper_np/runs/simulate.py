@@ -27,6 +27,7 @@ from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.given import GivenBoards
 from minesweeper_np.core.progress import progress_bar
+from minesweeper_np.core.topology import as_topology
 from minesweeper_np.play.choosing import as_strategy, started
 from minesweeper_np.play.strategy import Strategy
 from minesweeper_np.runs.checkpoints import Checkpoint, saved_settings
@@ -67,6 +68,7 @@ def simulate(
     seed: int | None = None,
     index: int = 0,
     first_click: str = "safe",
+    topology: str = "square",
     start: Any = None,
     layouts: Any = None,
     views: Any = None,
@@ -172,10 +174,14 @@ def compare(
 def dealt(asked: SimpleNamespace, players: Iterable[Strategy]) -> tuple[Deal, GivenBoards | None]:
     """The games that the arguments of `simulate` describe, and all the boards that are given."""
     rule = {"seed": asked.seed, "index": asked.index, "first_click": asked.first_click}
+    rule["topology"] = asked.topology
     if asked.layouts is not None:
         stack = as_layouts(asked.layouts, "layouts", ndims=(2, 3))
         given, start = GivenBoards.checked(
-            stack.reshape(-1, *stack.shape[-2:]), asked.views, asked.start
+            stack.reshape(-1, *stack.shape[-2:]),
+            asked.views,
+            asked.start,
+            as_topology(asked.topology, stack.shape),
         )
         deal, _ = Deal.given(
             stack, asked.shape, asked.mines, start=start, games=asked.games, **rule

@@ -162,8 +162,6 @@ def test_what_is_square_by_nature_is_refused_by_name():
         "limit.*sparse storage": lambda: ms.Game((10**6, 10**6), 3, **hexagons),
         "repair": lambda: ms.generate(1, (5, 5), 3, no_guess=True, method="repair", **hexagons),
         "ZiNi": lambda: ms.board_stats(layout, **hexagons).zini,
-        "no_guess": lambda: ms.generate(1, (5, 5), 3, no_guess=True, **hexagons),
-        "deduce": lambda: ms.Game((5, 5), 3, **hexagons).deduce(),
     }.items():
         with pytest.raises(ms.MinesweeperError, match=f"{what}.* only for the square topology"):
             call()
