@@ -50,3 +50,36 @@ def solving(topology):
 def test_probabilities_beside_the_square(race, topology):
     job = f"probabilities, per position in a stack of 1,000 expert on a {topology}"
     race(job, solving(topology), solving("square"), within=2)
+
+
+def deduction(percent, level, topology):
+    """From the largest opening of the same layout, at a density where logic opens nearly all."""
+    layout = board(percent, "square")[0]
+    labels, sizes = ms.label_openings(layout, topology=topology)
+    cell = divmod(int((labels == sizes.argmax() + 1).argmax()), 4096)
+
+    def run():
+        assert ms.deduce(layout, cell, level=level, topology=topology).flagged > 0.9 * layout.sum()
+
+    return Side(run, name=topology)
+
+
+@pytest.mark.parametrize("topology", ["torus", "hex"])
+@pytest.mark.parametrize(("percent", "level"), [(12, "single"), (20, "total")])
+def test_deduce_beside_the_square(race, percent, level, topology):
+    race(
+        f"deduce at level {level} on a 4096x4096 {topology} with {percent}% mines",
+        deduction(percent, level, topology),
+        deduction(percent, level, "square"),
+        within=3,
+    )
+
+
+def games(topology):
+    board = {"games": 2000, "seed": 1, "topology": topology}
+    return Side(lambda: ms.simulate("greedy", (16, 30), 99, **board), units=2000, name=topology)
+
+
+@pytest.mark.parametrize("topology", ["torus", "hex", "hex-torus"])
+def test_greedy_beside_the_square(race, topology):
+    race(f"games of greedy on a 16x30 {topology}", games(topology), games("square"), within=5)

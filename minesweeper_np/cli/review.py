@@ -12,7 +12,6 @@ from minesweeper_np.core.atomic import replacing
 from minesweeper_np.core.checks import quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.core.progress import progress_bar
-from minesweeper_np.core.topology import as_topology
 from minesweeper_np.core.words import aligned, printable, wrapped
 from minesweeper_np.formats import is_recording, read_layout, read_recording
 from minesweeper_np.formats.document import decode, load
@@ -89,9 +88,9 @@ def _strategy_game(args: argparse.Namespace, layout: Any) -> tuple[Any, Any]:
 
     if args.seed is None:
         raise MinesweeperError("--strategy needs the --seed of the run")
-    as_topology(args.topology).require_square("--strategy")
     strategy = run_options.chosen_strategy(args, args.strategy)
     game = {name: getattr(args, name) for name in ("seed", "index", "first_click", "start")}
+    game["topology"] = args.topology
     if layout is not None:
         return layout, replay(strategy, layout=layout, **game)
     board = options.chosen_board(args)

@@ -13,7 +13,6 @@ from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.core.arrays import Bytes
 from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.errors import MinesweeperError, TooComplex
-from minesweeper_np.core.topology import as_topology
 from minesweeper_np.core.views import is_covered
 from minesweeper_np.core.words import counted, percent, wrapped
 from minesweeper_np.formats.reading import read_position_board
@@ -175,7 +174,6 @@ def _rollouts(
     from minesweeper_np.runs.first_moves import rollouts
     from minesweeper_np.solver.analysis import log_layouts
 
-    as_topology(args.topology).require_square("--rollouts")
     games = as_int(args.rollouts, "--rollouts", 1)
     if mines is None:
         raise MinesweeperError("--rollouts needs a whole board and its total of mines (--mines)")
@@ -186,7 +184,9 @@ def _rollouts(
     if advice is None or advice.risk == 0:
         return None
     moves = [candidate.cell for candidate in advice.candidates] or [advice.move]
-    return rollouts("greedy", view, mines, moves, games=games, seed=args.seed)
+    return rollouts(
+        "greedy", view, mines, moves, games=games, seed=args.seed, topology=args.topology
+    )
 
 
 def _rollout_lines(played: "Comparison | None") -> list[str]:

@@ -71,7 +71,8 @@ class _Recorded(Strategy):
         table.drop_finished()
         boards = zip(table.indices.tolist(), table.batch.layouts, table.batch.view(), strict=True)
         scripts = {
-            i: self._script(table, Game.from_layout(mines, view=v), i) for i, mines, v in boards
+            i: self._script(table, Game.from_layout(mines, view=v, topology=table.topology), i)
+            for i, mines, v in boards
         }
         return play_moves(
             lambda _: listed_moves(table, [next(scripts[i]) for i in table.indices.tolist()]), table
@@ -87,6 +88,7 @@ def result_from_moves(
     seed: int | None = None,
     index: int = 0,
     first_click: str = "safe",
+    topology: str = "square",
     start: Any = None,
     layouts: Any = None,
     views: Any = None,
