@@ -197,7 +197,10 @@ def join_solutions(parts: list[Bools], interior: int, mines: int | None) -> Bool
         lengths, group = np.bincount(which, minlength=len(totals)), totals.searchsorted(used)
         old, rank = segment_members(lengths[group])
         new = options[segment_starts(lengths)[group[old]] + rank]
-        mined, used = np.hstack([mined[old], part[new]]), used[old] + count[new]
+        mined = np.concatenate([mined.take(old, axis=0), part.take(new, axis=0)], axis=1)
+        used = used[old] + count[new]
+    if not interior and fewest == most:
+        return mined
     blocks = []
     for total in np.bincount(used).nonzero()[0].tolist():
         inside = range(max(fewest - total, 0), min(most - total, interior) + 1)

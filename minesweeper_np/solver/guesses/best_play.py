@@ -12,7 +12,7 @@ under the view that the set's layouts have in common, which its mirror images sh
 A pocket is a set of cells that touches no other. When only one mine is left, the order in which the
 pockets are opened makes no difference, so the search takes them in one fixed order.
 
-The steps decide where `best` gives up, so their count must not change up to `MOST_PAIRED` layouts.
+The steps decide where `best` gives up, so their count must not grow up to `MOST_PAIRED` layouts.
 """
 
 from dataclasses import dataclass
@@ -48,6 +48,9 @@ class _Node:
     layouts: int
     cells: list[Column]  # all that may be live
     view: bytes  # its key among the known views, if it has one
+
+
+_TOLD_APART = _Node(2, True, 0, [], b"")  # stands for any two families that a safe cell parts
 
 
 class _Scope(NamedTuple):
@@ -190,19 +193,22 @@ class BestPlay:
             if not pending:
                 break
             most, layouts, cells = pending.pop()
-            steps += len(cells)
             if most < leave_below:
+                steps += len(cells)
                 bound, left = self._split_apart(universe, layouts, most, to_beat - wins + most)
                 wins, parts = wins + bound - most, []
                 unsolved += left
                 continue
-            parts, cells = _next_safe_cell(layouts, cells, most)
-            if not parts:
-                if not (node := nodes.get(layouts)):
-                    _keep(nodes, layouts, node := self._new_node(universe, layouts, most, cells))
-                wins += node.wins - most
-                if not node.solved:
-                    unsolved.append((node.wins, scope, node))
+            if not (node := nodes.get(layouts)):
+                steps += len(cells)
+                parts, cells = _next_safe_cell(layouts, cells, most)
+                if parts and most > 2:
+                    continue
+                node = _TOLD_APART if parts else self._new_node(universe, layouts, most, cells)
+                _keep(nodes, layouts, node)
+            wins, parts = wins + node.wins - most, []
+            if not node.solved:
+                unsolved.append((node.wins, scope, node))
         self._steps += steps
         return wins, unsolved
 

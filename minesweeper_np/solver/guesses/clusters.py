@@ -59,6 +59,7 @@ class Clusters(NamedTuple):
     place: Ints  # of each cell
     bits: Words  # of each solution: its mines
     cluster_at: Array  # by place; the blank where no listed cell is
+    slot_at: Bytes  # by place: the slot of its cluster, or 0
     bit_at: Words  # by place: its bit in its cluster's solutions, or 0
 
     @property
@@ -68,8 +69,9 @@ class Clusters(NamedTuple):
 
     def solutions_of(self, clusters: Ints) -> tuple[Ints, Ints]:
         """Each pair of an index into `clusters` and a solution of that cluster."""
-        owners, ranks = segment_members(self.solutions[clusters])
-        return owners, ranks + self.first_solution[clusters][owners]
+        counts = self.solutions[clusters]
+        offsets = (self.first_solution[clusters] - segment_starts(counts)).repeat(counts)
+        return np.arange(len(counts)).repeat(counts), np.arange(len(offsets)) + offsets
 
     def listing(self, cluster: int) -> tuple[Ints, Bools]:
         """The places of one cluster, and its solutions as (solutions, places)."""
@@ -140,12 +142,13 @@ def _list_solutions(numbers: _Numbers, limit: int) -> tuple[Ints, Words]:
     owners, solutions = [number[:0]], [bits[:0]]
     while len(number):
         wanted = numbers.missing[number] - np.bitwise_count(bits & numbers.cells[number])
-        branches = CHOICES[numbers.fresh[number], wanted]
+        branches = CHOICES.take(numbers.fresh[number] * CHOICES.shape[1] + wanted)
         if branches.sum() > limit:
             branches *= (np.bincount(number, branches) <= limit)[number]
         parent, branch = segment_members(branches)
         number = number[parent]
-        bits = bits[parent] | _SUBSETS[wanted[parent], branch] << numbers.first_fresh[number]
+        subsets = _SUBSETS.take((wanted * _SUBSETS.shape[1])[parent] + branch)
+        bits = bits[parent] | subsets << numbers.first_fresh[number]
         if (done := is_last[number]).any():
             owners.append(owner_of[number[done]])
             solutions.append(bits[done])
@@ -175,8 +178,10 @@ def list_clusters(stack: Stack, limit: int) -> Clusters:
     bit_at = np.zeros(len(cluster_at), dtype=np.uint64)
     cluster_at[place], bit = segment_members(size)
     bit_at[place] = ONE << bit.astype(np.uint64)
+    slot_at = np.zeros(len(cluster_at), dtype=np.uint8)
+    slot_at[place] = ranks.repeat(size[:-1])
     extents = size, segment_starts(size), count, first_solution, fewest, spread
-    return Clusters(slots, position, *extents, place, bits, cluster_at, bit_at)
+    return Clusters(slots, position, *extents, place, bits, cluster_at, slot_at, bit_at)
 
 
 def dead_and_sealed(stack: Stack, clusters: Clusters) -> tuple[Bools, Bools]:

@@ -12,7 +12,7 @@ import numpy as np
 from minesweeper_np.core.arrays import Bools, Bytes, Ints, bands
 
 MOST_PAIRED = 6_000  # layouts that are all compared with each other; any more go in such blocks
-_BYTES_AT_ONCE = 1 << 24
+_BYTES_AT_ONCE, _BYTES_IN_CACHE = 1 << 24, 1 << 18
 _MINE = 9  # what a cell shows in place of a number
 _VARIES = 10
 _SHOWN = np.arange(_MINE + 1, dtype=np.uint8)[:, None]
@@ -109,10 +109,14 @@ def _twins(shown: Bytes) -> list[int]:
     alike = _showing(shown, _MINE + 1)
     alike |= alike[:, _MINE:]  # a cell with a mine in either layout tells nothing
     alike[:, _MINE] = np.bitwise_or.reduce(alike, axis=1)
-    twins = alike[0][shown[0]]
-    for sets, values in zip(alike[1:], shown[1:], strict=True):
-        twins &= sets.take(values, axis=0)
-    return _bit_sets(twins)
+    sets, rows = (
+        alike.reshape(-1, alike.shape[2]),
+        shown + len(_SHOWN) * np.arange(len(shown))[:, None],
+    )
+    twins = []
+    for band in bands(shown.shape[1], alike[:, 0].size, _BYTES_IN_CACHE):
+        twins += _bit_sets(np.bitwise_and.reduce(sets.take(rows[:, band], axis=0)))
+    return twins
 
 
 def _families(shown: Bytes) -> Ints:

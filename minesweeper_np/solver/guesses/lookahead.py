@@ -22,7 +22,6 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from minesweeper_np.core.arrays import (
-    Array,
     Bools,
     Floats,
     Ints,
@@ -79,16 +78,10 @@ class Outcomes(NamedTuple):
 
 def group_bits(clusters: Clusters, groups: Groups, group: Ints, places: Ints) -> Words:
     """The bit of each of `places` in the solutions of its `group`, or 0. The two broadcast."""
-    slot = _slots(clusters, groups.position[group], places)
-    is_member = groups.members[group, slot] == clusters.cluster_at[places]
-    bits: Words = clusters.bit_at[places] * is_member << groups.shifts(clusters)[group, slot]
+    shifts = np.where(groups.members == clusters.blank, WORD, groups.shifts(clusters))
+    slots = group * shifts.shape[1] + clusters.slot_at.take(places)
+    bits: Words = clusters.bit_at.take(places) << shifts.take(slots)  # a whole word leaves 0
     return bits
-
-
-def _slots(clusters: Clusters, position: Ints, places: Ints) -> Array:
-    """The slot of the cluster at each of `places`; 0 where there is none."""
-    owners = clusters.cluster_at[places]
-    return np.where(owners == clusters.blank, 0, owners - clusters.slots[position, 0])
 
 
 def _extent(clusters: Clusters, members: Ints) -> tuple[Floats, Ints]:
@@ -103,7 +96,7 @@ def _choose_groups(
     """The groups, narrowest first, then the guesses that fit in one and their groups, sorted."""
     position, slots = places // stack.places.stride, clusters.slots.shape[1]
     box = stack.places.boxes(places)
-    touched = (clusters.bit_at[box] > 0) * (1 << _slots(clusters, position, box))
+    touched = (clusters.bit_at[box] > 0).astype(np.int64) << clusters.slot_at[box]
     solutions, cells = _extent(clusters, clusters.slots)
     is_tied = (stack.interior_cells <= _SMALL_INTERIOR) & (solutions <= limit) & (cells <= WORD)
     masks = np.where(is_tied[position], (1 << slots) - 1, np.bitwise_or.reduce(touched))
@@ -204,7 +197,7 @@ def _outcomes(
     far_part = far, far_total / np.maximum(far, 1)
     risks, boxed = np.hsplit(means[: len(shown), :-1], [columns.shape[1]])
     counts, squares = np.hsplit(boxed, 2)
-    parts = shown % 9, chance, risks, near_part, far_part, squares - counts * counts
+    parts = shown % 9, chance, risks.copy(), near_part, far_part, squares - counts * counts
     return Outcomes(groups, columns, group[guess], guess, *parts)
 
 
@@ -288,22 +281,23 @@ def risks_around(
     stack = ways.stack
     around = stack.places.around(places)
     bits = group_bits(ways.clusters, outcomes.groups, outcomes.group[rows], around)
-    risks = np.where(stack.interior[around], outcomes.far[1][rows], stack.risks[around])
-    members = bits.nonzero()
-    risks[members] = outcomes.risks[rows[members[1]], np.bitwise_count(bits[members] - ONE)]
-    return around, bits > 0, risks
+    risks = np.where(stack.interior.take(around), outcomes.far[1][rows], stack.risks.take(around))
+    members = np.flatnonzero(in_group := bits > 0)
+    spots = rows * outcomes.risks.shape[1] + np.bitwise_count(bits - ONE)
+    risks.put(members, outcomes.risks.take(spots.take(members)))
+    return around, in_group, risks
 
 
 def outcome_values(
     ways: Ways, outcomes: Outcomes, guesses: Ints, live: Bools, elsewhere: Floats
 ) -> Floats:
     """The formula's value of each outcome, whose guess is on the place in `guesses`."""
-    stack, places, count = ways.stack, outcomes.places[outcomes.group], len(guesses)
-    usable = live[places] & (places != guesses[:, None])
+    stack, places, count = ways.stack, outcomes.places.take(outcomes.group, axis=0), len(guesses)
+    usable = live.take(places) & (places != guesses[:, None])
     risks = _next_risks(outcomes, usable, elsewhere)
 
-    rows, columns = ((outcomes.risks < CERTAIN) & usable).nonzero()
-    places = places[rows, columns]
+    spots = np.flatnonzero((outcomes.risks < CERTAIN) & usable)
+    rows, places = spots // max(places.shape[1], 1), places.take(spots)
     around, _, beside = risks_around(ways, outcomes, rows, places)
     beside *= (beside < 1 - CERTAIN) & (around != guesses[rows])
     inner = sum(cells * (risk < CERTAIN) for cells, risk in (outcomes.near, outcomes.far))

@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, fold, sums
+from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, bands, fold, sums
 from minesweeper_np.core.regions import Regions
 from minesweeper_np.solver.guesses.clusters import Ways
 from minesweeper_np.solver.guesses.fifty_fifties import Allowance
@@ -45,6 +45,7 @@ _NO_GUESS = 0.6  # stands for the risk of a next guess where there is none, or n
 _NEAR = -1  # in place of a column, for a near cell
 GRAIN = 2.0**-16
 _ROWS_AT_ONCE = 32  # BLAS starts threads for larger products, which slows a worker on every core
+_ROWS_IN_CACHE = 512
 
 
 class Features(NamedTuple):
@@ -108,8 +109,8 @@ def _surroundings(
     variance = (_doubt_of(risks) * ~interior * (~in_group | (columns == _NEAR))).sum(axis=0)
     known = (columns != _NEAR).nonzero()[0]
     variance[known] += outcomes.variances[rows[known], columns[known]]
-    near, tied = (is_open & is_near).sum(axis=0), (is_open & ~interior).sum(axis=0)
-    fresh = (is_open & interior).sum(axis=0) - near
+    kinds = is_open & np.array([interior & ~is_near, is_near, ~interior])
+    fresh, near, tied = kinds.sum(axis=1, dtype=np.uint8).astype(np.int64)
     return _Surroundings(fresh, near, tied, (1 - risks).prod(axis=0), risks.sum(axis=0), variance)
 
 
@@ -117,7 +118,7 @@ def _safe_cells(
     ways: Ways, outcomes: Outcomes, guesses: Ints, is_safe: Bools
 ) -> tuple[Ints, _Surroundings]:
     """The outcome and the surroundings of each cell of a group, or near cell, that proves safe."""
-    rows, columns = is_safe.nonzero()
+    rows, columns = np.divmod(np.flatnonzero(is_safe), max(is_safe.shape[1], 1))
     places = outcomes.places[outcomes.group[rows], columns]
     opened = ((outcomes.near[0] > 0) & (outcomes.near[1] < CERTAIN)).nonzero()[0]
     around = ways.stack.places.around(guesses[opened]).T
@@ -223,15 +224,16 @@ def _describe_outcomes(
 
     `live` is by place. `elsewhere` is the least risk in the clusters outside each outcome's group.
     """
-    stack, places = ways.stack, outcomes.places[outcomes.group]
+    stack, columns = ways.stack, outcomes.places
+    of_groups = columns, stack.interior_beside[columns] == 0, live[columns], stack.risks[columns]
+    places, enclosed, live, before = (each.take(outcomes.group, axis=0) for each in of_groups)
     is_other = (places > 0) & (places != guesses[:, None])
     is_safe = (outcomes.risks < CERTAIN) & is_other
-    enclosed, live = stack.interior_beside[places] == 0, live[places]
     usable = is_other & live & ~(enclosed & (outcomes.variances < CERTAIN))
     moves, of_safe = _safe_cell_features(outcomes, *_safe_cells(ways, outcomes, guesses, is_safe))
     next_risk, of_next = _next_guess_features(ways, outcomes, guesses, usable, elsewhere)
     of_chance = np.log(outcomes.chance + 0.002), outcomes.chance
-    of_doubt = _doubt_features(outcomes, stack.risks[places], enclosed, live)
+    of_doubt = _doubt_features(outcomes, before, enclosed, live)
     return _OutcomeFacts([*of_safe, *of_next, *of_chance, *of_doubt], is_safe, next_risk * ~moves)
 
 
@@ -396,20 +398,30 @@ def trained_network() -> Network:
         return Network(*(stored[name] * GRAIN for name in Network._fields))
 
 
-def _apply(layer: Floats, inputs: Array, low: Array | float, high: Array | None) -> Floats:
-    """A layer's outputs, for inputs that are held between `low` and `high`."""
-    blocks = np.zeros((-(-len(inputs) // _ROWS_AT_ONCE), _ROWS_AT_ONCE, inputs.shape[1]))
-    np.clip(inputs, low, high, out=blocks.reshape(-1, inputs.shape[1])[: len(inputs)])
-    blocks *= 1 / GRAIN
-    outputs: Floats = np.rint(blocks, out=blocks) @ (layer[:-1] * GRAIN)
-    outputs += layer[-1]
-    return outputs.reshape(-1, layer.shape[1])[: len(inputs)]
+def _in_grains(features: Array, held_to: Floats) -> Floats:
+    """Features as inputs, with rows of padding that fill the last block."""
+    inputs = np.zeros((len(features) + -len(features) % _ROWS_AT_ONCE, features.shape[1]))
+    inputs[: len(features)] = features.clip(*held_to) / GRAIN
+    return inputs
+
+
+def _apply(layer: Floats, inputs: Floats) -> Floats:
+    """A layer's outputs. They and its inputs, which are rounded in place, count grains."""
+    blocks = np.rint(inputs, out=inputs).reshape(-1, _ROWS_AT_ONCE, inputs.shape[1])
+    outputs: Floats = (blocks @ layer[:-1]).reshape(len(inputs), -1)
+    outputs += layer[-1] / GRAIN
+    return outputs
 
 
 def learned_values(network: Network, features: Features) -> Floats:
     """The mean value of the outcomes of each guess, or 0 for one that was not weighed."""
-    first = _apply(network.outcome_layer, features.of_outcomes, *network.outcome_range)
-    first += _apply(network.guess_layer, features.of_guesses, *network.guess_range)[features.guess]
-    second = _apply(network.hidden_layer, first, 0, None)
-    values = 1 + features.of_outcomes[:, -1] + _apply(network.last_layer, second, 0, None)[:, 0]
+    of_guesses = _apply(network.guess_layer, _in_grains(features.of_guesses, network.guess_range))
+    values = (1 + features.of_outcomes[:, -1]).astype(np.float64)
+    for band in bands(len(values), 1, _ROWS_IN_CACHE):
+        count, inputs = len(values[band]), features.of_outcomes[band]
+        signals = _apply(network.outcome_layer, _in_grains(inputs, network.outcome_range))
+        signals[:count] += of_guesses.take(features.guess[band], axis=0)
+        for layer in (network.hidden_layer, network.last_layer):
+            signals = _apply(layer, np.maximum(signals, 0, out=signals))
+        values[band] += signals[:count, 0] * GRAIN
     return sums(features.guess, features.chance * values, len(features.of_guesses))

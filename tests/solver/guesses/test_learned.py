@@ -54,12 +54,12 @@ def test_the_layers_are_as_exact_as_whole_numbers():
     chooser = chooser_of(guess_positions((16, 30), 99, 30), 99)
     inputs = chooser.describe(chooser.plausible(chooser.safeties())).of_outcomes
     trained, grain = network.trained_network(), network.GRAIN
-    limits = trained.outcome_range
+    inputs = network._in_grains(inputs, trained.outcome_range)
     for layer in (trained.outcome_layer, trained.hidden_layer, trained.last_layer):
-        outputs = network._apply(layer, inputs, *limits)
-        held, weights = (np.rint(x / grain).astype(np.int64) for x in (inputs.clip(*limits), layer))
-        assert (outputs / grain**2 == held @ weights[:-1] + weights[-1] * round(1 / grain)).all()
-        inputs, limits = outputs, (0, None)
+        held, weights = (np.rint(x).astype(np.int64) for x in (inputs, layer / grain))
+        outputs = network._apply(layer, inputs)
+        assert (outputs / grain == held @ weights[:-1] + weights[-1] * round(1 / grain)).all()
+        inputs = outputs.clip(min=0)
 
 
 @pytest.mark.parametrize("turn", [np.rot90, np.transpose])
