@@ -163,7 +163,7 @@ class Best(_BuiltIn):
 
     @property
     def chunk_games(self) -> int:
-        return 4096
+        return 4096 if self._guesser().plan.effort else super().chunk_games
 
     @property
     def revision(self) -> int:

@@ -50,9 +50,6 @@ class _Node:
     view: bytes  # its key among the known views, if it has one
 
 
-_TOLD_APART = _Node(2, True, 0, [], b"")  # stands for any two families that a safe cell parts
-
-
 class _Scope(NamedTuple):
     """A universe, its nodes so far, and the number of families below which a set leaves it."""
 
@@ -202,10 +199,10 @@ class BestPlay:
             if not (node := nodes.get(layouts)):
                 steps += len(cells)
                 parts, cells = _next_safe_cell(layouts, cells, most)
-                if parts and most > 2:
+                if parts:
+                    parts = parts if most > 2 else []  # two that are told apart are both won
                     continue
-                node = _TOLD_APART if parts else self._new_node(universe, layouts, most, cells)
-                _keep(nodes, layouts, node)
+                _keep(nodes, layouts, node := self._new_node(universe, layouts, most, cells))
             wins, parts = wins + node.wins - most, []
             if not node.solved:
                 unsolved.append((node.wins, scope, node))
