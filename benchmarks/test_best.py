@@ -8,7 +8,6 @@ from benchmarks.conftest import Side
 from tests.solver.plain_play import guess_positions
 
 GAMES_A_SECOND = 100  # the target on expert, on one core
-FIRST = "best:revision=1"
 
 
 def games(strategy, shape, mines, count, first_click="safe"):
@@ -35,9 +34,9 @@ def test_expert_games(benchmark, report, first_click):
 
 
 @pytest.mark.parametrize("first_click", ["safe", "opening"])
-def test_revisions(race, first_click):
-    sides = [games(name, (16, 30), 99, 1024, first_click) for name in ("best", FIRST)]
-    race(f'"best" beside its first revision, first_click="{first_click}"', *sides, rounds=2)
+def test_least_effort(race, first_click):
+    sides = [games(name, (16, 30), 99, 1024, first_click) for name in ("best:effort=0", "best")]
+    race(f'"best:effort=0" beside "best" on expert, first_click="{first_click}"', *sides, rounds=2)
 
 
 def test_large_games(race):

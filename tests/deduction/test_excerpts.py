@@ -10,7 +10,7 @@ from minesweeper_np.deduction.risks import Risks
 from minesweeper_np.solver.guesses.choice import Chooser, Plan
 from minesweeper_np.solver.guesses.stack import stack_of_views
 
-PLANS = Plan(), Plan(revision=1), Plan(effort=3, endgame=False)
+PLANS = Plan(), Plan(revision=1), Plan(effort=0), Plan(effort=3, endgame=False)
 
 
 def both_stacks(shape, density, clicks, seed):
@@ -32,7 +32,10 @@ def both_stacks(shape, density, clicks, seed):
 
 
 def check_same_guesses(part, whole, log_layouts, plan):
-    found, expected = (Chooser(stack, plan, 16).choose(log_layouts) for stack in (part, whole))
+    found, expected = (
+        Chooser(stack, plan, 16 if plan.effort else 8).choose(log_layouts)
+        for stack in (part, whole)
+    )
     for ours, theirs in zip(found, expected, strict=True):
         assert np.array_equal(ours, theirs)
 

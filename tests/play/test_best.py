@@ -59,6 +59,13 @@ def test_each_option_changes_the_play(option):
     assert guesses(Guesser(**{name: int(value)}), views, 14) != guesses(Guesser(), views, 14)
 
 
+def test_effort_0_searches_only_small_endgames():
+    few, more = np.full((3, 3), 9), np.full((3, 4), 9)
+    assert "all 36 layouts" in ms.advise(few, 2, effort=0).reason
+    assert "all 66 layouts" in ms.advise(more, 2).reason
+    assert "layouts" not in ms.advise(more, 2, effort=0).reason
+
+
 def test_more_effort_searches_larger_endgames():
     view = np.full((1, 56), 9)
     assert "by a search" not in ms.advise(view, 2).reason
