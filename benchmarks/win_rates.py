@@ -32,7 +32,7 @@ class Case(NamedTuple):
 BOARDS = {**ms.PRESETS, "20x30, 130 mines": ((20, 30), 130), "50x50, 500 mines": ((50, 50), 500)}
 # The numbers of games were fixed before any of them was played.
 CASES = [
-    Case("expert", "safe", (0, 0), 400_000),
+    Case("expert", "safe", (0, 0), 1_000_000),
     Case("expert", "opening", (3, 3), 120_000),
     Case("intermediate", "safe", (0, 0), 30_000),
     Case("intermediate", "opening", (3, 3), 30_000),
@@ -47,11 +47,11 @@ BASELINES = "greedy", "simple", "random"
 BASELINE_GAMES = 200_000
 PARTS = {
     "greedy": BASELINE_GAMES,
-    "best:lookahead=0": 100_000,
-    "best:endgame=0": 100_000,
-    "best:fifty_fifties=0": 250_000,
-    "best:effort=0": 200_000,
-    "best:effort=2": 50_000,
+    "best:lookahead=0": 50_000,
+    "best:endgame=0": 50_000,
+    "best:fifty_fifties=0": 50_000,
+    "best:effort=0": 100_000,
+    "best:effort=2": 20_000,
 }
 PLAYERS = "best:effort=2", "best", "best:revision=1", "best:effort=0", "greedy", "simple", "random"
 TIMED_GAMES = {"beginner": 65_536, "intermediate": 16_384, "expert": 8_192}

@@ -8,7 +8,7 @@ import ast
 import pkgutil
 from importlib import import_module
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _MODULE_OF = {
     alias.name: statement.module
