@@ -17,7 +17,14 @@ import numpy as np
 from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, fold, sorted_distinct, sums
 from minesweeper_np.core.topology import SQUARE
 from minesweeper_np.deduction.known_cells import Knowledge
-from minesweeper_np.deduction.patterns import BEFORE_SOLVER, QUICK_PAIRS, SINGLES, is_box, spread
+from minesweeper_np.deduction.patterns import (
+    BEFORE_SOLVER,
+    QUICK_PAIRS,
+    SINGLES,
+    WITH_PAIRS,
+    is_box,
+    spread,
+)
 from minesweeper_np.deduction.tiling import Tiling, any_bits
 from minesweeper_np.solver.counting.constraints import (
     Chances,
@@ -88,6 +95,8 @@ class Deducer(Knowledge):
     def __init__(self, tiling: Tiling, layout: Array, undecided: Array) -> None:
         super().__init__(tiling, layout, undecided)
         self.quickest_rules = QUICK_PAIRS if tiling.is_cut else BEFORE_SOLVER
+        if not is_box(tiling.topology):  # pairs cost more there, so they run less often
+            self.quickest_rules = WITH_PAIRS
         self.max_states: int | None = None  # of a frontier, and of a board for its total
         # The undecided cells as the solver last saw them. Where the two differ, it must look again.
         self._seen = tiling.on_board()

@@ -55,11 +55,8 @@ def _over(combine: np.ufunc, words: Array, steps: Iterable[Step]) -> Array:
     for down, right in steps:
         if right not in shifted:
             shifted[right] = line >> right if right > 0 else line << -right
-        here, there = (
-            slice(max(-down, 0), -down if down > 0 else None),
-            slice(max(down, 0), down if down < 0 else None),
-        )
-        combine(folded[here], shifted[right][there], out=folded[here])
+        here = folded[-down:] if down <= 0 else folded[:-down]
+        combine(here, shifted[right][down:] if down >= 0 else shifted[right][:down], out=here)
     return folded.reshape(words.shape)
 
 
