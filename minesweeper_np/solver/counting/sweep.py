@@ -41,7 +41,8 @@ _MOST_SHORT_CELLS = 2 ** (4 * _SHORT_HEAD - _FRONTIER_BITS) - 1
 _EVERY_SLOT = 0x1111_1111_1111_1111
 # Up to here a count is below 2**400, and no weight divided by it underflows.
 _MOST_PLAIN_CELLS = 400
-_USUAL_KIND = 2  # of frontier: its keys take one word, and its counts are plain
+_USUAL_KIND, _WIDE_KIND = 2, 4  # of frontier: its counts are plain, its keys one word or two
+_MOST_WIDENED_CELLS = 8000  # up to here a needless word costs less than a second sweep's steps
 
 
 def default_max_states(cells: int) -> int:
@@ -61,7 +62,7 @@ class Budget:
         self.max_states = max_states
         self._spent = np.zeros(positions, dtype=np.int64)
         self._total = 0
-        self._noted: list[tuple[Ints, Ints, int]] = []
+        self._noted: list[tuple[Ints, Ints, Ints]] = []
 
     def charge(self, positions: Ints, states: Ints) -> None:
         """Charge each of `positions` its number of `states`."""
@@ -74,14 +75,14 @@ class Budget:
         self._spent[chosen] = self.max_states + 1
         self.exceeded |= chosen
 
-    def allow(self, positions: Ints, members: Ints, words: int) -> Bools | None:
+    def allow(self, positions: Ints, costs: Ints, members: Ints, words: int) -> Bools | None:
         """Charge for a state of each `positions[members]`. Which may go on; `None` is all."""
-        self._add_to_total(len(members) * words)
-        self._noted.append((positions, members, words))
+        self._add_to_total(len(members) * words)  # no cost is higher
+        self._noted.append((positions, members, costs))
         if self._total <= self.max_states:
             return None
         for owners, states, cost in self._noted:
-            np.add.at(self._spent, owners[states], cost)
+            np.add.at(self._spent, owners[states], cost[states])
         self._noted.clear()
         self.exceeded = self._spent > self.max_states
         return ~self.exceeded[positions[members]] if self.exceeded.any() else None
@@ -114,28 +115,34 @@ def key_words(frontiers: Frontiers, spans: NumberSpans) -> Ints:
     return words
 
 
-def _assign_slots(spans: NumberSpans, slots: int, swept: Bools) -> Ints:
+def _assign_slots(spans: NumberSpans, slots: Ints, swept: Bools) -> Ints:
     """A slot for each span. Once all are taken, the next to open gets the next that was freed."""
     index = np.arange(len(spans.first))
     rank = index - segment_starts(np.bincount(spans.frontier))[spans.frontier]
     rank *= swept[spans.frontier]  # the others may need more slots than there are
+    slots = slots[spans.frontier]
     heirs = (rank >= slots).nonzero()[0]
     if not len(heirs):
         return rank
     holder = index
-    holder[heirs] = spans.last.argsort(kind="stable")[heirs - slots]
+    holder[heirs] = spans.last.argsort(kind="stable")[heirs - slots[heirs]]
     while len(heirs):  # pointer jumping, back to the first holder of each slot
         holder[heirs] = earlier = holder[holder[heirs]]
-        heirs = heirs[rank[earlier] >= slots]
+        heirs = heirs[rank[earlier] >= slots[heirs]]
     return rank[holder]
 
 
 def _plan_moves(
-    frontiers: Frontiers, spans: NumberSpans, words: int, counts_mines: Bools, swept: Bools
+    frontiers: Frontiers, spans: NumberSpans, needed: Ints, counts_mines: Bools, swept: Bools
 ) -> Moves:
-    """The tables of the `swept` frontiers, which fit `words`. The masks are over frontiers."""
+    """The tables of the `swept` frontiers, given the words `needed` by each frontier.
+
+    One that gets more words uses no more slots, since the order of its states sets its rounding.
+    """
+    words = int(needed[swept].max())
     head = _SHORT_HEAD if words == 1 else _LONG_HEAD
-    slot = _assign_slots(spans, words * _SLOTS_A_WORD - head, swept) + head
+    slots = needed * _SLOTS_A_WORD - np.where(needed == 1, _SHORT_HEAD, _LONG_HEAD)
+    slot = _assign_slots(spans, slots, swept) + head
     word = slot >> 4
     unit = np.uint64(1 << 60) >> (4 * (slot & 15)).view(np.uint64)
 
@@ -218,7 +225,7 @@ def sweep_frontiers(
     order = np.arange(len(frontiers.place))
     if words.max() > 1:
         if not patient:
-            budget.refuse(_are_webs(frontiers, budget))
+            budget.refuse(_are_webs(frontiers, words > 1, budget))
         wide = (words > 1) & ~budget.exceeded[frontiers.position]
         order = narrower_order(frontiers, wide, thrifty=thrifty)
     if (order[1:] < order[:-1]).any():
@@ -228,25 +235,30 @@ def sweep_frontiers(
     budget.charge(frontiers.position, frontiers.size * (words - 1))  # the tables of wide keys
     kinds = 2 * words + (frontiers.size > _MOST_PLAIN_CELLS)
     kinds[budget.exceeded[frontiers.position]] = 0
+    # The seeded draws from a lone position hang on the order of its sweeps.
+    if len(counts_mines) > 1 and len(order) <= _MOST_WIDENED_CELLS and _WIDE_KIND in kinds:
+        kinds[kinds == _USUAL_KIND] = _WIDE_KIND
     sweeps = []
     for kind in np.bincount(kinds)[1:].nonzero()[0] + 1:
         chosen = kinds == kind
         # Tables for a few frontiers too many cost less than picking out all the others.
         planned = chosen | (kind == _USUAL_KIND)
-        part, swept = frontiers.select(planned), chosen[planned]
+        part, swept, needed = frontiers.select(planned), chosen[planned], words[planned]
         part_spans = spans if part is frontiers else number_spans(part)
-        moves = _plan_moves(part, part_spans, int(kind) // 2, counts_mines[part.position], swept)
+        moves = _plan_moves(part, part_spans, needed, counts_mines[part.position], swept)
         arithmetic = _LOGS if kind % 2 else _PLAIN
         names, cells = planned.nonzero()[0], order[planned[frontiers.frontier]]
         for group in _longest_first(part.size, swept.nonzero()[0]):
-            layers, ends = _forward(part, group, moves, arithmetic, budget)
+            layers, ends = _forward(part, group, needed[group], moves, arithmetic, budget)
             endings = ends._replace(frontier=names[ends.frontier])
             sweeps.append(Sweep(layers, endings, cells, arithmetic))
     return sweeps
 
 
-def _are_webs(frontiers: Frontiers, budget: Budget) -> Bools:
+def _are_webs(frontiers: Frontiers, wide: Bools, budget: Budget) -> Bools:
     """Of each position: whether it is too wide for a quick sweep, and can afford to be a web."""
+    has_wide = np.bincount(frontiers.position, wide) > 0
+    frontiers = frontiers.select(has_wide[frontiers.position])
     states, cells = (
         np.bincount(frontiers.position, each, len(budget.exceeded))
         for each in (rough_states(frontiers), frontiers.size)
@@ -267,7 +279,12 @@ def _longest_first(sizes: Ints, frontiers: Ints) -> Iterator[Ints]:
 
 
 def _forward(
-    frontiers: Frontiers, group: Ints, moves: Moves, arithmetic: Arithmetic, budget: Budget
+    frontiers: Frontiers,
+    group: Ints,
+    costs: Ints,
+    moves: Moves,
+    arithmetic: Arithmetic,
+    budget: Budget,
 ) -> tuple[list[Layer], Endings]:
     sizes, first_cell = frontiers.size[group], segment_starts(frontiers.size)[group]
     position, words = frontiers.position[group], len(moves.overflow)
@@ -280,7 +297,7 @@ def _forward(
     for step, (going, going_on) in enumerate(pairwise([len(group), *unfinished.tolist()])):
         cell = first_cell.take(member)
         cell += step
-        branch, child, keys = _step(keys, cell, moves, budget.allow(position, member, words))
+        branch, child, keys = _step(keys, cell, moves, budget.allow(position, costs, member, words))
         inherited = counts.take(branch, mode="wrap")
         merged = fold(arithmetic.add, child, inherited, len(keys), arithmetic.zero)
         member = (keys[:, 0] >> _FRONTIER_SHIFT).view(np.int64)
