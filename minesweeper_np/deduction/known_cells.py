@@ -164,15 +164,16 @@ class Knowledge:
     def _sweep(self, rules: Sequence[Rule]) -> None:
         """Visit each tile that is awake once."""
         awake = self._awake.nonzero()[0]
-        earlier = (*rules,) * (_CYCLES_PER_VISIT - 1) if self.tiling.is_cut else ()
+        # A tile is stuck once each rule has failed in turn, and the last few are one of each.
+        turns, kinds = (*rules,) * (_CYCLES_PER_VISIT if self.tiling.is_cut else 1), len(set(rules))
         decided = []
         for band in bands(len(awake), self.layout[0].nbytes, _BYTES_AT_ONCE):
             tiles = awake[band]
             before, patterns = self._patterns(tiles)
-            for rule in earlier:
+            for rule in turns[:-kinds]:
                 rule(patterns)
-            last = patterns.undecided() if earlier else before
-            for rule in rules:
+            last = patterns.undecided()
+            for rule in turns[-kinds:]:
                 rule(patterns)
             self.undecided[tiles] = after = patterns.undecided()
             self._awake[tiles] = any_bits(last ^ after)

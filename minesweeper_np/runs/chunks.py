@@ -23,7 +23,7 @@ from minesweeper_np.play.table import StrategyError, tables
 from minesweeper_np.runs.records import ALWAYS_KNOWN, COLUMNS, Chunk, Settings, Tally, first_errors
 from minesweeper_np.runs.shipping import Parcel
 
-_CHUNK_CELLS = 1 << 22
+_CHUNK_CELLS = 1 << 23
 _PACED_SECONDS = 0.25
 
 

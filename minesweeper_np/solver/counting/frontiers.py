@@ -134,7 +134,7 @@ def _graph(cell_degree: Ints, to_numbers: Array, degree: Ints, to_cells: Array) 
     targets = np.concatenate([to_numbers, to_cells, np.arange(cells, dtype=np.int32)])
     bounds = np.concatenate([[0], cell_degree, degree, [cells]]).cumsum(dtype=np.int32)
     nodes = len(bounds) - 1
-    return csr_array((np.ones(len(targets)), targets, bounds), shape=(nodes, nodes))
+    return csr_array((np.broadcast_to(1.0, len(targets)), targets, bounds), shape=(nodes, nodes))
 
 
 def _label(graph: csr_array, cells: int) -> tuple[Ints, Ints]:
