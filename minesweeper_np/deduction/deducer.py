@@ -23,6 +23,8 @@ from minesweeper_np.deduction.patterns import (
     SINGLES,
     WITH_PAIRS,
     is_box,
+    or_across,
+    or_down,
     spread,
 )
 from minesweeper_np.deduction.tiling import Tiling, any_bits
@@ -56,7 +58,9 @@ def bits_around(plane: Array, spots: Ints, tiling: Tiling) -> Array:
     return around
 
 
-def _read_frontiers(tiling: Tiling, undecided: Array, layout: Array, numbers: Ints) -> Frontiers:
+def _read_frontiers(
+    tiling: Tiling, undecided: Array, layout: Array, numbers: Ints, thrifty: bool
+) -> Frontiers:
     """The frontiers of the numbers at some spots. A frontier's position is its board."""
     if not len(numbers):
         return Frontiers(*[numbers] * len(Frontiers._fields))
@@ -81,7 +85,16 @@ def _read_frontiers(tiling: Tiling, undecided: Array, layout: Array, numbers: In
     to_numbers = (number.take(order) + len(firsts)).astype(np.int32)
     graph = Links(number, to_cells, np.diff(firsts, append=len(links)), to_numbers)
     place = tiling.spots_of(names.take(firsts)) if is_far else spots.take(order.take(firsts))
-    return join_frontiers(place, tiling.boards_at(place), missing, np.bitwise_count(around), graph)
+    degree = np.bitwise_count(around)
+    return join_frontiers(place, tiling.boards_at(place), missing, degree, graph, thrifty)
+
+
+def _repeated(numbers: Array, undecided: Array) -> Array:
+    """The numbers whose 3x3 box has the same undecided cells as the one to the left, or above."""
+    columns, rows = or_down(undecided), or_across(undecided)
+    repeated: Array = (numbers & ~(columns << 1)) << 1 & ~(columns >> 1)
+    repeated[:, 2:-1] |= numbers[:, 1:-2] & ~(rows[:, :-3] | rows[:, 3:])
+    return repeated
 
 
 def _are_certain(chances: Floats) -> Bools:
@@ -125,15 +138,20 @@ class Deducer(Knowledge):
         revealed = ~(undecided | self.layout[tiles] | self.off_board[tiles])
         return self.tiling.own(undecided & ~self._spread(revealed), tiles)
 
-    def frontiers(self, tiles: Ints, near: Array | None = None) -> Frontiers:
-        """The frontiers in `tiles`, or only those of the numbers that touch a cell of `near`."""
+    def frontiers(self, tiles: Ints, near: Array | None = None, thrifty: bool = False) -> Frontiers:
+        """The frontiers in `tiles`, or only those of the numbers that touch a cell of `near`.
+
+        `thrifty` saves work on small square boards, but may change the last bits of a chance.
+        """
         numbers = self.tiling.own(self._numbers(tiles) & self._spread(self.undecided[tiles]), tiles)
         if near is not None:
             numbers &= self._spread(near)
+        if thrifty := thrifty and self.tiling.topology == SQUARE and not self.tiling.is_cut:
+            numbers &= ~_repeated(numbers, self.undecided[tiles])
         spots = self.tiling.spots_in(tiles, numbers)
         if near is None and self.tiling.is_cut:  # in the order of a view, which ties can hang on
             spots = spots[self.tiling.cells_at(spots).argsort()]
-        return _read_frontiers(self.tiling, self.undecided, self.layout, spots)
+        return _read_frontiers(self.tiling, self.undecided, self.layout, spots, thrifty)
 
     # Changes
 
@@ -218,10 +236,10 @@ class Deducer(Knowledge):
             filled = any_bits(interior)
             self._decide_words(tiles[filled], interior[filled])
 
-    def constraints(self, boards: Ints) -> Constraints:
+    def constraints(self, boards: Ints, thrifty: bool = False) -> Constraints:
         """What the solver needs to know of some boards on which the patterns find no more."""
         inner_safe, inner_mines = self.interior_counts(boards)
-        frontiers = self.frontiers(self.tiling.tiles_of(boards))
+        frontiers = self.frontiers(self.tiling.tiles_of(boards), thrifty=thrifty)
         position, count = boards.searchsorted(frontiers.position), len(boards)
         is_mine = self.tiling.read(self.layout, frontiers.place)
         mines = np.bincount(frontiers.frontier[is_mine], minlength=len(position))

@@ -42,7 +42,7 @@ class Risks:
         """Unless `thrifty`, the chances are those of `analyze` to the last bit."""
         self.deducer, self._tiling = deducer, deducer.tiling
         self._area = self._tiling.shape[0] * self._tiling.shape[1]
-        self._boards, self._stuck = boards, (stuck := deducer.constraints(boards))
+        self._boards, self._stuck = boards, (stuck := deducer.constraints(boards, thrifty))
         budget = default_max_states(self._area)
         parts = solve_constraints(stuck, budget, certainty_only=False, thrifty=thrifty)
         self._chances = chances = all_chances(parts)

@@ -13,6 +13,7 @@ from minesweeper_np.solver.guesses.safest import safest_cells
     ("boards", "shape", "density"),
     [
         (60, (9, 9), 0.3),
+        (100, (16, 30), 0.22),
         (40, (1, 20), 0.2),
         (40, (2, 9), 0.3),
         (6, (115, 64), 0.3),
@@ -35,6 +36,9 @@ def test_chances_and_the_safest_cell_are_those_of_the_whole_view(boards, shape, 
     assert np.array_equal(found.probabilities, expected.probabilities)
     assert np.allclose(found.log_layouts, expected.log_layouts)
     assert np.array_equal(cells, safest_cells(views, expected.probabilities))
+    thrifty = Risks(deducer, stuck, thrifty=True)
+    assert np.allclose(thrifty.analysis(every).probabilities, expected.probabilities, 1e-12, 0)
+    assert np.array_equal(thrifty.safest(every), cells)
     chances = found.probabilities.reshape(len(cells), -1)
     for covered in (cells, *((chances > 0) * rng.random((9, *chances.shape))).argmax(axis=2)):
         assert np.array_equal(risks.at(every, covered), chances[every.nonzero()[0], covered])

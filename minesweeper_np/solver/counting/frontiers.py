@@ -88,13 +88,16 @@ def find_frontiers(settled: Settled) -> Frontiers:
 
 
 def join_frontiers(
-    place: Ints, position: Ints, missing: Array, degree: Array, links: Links
+    place: Ints, position: Ints, missing: Array, degree: Array, links: Links, thrifty: bool = False
 ) -> Frontiers:
-    """The frontiers of some cells, each with a place and a position, and of their numbers."""
+    """The frontiers of some cells, each with a place and a position, and of their numbers.
+
+    `thrifty` sweeps each from its first cell. On small boards, seeking an end costs more.
+    """
     degree = degree.astype(np.int64)
     graph = _graph(links.cell_degree, links.to_numbers, degree, links.to_cells)
     frontier, firsts = _label(graph, len(place))
-    order = _sweep_order(graph, frontier, firsts)
+    order = _sweep_order(graph, frontier, firsts if thrifty else _ends(graph, frontier, firsts))
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order))
     return Frontiers(
@@ -154,13 +157,19 @@ def _search_from(graph: csr_array, frontier: Ints, origins: Ints) -> Ints:
     return nodes.compress(nodes < len(frontier)).astype(np.int64)
 
 
-def _sweep_order(graph: csr_array, frontier: Ints, firsts: Ints) -> Ints:
-    """The cells by frontier, each searched from the cell farthest from its first."""
+def _ends(graph: csr_array, frontier: Ints, firsts: Ints) -> Ints:
+    """The cell of each frontier that is farthest from its first."""
     outward = _search_from(graph, frontier, firsts)
     last_visits = fold(np.maximum, frontier[outward], np.arange(len(outward)), len(firsts), 0)
-    inward = _search_from(graph, frontier, outward[last_visits])
+    ends: Ints = outward[last_visits]
+    return ends
+
+
+def _sweep_order(graph: csr_array, frontier: Ints, origins: Ints) -> Ints:
+    """The cells by frontier, each searched from its origin."""
+    inward = _search_from(graph, frontier, origins)
     # NumPy sorts 16-bit keys by radix.
-    keys = frontier[inward].astype(np.min_scalar_type(len(firsts)))
+    keys = frontier[inward].astype(np.min_scalar_type(len(origins)))
     return inward[keys.argsort(kind="stable")]
 
 
