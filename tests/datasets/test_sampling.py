@@ -105,8 +105,8 @@ def test_a_request_that_cannot_be_filled_says_how_many_there_were():
 
 
 def test_a_position_that_is_too_tangled_is_left_out(monkeypatch):
-    def difficulty(views, mines):
-        if ((grades := ms.difficulty(views, mines)) == 0).any():
+    def difficulty(views, mines, topology):
+        if ((grades := ms.difficulty(views, mines, topology=topology)) == 0).any():
             raise ms.TooComplex("too tangled")
         return grades
 
