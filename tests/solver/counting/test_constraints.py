@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+import minesweeper_np as ms
+from minesweeper_np.deduction.deducer import Deducer
 from minesweeper_np.solver.counting.constraints import Constraints, all_chances, solve_constraints
 from minesweeper_np.solver.counting.frontiers import Links, join_frontiers, number_spans
 from minesweeper_np.solver.counting.sweep import key_words
@@ -54,3 +56,18 @@ def test_any_links_give_the_chances_of_brute_force(copies, words, has_total):
             assert np.array_equal(certain.frontier == chance, expected[frontiers.place] == chance)
             assert (certain.interior == chance) == (expected[-1] == chance)
     assert words in widths
+
+
+def test_a_wide_frontier_leaves_the_last_bits_of_other_positions_alone():
+    layouts = ms.generate(30, (16, 30), 130, seed=1)
+    shown = ~layouts & (np.random.default_rng(0).random(layouts.shape) < 0.15)
+    deducer = Deducer.of(layouts, ~shown)
+    deducer.run("single")
+    stack = deducer.constraints(np.arange(30))
+    frontiers = stack.frontiers
+    assert set(key_words(frontiers, number_spans(frontiers))) == {1, 2}
+    together, *apart = (
+        all_chances(solve_constraints(part, 10**6, certainty_only=False)).frontier
+        for part in (stack, *map(stack.select, np.identity(30, dtype=bool)))
+    )
+    assert np.array_equal(together, np.concatenate(apart))
