@@ -119,9 +119,9 @@ def _own_allowance(
     worth /= np.maximum(np.bincount(of_solution, worth), np.finfo(float).tiny)[of_solution]
     own = _reweighed(clusters, of_solution, worth - chances, of_solution[solution])
     regained = worth[solution] * holding / (2 - holding)
-    for place, bit in zip(places.T, bits.T, strict=True):
-        is_safe = clusters.bits[solution] & bit[pattern] == 0
-        np.add.at(own, place[bit > 0], sums(pattern, regained * is_safe, len(bit))[bit > 0])
+    is_safe = clusters.bits[solution, None] & bits.take(pattern, axis=0) == 0
+    matrix = csc_array((regained, pattern, np.arange(len(pattern) + 1)), (len(bits), len(pattern)))
+    np.add.at(own, places.T[bits.T > 0], (matrix @ is_safe).T[bits.T > 0])
     return own
 
 

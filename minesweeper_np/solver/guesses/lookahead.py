@@ -130,7 +130,7 @@ def _boxes(stack: Stack, clusters: Clusters, groups: Groups, places: Ints) -> Wo
 def _buckets(
     clusters: Clusters, groups: Groups, group: Ints, own: Words, beside: Words, boxes: Words
 ) -> tuple[Ints, Ints, Ints, Floats]:
-    """The guess, mines beside it and extra mines of each bucket, and its sums.
+    """The guess, mines beside it and extra mines of each bucket that is not empty, and its sums.
 
     The sums are over its solutions: of the mine on each bit, of the mines in each of `boxes`, of
     the squares of those, and in a last column of 1.
@@ -155,9 +155,10 @@ def _buckets(
     kind = np.min_scalar_type(int(np.bincount(bucket).max()) * int(boxed.max(initial=1)) ** 2)
     is_safe = (paired & own[guess] == 0).astype(kind)
     matrix = csc_array((is_safe, bucket, bounds), shape=(sizes.sum(), len(bits)))
-    totals = (matrix @ np.hstack(terms, dtype=kind)).astype(np.float64)
-    guess, rank = segment_members(sizes)
-    return guess, *np.divmod(rank, span[guess]), totals
+    totals = matrix @ np.hstack(terms, dtype=kind)
+    filled = totals[:, -1].nonzero()[0]
+    guess, rank = (each[filled] for each in segment_members(sizes))
+    return guess, *np.divmod(rank, span[guess]), totals.take(filled, axis=0).astype(np.float64)
 
 
 def _outcomes(
@@ -172,7 +173,7 @@ def _outcomes(
     near = stack.interior_beside[places].astype(np.int64)
     taken, position = near + stack.interior[places], groups.position[group]
 
-    options = (near[of_bucket] + 1) * (totals[:, -1] > 0)
+    options = near[of_bucket] + 1
     bucket, near_mines = segment_members(options)
     guess = of_bucket[bucket]
     weights = ways.outside(groups, group, taken)[guess, extra[bucket] + near_mines]

@@ -102,7 +102,7 @@ def _surroundings(
     interior, flat = stack.interior[around], stack.places.flat
     step = np.abs(flat(around) - flat(guesses[rows]))
     is_near = interior & ((step <= 1) | (np.abs(step - stack.places.width) <= 1))
-    risks = np.where(is_near, outcomes.near[1][rows], risks)
+    np.copyto(risks, outcomes.near[1][rows], where=is_near)
     is_open = (risks > CERTAIN) & (risks < 1 - CERTAIN) & (step > 0)
     risks *= is_open
     # The variance is exact within the group. Other cells are taken as independent.
@@ -172,8 +172,8 @@ def _next_guess_features(
     ways: Ways, outcomes: Outcomes, guesses: Ints, usable: Bools, elsewhere: Floats
 ) -> tuple[Floats, list[Array]]:
     """The least risk of a guess after each outcome, and the features of the guesses on offer."""
-    risks = np.where(usable & (outcomes.risks > CERTAIN), outcomes.risks, 1)
-    risks = np.hstack([risks, np.ones((len(risks), 3))]).astype(np.float32)
+    risks = np.ones((len(usable), usable.shape[1] + 3), dtype=np.float32)
+    risks[:, :-3] = np.maximum(outcomes.risks, ~usable | (outcomes.risks <= CERTAIN))
     least = np.minimum(np.sort(risks, axis=1)[:, :3], _NO_GUESS)
     rows = (least[:, 0] < _NO_GUESS).nonzero()[0]
     columns = risks.argmin(axis=1)[rows]
