@@ -141,10 +141,8 @@ def _buckets(
     sizes = (count_bits(beside) + 1) * span
     guesses = np.bincount(group)
     bounds = np.append(0, (pairs := guesses[of_solution]).cumsum())
-    guess = np.arange(bounds[-1]) + (segment_starts(guesses)[of_solution] - bounds[:-1]).repeat(
-        pairs
-    )
-    paired = bits.repeat(pairs)
+    offsets = segment_starts(guesses)[of_solution] - bounds[:-1]
+    guess, paired = np.arange(bounds[-1]) + offsets.repeat(pairs), bits.repeat(pairs)
     bucket = np.bitwise_count(paired & beside[guess]) * span[guess]
     bucket += segment_starts(sizes)[guess] + extra.repeat(pairs)
     width = int(clusters.size[groups.members].sum(axis=1).max())

@@ -193,9 +193,8 @@ def _doubt_features(
     outcomes: Outcomes, before: Floats, enclosed: Bools, live: Bools
 ) -> list[Array]:
     """What each outcome does to the risks. The arguments are (outcomes, width)."""
-    risks, variances, before, enclosed, live = map(
-        np.asfortranarray, (outcomes.risks, outcomes.variances, before, enclosed, live)
-    )
+    risks, variances, before = map(np.asfortranarray, (outcomes.risks, outcomes.variances, before))
+    enclosed, live = map(np.asfortranarray, (enclosed, live))
     doubt, (near, near_risk) = _doubt_of(risks), outcomes.near
     settled = _doubt_of(before) - doubt
     halves, halves_before = (_row_sums(abs(each - 0.5) < CERTAIN) for each in (risks, before))
@@ -225,8 +224,9 @@ def _describe_outcomes(
     `live` is by place. `elsewhere` is the least risk in the clusters outside each outcome's group.
     """
     stack, columns = ways.stack, outcomes.places
-    of_groups = columns, stack.interior_beside[columns] == 0, live[columns], stack.risks[columns]
-    places, enclosed, live, before = (each.take(outcomes.group, axis=0) for each in of_groups)
+    places, before = columns[outcomes.group], stack.risks[columns][outcomes.group]
+    enclosed = (stack.interior_beside[columns] == 0)[outcomes.group]
+    live = live[columns][outcomes.group]
     is_other = (places > 0) & (places != guesses[:, None])
     is_safe = (outcomes.risks < CERTAIN) & is_other
     usable = is_other & live & ~(enclosed & (outcomes.variances < CERTAIN))
