@@ -32,6 +32,7 @@ from minesweeper_np.solver.counting.frontiers import (
 _BASE_STATES, _STATES_A_CELL = 2_000_000, 10
 _STATES_AT_ONCE = 8_000_000  # in all the positions that are solved together
 _MOST_ROUGH_STATES_A_CELL = 50  # twice the most in thousands of positions from play
+_QUICK_ROUGH_STATES = 8000  # so few are swept sooner than any web is solved
 _WEB_STATES_A_CELL = 30
 _FRONTIER_BITS = 13
 _FRONTIER_SHIFT = np.uint64(64 - _FRONTIER_BITS)
@@ -263,7 +264,8 @@ def _are_webs(frontiers: Frontiers, wide: Bools, budget: Budget) -> Bools:
         np.bincount(frontiers.position, each, len(budget.exceeded))
         for each in (rough_states(frontiers), frontiers.size)
     )
-    return (states > _MOST_ROUGH_STATES_A_CELL * cells) & affords_web(cells, budget.max_states)
+    is_slow = states > np.maximum(_MOST_ROUGH_STATES_A_CELL * cells, _QUICK_ROUGH_STATES)
+    return is_slow & affords_web(cells, budget.max_states)
 
 
 def affords_web(cells: Array, max_states: int) -> Bools:
