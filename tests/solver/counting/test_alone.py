@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import minesweeper_np as ms
+from minesweeper_np.core.topology import SQUARE
 from minesweeper_np.solver.counting.alone import solve_alone
 from tests.solver.brute import scattered, small_positions
 from tests.solver.played import played_positions
@@ -28,7 +29,7 @@ def test_the_same_bits_as_in_a_stack(kind):
     stack = ms.analyze(views, totals, trust_flags=trust_flags, max_states=budget)
     solved = 0
     for index, (view, mines) in enumerate(zip(views, totals.tolist(), strict=True)):
-        if alone := solve_alone(view, mines, trust_flags, budget):
+        if alone := solve_alone(view, mines, trust_flags, budget, SQUARE):
             solved += 1
             assert stack.exact[index]
             assert alone[0].tobytes() == stack.probabilities[index].tobytes()
