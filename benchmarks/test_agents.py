@@ -19,9 +19,9 @@ def test_rollouts(race):
 
     def play():
         for view, guesses in positions:
-            ms.rollouts("greedy", view, MINES, [g.cell for g in guesses], games=2000, seed=1)
+            ms.rollouts("greedy", view, MINES, [g.cell for g in guesses], games=8000, seed=1)
 
-    ours = Side(play, units=2000 * sum(len(guesses) for _, guesses in positions))
+    ours = Side(play, units=8000 * sum(len(guesses) for _, guesses in positions))
     whole = Side(lambda: greedy(8000), units=8000, name="a whole game")
     race(
         'a rollout of "greedy" from mid-game on expert, with the sampling',

@@ -9,6 +9,7 @@ import os
 import selectors
 import signal
 import subprocess
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,6 +18,7 @@ _KEPT_ERROR_BYTES = 2000
 _READ_BYTES = 1 << 16
 _SECONDS_TO_END, _SECONDS_FOR_LAST_WORDS = 1.0, 0.25
 _RUNNING: set[int] = set()  # the process groups of this process's programs
+_STARTING = threading.Lock()  # held while a program runs that is not yet listed
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_RUNNING.clear)
@@ -28,7 +30,8 @@ def _kill(group: int) -> None:
 
 
 def kill_programs() -> None:
-    """Kill every program that this process has started."""
+    """Kill every program that this process has started. Call it from a thread of its own."""
+    _STARTING.acquire()  # and kept, since this process is ending
     for group in list(_RUNNING):
         _kill(group)
 
@@ -41,17 +44,18 @@ class Pipe:
     """A new process of `command`, which is run with no shell."""
 
     def __init__(self, command: Sequence[str], folder: str, variables: dict[str, str]) -> None:
-        self._process = process = subprocess.Popen(
-            command,
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            cwd=folder if os.path.isdir(folder) else None,
-            env=os.environ | variables,
-            start_new_session=True,
-        )
-        _RUNNING.add(process.pid)
+        with _STARTING:
+            self._process = process = subprocess.Popen(
+                command,
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=folder if os.path.isdir(folder) else None,
+                env=os.environ | variables,
+                start_new_session=True,
+            )
+            _RUNNING.add(process.pid)
         self._input, self._output, self._errors = (
             stream for stream in (process.stdin, process.stdout, process.stderr) if stream
         )

@@ -167,7 +167,7 @@ class Best(_BuiltIn):
 
     @property
     def chunk_games(self) -> int:
-        return 4096 if self._guesser().plan.effort else super().chunk_games
+        return 8192 >> self._guesser().plan.effort
 
     @property
     def revision(self) -> int:

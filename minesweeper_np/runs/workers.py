@@ -66,7 +66,7 @@ def _can_fork() -> bool:
     return sys.platform == "linux" and is_alone
 
 
-def _exit_now(*_: object) -> None:
+def _exit_now() -> None:
     kill_programs()
     os._exit(1)
 
@@ -82,7 +82,7 @@ def _serve(work: Work, pipe: connection.Connection, prints_to_stderr: bool) -> N
     if prints_to_stderr:  # a spawned process would not know that its parent keeps stdout clean
         sys.stdout = sys.stderr
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    signal.signal(signal.SIGTERM, _exit_now)
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=_exit_now).start())
     if hasattr(signal, "SIGHUP"):  # a closed terminal is the parent's too
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()

@@ -107,7 +107,7 @@ def test_an_estimate_is_called_one():
     [
         ([[[9, 9]]], 1, {}, "must be a 2-D array"),
         ([[9, 9]], -1, {}, "mines must be"),
-        ([[9, 9]], 1, {"effort": 0}, "effort must be from 1 to"),
+        ([[9, 9]], 1, {"effort": -1}, "effort must be from 0 to"),
         ([[2, 9]], 1, {}, r"the 2 at \(0, 0\)"),
     ],
 )
