@@ -159,10 +159,10 @@ def score(question: Mapping[str, Any], reply: object) -> float:
     """
     try:
         ask = question["ask"]
-        key = question[_KEYS[ask]]
+        key = np.array([*question[_KEYS[ask]]])  # a loader may have made it arrays or tensors
     except (KeyError, TypeError, IndexError):
         raise MinesweeperError(f"this is no question from questions: {quote(question)}") from None
-    right = set(map(tuple, np.argwhere(_safest(np.array([*key]))) if ask == "guess" else key))
+    right = set(map(tuple, np.argwhere(_safest(key)) if ask == "guess" else key))
     named = messages.cells_in(messages.answer_in(reply))
     if not named or not named <= right:
         return 0.0

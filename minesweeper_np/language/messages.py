@@ -21,9 +21,10 @@ _ROW, _COLUMN = rf"r(?:ow)?{_GAP}{_NUMBER}", rf"c(?:ol|olumn)?{_GAP}{_NUMBER}"
 _PAIR = rf"{_NUMBER}(?: ?[,;] ?| ){_NUMBER}"
 _MARKED = rf"[(\[{{] ?{_PAIR} ?[)\]}}]|\b{_ROW}{_GAP}{_COLUMN}|\b{_COLUMN}{_GAP}{_ROW}"
 _CELL = re.compile(_MARKED), re.compile(_PAIR)  # bare numbers count only where nothing else does
-_BETWEEN = r"(?:\W|\band\b|\bor\b|\b\d{1,3}[.)] ){0,24}?"
+_BETWEEN = r"(?:\W|\b(?:and|or|cell)\b|\b\d{1,3}[.)] ){0,24}?"
 _LIST = [re.compile(rf"(?:flag\W+)?(?:{c.pattern})(?:{_BETWEEN}(?:{c.pattern}))*") for c in _CELL]
-_DECORATION = re.compile(r"\\(?:left|right|text|mathrm|q?quad|[ ,;!])|[\\*`$\"']")
+_BEGINS_WITH_CELL = re.compile(rf"[ (\[{{]*(?:{_MARKED}|{_PAIR})")
+_DECORATION = re.compile(r"\\(?:left|right|text|mathrm|q?quad|[ ,;!])|[\\*_`$\"']")
 
 
 def rules(shape: Shape, total: int | None) -> str:
@@ -76,9 +77,9 @@ def answer_in(reply: object) -> str:
     text = unicodedata.normalize("NFKC", _text(reply)).lower()
     text = text.rpartition("</think>")[2].partition("<think>")[0]
     text = " ".join(_DECORATION.sub("", text).split())
-    if "<answer>" in text:
-        closed = text.rpartition("</answer>")[0]
-        return (closed if "<answer>" in closed else text).rpartition("<answer>")[2]
+    if tags := [part.partition("</answer>") for part in text.split("<answer>")[1:]]:
+        meant = [held for held, end, _ in tags if end or _BEGINS_WITH_CELL.match(held)]
+        return meant[-1] if meant else tags[-1][0]  # prose may mention the tag, and not close it
     *before, last = re.split(r"answers?(?: ?:| is| are)|final answer|boxed", text)
     for pattern in _LIST:
         if before and (found := pattern.search(last)):

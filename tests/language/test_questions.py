@@ -84,6 +84,11 @@ def test_labels_stand_over_their_columns_on_a_wide_board():
         "<answer>(0, 0)</answer> No, wait. <answer>[[1, 2], [10, 4]]</answer>",
         "<answer>(1, 2), (10, 4)</answer> is my reply, in <answer> tags.",
         "<answer>(1, 2) and (10, 4)",
+        "<answer>(0, 0)</answer> No, wait. <answer>(1, 2), (10, 4)",
+        "<answer>(1, 2), (10, 4)</answer> since (0, 0) is a mine.</answer>",
+        "<answer>(1, 2), (10, 4)</answer> is in <answer> tags, and (0, 0) is a mine.",
+        "<answer>__Row 1, column 2__ and _row 10_, _column 4_</answer>",
+        "Final answer:\n- Cell (1, 2)\n- Cell (10, 4)",
         "<answer>1,2; 10,4</answer>",
         "<answer>1 2\n10 4</answer>",
         "<answer>r1c2, R10C4</answer>",
@@ -138,6 +143,11 @@ def test_reward_takes_columns_and_ignores_the_trainers_keywords():
     replies[1::2] = ["no idea"] * 4
     assert language.reward(replies, trainer_state=object(), **columns) == [1, 0] * 4
     assert mixed[0]["prompt"] == [{"role": "user", "content": asked("move", 1)[0]["prompt"]}]
+
+
+def test_a_key_of_tensors_scores_as_one_of_lists():
+    key = pytest.importorskip("torch").tensor(TWO_SAFE["safe"])
+    assert language.score(TWO_SAFE | {"safe": key}, "(1, 2), (10, 4)") == 1
 
 
 def test_hugging_face_joins_questions_in_any_order():

@@ -102,8 +102,8 @@ def test_what_is_no_finished_log_is_named(tmp_path, capsys):
 
 def test_the_benchmark_changes_only_with_its_version():
     def digest(**options):
-        samples = [*tasks.questions(count=3, **options).dataset, *tasks.games(**options).dataset]
+        samples = [*tasks.questions(**options).dataset, *tasks.games(**options).dataset]
         return hashlib.sha256(repr([(s.input, s.target) for s in samples]).encode()).hexdigest()
 
-    assert (tasks.VERSION, digest()[:12]) == (1, pinned := "725869eb13f9")
-    assert digest(seed=1)[:12] != pinned
+    assert (tasks.VERSION, digest()[:12]) == (1, "1bdf907de311")
+    assert digest(count=1, seed=1) != digest(count=1)
