@@ -15,7 +15,7 @@ PACKAGES = ("numpy", "scipy", "opencv-python-headless", "ms-toollib", "jumanji",
 # The rows that lead the page, by how their jobs begin.
 HEADLINES = (
     'an expert game of "greedy", one core',
-    "probabilities, per position in a stack",
+    "probabilities, per position in a stack of 2,000",
     "probabilities, one expert position",
     "certain_cells, 100x100 of scattered clues",
     "vector environment",
