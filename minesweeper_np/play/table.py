@@ -146,12 +146,6 @@ class Table:
             del self.batch
         return known
 
-    def layouts(self, boards: Ints) -> Bools:
-        """The mines of some boards."""
-        if self.knowledge is None:
-            return self.batch.take(boards).layouts
-        return self.knowledge.layouts(boards)
-
     def views(self, boards: Ints) -> Bytes:
         """What the player sees on some unfinished boards."""
         if self.knowledge is None:
