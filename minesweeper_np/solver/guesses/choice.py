@@ -28,18 +28,14 @@ from minesweeper_np.solver.counting.single_numbers import Bordered
 from minesweeper_np.solver.guesses import endgame
 from minesweeper_np.solver.guesses.best_play import BestPlay
 from minesweeper_np.solver.guesses.clusters import Ways, dead_and_sealed, list_clusters
+from minesweeper_np.solver.guesses.features import Features, describe_guesses
 from minesweeper_np.solver.guesses.fifty_fifties import (
     Allowance,
     allow_for_fifty_fifties,
     chain_boosts,
 )
 from minesweeper_np.solver.guesses.lookahead import mean_values, plausible_guesses
-from minesweeper_np.solver.guesses.network import (
-    Features,
-    describe_guesses,
-    learned_values,
-    trained_network,
-)
+from minesweeper_np.solver.guesses.network import learned_values, trained_network
 from minesweeper_np.solver.guesses.safest import safest_cells
 from minesweeper_np.solver.guesses.stack import Stack, stack_of_views
 from minesweeper_np.solver.layouts import join_solutions
