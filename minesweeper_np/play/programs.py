@@ -1,10 +1,9 @@
 """Solvers in any language, as programs that read positions and write moves.
 
 docs/programs.md gives the two protocols. This module turns views into their text, and answers into
-moves; `pipes` runs the processes.
+moves. `processes` does the asking.
 """
 
-import errno
 import functools
 import hashlib
 import json
@@ -13,36 +12,32 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, suppress
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bytes
+from minesweeper_np.core.arrays import Bytes
 from minesweeper_np.core.checks import as_choice, as_path, quote
 from minesweeper_np.core.codes import COVERED, PRESETS, Shape
 from minesweeper_np.core.deal import Deal
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.words import printable
 from minesweeper_np.engine.batch.games import PASS
-from minesweeper_np.play.answers import listed_moves, play_moves
-from minesweeper_np.play.pipes import NoAnswer, Pipe
+from minesweeper_np.play.pipes import NoAnswer
+from minesweeper_np.play.processes import Fail, Processes, grid_text
 from minesweeper_np.play.strategy import Strategy
-from minesweeper_np.play.table import GIVE_UP, Player, StrategyError, Table, Turn
+from minesweeper_np.play.table import GIVE_UP, Player, Table
 
 USUAL_TIMEOUT, MAX_TIMEOUT = 10, 1_000_000
 _SCRIPTS = (
     *(".py", ".pyz", ".js", ".mjs", ".cjs", ".ts", ".wasm", ".jar", ".java", ".dll"),
     *(".rb", ".pl", ".php", ".lua", ".jl", ".r", ".sh"),
 )
-_SHOWN_ROWS, _SHOWN_COLS, _SHOWN_BYTES = 50, 100, 500  # of the position and the output in an error
 _FIRST_TURNS = 2  # that a bot is asked for before a run, to see where it starts
-_EXTRA_LINES = "wrote more lines than it was asked for: each answer is one line"
-_Fail = Callable[[StrategyError], int]
 _LOG = logging.getLogger("minesweeper_np.simulation")
 
 
@@ -63,7 +58,7 @@ class Program(Strategy):
         return 256
 
     def playing(self) -> AbstractContextManager[Player]:
-        return closing(_Processes(self))
+        return closing(Processes(self))
 
     def change_since(self, identity: str | None) -> str | None:
         return super().change_since(identity) and "program, or its arguments,"
@@ -91,9 +86,13 @@ class Program(Strategy):
         """The words of an answer that name cells to reveal, with each row before its column."""
         return answer.split()
 
-    def cells(self, processes: "_Processes", table: Table) -> list[list[int]]:
+    def read(self, answer: bytes, shape: Shape) -> list[int]:
+        """The flat cells that an answer reveals."""
+        return (_remembered_cells if len(answer) < 10 else _flat_cells)(answer, shape, self)
+
+    def cells(self, processes: Processes, table: Table) -> list[list[int]]:
         """The flat cells that it reveals on each board."""
-        (rows, cols), grids = table.shape, _grid_text(views := table.batch.view())
+        (rows, cols), grids = table.shape, grid_text(views := table.batch.view())
         heading, size = b"%d %d %d %%d\n%%s" % (rows, cols, table.mines), rows * (cols + 1)
         draws = (table.streams.random() * 2**32).astype(np.int64).tolist()
         requests = [heading % (d, grids[n * size : (n + 1) * size]) for n, d in enumerate(draws)]
@@ -132,21 +131,16 @@ class CodinGameBot(Program):
         return answer.split()[:2][::-1]  # any further pairs are flags
 
     def _cell(
-        self,
-        processes: "_Processes",
-        view: Bytes,
-        mines: int,
-        index: int,
-        fail: _Fail | None = None,
+        self, processes: Processes, view: Bytes, mines: int, index: int, fail: Fail | None = None
     ) -> int:
-        rows = _grid_text(view).replace(b"0", b".").decode().splitlines()
+        rows = grid_text(view).replace(b"0", b".").decode().splitlines()
         request = "".join([" ".join(row) + "\n" for row in rows]).encode()
         return processes.ask(index, [request], view[None], mines, np.array([index]), fail)[0][0]
 
     def wanted_start(self, deal: Deal) -> tuple[int, int]:
         covered, answers = np.full(deal.shape, COVERED, np.uint8), set()
         for _ in range(_FIRST_TURNS):
-            with closing(_Processes(self)) as processes:
+            with closing(Processes(self)) as processes:
                 cell = self._cell(processes, covered, deal.mines, deal.index)
             answers.add(start := divmod(cell, deal.shape[1]))
         if len(answers) > 1:
@@ -156,7 +150,7 @@ class CodinGameBot(Program):
             )
         return start
 
-    def cells(self, processes: "_Processes", table: Table) -> list[list[int]]:
+    def cells(self, processes: Processes, table: Table) -> list[list[int]]:
         indices, cells = table.indices.tolist(), []
         processes.close(but=indices)
         for index, view, first in zip(
@@ -249,15 +243,7 @@ def program_from_text(
     return replace(program(words, protocol=protocol, timeout=timeout), name=text, text=text)
 
 
-def _grid_text(views: Bytes) -> bytes:
-    """A line of symbols for each row of each view."""
-    lines = np.full((*views.shape[:-1], views.shape[-1] + 1), ord("\n"), dtype=np.uint8)
-    np.add(views, ord("0"), out=lines[..., :-1])
-    return lines.tobytes().replace(b"9", b"?")
-
-
 def _flat_cells(answer: bytes, shape: Shape, solver: Program) -> list[int]:
-    """The cells to reveal."""
     if answer.strip().lower() == b"giveup":
         return [GIVE_UP]
     words, cells = solver.pairs_in(answer), []
@@ -276,136 +262,3 @@ def _flat_cells(answer: bytes, shape: Shape, solver: Program) -> list[int]:
 
 
 _remembered_cells = functools.lru_cache(1 << 12)(_flat_cells)  # for answers of one cell
-
-
-def _not_run(error: OSError) -> str:
-    """Why a program did not start. The system blames a script for its missing interpreter."""
-    if error.errno in (errno.ENOEXEC, errno.ENOENT) and os.path.isfile(error.filename or ""):
-        return (
-            "could not be run: it is neither built for this machine nor a script whose first line "
-            "names an installed interpreter, as `#!/bin/sh` does"
-        )
-    return f"could not be run: {error}"
-
-
-def _shown(output: bytes) -> str:
-    """What a program wrote, with nothing that a terminal would obey."""
-    lines = output.decode(errors="replace").expandtabs().rstrip().splitlines()
-    return "\n".join(map(printable, lines))
-
-
-def _details(view: Bytes, mines: int, errors: bytes, output: bytes = b"") -> str:
-    """The position, the end of a program's standard error, and what followed its bad answer."""
-    shown = view[:_SHOWN_ROWS, :_SHOWN_COLS]
-    part = "The position" if shown.shape == view.shape else "The top left of the position"
-    ending = f"ended with:\n{_shown(errors)}" if errors else "was empty."
-    more = f"\nIts standard output went on with:\n{_shown(output[:_SHOWN_BYTES])}"
-    position = f"{part}, with {mines:,} mines:\n{_grid_text(shown).decode()}"
-    return f"{position}Its standard error {ending}{more if output.strip() else ''}"
-
-
-class _Asked(NamedTuple):
-    """A request, and the game that it is about."""
-
-    request: bytes
-    view: Bytes
-    mines: int
-    game: int
-
-    def extra_lines(self) -> StrategyError:
-        """They shift the answers to other games, so no forfeit would put them right."""
-        return StrategyError(_EXTRA_LINES, self.game, _details(self.view, self.mines, b""))
-
-
-class _Processes:
-    """The running processes of a program, which play the tables that they are called with."""
-
-    def __init__(self, solver: Program) -> None:
-        self._solver, self.has_warned = solver, False
-        self.pipes: dict[int | None, Pipe] = {}  # by the game's index, or None for all games
-        self._latest: _Asked | None = None  # the last request that was answered
-
-    def close(self, but: Collection[int] = ()) -> None:
-        """End them. A bot is not waited for, since CodinGame never ends its input."""
-        for key in self.pipes.keys() - set(but):
-            self.pipes.pop(key).close(is_patient=key is None)
-
-    def _start(self) -> Pipe:
-        return Pipe(self._solver.command, self._solver.folder, self._solver.variables())
-
-    def _answers_twice(self, request: bytes, longest: int) -> bool:
-        """Whether a new process gives more than a line for `request`."""
-        lines: list[bytes] = []
-        with closing(self._start()) as pipe, suppress(NoAnswer):
-            pipe.ask(request, 1, lines, self._solver.timeout, longest)
-            return len(lines) > 1 or pipe.says_more()
-        return False
-
-    def ask(
-        self,
-        key: int | None,
-        requests: list[bytes],
-        views: Bytes,
-        mines: int,
-        indices: Array,
-        fail: _Fail | None,
-    ) -> list[list[int]]:
-        """What process `key` answers to the requests about `views`, up to the first failure."""
-        solver, count, shape = self._solver, len(views), views.shape[1:]
-        answers: list[bytes] = []
-        cells: list[list[int]] = []
-        longest = (1 << 16) + 32 * views[0].size
-
-        def asked(board: int) -> _Asked:
-            return _Asked(requests[board], views[board], mines, int(indices[board]))
-
-        try:
-            if key not in self.pipes:
-                self.pipes[key], self._latest = self._start(), None
-            try:
-                self.pipes[key].ask(b"".join(requests), count, answers, solver.timeout, longest)
-            finally:  # a line that is no move came before whatever else went wrong
-                for answer in answers[:count]:
-                    read = _remembered_cells if len(answer) < 10 else _flat_cells
-                    cells.append(read(answer, shape, solver))
-            if len(answers) > count:
-                raise NoAnswer(_EXTRA_LINES)
-        except (NoAnswer, OSError) as error:
-            problem = _not_run(error) if isinstance(error, OSError) else str(error)
-            board, errors, output = min(len(cells), count - 1), b"", b""
-            if pipe := self.pipes.pop(key, None):
-                output = b"\n".join([*answers[board + 1 :], pipe.last_words()])
-                pipe.close()
-                errors = pipe.last_errors
-            details = _details(views[board], mines, errors, output)
-            failure = StrategyError(problem, int(indices[board]), details)
-            if key is None and len(cells) < len(answers[:count]):  # is that line this game's?
-                before = asked(board - 1) if board else self._latest
-                if before and self._answers_twice(before.request, longest):
-                    raise before.extra_lines() from None
-            is_shared = isinstance(error, OSError) or (key is None and problem == _EXTRA_LINES)
-            if fail is None or is_shared:  # no one game is to blame for that
-                raise failure from None
-            failure.__suppress_context__ = True
-            return [*cells[:board], [fail(failure)]]
-        self._latest = asked(count - 1)
-        return cells
-
-    def __call__(self, table: Table) -> Iterator[Turn]:
-        try:
-            yield from play_moves(
-                lambda _: listed_moves(table, self._solver.cells(self, table)), table
-            )
-            if None in self.pipes and self._latest and self.pipes[None].says_more():
-                raise self._latest.extra_lines()
-        except BaseException as error:
-            pipes, self.pipes = self.pipes, {}
-            for pipe in pipes.values():
-                pipe.close()
-            if isinstance(error, StrategyError) and not error.details:  # it made no progress
-                view = table.batch.view()[table.indices.tolist().index(error.index)]
-                culprit = pipes.get(error.index) or pipes[None]
-                error.details = _details(view, table.mines, culprit.last_errors)
-            raise
-        for key in self.pipes.keys() - {None}:
-            self.pipes.pop(key).close()
