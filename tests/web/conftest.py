@@ -11,7 +11,7 @@ from importlib.util import find_spec
 import pytest
 from packaging.version import Version
 
-from tests.web.boards import FakeClock
+from tests.web.boards import SMALL, FakeClock
 
 # For each browser, the variable that may name its program, and the names to try otherwise.
 PROGRAMS = {
@@ -79,6 +79,23 @@ def serve(clock):
         return server
 
     with ExitStack() as servers:
+        yield start
+
+
+@pytest.fixture
+def connect(serve):
+    """Starts a server as `serve` does, and gives an HTTP client of it."""
+    httpx = pytest.importorskip("httpx")
+
+    def start(board=SMALL, **options):
+        address = serve(board, **options).address
+        # verify=False saves loading certificates, which plain HTTP has no use for.
+        client = httpx.Client(
+            base_url=address, trust_env=False, verify=False, timeout=PATIENCE_SECONDS
+        )
+        return clients.enter_context(client)
+
+    with ExitStack() as clients:
         yield start
 
 
