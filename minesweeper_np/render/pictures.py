@@ -95,14 +95,29 @@ def _solution(layout: Bools, topology: Topology, window: Window) -> Bytes:
     return np.maximum(view, layout[window] * np.uint8(MINE))
 
 
-def _is_layout(grid: Array) -> bool:
-    """A view of only 0 and 1 is a window, with its 1s on the rim: their mines lie outside it."""
-    if grid.dtype.kind not in "iuf" or grid.ndim != 2 or not grid.size:
+def _could_be_window(grid: Array, topology: Topology) -> bool:
+    """Whether each 1 among 0s could count a mine that lies outside the grid, and beside no 0."""
+    steps, reach = Topology(topology.offsets), topology.reach
+    if grid[reach:-reach, reach:-reach].any():
+        return False
+    ones, zeros = (np.pad(grid == number, reach) for number in (1, 0))
+    return not (ones & ~steps.dilate(~(ones | steps.dilate(zeros)))).any()
+
+
+def _is_layout(grid: Array, topology: Topology, has_risks: bool) -> bool:
+    if grid.dtype.kind == "b" or grid.ndim != 2 or not grid.size or grid.max() > 1:
         return grid.dtype.kind == "b"
-    return bool(grid.max() <= 1 and (grid.dtype != np.uint8 or grid[1:-1, 1:-1].any()))
+    if grid.dtype != np.uint8 or not _could_be_window(grid, topology):
+        return True
+    if grid.any() and not has_risks:  # only a view has risks, and blank boards look alike
+        raise MinesweeperError(
+            "this uint8 board of 0s and 1s could be a layout or a window of a view: give a layout "
+            "as board.astype(bool), or give the whole view or the game with window="
+        )
+    return False
 
 
-def as_scene(board: object, topology: Topology = SQUARE) -> Scene:
+def as_scene(board: object, topology: Topology = SQUARE, *, has_risks: bool = False) -> Scene:
     """A `Game`, a view, or a dense or sparse layout."""
     if isinstance(board, BareGame):
         if topology not in (SQUARE, board.topology):
@@ -118,7 +133,7 @@ def as_scene(board: object, topology: Topology = SQUARE) -> Scene:
     grid = as_array(board, "board", masked=COVERED)
     if grid.dtype.kind not in "biuf":
         raise MinesweeperError(f"board must be a Game, a view or a layout, got {quote(board)}")
-    if _is_layout(grid):
+    if _is_layout(grid, topology, has_risks):
         layout = as_layouts(grid, "board")
         shape = as_shape(layout.shape)
         mines = int(np.count_nonzero(layout))
@@ -180,7 +195,7 @@ def draw(
     extras.require("plot")
     from minesweeper_np.render.compose import compose
 
-    scene = as_scene(board, as_topology(topology))
+    scene = as_scene(board, as_topology(topology), has_risks=probabilities is not None)
     if proof is not None and not isinstance(proof, Proof):
         raise MinesweeperError(f"proof must be a Proof from explain, got {quote(proof)}")
     if proof is not None:

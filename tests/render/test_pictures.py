@@ -57,9 +57,22 @@ def test_every_form_of_a_layout_gives_one_picture():
     assert all(np.array_equal(first, other) for other in others)
 
 
-def test_a_window_of_only_0_and_1_is_still_a_view():
-    view = np.array([[0, 0, 0], [0, 0, 0], [0, 1, 1]], np.uint8)
-    assert np.array_equal(as_scene(view).read(np.s_[0:3, 0:3]), view)
+@pytest.mark.parametrize("mines", [".*. ... ...", "*... ...* ....", "..*.."])
+def test_mines_on_the_rim_that_no_window_could_show_are_a_layout(mines):
+    layout = picture(mines)
+    assert np.array_equal(*(pixels(ms.draw(each)) for each in (layout, layout.astype(np.uint8))))
+
+
+@pytest.mark.parametrize("topology", ["square", "hex-torus", "knight"])
+def test_a_window_of_only_0_and_1_is_never_taken_for_a_layout(topology):
+    layout = np.zeros((12, 12), dtype=bool)
+    layout[5, 5] = True
+    view = np.where(layout, np.uint8(9), ms.count_mines(layout, topology=topology))
+    for window in (view[6:, 6:], view[:5], view[2:9, 6:]):
+        if window.any():
+            with pytest.raises(ms.MinesweeperError, match=r"layout or a window .*astype\(bool\)"):
+                ms.draw(window, topology=topology)
+    assert not ms.draw(view[6:, 6:], probabilities=np.zeros((6, 6))).axes[0].get_title("left")
 
 
 @pytest.mark.parametrize(
