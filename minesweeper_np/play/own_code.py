@@ -49,13 +49,18 @@ def _is_library_file(file: str) -> bool:
 
 
 def described(error: BaseException) -> str:
-    """An error, and the last line of the researcher's own code that led to it."""
+    """An error, and the last line of the researcher's own code that led to it.
+
+    Results keep this text and are shared, so it names no folder.
+    """
     own_frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
         if not (frame.filename.startswith("<frozen") or _is_library_file(frame.filename))
     ]
-    place = "".join(f" ({frame.filename}, line {frame.lineno})" for frame in own_frames[-1:])
+    place = "".join(
+        f" ({Path(last.filename).name}, line {last.lineno})" for last in own_frames[-1:]
+    )
     return f"{type(error).__name__}{': ' * bool(str(error))}{error}{place}"
 
 

@@ -116,6 +116,7 @@ def test_files_keep_the_games_that_were_left(tmp_path, name):
     assert (loaded := ms.Comparison.load(tmp_path / name)) == comparison
     assert loaded["fails"].errors == comparison["fails"].errors != {}
     assert all(map(str.isprintable, loaded["fails"].errors.values()))
+    assert all(" (test_agents.py, line " in text for text in loaded["fails"].errors.values())
     assert loaded["stays"].left is None
 
 
