@@ -39,7 +39,7 @@ class Function(Strategy):
     """A strategy that calls `function`."""
 
     function: Callable[..., Any]
-    is_own_code = True
+    is_own_code, known_by = True, "code, or a value that it uses,"
 
     def modules(self) -> dict[str, ModuleType]:
         inner = _unwrapped(self.function)  # whose package counts even if it is installed
@@ -47,14 +47,12 @@ class Function(Strategy):
         return own_modules(inner.__module__ or "" if is_defined else "")
 
     def identity(self) -> str:
-        now = _PYTHON + digest(self.function, self.modules())
+        now = _PYTHON + digest(self.function, self.modules(), opens_libraries=not self.is_replayed)
         return _BEFORE_PLAY.get(now, now)
 
-    def change_since(self, identity: str | None) -> str | None:
-        is_other_python = identity and ":" in identity and not identity.startswith(_PYTHON)
-        if is_other_python or not super().change_since(identity):
-            return None
-        return "code, or a value that it uses,"
+    def has_changed(self, before: str, now: str) -> bool:
+        is_other_python = ":" in before and not before.startswith(_PYTHON)
+        return before != now and not (is_other_python and self.is_replayed)
 
     def note_play(self, identity: str) -> None:
         _BEFORE_PLAY[self.identity()] = identity
@@ -127,6 +125,7 @@ class Agent(Function):
     """
 
     is_replayed, is_slow = False, True
+    known_by = "code, a value that it uses, or the version of Python"
 
     def _mover(self, table: Table, rng: np.random.Generator) -> Callable[[Bytes], Any]:
         mover: Callable[[Bytes], Any] = self.function(table.shape, table.mines, rng)
@@ -193,7 +192,7 @@ class Plain(Agent):
     """`function(view, mines, rng)`, which sees one game from start to end before the next."""
 
     _one_game: Any = field(default_factory=threading.Lock, init=False)  # where threads share it
-    is_replayed, is_slow = True, False
+    is_replayed, is_slow, known_by = True, False, Function.known_by
 
     @property
     def chunk_games(self) -> int:

@@ -2,14 +2,17 @@
 
 The digest of a function covers its instructions and every plain value that they name, and then the
 same for each of the researcher's functions, classes and objects among those values. A library's
-object counts only by the name of its type, since nothing says which parts of it matter. PyTorch's
-networks are the exception, because an agent's games are not played again to show new weights.
+object counts only by the name of its type, since nothing says which parts of it matter, unless it
+is a network of PyTorch. But an agent's games are not played again to show a new model or new data,
+so there a library's object counts by all that pickle would save of it.
 """
 
 import dis
 import functools
 import hashlib
+import io
 import itertools
+import pickle
 import re
 import sys
 import sysconfig
@@ -36,6 +39,7 @@ import numpy as np
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _PLAIN = (type(None), str, bytes, bytearray, Number, np.generic, range, slice, PurePath, Enum)
+_RANDOM = (np.random.Generator, np.random.RandomState)  # unseeded, they differ in each process
 _ADDRESS = re.compile(r" at 0x\w+")
 _LAYOUT = ("NOP", "EXTENDED_ARG")  # instructions that come and go with the breaks between lines
 _NOT_BEHAVIOUR = {"__doc__", "__module__", "__firstlineno__", "__slotnames__", "__annotations__"}
@@ -101,11 +105,29 @@ def _sort_key(value: object) -> str:
     return _ADDRESS.sub("", f"{value!r}{getattr(value, '__dict__', '')}")
 
 
+class _Contents(pickle.Pickler):
+    """Lists what pickle would save. Its bytes would not do, as they differ between equal values."""
+
+    def __init__(self) -> None:
+        super().__init__(io.BytesIO())
+        self.parts: list[object] = []
+
+    def persistent_id(self, part: object) -> int | None:
+        tensor = getattr(sys.modules.get("torch"), "Tensor", ())
+        is_known = isinstance(
+            part, (_PLAIN, np.ndarray, tensor, set, frozenset, FunctionType, type)
+        )
+        if is_known or isinstance(part, _RANDOM):
+            self.parts.append(part)
+            return 0
+        return None
+
+
 class _Walk:
     """Takes values apart, until only text and bytes are left."""
 
-    def __init__(self, modules: dict[str, ModuleType]) -> None:
-        self._modules = modules
+    def __init__(self, modules: dict[str, ModuleType], opens_libraries: bool) -> None:
+        self._modules, self._opens_libraries = modules, opens_libraries
         self._names: set[str] = set()  # all that the code so far could take from a module
         self._opened: dict[str, set[str]] = {}  # the modules met, and what was taken from each
 
@@ -147,6 +169,8 @@ class _Walk:
         if isinstance(value, list | tuple | deque):
             return value
         if isinstance(value, np.ndarray):
+            if value.dtype.names:  # the bytes between its fields hold anything
+                return [value[name] for name in value.dtype.names]
             return value.shape, value.tolist() if value.dtype.hasobject else value.tobytes()
         if isinstance(value, functools.partial):
             return value.func, value.args, value.keywords
@@ -172,6 +196,11 @@ class _Walk:
             return type(value), object.__getstate__(value)
         if isinstance(value, staticmethod | classmethod):
             return [value.__func__]
+        is_standard = type(value).__module__.partition(".")[0] in sys.stdlib_module_names
+        if self._opens_libraries and not (is_standard or isinstance(value, (type, _RANDOM))):
+            with suppress(Exception):  # what cannot be saved, such as a connection, is no model
+                (contents := _Contents()).dump(value)
+                return contents.parts
         held = getattr(value, "__dict__", {}) if callable(value) else {}  # a library's decorator
         is_named = isinstance(value, type | FunctionType | BuiltinFunctionType | np.ufunc)
         return value.__name__ if is_named else None, held.get("__wrapped__")
@@ -186,9 +215,9 @@ class _Walk:
         return found
 
 
-def digest(value: object, modules: dict[str, ModuleType]) -> str:
+def digest(value: object, modules: dict[str, ModuleType], *, opens_libraries: bool = False) -> str:
     """A digest of `value`, which is the same in every process of this version of Python."""
-    walk, found, waiting = _Walk(modules), hashlib.sha256(), deque([value])
+    walk, found, waiting = _Walk(modules, opens_libraries), hashlib.sha256(), deque([value])
     places = itertools.count()
     met: dict[int, tuple[int, object]] = {}  # each is held, so that no other takes its id
     while waiting:

@@ -49,7 +49,7 @@ class Program(Strategy):
     folder: str  # where it runs, so that paths among its arguments hold on any worker
     timeout: float
 
-    holds_processes = True
+    holds_processes, known_by = True, "program, or its arguments,"
     protocol = "lines"
     answer_form = "one or more pairs `row col`"
 
@@ -59,9 +59,6 @@ class Program(Strategy):
 
     def playing(self) -> AbstractContextManager[Player]:
         return closing(Processes(self))
-
-    def change_since(self, identity: str | None) -> str | None:
-        return super().change_since(identity) and "program, or its arguments,"
 
     def identity(self) -> str:
         """A digest of the arguments, the scripts among them, and the executable."""

@@ -36,6 +36,7 @@ class Strategy:
     makes_first_click: ClassVar[bool] = False  # and `wanted_start` says where
     is_replayed: ClassVar[bool] = True  # a checkpoint checks it by playing stored games again
     is_slow: ClassVar[bool] = False  # a game may take minutes, so none waits long for its chunk
+    known_by: ClassVar[str] = "strategy"  # what its identity covers, in the words of a message
 
     @property
     def chunk_games(self) -> int:
@@ -59,9 +60,9 @@ class Strategy:
         """What a checkpoint records of it."""
         raise NotImplementedError
 
-    def change_since(self, identity: str | None) -> str | None:
-        """What is not as it was when it had `identity`, if anything."""
-        return None if identity in (None, self.identity()) else "strategy"
+    def has_changed(self, before: str, now: str) -> bool:
+        """Whether two of its identities show a change."""
+        return before != now
 
     def note_play(self, identity: str) -> None:
         """Hear that it has played since it had `identity`, which may have filled its caches."""

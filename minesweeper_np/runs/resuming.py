@@ -102,9 +102,9 @@ def _other_settings(run: Run, saved: Entry) -> str | None:
     return None
 
 
-def _other_identity(run: Run, saved: Entry, is_vouched: bool) -> str | None:
-    can_vouch = run.strategy.revision is None
-    if (can_vouch and is_vouched) or not (part := run.strategy.change_since(saved.get("plays"))):
+def _other_identity(run: Run, saved: Entry, now: str, is_vouched: bool) -> str | None:
+    can_vouch, part = run.strategy.revision is None, run.strategy.known_by
+    if (can_vouch and is_vouched) or not run.strategy.has_changed(saved.get("plays", now), now):
         return None
     return f"the {part} behind the name {run.settings.strategy} has changed{_VOUCH * can_vouch}"
 
@@ -177,9 +177,10 @@ def resume(
         if len(saved := header["runs"]) != len(runs):
             refuse(f"it is for {len(saved)} strategies or mine counts, not {len(runs)}")
         runs = _at_saved_revisions(runs, saved)
-        for run, entry in zip(runs, saved, strict=True):
-            refuse(_other_settings(run, entry) or _other_identity(run, entry, is_vouched))
     identities = {strategy: strategy.identity() for strategy in {run.strategy for run in runs}}
+    for run, entry in zip(runs, saved, strict=False):
+        refuse(_other_settings(run, entry))
+        refuse(_other_identity(run, entry, identities[run.strategy], is_vouched))
     try:
         parcels = pack_truly(runs, crew)
         if saved and not is_vouched:

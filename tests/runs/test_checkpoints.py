@@ -3,13 +3,17 @@
 import functools
 import itertools
 import os
+import random
 import shutil
+import sys
 import tracemalloc
 from concurrent.futures import Executor
 from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
+from scipy.spatial import KDTree
 
 import minesweeper_np as ms
 from tests.play import own_strategies as own
@@ -274,20 +278,62 @@ def test_the_order_of_a_set_is_no_change(tmp_path):
     assert run(strategy([8, 0])).resumed == 4
 
 
-def test_an_agent_with_other_weights_is_refused(tmp_path):
-    torch = pytest.importorskip("torch")
-    network = torch.nn.Linear(1, 1)
-
+def agent_with(held):
     @ms.agent
     class Learned:
         def __init__(self, *_):
-            self.network = network
+            self.held = held
 
         def __call__(self, view):
             return ms.GIVE_UP
 
-    run = functools.partial(ms.simulate, Learned, (5, 5), 5, games=4, checkpoint=tmp_path / "c")
-    assert (run().resumed, run().resumed) == (0, 4)
-    network.weight.data += 1
+    return Learned
+
+
+def forest(rows):
+    ensemble = pytest.importorskip("sklearn.ensemble")
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer
+
+    trees = ensemble.RandomForestRegressor(3, random_state=0)
+    return make_pipeline(FunctionTransformer(lambda x: -x), trees).fit(rows, rows[:, 0])
+
+
+def frame(rows):
+    return pytest.importorskip("pandas").DataFrame(rows).assign(name="a")
+
+
+def network(rows):
+    torch = pytest.importorskip("torch")
+    layer = torch.nn.Linear(*rows.shape[::-1], bias=False)
+    layer.weight.data = torch.tensor(rows)
+    return layer
+
+
+@pytest.mark.parametrize("make", [forest, frame, network, csr_array, KDTree])
+def test_an_agent_with_another_model_or_other_data_is_refused(tmp_path, make):
+    run, rows = functools.partial(small, games=4, checkpoint=tmp_path / "c"), np.eye(20, 2)
+    assert [run(agent_with(make(rows))).resumed for _ in range(2)] == [0, 4]
     with pytest.raises(ms.MinesweeperError, match="has changed"):
-        run()
+        run(agent_with(make(2 * rows)))
+
+
+def test_the_connections_and_random_streams_of_an_agent_are_no_change(tmp_path):
+    httpx = pytest.importorskip("httpx")
+    for key, resumed in (("spent", 0), ("new", 4)):
+        with httpx.Client(headers={"key": key}) as client:  # it is never asked to connect
+            agent = agent_with([client, np.random.default_rng(), random.Random()])
+            assert small(agent, games=4, checkpoint=tmp_path / "c").resumed == resumed
+
+
+def test_only_a_replay_stands_in_for_the_digest_of_another_python(tmp_path):
+    def from_another_python(strategy):
+        path = tmp_path / strategy.__name__
+        small(strategy, games=4, checkpoint=path)
+        header = path.read_text().splitlines()[0]
+        path.write_text(header.replace(sys.implementation.cache_tag, "cpython-27") + "\n")
+        return small(strategy, games=4, checkpoint=path)
+
+    assert from_another_python(own.any_covered).complete
+    with pytest.raises(ms.MinesweeperError, match="version of Python"):
+        from_another_python(agent_with(None))
