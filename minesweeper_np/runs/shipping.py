@@ -15,14 +15,16 @@ import secrets
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from importlib import import_module
+from importlib.util import find_spec
 from multiprocessing.connection import Connection
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 from weakref import WeakValueDictionary
 
 import cloudpickle
+import numpy as np
 
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.play.own_code import described, digest, imported_inside, own_modules
@@ -179,6 +181,10 @@ class Parcel:
         self.afresh: list[str] = []  # the globals that a worker makes for itself
         self._content = self._packed(strategy) if travels else b""
         _PACKED_HERE[self._label] = strategy
+        # These belong to the calling thread. The other two modes need its callback, which stays.
+        self._on_errors: Any = {k: v for k, v in np.geterr().items() if v not in ("call", "log")}
+        torch = sys.modules.get("torch") if strategy.is_own_code else None
+        self._is_grad_off = bool(torch and not torch.is_grad_enabled())
 
     def refusal(self, cause: str) -> MinesweeperError:
         """The error for a strategy that the workers cannot have as it is."""
@@ -220,7 +226,7 @@ class Parcel:
 
     @contextmanager
     def opened(self) -> Iterator[tuple[Strategy, Player]]:
-        """The strategy and this thread's player of it, for one chunk."""
+        """The strategy and this thread's player of it, for one chunk under the caller's settings."""
         if _SHELF.call != self._call:
             clear_shelf()
             _SHELF.call = self._call
@@ -228,7 +234,9 @@ class Parcel:
             strategy = self._strategy()
             _SHELF.players[self._label] = strategy, _SHELF.endings.enter_context(strategy.playing())
         try:
-            yield _SHELF.players[self._label]
+            torch = self._is_grad_off and find_spec("torch") and import_module("torch")
+            with np.errstate(**self._on_errors), torch.no_grad() if torch else nullcontext():
+                yield _SHELF.players[self._label]
         finally:
             if not self._is_kept:
                 clear_shelf()

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import minesweeper_np as ms
@@ -88,3 +89,30 @@ def test_a_worker_that_dies_in_mid_answer_does_not_hang_the_run():
         [sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, timeout=60
     )
     assert "a worker died" in run.stderr
+
+
+def test_the_error_settings_of_numpy_reach_the_workers():
+    def careful(view, *_):
+        try:
+            np.ones(1) / 0
+        except FloatingPointError:
+            return np.argwhere(view == 9)[-1]
+        return ms.GIVE_UP
+
+    with np.errstate(divide="raise"), ThreadPoolExecutor(1) as threads:
+        assert (result := small(careful)).gave_up == 0
+        assert small(careful, workers=1) == small(careful, executor=threads) == result
+        assert threads.submit(np.geterr).result()["divide"] == "warn"
+
+
+def test_the_grad_mode_of_torch_reaches_the_workers():
+    torch = pytest.importorskip("torch")
+
+    def learned(view, *_):
+        return np.argwhere(view == 9)[-torch.is_grad_enabled()]
+
+    with torch.no_grad(), ThreadPoolExecutor(1) as threads:
+        result = small(learned)
+        assert small(learned, workers=1) == small(learned, executor=threads) == result
+        assert threads.submit(torch.is_grad_enabled).result()
+    assert small(learned) != result
