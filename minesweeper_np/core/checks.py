@@ -23,7 +23,7 @@ from minesweeper_np.core.codes import (
 )
 from minesweeper_np.core.errors import MinesweeperError
 
-_NOT_PAIRS = (set, dict, bytes)  # these unpack, but not into a row and a column
+_NOT_PAIRS = (set, frozenset, dict, bytes)  # these unpack, but not into a row and a column
 _MOST_AXES = 64  # as in NumPy; a list that holds itself would have no end of them
 
 

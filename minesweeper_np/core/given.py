@@ -10,7 +10,7 @@ from minesweeper_np.core.arrays import Bools, Bytes, Ints, bands
 from minesweeper_np.core.checks import as_array, as_cell, as_ints, as_views
 from minesweeper_np.core.codes import COVERED, FLAG
 from minesweeper_np.core.errors import MinesweeperError
-from minesweeper_np.core.topology import SQUARE, Topology
+from minesweeper_np.core.topology import Topology
 from minesweeper_np.core.views import check_views
 
 _CELLS_AT_ONCE = 1 << 22
@@ -27,7 +27,7 @@ class GivenBoards:
 
     @classmethod
     def checked(
-        cls, layouts: Bools, views: object, start: object, topology: Topology = SQUARE
+        cls, layouts: Bools, views: object, start: object, topology: Topology
     ) -> tuple[Self, object]:
         """The boards of a caller's arguments, and `start` if it is one cell for all of them."""
         (count, rows, cols), shown, starts = layouts.shape, None, None
@@ -37,9 +37,8 @@ class GivenBoards:
                 raise MinesweeperError(
                     f"views has shape {shown.shape}, and layouts {layouts.shape}"
                 )
-            shown = np.broadcast_to(
-                shown - (shown == FLAG) * np.uint8(FLAG - COVERED), layouts.shape
-            )
+            unflagged = shown - (shown == FLAG) * np.uint8(FLAG - COVERED)
+            shown = np.broadcast_to(unflagged, layouts.shape)
             check_views(layouts, shown, topology)
         if start is not None and as_array(start, "start").ndim == 2:
             if (cells := as_ints(start, "start", 0, max(rows, cols))).shape != (count, 2):

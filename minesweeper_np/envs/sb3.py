@@ -18,7 +18,7 @@ from minesweeper_np.core.arrays import Array, Bools, Bytes  # noqa: E402
 from minesweeper_np.core.checks import as_seed, quote  # noqa: E402
 from minesweeper_np.core.errors import MinesweeperError  # noqa: E402
 from minesweeper_np.engine.batch.games import Batch  # noqa: E402
-from minesweeper_np.envs.settings import as_named  # noqa: E402
+from minesweeper_np.envs.settings import METADATA, as_named  # noqa: E402
 from minesweeper_np.envs.vector import Info, MinesweeperVectorEnv  # noqa: E402
 
 _SINGLE_NAMES = {
@@ -29,14 +29,10 @@ _SINGLE_NAMES = {
 
 def _per_board(info: Info, boards: Any = slice(None)) -> list[Info]:
     """Gymnasium's dictionary of arrays as a dictionary for each of `boards`."""
-    columns = (
-        info["action_mask"][boards],
-        info["index"][boards],
-        info["is_success"][boards].tolist(),
-    )
+    masks, indices, wins = (info[key][boards] for key in ("action_mask", "index", "is_success"))
     return [
         {"action_mask": mask, "index": index, "is_success": won}
-        for mask, index, won in zip(*columns, strict=True)
+        for mask, index, won in zip(masks, indices, wins.tolist(), strict=True)
     ]
 
 
@@ -54,7 +50,7 @@ class MinesweeperVecEnv(VecEnv):
         self._envs, self._actions = envs, np.empty(0)
         self._plays_in_order = settings.get("layouts") is not None and not settings.get("shuffle")
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
-        self.metadata = {key: envs.metadata[key] for key in ("render_modes", "render_fps")}
+        self.metadata = METADATA.copy()
         self.seed(as_seed(None))  # even unseeded, each board has a seed of its own
 
     @property

@@ -30,8 +30,7 @@ from minesweeper_np.render.text import view_text
 from minesweeper_np.render.tiles import rgb_array
 
 DEFAULT_REWARDS = {"win": 1.0, "loss": -1.0, "progress": 1.0, "safe": 0.0, "wasted": -0.1}
-RENDER_MODES = ("ansi", "rgb_array")
-RENDER_FPS = 4
+METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}
 _OBSERVATIONS = ("view", "one_hot")
 _USUAL_BOARD = PRESETS["beginner"]
 
@@ -116,7 +115,7 @@ class EnvSettings:
         self.rewards = _as_rewards(rewards)
         self.max_steps = self.deal.cells if max_steps is None else as_int(max_steps, "max_steps", 1)
         if render_mode is not None:
-            as_choice(render_mode, "render_mode", RENDER_MODES)
+            as_choice(render_mode, "render_mode", METADATA["render_modes"])
         self.render_mode = render_mode
         shape = self.deal.shape
         self.observation_shape = (CHANNELS, *shape) if self.is_one_hot else shape
@@ -156,12 +155,8 @@ class EnvSettings:
         total = opened * (rewards["progress"] / (safe_cells + (safe_cells == 0)))
         is_safe = opened > 0
         is_wasted = (is_safe | won | lost) ^ True  # `~` would not negate a Python bool
-        for name, applies in (
-            ("safe", is_safe),
-            ("wasted", is_wasted),
-            ("win", won),
-            ("loss", lost),
-        ):
+        events = {"safe": is_safe, "wasted": is_wasted, "win": won, "loss": lost}
+        for name, applies in events.items():
             if rewards[name]:
                 total += applies * rewards[name]
         return total

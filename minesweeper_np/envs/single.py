@@ -8,15 +8,7 @@ import numpy as np
 from minesweeper_np.core.arrays import Bools, Bytes
 from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.codes import COVERED, LOST, MAX_SEED, WON, Shape
-from minesweeper_np.envs.settings import (
-    RENDER_FPS,
-    RENDER_MODES,
-    Dealer,
-    EnvSettings,
-    NotReset,
-    Seeded,
-    as_named,
-)
+from minesweeper_np.envs.settings import METADATA, Dealer, EnvSettings, NotReset, Seeded, as_named
 from minesweeper_np.game import Game
 
 
@@ -42,7 +34,7 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
     ((9, 9), 81)
     """
 
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
+    metadata = METADATA.copy()  # Gymnasium's vectorizers write into it
 
     def __init__(self, shape: Shape | None = None, mines: int | None = None, **others: Any) -> None:
         settings = self._settings = EnvSettings(shape, mines, **others)
@@ -70,11 +62,11 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
         index = as_named(options, "options", ("index",)).get("index")
         index = None if index is None else as_int(index, "index", 0, MAX_SEED)
         seed = self._seed_of_reset(seed, was_reset=self._game is not None)
-        if index is None:
-            index = (
-                (self._index + 1) & MAX_SEED if seed is None else self._settings.first_index(seed)
-            )
-        self._seed = self._seed if seed is None else seed
+        if seed is None:
+            usual = (self._index + 1) & MAX_SEED
+        else:
+            self._seed, usual = seed, self._settings.first_index(seed)
+        index = usual if index is None else index
         self._game, self._index, self._steps = self._new_game(self._seed, index), index, 0
         return self._observe()
 

@@ -19,15 +19,7 @@ from minesweeper_np.engine.batch.games import (
     as_words,
     game_indices,
 )
-from minesweeper_np.envs.settings import (
-    RENDER_FPS,
-    RENDER_MODES,
-    Dealer,
-    EnvSettings,
-    NotReset,
-    Seeded,
-    as_named,
-)
+from minesweeper_np.envs.settings import METADATA, Dealer, EnvSettings, NotReset, Seeded, as_named
 
 Info = dict[str, Any]
 
@@ -62,11 +54,7 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
     ((4, 9, 9), array([0, 1, 2, 3], dtype=uint64))
     """
 
-    metadata = {  # noqa: RUF012
-        "render_modes": list(RENDER_MODES),
-        "render_fps": RENDER_FPS,
-        "autoreset_mode": AutoresetMode.NEXT_STEP,
-    }
+    metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,

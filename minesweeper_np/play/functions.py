@@ -5,6 +5,7 @@ import inspect
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import repeat
 from types import ModuleType
@@ -68,8 +69,6 @@ def _as_move(move: Any, shape: Shape, index: int) -> tuple[int, int] | None:
     try:
         if isinstance(move, int | np.integer) and move == GIVE_UP:
             return None
-        if isinstance(move, set | frozenset | dict | bytes):  # these unpack, but not as a cell
-            raise MinesweeperError("a move must be (row, col)")
         return as_cell(move, shape, "a move")
     except MinesweeperError as error:
         raise StrategyError(f"returned {quote(move)}: {error}", index) from None
@@ -126,6 +125,7 @@ class Agent(Function):
 
     is_replayed, is_slow = False, True
     known_by = "code, a value that it uses, or the version of Python"
+    _one_game: Any = nullcontext()  # each game has its own player, so threads need no lock
 
     def _mover(self, table: Table, rng: np.random.Generator) -> Callable[[Bytes], Any]:
         mover: Callable[[Bytes], Any] = self.function(table.shape, table.mines, rng)
@@ -158,9 +158,6 @@ class Agent(Function):
         except StrategyError as error:
             yield table.fail(error)
 
-    def _whole(self, script: Iterator[int]) -> list[int]:
-        return list(script)
-
     def play(self, table: Table) -> Iterator[Turn]:
         table.drop_finished()
         if not len(table):
@@ -170,7 +167,8 @@ class Agent(Function):
         for board, game in enumerate(_LoneGame.each_of(table)):
             script = self._script(game, table, board)
             if not (table.is_watched and len(table) == 1):  # a replay asks for a move at a time
-                script = iter(cells := self._whole(script))
+                with self._one_game:
+                    script = iter(cells := list(script))
                 ends[:, board] = game.safe_left, cells[-1]
             scripts[int(table.places[board])] = script
 
@@ -193,18 +191,11 @@ class Plain(Agent):
 
     _one_game: Any = field(default_factory=threading.Lock, init=False)  # where threads share it
     is_replayed, is_slow, known_by = True, False, Function.known_by
-
-    @property
-    def chunk_games(self) -> int:
-        return 64
+    chunk_games = 64
 
     def _mover(self, table: Table, rng: np.random.Generator) -> Callable[[Bytes], Any]:
         function, mines = self.function, table.mines
         return lambda view: function(view, mines, rng)
-
-    def _whole(self, script: Iterator[int]) -> list[int]:
-        with self._one_game:
-            return list(script)
 
 
 class Context:

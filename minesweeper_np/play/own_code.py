@@ -62,9 +62,7 @@ def described(error: BaseException) -> str:
         for frame in traceback.extract_tb(error.__traceback__)
         if not (frame.filename.startswith("<frozen") or _is_library_file(frame.filename))
     ]
-    place = "".join(
-        f" ({Path(last.filename).name}, line {last.lineno})" for last in own_frames[-1:]
-    )
+    place = "".join(f" ({Path(at.filename).name}, line {at.lineno})" for at in own_frames[-1:])
     return f"{type(error).__name__}{': ' * bool(str(error))}{error}{place}"
 
 
@@ -105,22 +103,21 @@ def _sort_key(value: object) -> str:
     return _ADDRESS.sub("", f"{value!r}{getattr(value, '__dict__', '')}")
 
 
-class _Contents(pickle.Pickler):
-    """Lists what pickle would save. Its bytes would not do, as they differ between equal values."""
+def _pickled_parts(value: object) -> list[object]:
+    """What pickle would save. Its bytes would not do, as they differ between equal values."""
+    tensor = getattr(sys.modules.get("torch"), "Tensor", ())
+    whole = (_PLAIN, _RANDOM, np.ndarray, tensor, set, frozenset, FunctionType, type)
+    parts = []
 
-    def __init__(self) -> None:
-        super().__init__(io.BytesIO())
-        self.parts: list[object] = []
+    class Lister(pickle.Pickler):
+        def persistent_id(self, part: object) -> int | None:
+            if not isinstance(part, whole):
+                return None
+            parts.append(part)
+            return len(parts)
 
-    def persistent_id(self, part: object) -> int | None:
-        tensor = getattr(sys.modules.get("torch"), "Tensor", ())
-        is_known = isinstance(
-            part, (_PLAIN, np.ndarray, tensor, set, frozenset, FunctionType, type)
-        )
-        if is_known or isinstance(part, _RANDOM):
-            self.parts.append(part)
-            return 0
-        return None
+    Lister(io.BytesIO()).dump(value)
+    return parts
 
 
 class _Walk:
@@ -196,13 +193,13 @@ class _Walk:
             return type(value), object.__getstate__(value)
         if isinstance(value, staticmethod | classmethod):
             return [value.__func__]
-        is_standard = type(value).__module__.partition(".")[0] in sys.stdlib_module_names
-        if self._opens_libraries and not (is_standard or isinstance(value, (type, _RANDOM))):
-            with suppress(Exception):  # what cannot be saved, such as a connection, is no model
-                (contents := _Contents()).dump(value)
-                return contents.parts
         held = getattr(value, "__dict__", {}) if callable(value) else {}  # a library's decorator
         is_named = isinstance(value, type | FunctionType | BuiltinFunctionType | np.ufunc)
+        is_standard = type(value).__module__.partition(".")[0] in sys.stdlib_module_names
+        is_shut = is_named or is_standard or "__wrapped__" in held or isinstance(value, _RANDOM)
+        if self._opens_libraries and not is_shut:
+            with suppress(Exception):  # what cannot be saved, such as a connection, is no model
+                return _pickled_parts(value)
         return value.__name__ if is_named else None, held.get("__wrapped__")
 
     def from_modules(self) -> list[object]:

@@ -76,7 +76,7 @@ class Processes:
         self.pipes: dict[int | None, Pipe] = {}  # by the game's index, or None for all games
         self._latest: _Asked | None = None  # the last request that was answered
 
-    def close(self, but: Collection[int] = ()) -> None:
+    def close(self, but: Collection[int | None] = ()) -> None:
         """End them. A bot is not waited for, since CodinGame never ends its input."""
         for key in self.pipes.keys() - set(but):
             self.pipes.pop(key).close(is_patient=key is None)
@@ -157,5 +157,4 @@ class Processes:
                 culprit = pipes.get(error.index) or pipes[None]
                 error.details = _details(view, table.mines, culprit.last_errors)
             raise
-        for key in self.pipes.keys() - {None}:
-            self.pipes.pop(key).close()
+        self.close(but=[None])

@@ -52,10 +52,7 @@ class Program(Strategy):
     holds_processes, known_by = True, "program, or its arguments,"
     protocol = "lines"
     answer_form = "one or more pairs `row col`"
-
-    @property
-    def chunk_games(self) -> int:
-        return 256
+    chunk_games = 256
 
     def playing(self) -> AbstractContextManager[Player]:
         return closing(Processes(self))
@@ -106,10 +103,7 @@ class CodinGameBot(Program):
     protocol = "codingame"
     answer_form = "`col row`"
     makes_first_click = True
-
-    @property
-    def chunk_games(self) -> int:
-        return 8
+    chunk_games = 8
 
     def check_boards(self, deal: Deal) -> None:
         deal.topology.require_square("the CodinGame protocol")

@@ -137,10 +137,7 @@ class Greedy(_BuiltIn):
     """Every certainly safe cell, and where there is none, the safest."""
 
     solves = True
-
-    @property
-    def chunk_games(self) -> int:
-        return 32768  # the last few games of a chunk cost as much as a thousand others
+    chunk_games = 32768  # the last few games of a chunk cost as much as a thousand others
 
     def playing(self) -> AbstractContextManager[Player]:
         from minesweeper_np.play.deducing import play_solved  # loads SciPy

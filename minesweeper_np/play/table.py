@@ -19,7 +19,7 @@ from minesweeper_np.core.given import GivenBoards
 from minesweeper_np.core.streams import STRATEGY, game_keys, stream_words
 from minesweeper_np.core.words import printable
 from minesweeper_np.deduction.known_cells import Knowledge
-from minesweeper_np.engine.batch.games import PASS, Batch
+from minesweeper_np.engine.batch.games import PASS, Batch, show_views
 
 if TYPE_CHECKING:
     from minesweeper_np.solver.analysis import Analysis
@@ -33,6 +33,7 @@ LEAVINGS = ("gave_up", "forfeited")  # in the same way for `left`, and as furthe
 GIVE_UP = -2
 """What a strategy returns in place of a move, to leave its game as lost."""
 FORFEIT = -3  # leaves it in the same way, after an error
+LEFT_BY_GIVING_UP, LEFT_BY_FORFEIT = PASS - GIVE_UP, PASS - FORFEIT  # the codes of `left`
 _LONGEST_MESSAGE = 300
 ADJUSTED_DECIMALS = 5  # float32 holds these, and the order of the sums does not show in them
 
@@ -227,7 +228,9 @@ def tables(
     firsts, counts = firsts if given.starts is None else given.starts, count_cells(given.layouts)
     for count in np.unique(counts):
         boards = given[places := np.flatnonzero(counts == count)]
-        batch = Batch.from_layouts(boards.layouts, views=boards.views, topology=deal.topology)
+        batch = Batch.from_layouts(boards.layouts, topology=deal.topology)
+        if boards.views is not None:
+            show_views(batch, boards.views)
         yield places, Table(batch, deal.seed, indices[places], firsts[places])
 
 

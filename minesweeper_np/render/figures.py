@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from minesweeper_np.core import extras
 from minesweeper_np.core.arrays import Array
 from minesweeper_np.core.atomic import FilePath, replacing
-from minesweeper_np.core.checks import as_array, quote
+from minesweeper_np.core.checks import as_array, as_path, quote
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.words import printable
 from minesweeper_np.render import look
@@ -39,9 +39,7 @@ Rate = tuple[float, tuple[float, float]]  # a mean and its interval
 
 def check_picture_path(path: FilePath) -> str:
     """The format that `path` asks for. Raises now what saving a picture there would raise later."""
-    if not isinstance(path, str | os.PathLike):
-        raise MinesweeperError(f"a picture needs a file name, got {quote(path)}")
-    target = Path(path)
+    target = Path(as_path(path))
     kind = target.suffix[1:].lower()
     if kind not in _METADATA:
         raise MinesweeperError(

@@ -127,9 +127,8 @@ def as_scene(board: object, topology: Topology = SQUARE, *, has_risks: bool = Fa
         board = as_layouts(board)
     if is_sparse(board):
         shape, cells = flat_mines(board)
-        return Scene(
-            shape, SparseBoard(shape, cells).solution, size_caption(shape, len(cells)), cells
-        )
+        solution = SparseBoard(shape, cells).solution
+        return Scene(shape, solution, size_caption(shape, len(cells)), cells)
     grid = as_array(board, "board", masked=COVERED)
     if grid.dtype.kind not in "biuf":
         raise MinesweeperError(f"board must be a Game, a view or a layout, got {quote(board)}")

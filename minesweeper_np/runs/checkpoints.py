@@ -144,11 +144,8 @@ class Checkpoint:
         return self
 
     def __exit__(self, *_: object) -> None:
-        is_empty = (
-            not self._file.closed
-            and self._is_at_path(self._file)
-            and not os.path.getsize(self._full_path)
-        )
+        is_ours = not self._file.closed and self._is_at_path(self._file)
+        is_empty = is_ours and not os.path.getsize(self._full_path)
         self._file.close()
         if is_empty:
             os.remove(self._full_path)

@@ -76,7 +76,7 @@ def _paced(games: range, tally: Tally, most: int) -> Iterator[range]:
         games = games[size:]
 
 
-def _replay_call(task: Task, index: int, strategy: str | None) -> str:
+def _replay_advice(task: Task, index: int, strategy: str | None) -> str:
     settings, given, place = task.settings, task.given, index - task.settings.index
     start: object = settings.start
     if given is None:
@@ -86,8 +86,8 @@ def _replay_call(task: Task, index: int, strategy: str | None) -> str:
         start = start if given.starts is None else f"start[{place}]"
     board += f", topology={settings.topology!r}" * (settings.topology != SQUARE)
     return (
-        f"list(ms.replay({'strategy' if strategy is None else repr(strategy)}, {board}, "
-        f"start={start}, seed={settings.seed}, index={index}))"
+        f"Replay it with list(ms.replay({'strategy' if strategy is None else repr(strategy)}, "
+        f"{board}, start={start}, seed={settings.seed}, index={index}))"
     )
 
 
@@ -113,9 +113,7 @@ def play_chunk(task: Task) -> Chunk:
             except StrategyError as error:
                 error.strategy, error.deal = settings.strategy, settings
                 if sampled is None:  # the caller has never seen the samples
-                    error.advice = (
-                        f"Replay it with {_replay_call(task, error.index, strategy.text)}"
-                    )
+                    error.advice = _replay_advice(task, error.index, strategy.text)
                 raise
             names = (*ALWAYS_KNOWN, "guesses") if strategy.counts_guesses else ALWAYS_KNOWN
             scores = {name: table.scores[name] for name in names}

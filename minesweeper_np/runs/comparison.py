@@ -63,11 +63,9 @@ class Difference(NamedTuple):
 def _boards(settings: Settings) -> Settings:
     """The settings that decide what board an index stands for."""
     shared = replace(settings, strategy="", version="", revision=None, games=0)
-    return (
-        replace(shared, index=0)
-        if settings.layouts is None
-        else replace(shared, seed=0, start=None)
-    )
+    if settings.layouts is None:
+        return replace(shared, index=0)
+    return replace(shared, seed=0, start=None)
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

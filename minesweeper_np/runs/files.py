@@ -33,16 +33,9 @@ _OF_RUN = (
     *("start_row", "start_col", "layouts", "version", "revision", "estimated_in_run"),
     *("topology", "games_in_file", "format_version"),
 )
-# The columns that a file of an earlier format may lack.
-_OPTIONAL = (
-    "needless",
-    "loss",
-    "left",
-    "adjusted",
-    "error",
-    "revision",
-    "games_in_file",
-    "topology",
+_OPTIONAL = (  # the columns that a file of an earlier format may lack
+    *("needless", "loss", "adjusted", "revision"),  # since format 2
+    *("left", "error", "games_in_file", "topology"),  # since format 3
 )
 _TEXTS = ("strategy", "first_click", "layouts", "version", "topology")
 _TRUTHS = {"true": 1, "false": 0, "1": 1, "0": 0}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,14 +23,14 @@ from minesweeper_np.core.views import is_covered
 from minesweeper_np.play.choosing import as_strategy
 from minesweeper_np.runs.comparison import Comparison
 from minesweeper_np.runs.result import Result
-from minesweeper_np.runs.simulate import MAX_RUNS, play_runs, runs_of, settle_seed, with_defaults
+from minesweeper_np.runs.simulate import MAX_RUNS, one_per_run, play_runs, runs_of, with_defaults
 from minesweeper_np.solver.layouts import sample_layouts
 
 _CELLS_IN_A_BLOCK = 1 << 19  # the layouts of a seed depend on this
 
 
 def _as_cells(cells: Any, shape: Shape, name: str) -> list[tuple[int, int]]:
-    listed = list(islice(cells, MAX_RUNS + 1)) if np.iterable(cells) else []
+    listed = one_per_run(cells)
     listed = [listed] if as_array(listed, name).shape == (2,) else listed
     found = [as_cell(cell, shape, f"each of {name}") for cell in listed]
     if not 1 <= len(found) == len(set(found)) <= MAX_RUNS:
@@ -86,7 +85,7 @@ def rollouts(
     )
     check_dense_size((count := as_int(games, "games", 1), *shown.shape))
     first = as_int(asked.index, "index", 0, MAX_SEED - count)
-    if (saved := settle_seed(asked)) and (saved.shape, saved.index) == (shown.shape, first):
+    if (saved := asked.saved) and (saved.shape, saved.index) == (shown.shape, first):
         count = max(count, saved.games if saved.layouts else 0)  # it checks them all
     asked.layouts = _samples(
         shown, asked.mines, asked.seed, range(first, first + count), asked.topology
@@ -109,9 +108,7 @@ class StartSweep(NamedTuple):
         """The grids of some results that differ only in their start."""
         grids = np.full((2, *results[0].settings.shape), np.nan)
         for result in results:
-            grids[:, *result.settings.start or ()] = np.array(
-                [result.win_rate, result.adjusted_rate], float
-            )
+            grids[:, *result.settings.start or ()] = result.win_rate, result.adjusted_rate
         return cls(grids[0], grids[1], results)
 
 

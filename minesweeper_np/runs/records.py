@@ -89,15 +89,14 @@ class Settings(Deal):
         )
         check_dense_size(deal.shape)
         start = fields["start_row"], fields["start_col"]
+        has_start = not is_given or start != (None, None)
         strategy = _as_text(fields["strategy"], "strategy")
         revision = fields.get("revision", 1 if _FIRST_BUILT_IN.fullmatch(strategy) else None)
         return cls.of(
             deal,
             mines=mines,
             first_click=None if is_given else deal.first_click,
-            start=None
-            if is_given and start == (None, None)
-            else as_cell(start, deal.shape, "start"),
+            start=as_cell(start, deal.shape, "start") if has_start else None,
             strategy=strategy,
             games=games,
             layouts=_as_text(fields["layouts"], "layouts") if is_given else None,

@@ -66,10 +66,8 @@ class _Recorder:
         with self._lock:
             rerun, done, self._rerun = self._rerun, self._rerun_moves, None  # safe to interrupt
             if rerun is None or moves < done:
-                rerun, done = (
-                    Batch.from_layouts(self._batch.layouts, topology=self._batch.topology),
-                    0,
-                )
+                rerun = Batch.from_layouts(self._batch.layouts, topology=self._batch.topology)
+                done = 0
             if moves > done:  # only the last move can hit a mine, so they may be made as one
                 rerun.reveal_many(np.concatenate(self._clicks[done:moves]))
             self._rerun_moves, self._rerun = moves, rerun

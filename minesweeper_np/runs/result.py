@@ -12,7 +12,7 @@ from minesweeper_np.core.atomic import FilePath
 from minesweeper_np.core.checks import as_path, quote
 from minesweeper_np.core.errors import FormatError, MinesweeperError
 from minesweeper_np.core.words import printable
-from minesweeper_np.play.table import LEAVINGS, LOSSES
+from minesweeper_np.play.table import LEAVINGS, LEFT_BY_FORFEIT, LEFT_BY_GIVING_UP, LOSSES
 from minesweeper_np.runs.files import read_records, write_records
 from minesweeper_np.runs.intervals import if_narrower, mean_and_interval, wilson_interval
 from minesweeper_np.runs.records import COLUMNS, Record, Settings
@@ -68,12 +68,12 @@ class Result:
     @property
     def gave_up(self) -> int:
         """How many games the strategy gave up. They count as lost."""
-        return int(np.count_nonzero(self.left == 1))
+        return int(np.count_nonzero(self.left == LEFT_BY_GIVING_UP))
 
     @property
     def forfeited(self) -> int:
         """How many games were lost to an error, with `on_error="forfeit"`."""
-        return int(np.count_nonzero(self.left == 2))
+        return int(np.count_nonzero(self.left == LEFT_BY_FORFEIT))
 
     @property
     def win_rate(self) -> float:
@@ -88,16 +88,17 @@ class Result:
     @property
     def adjusted_rate(self) -> float | None:
         """The mean of `adjusted`, which estimates the same thing as `win_rate` with less noise."""
-        return (
-            None if self.adjusted is None or not self.games else mean_and_interval(self.adjusted)[0]
-        )
+        return self._adjustment()[0]
 
     @property
     def adjusted_interval(self) -> tuple[float, float] | None:
         """The 95% interval for `adjusted_rate`."""
-        return (
-            None if self.adjusted is None or not self.games else mean_and_interval(self.adjusted)[1]
-        )
+        return self._adjustment()[1]
+
+    def _adjustment(self) -> tuple[float, tuple[float, float]] | tuple[None, None]:
+        if self.adjusted is None or not self.games:
+            return None, None
+        return mean_and_interval(self.adjusted)
 
     def reported_adjustment(self) -> tuple[float, tuple[float, float]] | None:
         """The adjusted rate and its interval, unless that is no narrower than the plain one."""
@@ -171,13 +172,9 @@ class Result:
     @staticmethod
     def save_all(path: FilePath, results: Iterable["Result"]) -> None:
         """Write several results, such as those of a sweep, as one table."""
-        records = [
-            Record(
-                result.settings, result._scores(), result._indices, result.estimated, result.errors
-            )
-            for result in as_results(results, "only results can be saved")
-        ]
-        write_records(as_path(path), records)
+        given = as_results(results, "only results can be saved")
+        rows = [Record(r.settings, r._scores(), r._indices, r.estimated, r.errors) for r in given]
+        write_records(as_path(path), rows)
 
     @staticmethod
     def load(path: FilePath) -> "Result":
@@ -225,16 +222,9 @@ def rate_text(rate: float, interval: tuple[float, float]) -> str:
 
 def result_of(record: Record) -> Result:
     """The result that a record holds."""
-    columns: dict[str, Any] = record.columns
-    return Result(
-        settings=record.settings,
-        estimated=record.estimated,
-        errors=record.errors,
-        seconds=record.seconds,
-        _indices=record.indices,
-        resumed=record.resumed,
-        **columns,
-    )
+    fields = record._asdict()
+    columns, indices = fields.pop("columns"), fields.pop("indices")
+    return Result(**fields, **columns, _indices=indices)
 
 
 def as_results(results: object, rule: str) -> list[Result]:

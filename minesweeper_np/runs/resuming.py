@@ -17,6 +17,7 @@ import numpy as np
 
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.words import printable
+from minesweeper_np.play.table import LEFT_BY_FORFEIT
 from minesweeper_np.runs.checkpoints import Checkpoint, is_started, read_checkpoint
 from minesweeper_np.runs.chunks import Run, play_chunk
 from minesweeper_np.runs.records import Chunk, Settings, Tally
@@ -45,7 +46,7 @@ def _first_change(before: Chunk, after: Chunk) -> int | None:
     """The place of the first game that ended otherwise."""
     names = {"won", "opened", "guesses"} & before.columns.keys() & after.columns.keys()
     changed = np.any([before.columns[name] != after.columns[name] for name in names], axis=0)
-    changed &= before.columns.get("left", 0) != 2  # a timeout need not come again
+    changed &= before.columns.get("left", 0) != LEFT_BY_FORFEIT  # a timeout need not come again
     return before.first + int(changed.argmax()) if changed.any() else None
 
 
@@ -104,7 +105,8 @@ def _other_settings(run: Run, saved: Entry) -> str | None:
 
 def _other_identity(run: Run, saved: Entry, now: str, is_vouched: bool) -> str | None:
     can_vouch, part = run.strategy.revision is None, run.strategy.known_by
-    if (can_vouch and is_vouched) or not run.strategy.has_changed(saved.get("plays", now), now):
+    before = saved.get("plays") or now  # format 1 has none, nor has format 2 for a function
+    if (can_vouch and is_vouched) or not run.strategy.has_changed(before, now):
         return None
     return f"the {part} behind the name {run.settings.strategy} has changed{_VOUCH * can_vouch}"
 

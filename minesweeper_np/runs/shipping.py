@@ -15,7 +15,7 @@ import secrets
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from importlib.util import find_spec
 from multiprocessing.connection import Connection
@@ -33,6 +33,7 @@ from minesweeper_np.play.table import Player
 
 _LOCKS = {type(make()): make for make in (threading.Lock, threading.RLock)}
 _CACHED = type(functools.cache(len))
+_USUAL_ERROR_MODES = {"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"}
 _PACKED_HERE: WeakValueDictionary[str, Strategy] = WeakValueDictionary()
 
 
@@ -41,10 +42,6 @@ class _Module:
 
     def __init__(self, names: dict[str, Any]) -> None:
         self.__dict__ = names
-
-
-def _lock(is_reentrant: bool) -> object:
-    return threading.RLock() if is_reentrant else threading.Lock()
 
 
 def _cached(function: Any, options: dict[str, Any]) -> object:
@@ -94,7 +91,7 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         if kind is _CACHED and value.__module__ in (*self._modules, "__main__"):
             return _cached, (value.__wrapped__, value.cache_parameters())
         if kind in _LOCKS:
-            return _lock, (_LOCKS[kind] is threading.RLock,)
+            return _LOCKS[kind], ()
         if kind is Connection:  # pickle would send the bare number of its descriptor
             raise TypeError("cannot pickle a pipe")
         if kind is CodeType:
@@ -114,8 +111,8 @@ class _Unpacker(pickle.Unpickler):
     def persistent_load(self, source: Any) -> object:
         return _afresh(*source)
 
-    def unpack(self) -> Any:
-        value = self.load()
+    def unpack(self) -> Strategy:
+        value: Strategy = self.load()
         sys.modules.update({module.__name__: module for module in iter(self.load, None)})
         return value
 
@@ -181,8 +178,9 @@ class Parcel:
         self.afresh: list[str] = []  # the globals that a worker makes for itself
         self._content = self._packed(strategy) if travels else b""
         _PACKED_HERE[self._label] = strategy
-        # These belong to the calling thread. The other two modes need its callback, which stays.
-        self._on_errors: Any = {k: v for k, v in np.geterr().items() if v not in ("call", "log")}
+        # Those of the calling thread's settings that are not usual. A callback does not travel.
+        modes = np.geterr().items() - _USUAL_ERROR_MODES.items()
+        self._error_modes: Any = {kind: mode for kind, mode in modes if mode not in ("call", "log")}
         torch = sys.modules.get("torch") if strategy.is_own_code else None
         self._is_grad_off = bool(torch and not torch.is_grad_enabled())
 
@@ -212,9 +210,7 @@ class Parcel:
 
     def _strategy(self) -> Strategy:
         try:
-            found: Strategy = (
-                _PACKED_HERE.get(self._label) or _Unpacker(io.BytesIO(self._content)).unpack()
-            )
+            return _PACKED_HERE.get(self._label) or _Unpacker(io.BytesIO(self._content)).unpack()
         except MinesweeperError as error:
             raise self.refusal(str(error)) from error
         except (Exception, SystemExit) as error:
@@ -222,21 +218,21 @@ class Parcel:
                 f"a worker cannot load strategy {self._name} ({described(error)}): install what it "
                 "needs on the workers"
             ) from error
-        return found
 
     @contextmanager
     def opened(self) -> Iterator[tuple[Strategy, Player]]:
-        """The strategy and this thread's player of it, for one chunk under the caller's settings."""
+        """The strategy and this thread's player of it, for a chunk in the caller's settings."""
         if _SHELF.call != self._call:
             clear_shelf()
             _SHELF.call = self._call
         if self._label not in _SHELF.players:
             strategy = self._strategy()
             _SHELF.players[self._label] = strategy, _SHELF.endings.enter_context(strategy.playing())
-        try:
-            torch = self._is_grad_off and find_spec("torch") and import_module("torch")
-            with np.errstate(**self._on_errors), torch.no_grad() if torch else nullcontext():
-                yield _SHELF.players[self._label]
-        finally:
+        with ExitStack() as undo:
             if not self._is_kept:
-                clear_shelf()
+                undo.callback(clear_shelf)
+            if self._error_modes:
+                undo.enter_context(np.errstate(**self._error_modes))
+            if self._is_grad_off and find_spec("torch"):
+                undo.enter_context(import_module("torch").no_grad())
+            yield _SHELF.players[self._label]

@@ -102,16 +102,29 @@ def simulate(
     >>> result.games, result.won.shape, result.interval[0] < result.win_rate < result.interval[1]
     (200, (200,), True)
     """
-    asked, player = SimpleNamespace(**locals()), as_strategy(strategy)
+    asked, player = with_defaults({}, **locals()), as_strategy(strategy)
     return play_runs(runs_of({player.name: player}, asked), asked)[0]
 
 
 def with_defaults(options: dict[str, Any], **more: Any) -> SimpleNamespace:
-    """The keywords of `simulate`, which every function that makes runs takes."""
+    """The keywords of `simulate`, which every function that makes runs takes.
+
+    `saved` has the settings in the checkpoint, if any. The seed is theirs unless one is given.
+    """
     defaults = simulate.__kwdefaults__ or {}
     if unknown := sorted(options.keys() - defaults.keys()):
         raise TypeError(f"got an unexpected keyword argument {unknown[0]!r}")
-    return SimpleNamespace(**defaults | options | more)
+    asked = SimpleNamespace(**defaults | options | more, saved=None)
+    if asked.checkpoint is not None:
+        asked.checkpoint = as_path(asked.checkpoint, "checkpoint")
+        asked.saved = saved_settings(asked.checkpoint)
+    asked.seed = as_seed(asked.saved.seed if asked.saved and asked.seed is None else asked.seed)
+    return asked
+
+
+def one_per_run(values: Any) -> list[Any]:
+    """A list of `values`, which is empty if they are no collection, and stops past the limit."""
+    return list(islice(values, MAX_RUNS + 1)) if np.iterable(values) else []
 
 
 def sweep(
@@ -125,7 +138,7 @@ def sweep(
     >>> [r.settings.mines for r in sweep("simple", (9, 9), range(5, 16, 5), games=50, seed=1)]
     [5, 10, 15]
     """
-    counts = list(islice(mines, MAX_RUNS + 1)) if np.iterable(mines) else []
+    counts = one_per_run(mines)
     if not 1 <= len(counts) <= MAX_RUNS:
         raise MinesweeperError(f"a sweep takes 1 to {MAX_RUNS:,} mine counts, got {quote(mines)}")
     asked, player = with_defaults(options, shape=shape, games=games), as_strategy(strategy)
@@ -150,19 +163,12 @@ def compare(
     >>> comparison["greedy"].games, comparison.difference("greedy", "simple").interval[0] > 0
     (500, True)
     """
-    is_named = isinstance(strategies, Mapping)
-    given = strategies.values() if isinstance(strategies, Mapping) else strategies
-    listed = (
-        list(islice(given, MAX_RUNS + 1))
-        if np.iterable(given) and not isinstance(given, str | set)
-        else []
-    )
+    named = strategies if isinstance(strategies, Mapping) else {}
+    listed = [] if isinstance(strategies, str | set) else one_per_run(named.values() or strategies)
     if not 2 <= len(listed) <= MAX_RUNS:
         raise MinesweeperError(f"give a list of two or more strategies, got {quote(strategies)}")
     players = [as_strategy(strategy) for strategy in listed]
-    names = distinct_names(
-        map(str, strategies) if is_named else (player.name for player in players)
-    )
+    names = distinct_names(map(str, named or (player.name for player in players)))
     if not all(name and name == name.strip() for name in names):
         raise MinesweeperError(
             f"a strategy's name cannot be empty, or start or end with a space, got {quote(names)}"
@@ -173,16 +179,12 @@ def compare(
 
 def dealt(asked: SimpleNamespace, players: Iterable[Strategy]) -> tuple[Deal, GivenBoards | None]:
     """The games that the arguments of `simulate` describe, and all the boards that are given."""
-    rule = {"seed": asked.seed, "index": asked.index, "first_click": asked.first_click}
-    rule["topology"] = asked.topology
+    rule = {name: getattr(asked, name) for name in ("seed", "index", "first_click", "topology")}
     if asked.layouts is not None:
         stack = as_layouts(asked.layouts, "layouts", ndims=(2, 3))
-        given, start = GivenBoards.checked(
-            stack.reshape(-1, *stack.shape[-2:]),
-            asked.views,
-            asked.start,
-            as_topology(asked.topology, stack.shape),
-        )
+        stack = stack.reshape(-1, *stack.shape[-2:])
+        topology = as_topology(asked.topology, stack.shape)
+        given, start = GivenBoards.checked(stack, asked.views, asked.start, topology)
         deal, _ = Deal.given(
             stack, asked.shape, asked.mines, start=start, games=asked.games, **rule
         )
@@ -201,17 +203,9 @@ def dealt(asked: SimpleNamespace, players: Iterable[Strategy]) -> tuple[Deal, Gi
     return started(deal, asked.start, players), None
 
 
-def settle_seed(asked: SimpleNamespace) -> Settings | None:
-    """Take the seed that was given, or the checkpoint's, or a fresh one. Returns what is stored."""
-    path = asked.checkpoint
-    saved = None if path is None else saved_settings(as_path(path, "checkpoint"))
-    asked.seed = as_seed(saved.seed if saved and asked.seed is None else asked.seed)
-    return saved
-
-
 def runs_of(players: dict[str, Strategy], asked: SimpleNamespace, **changes: Any) -> list[Run]:
     """A run of each strategy on the boards that are `asked` for, but for `changes`."""
-    review, saved = as_switch(asked.review, "review"), settle_seed(asked)
+    review, saved = as_switch(asked.review, "review"), asked.saved
     forfeits = as_choice(asked.on_error, "on_error", ("raise", "forfeit")) == "forfeit"
     if saved and asked.start is None and any(p.makes_first_click for p in players.values()):
         asked.start = saved.start
@@ -252,13 +246,13 @@ def play_runs(runs: list[Run], asked: SimpleNamespace) -> list[Result]:
         if asked.checkpoint is None:
             parcels, tallies = pack_truly(runs, crew), [Tally(run.settings) for run in runs]
         else:
-            saved = ending.enter_context(Checkpoint(as_path(asked.checkpoint, "checkpoint")))
+            saved = ending.enter_context(Checkpoint(asked.checkpoint))
             runs, parcels, tallies = ending.enter_context(resume(saved, runs, crew, is_vouched))
         queues = [
             zip(run.cut(tally, crew.width, bool(saved)), repeat(number))
             for number, (run, tally) in enumerate(zip(runs, tallies, strict=True))
         ]
-        in_step, latest = heapq.merge(*queues, key=lambda next: next[0].start), time.perf_counter()
+        in_step, latest = heapq.merge(*queues, key=lambda pair: pair[0].start), time.perf_counter()
         tasks = (runs[number].task(number, games, parcels[number]) for games, number in in_step)
         try:
             with progress_bar(planned, "games", progress, sum(t.games for t in tallies)) as show:

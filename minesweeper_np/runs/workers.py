@@ -101,9 +101,8 @@ def _interrupts_held() -> Iterator[None]:
     """Hold Ctrl-C back, so that it meets no half-started worker, here or in the worker."""
     pressed: list[int] = []
     with ExitStack() as undo:
-        if threading.current_thread() is threading.main_thread() and signal.getsignal(
-            signal.SIGINT
-        ):
+        is_main = threading.current_thread() is threading.main_thread()
+        if is_main and signal.getsignal(signal.SIGINT):
             handler = signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
             undo.callback(signal.signal, signal.SIGINT, handler)
         if sys.platform != "win32":  # a new process inherits the mask, and not the handler
@@ -132,15 +131,14 @@ def _started(count: int, work: Work, forks: bool) -> Iterator[list[connection.Co
     if not forks and sys.platform != "win32":
         resource_tracker.ensure_running()  # its start would let Ctrl-C through again
     context: Any = multiprocessing.get_context("fork" if forks else "spawn")
-    workers, pipes, prints_to_stderr = [], [], sys.stdout is sys.stderr
+    workers, pipes = [], []
     try:
         for _ in range(count):
             with _interrupts_held():
                 ours, theirs = context.Pipe()
                 with theirs, _script_hidden():
-                    worker = context.Process(
-                        None, _serve, _WORKER, (work, theirs, prints_to_stderr)
-                    )
+                    arguments = work, theirs, sys.stdout is sys.stderr
+                    worker = context.Process(target=_serve, name=_WORKER, args=arguments)
                     worker.start()
                 workers.append(worker)
                 pipes.append(ours)
@@ -267,9 +265,8 @@ class Workers:
             return
         try:
             if self._executor is None:
-                _play_in_processes(
-                    self.width, self._forks and _can_fork(), work, iter(tasks), collect
-                )
+                forks = self._forks and _can_fork()
+                _play_in_processes(self.width, forks, work, iter(tasks), collect)
             else:
                 _play_on(self._executor, self._count, work, iter(tasks), collect)
         except Exception as error:

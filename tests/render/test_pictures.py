@@ -72,7 +72,8 @@ def test_a_window_of_only_0_and_1_is_never_taken_for_a_layout(topology):
         if window.any():
             with pytest.raises(ms.MinesweeperError, match=r"layout or a window .*astype\(bool\)"):
                 ms.draw(window, topology=topology)
-    assert not ms.draw(view[6:, 6:], probabilities=np.zeros((6, 6))).axes[0].get_title("left")
+    figure = ms.draw(view[6:, 6:], probabilities=np.zeros((6, 6)), topology=topology)
+    assert not figure.axes[0].get_title("left")  # a layout's would count its mines
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,10 @@
 
 import functools
 import itertools
+import json
 import os
 import random
 import shutil
-import sys
 import tracemalloc
 from concurrent.futures import Executor
 from pathlib import Path
@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
-from scipy.spatial import KDTree
 
 import minesweeper_np as ms
 from tests.play import own_strategies as own
@@ -310,7 +309,7 @@ def network(rows):
     return layer
 
 
-@pytest.mark.parametrize("make", [forest, frame, network, csr_array, KDTree])
+@pytest.mark.parametrize("make", [forest, frame, network, csr_array])
 def test_an_agent_with_another_model_or_other_data_is_refused(tmp_path, make):
     run, rows = functools.partial(small, games=4, checkpoint=tmp_path / "c"), np.eye(20, 2)
     assert [run(agent_with(make(rows))).resumed for _ in range(2)] == [0, 4]
@@ -326,14 +325,15 @@ def test_the_connections_and_random_streams_of_an_agent_are_no_change(tmp_path):
             assert small(agent, games=4, checkpoint=tmp_path / "c").resumed == resumed
 
 
-def test_only_a_replay_stands_in_for_the_digest_of_another_python(tmp_path):
-    def from_another_python(strategy):
-        path = tmp_path / strategy.__name__
+def test_only_a_replay_stands_in_for_a_digest_that_cannot_be_compared(tmp_path):
+    def resumed(strategy, digest):
+        (path := tmp_path / "c").unlink(missing_ok=True)
         small(strategy, games=4, checkpoint=path)
-        header = path.read_text().splitlines()[0]
-        path.write_text(header.replace(sys.implementation.cache_tag, "cpython-27") + "\n")
+        header = json.loads(path.read_text().splitlines()[0])
+        header["runs"][0]["plays"] = digest
+        path.write_text(json.dumps(header) + "\n")
         return small(strategy, games=4, checkpoint=path)
 
-    assert from_another_python(own.any_covered).complete
+    assert all(resumed(own.any_covered, digest).complete for digest in (None, "cpython-27:0"))
     with pytest.raises(ms.MinesweeperError, match="version of Python"):
-        from_another_python(agent_with(None))
+        resumed(agent_with(None), "cpython-27:0")

@@ -102,6 +102,13 @@ def _check_shape(stack: Bools, name: str, shape: tuple[int, ...]) -> None:
         raise MinesweeperError(f"{name} must have shape {shape}, got shape {stack.shape}")
 
 
+def show_views(batch: "Batch", views: Bytes) -> None:
+    """Put a new batch in mid-game, at views that are known to fit its layouts."""
+    batch._cells.shown[...] = views
+    batch._opened, batch._flags = count_cells(views < COVERED), count_cells(views == FLAG)
+    batch._settle(batch._opened, np.flatnonzero(views == EXPLODED))
+
+
 class Batch:
     """A stack of `size` random games that are played together.
 
@@ -160,14 +167,9 @@ class Batch:
         batch._mines, batch._seeds, batch._indices = count_cells(layouts), None, None
         batch._cells.lay(np.arange(len(layouts)), layouts)
         if views is not None:
-            batch._resume(layouts, as_views(views, "views", ndims=(3,)))
+            check_views(layouts, shown := as_views(views, "views", ndims=(3,)), steps)
+            show_views(batch, shown)
         return batch
-
-    def _resume(self, layouts: Bools, views: Bytes) -> None:
-        check_views(layouts, views, self.topology)
-        self._cells.shown[...] = views
-        self._opened, self._flags = count_cells(views < COVERED), count_cells(views == FLAG)
-        self._settle(self._opened, np.flatnonzero(views == EXPLODED))
 
     def __len__(self) -> int:
         return len(self._status)
