@@ -34,7 +34,7 @@ from minesweeper_np.solver.counting.constraints import (
     all_chances,
     solve_constraints,
 )
-from minesweeper_np.solver.counting.frontiers import Frontiers, Links, join_frontiers
+from minesweeper_np.solver.counting.frontiers import Frontiers, join_frontiers
 from minesweeper_np.solver.counting.sweep import default_max_states
 
 _SPREADS_PER_VISIT = 3
@@ -80,13 +80,10 @@ def _read_frontiers(
     names = names.take(order)
     is_first = np.concatenate([[True], names[1:] != names[:-1]])
     firsts = is_first.nonzero()[0]
-    to_cells = np.empty(len(links), dtype=np.int32)
-    to_cells[order] = is_first.cumsum(dtype=np.int32) - 1
-    to_numbers = (number.take(order) + len(firsts)).astype(np.int32)
-    graph = Links(number, to_cells, np.diff(firsts, append=len(links)), to_numbers)
+    cell = np.empty_like(order)
+    cell[order] = is_first.cumsum() - 1
     place = tiling.spots_of(names.take(firsts)) if is_far else spots.take(order.take(firsts))
-    degree = np.bitwise_count(around)
-    return join_frontiers(place, tiling.boards_at(place), missing, degree, graph, thrifty)
+    return join_frontiers(place, tiling.boards_at(place), missing, number, cell, thrifty)
 
 
 def _repeated(numbers: Array, undecided: Array) -> Array:
@@ -124,18 +121,18 @@ class Deducer(Knowledge):
         exact[self.tiling.boards_at(self._tangles)] = False
         return exact
 
-    def _numbers(self, tiles: Ints) -> Array:
-        """The revealed cells of `tiles` that give a clue there."""
-        words: Array = ~(self.undecided[tiles] | self.layout[tiles] | self.no_clues[tiles])
-        return words
+    def _undecided_and_numbers(self, tiles: Ints) -> tuple[Array, Array]:
+        """The words of `tiles`. The numbers are the revealed cells that give a clue there."""
+        undecided = self.undecided.take(tiles, 0)
+        return undecided, ~(undecided | self.layout.take(tiles, 0) | self.no_clues.take(tiles, 0))
 
     def _spread(self, words: Array) -> Array:
         return spread(words, self.tiling.topology)
 
     def interior(self, tiles: Ints) -> Array:
         """The words of the undecided cells that `tiles` own and that touch no number."""
-        undecided = self.undecided[tiles]
-        revealed = ~(undecided | self.layout[tiles] | self.off_board[tiles])
+        undecided = self.undecided.take(tiles, 0)
+        revealed = ~(undecided | self.layout.take(tiles, 0) | self.off_board.take(tiles, 0))
         return self.tiling.own(undecided & ~self._spread(revealed), tiles)
 
     def frontiers(self, tiles: Ints, near: Array | None = None, thrifty: bool = False) -> Frontiers:
@@ -143,11 +140,12 @@ class Deducer(Knowledge):
 
         `thrifty` saves work on small square boards, but may change the last bits of a chance.
         """
-        numbers = self.tiling.own(self._numbers(tiles) & self._spread(self.undecided[tiles]), tiles)
+        undecided, numbers = self._undecided_and_numbers(tiles)
+        numbers = self.tiling.own(numbers & self._spread(undecided), tiles)
         if near is not None:
             numbers &= self._spread(near)
         if thrifty := thrifty and self.tiling.topology == SQUARE and not self.tiling.is_cut:
-            numbers &= ~_repeated(numbers, self.undecided[tiles])
+            numbers &= ~_repeated(numbers, undecided)
         spots = self.tiling.spots_in(tiles, numbers)
         if near is None and self.tiling.is_cut:  # in the order of a view, which ties can hang on
             spots = spots[self.tiling.cells_at(spots).argsort()]
@@ -169,7 +167,7 @@ class Deducer(Knowledge):
     def _spread_changes(self, tiles: Ints) -> None:
         """Take out of `_seen` every cell of each frontier that has changed."""
         while len(tiles):
-            undecided, numbers = self.undecided[tiles], self._numbers(tiles)
+            undecided, numbers = self._undecided_and_numbers(tiles)
             seen = before = self._seen[tiles]
             for _ in range(_SPREADS_PER_VISIT):
                 touched = self._spread(seen ^ undecided) & numbers
@@ -206,9 +204,7 @@ class Deducer(Knowledge):
 
     def _solve(self, constraints: Constraints, cells: int) -> Chances:
         budget = self.max_states or default_max_states(cells)
-        return all_chances(
-            solve_constraints(constraints, budget, certainty_only=True, thrifty=True)
-        )
+        return all_chances(solve_constraints(constraints, budget, certainty_only=True))
 
     def _take_verdicts(self, frontiers: Frontiers, decided: Bools) -> None:
         """Decide all the certain cells of some frontiers."""
@@ -222,12 +218,10 @@ class Deducer(Knowledge):
         if not are_mines.all():
             self.decide_spots(spots[~are_mines])
 
-    def interior_counts(self, boards: Ints) -> tuple[Ints, Ints]:
-        """How many safe cells, and how many mines, are undecided and touch no number."""
-        tiles = self.tiling.tiles_of(boards)
-        interior = self.interior(tiles)
-        mines = interior & self.layout[tiles]
-        return self.tiling.count(interior ^ mines), self.tiling.count(mines)
+    def interior_counts(self, boards: Ints, safe: Ints, mines: Ints) -> tuple[Ints, Ints]:
+        """How many safe cells and mines are undecided, besides those of the frontiers."""
+        all_safe, all_mines = self.undecided_counts(boards)
+        return all_safe - safe, all_mines - mines
 
     def decide_interior(self, boards: Ints) -> None:
         """Decide all the cells of some boards that touch no number."""
@@ -238,15 +232,18 @@ class Deducer(Knowledge):
 
     def constraints(self, boards: Ints, thrifty: bool = False) -> Constraints:
         """What the solver needs to know of some boards on which the patterns find no more."""
-        inner_safe, inner_mines = self.interior_counts(boards)
         frontiers = self.frontiers(self.tiling.tiles_of(boards), thrifty=thrifty)
         position, count = boards.searchsorted(frontiers.position), len(boards)
         is_mine = self.tiling.read(self.layout, frontiers.place)
-        mines = np.bincount(frontiers.frontier[is_mine], minlength=len(position))
+        mines = np.bincount(frontiers.frontier.compress(is_mine), minlength=len(position))
+        safe, outer_mines = frontiers.size - mines, sums(position, mines, count)
+        inner_safe, inner_mines = self.interior_counts(
+            boards, sums(position, safe, count), outer_mines
+        )
         # The total says nothing if the interior can make up for any change to any one frontier.
-        matters = inner_mines < fold(np.maximum, position, frontiers.size - mines, count, 1)
+        matters = inner_mines < fold(np.maximum, position, safe, count, 1)
         matters |= inner_safe < fold(np.maximum, position, mines, count, 1)
-        left, interior = inner_mines + sums(position, mines, count), inner_safe + inner_mines
+        left, interior = inner_mines + outer_mines, inner_safe + inner_mines
         return Constraints(
             frontiers._replace(position=position), interior, left, total_matters=matters
         )

@@ -18,7 +18,7 @@ from minesweeper_np.core.topology import SQUARE, Topology
 from minesweeper_np.deduction.patterns import Patterns, Rule
 from minesweeper_np.deduction.tiling import Tiling, any_bits
 
-_BYTES_AT_ONCE = 1 << 17  # of a plane; keeps the patterns in the cache
+_BYTES_AT_ONCE = 1 << 18  # of a plane; keeps the patterns in the cache
 _CELLS_AT_ONCE = 1 << 20  # of a large view
 _CYCLES_PER_VISIT = 3  # of the rules, on a tile whose overlaps must then be shared
 
@@ -48,17 +48,18 @@ class Knowledge:
         plane = tiling.on_board() if undecided is None else tiling.pack(undecided)
         return cls(tiling, tiling.pack(layouts), plane)
 
-    def _tiles(self, boards: Ints | None) -> Ints | slice:
-        return slice(None) if boards is None else self.tiling.tiles_of(boards)
+    def _words(self, plane: Array, boards: Ints | None) -> Array:
+        return plane if boards is None else plane.take(self.tiling.tiles_of(boards), 0)
 
     def undecided_masks(self, boards: Ints | None = None) -> Bools:
         """The undecided cells, as (boards, rows, cols)."""
-        return self.tiling.unpack(self.undecided[self._tiles(boards)])
+        return self.tiling.unpack(self._words(self.undecided, boards))
 
     def covered_masks(self, boards: Ints | None = None) -> Bools:
         """The cells that are not revealed, as (boards, rows, cols)."""
-        tiles = self._tiles(boards)
-        return self.tiling.unpack(self.undecided[tiles] | self.layout[tiles])
+        return self.tiling.unpack(
+            self._words(self.undecided, boards) | self._words(self.layout, boards)
+        )
 
     def are_covered(self, cells: Ints) -> Bools:
         """Which of some cells are not revealed."""
@@ -67,12 +68,12 @@ class Knowledge:
 
     def layouts(self, boards: Ints | None = None) -> Bools:
         """The mines, as (boards, rows, cols)."""
-        return self.tiling.unpack(self.layout[self._tiles(boards)])
+        return self.tiling.unpack(self._words(self.layout, boards))
 
     def views(self, boards: Ints | None = None, out: Bytes | None = None) -> Bytes:
         """What a player knows, as (boards, rows, cols). A proved mine shows as FLAG."""
         tiling, (rows, cols) = self.tiling, self.tiling.shape
-        layout, undecided = self.layout[self._tiles(boards)], self.undecided[self._tiles(boards)]
+        layout, undecided = self._words(self.layout, boards), self._words(self.undecided, boards)
         if out is None:
             out = np.empty((len(layout) // tiling.per_board, rows, cols), dtype=np.uint8)
         height = tiling.down.step * max(_CELLS_AT_ONCE // (tiling.down.step * cols), 4)
@@ -90,9 +91,8 @@ class Knowledge:
 
     def undecided_counts(self, boards: Ints | None = None) -> tuple[Ints, Ints]:
         """How many safe cells, and how many mines, are undecided on each board."""
-        tiles = self._tiles(boards)
-        undecided = self.undecided[tiles]
-        mines = undecided & self.layout[tiles]
+        undecided = self._words(self.undecided, boards)
+        mines = undecided & self._words(self.layout, boards)
         return self.tiling.count(undecided ^ mines), self.tiling.count(mines)
 
     def opened_since(self, before: Array) -> Ints:
@@ -119,7 +119,7 @@ class Knowledge:
         self._awake[tiles] = True
 
     def _decide_words(self, tiles: Ints, words: Array) -> None:
-        self.undecided[tiles] &= ~words
+        self.undecided[tiles] = self.undecided.take(tiles, 0) & ~words
         for woken in (tiles, *self._clear(self.undecided, tiles, words)):
             self._wake(woken)
 
@@ -177,8 +177,9 @@ class Knowledge:
                 rule(patterns)
             self.undecided[tiles] = after = patterns.undecided()
             self._awake[tiles] = any_bits(last ^ after)
-            decided.append(before ^ after)
-        if self.tiling.has_copies:
+            if self.tiling.has_copies:
+                decided.append(before ^ after)
+        if decided:
             for woken in self._clear(self.undecided, awake, np.concatenate(decided)):
                 self._wake(woken)
         if self._report:

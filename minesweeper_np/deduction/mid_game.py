@@ -78,9 +78,9 @@ class _RimDeducer(Deducer):
     inside_mines: int
     is_inside_safe = False
 
-    def interior_counts(self, boards: Ints) -> tuple[Ints, Ints]:
-        safe = spans.size(self.inside) - self.inside_mines
-        return np.full(len(boards), safe), np.full(len(boards), self.inside_mines)
+    def interior_counts(self, boards: Ints, safe: Ints, mines: Ints) -> tuple[Ints, Ints]:
+        inside_safe = spans.size(self.inside) - self.inside_mines
+        return np.full(len(boards), inside_safe), np.full(len(boards), self.inside_mines)
 
     def decide_interior(self, boards: Ints) -> None:
         self.is_inside_safe = len(boards) > 0 and not self.inside_mines

@@ -44,7 +44,7 @@ class Risks:
         self._area = self._tiling.shape[0] * self._tiling.shape[1]
         self._boards, self._stuck = boards, (stuck := deducer.constraints(boards, thrifty))
         budget = default_max_states(self._area)
-        parts = solve_constraints(stuck, budget, certainty_only=False, thrifty=thrifty)
+        parts = solve_constraints(stuck, budget, certainty_only=False)
         self._chances = chances = all_chances(parts)
         self._position = stuck.frontiers.position.repeat(stuck.frontiers.size)  # of each cell
         self._interior = np.where(stuck.interior > 0, chances.interior, np.inf)
@@ -104,7 +104,7 @@ class Risks:
     def _leading_interior(self, boards: Ints) -> Ints:
         """Spots that include the interior cell which wins a tie on each board."""
         tiles = self._tiling.tiles_of(boards)
-        interior, off_board = self.deducer.interior(tiles), self.deducer.off_board[tiles]
+        interior, off_board = self.deducer.interior(tiles), self.deducer.off_board.take(tiles, 0)
         if (topology := self._tiling.topology) != SQUARE:
             by_an_edge = interior & spread(off_board, topology)
             return self._tiling.spots_in(tiles, by_an_edge | interior & -interior)

@@ -83,7 +83,9 @@ def set_bits(words: Array) -> Ints:
     """The indices of the set bits of an array of words, ascending."""
     line, width = words.reshape(-1), 8 * words.itemsize
     filled = (line != 0).nonzero()[0]
-    bits = np.unpackbits(line[filled].view(np.uint8), bitorder="little").view(bool).nonzero()[0]
+    bits = (
+        np.unpackbits(line.take(filled).view(np.uint8), bitorder="little").view(bool).nonzero()[0]
+    )
     spots: Ints = (filled * width).take(bits // width) + (bits & (width - 1))
     return spots
 
@@ -153,7 +155,9 @@ class Tiling:
         return self._rectangles(-self.top - past, rows, -self.left - past, cols)
 
     def own(self, words: Array, tiles: Ints | None = None) -> Array:
-        """The bits of `words` that their `tiles` own. By default those are whole boards."""
+        """The cells of `words` that their `tiles` own. By default those are whole boards."""
+        if not self.has_copies:
+            return words
         owned = self.owned
         if self._each_owns is not None:
             owned = self._each_owns[
@@ -164,6 +168,8 @@ class Tiling:
 
     def tiles_of(self, boards: Ints) -> Ints:
         """All the tiles of some boards."""
+        if self.per_board == 1:
+            return boards
         return (boards[:, None] * self.per_board + np.arange(self.per_board)).reshape(-1)
 
     def count(self, words: Array) -> Ints:

@@ -29,7 +29,7 @@ ChooseListed = Callable[[Risks, Bools, int], Ints]  # the same guesses, with no 
 # Given the stuck boards, it decides what more it can prove, and gives guesses for the other boards.
 Unstick = Callable[[Ints], list[Guess]]
 
-_MOVING_SHARE = 0.1  # the stuck boards wait until no more than this share still moves
+_MOVING_SHARE = 0.2  # the stuck boards wait until no more than this share still moves
 _LEAST_LISTED_CELLS = 1 << 16  # smaller boards are quicker whole, since they can share a call
 
 

@@ -16,7 +16,7 @@ from minesweeper_np.play import luck
 from minesweeper_np.play.table import ADJUSTED_DECIMALS, LOSSES, Guess, Table, as_mask
 from minesweeper_np.solver.guesses.safest import TIE
 
-_GUESSES_AT_ONCE = 4096  # enough to spread NumPy's overhead, and few enough for the cache
+_GUESSES_AT_ONCE = 8192  # enough to spread NumPy's overhead, and few enough for the cache
 
 
 class LuckMeter:
@@ -67,10 +67,10 @@ class LuckMeter:
             undecided = tiling.pack((chances > 0) & (chances < 1))
             halves = count_cells(np.abs(chances - 0.5) < TIE)
         elif doubts and table.knowledge:
-            undecided = table.knowledge.undecided[boards]
+            undecided = table.knowledge.undecided.take(boards, 0)
             logs, halves = doubts[0][known], doubts[1][known]
-        planes, is_first = (undecided, self._layout[places]), np.zeros(len(places), dtype=bool)
-        self._waiting.append((places, *planes, cells, risks, logs, halves, is_first))
+        layout, is_first = self._layout.take(places, 0), np.zeros(len(places), dtype=bool)
+        self._waiting.append((places, undecided, layout, cells, risks, logs, halves, is_first))
 
     def weigh(self, places: Ints, evidence: luck.Evidence) -> None:
         """Add the luck of some guesses to their games."""

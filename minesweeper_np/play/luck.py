@@ -32,13 +32,13 @@ from minesweeper_np.solver.guesses.safest import TIE
 
 WEIGHTS_PATH = Path(__file__).with_name("luck_weights.json")
 
-Offsets = list[tuple[int, int]]
-# The two sides of a 50/50, one of which is mined, and its witnesses: the cells that could tell
-# which. It is a 50/50 if those are all mines or off the board.
-_FIFTY_FIFTIES: list[tuple[Offsets, Offsets, Offsets]] = [
-    ([(0, 0)], [(0, 1)], list(product((-1, 0, 1), (-1, 2)))),
-    ([(0, 0)], [(1, 0)], list(product((-1, 2), (-1, 0, 1)))),
-    ([(0, 0), (1, 1)], [(0, 1), (1, 0)], list(product((-1, 2), (-1, 2)))),
+Offsets = tuple[tuple[int, ...], tuple[int, ...]]  # each of some rows with each of some columns
+# The cells of a 50/50, in which mines and safe cells alternate, and its witnesses: the cells that
+# could tell which are which. It is a 50/50 if those are all mines or off the board.
+_FIFTY_FIFTIES: list[tuple[Offsets, Offsets]] = [
+    (((0,), (0, 1)), ((-1, 0, 1), (-1, 2))),
+    (((0, 1), (0,)), ((-1, 2), (-1, 0, 1))),
+    (((0, 1), (0, 1)), ((-1, 2), (-1, 2))),
 ]
 
 
@@ -68,10 +68,10 @@ def _count(plane: Array) -> Ints:
 
 def _all_of(plane: Array, offsets: Offsets) -> Array:
     """The cells from which all of `offsets` are set. The result lacks the rows of the border."""
-    rows = [plane[1 + down : len(plane) - 2 + down] for down, _ in offsets]
+    downs, rights = offsets
+    rows = functools.reduce(and_, (plane[1 + down : len(plane) - 2 + down] for down in downs))
     shifted = (
-        row >> right if right > 0 else row << -right if right else row
-        for row, (_, right) in zip(rows, offsets, strict=True)
+        rows >> right if right > 0 else rows << -right if right else rows for right in rights
     )
     return functools.reduce(and_, shifted)
 
@@ -86,10 +86,10 @@ def _turned(plane: Array) -> Array:
 @functools.lru_cache(maxsize=32)
 def _places_by_witnesses(shape: Shape, kind: int) -> dict[int, Array]:
     """Where a kind of 50/50 fits, by how many of its witnesses are then on the board."""
-    (one, other, witnesses), on_board = _FIFTY_FIFTIES[kind], _turned(Tiling(1, shape).on_board())
-    places = [_all_of(on_board, one + other)]
-    for witness in witnesses:
-        there = _all_of(on_board, [witness])
+    (cells, witnesses), on_board = _FIFTY_FIFTIES[kind], _turned(Tiling(1, shape).on_board())
+    places = [_all_of(on_board, cells)]
+    for down, right in product(*witnesses):
+        there = _all_of(on_board, ((down,), (right,)))
         without, with_it = [*places, there & 0], [there & 0, *places]
         places = [a & ~there | b & there for a, b in zip(without, with_it, strict=True)]
     return {count: plane for count, plane in enumerate(places) if plane.any()}
@@ -97,8 +97,7 @@ def _places_by_witnesses(shape: Shape, kind: int) -> dict[int, Array]:
 
 def _extra_fifty_fifties(shape: Shape, unseen: Array, layout: Array, off_board: Array) -> Floats:
     """How many more 50/50s lie wholly in the unseen cells than were to be expected."""
-    mined, free = unseen & layout, unseen & ~layout
-    mines, room = _count(mined).astype(float), _count(unseen).astype(float)
+    mines, room = _count(unseen & layout).astype(float), _count(unseen).astype(float)
 
     @functools.cache
     def chance(mined: int, free: int) -> Floats | float:
@@ -110,17 +109,16 @@ def _extra_fifty_fifties(shape: Shape, unseen: Array, layout: Array, off_board: 
         after: Floats = before * fitting / np.maximum(room - (mined + free - 1), 1)
         return after
 
-    unseen_or_off, mined_or_off, extra = unseen | off_board, mined | off_board, np.zeros(len(mines))
-    for kind, (one, other, witnesses) in enumerate(_FIFTY_FIFTIES):
-        split = _all_of(mined, one) & _all_of(free, other)
-        split |= _all_of(free, one) & _all_of(mined, other)
-        extra += _count(split & _all_of(mined_or_off, witnesses))
-        possible = _all_of(unseen, one + other) & _all_of(unseen_or_off, witnesses)
+    unseen_or_off, mined_or_off, extra = unseen | off_board, layout | off_board, np.zeros(len(room))
+    across, down = layout ^ layout >> 1, layout[1:-2] ^ layout[2:-1]
+    alternating = across[1:-2], down, across[1:-2] & across[2:-1] & down
+    for kind, (cells, witnesses) in enumerate(_FIFTY_FIFTIES):
+        possible = _all_of(unseen, cells) & _all_of(unseen_or_off, witnesses)
+        extra += _count(possible & alternating[kind] & _all_of(mined_or_off, witnesses))
+        half = len(cells[0]) * len(cells[1]) // 2
         for count, places in _places_by_witnesses(shape, kind).items():
             rows = np.flatnonzero(places)
-            extra -= (
-                2 * _count(possible[rows] & places[rows]) * chance(len(one) + count, len(other))
-            )
+            extra -= 2 * _count(possible[rows] & places[rows]) * chance(half + count, half)
     return extra
 
 

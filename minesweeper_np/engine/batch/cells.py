@@ -122,6 +122,10 @@ class BatchCells:
         np.maximum(hidden, layouts.view(np.uint8) * np.uint8(MINE), out=hidden)
         self._hidden[boards] = hidden
 
+    def layouts(self) -> Bools:
+        """A new array of the mines."""
+        return np.equal(self._hidden, MINE)
+
     def solutions(self, boards: Ints | None = None) -> Bytes:
         """A new array of the numbers and MINE on `boards`, or on all."""
         return self._hidden.copy() if boards is None else self._hidden.take(boards, axis=0)

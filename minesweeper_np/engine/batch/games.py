@@ -228,7 +228,7 @@ class Batch:
     @property
     def layouts(self) -> Bools:
         """The mines, as a (size, rows, cols) bool array. A board has none until they are placed."""
-        layouts: Bools = self._cells.solutions() == MINE
+        layouts = self._cells.layouts()
         if self._seeds is not None:
             layouts[self._status == READY] = False  # the last game's mines may still lie there
         return layouts

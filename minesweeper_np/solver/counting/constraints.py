@@ -32,7 +32,7 @@ from minesweeper_np.solver.counting.webs import Web, Weights, no_layouts
 EVEN = 0.5  # the density at which all layouts weigh the same, whatever their mines
 # The chances nearest to 0 and 1 that a cell can have without being certain.
 _LEAST_CHANCE, _GREATEST_CHANCE = 1e-300, 1 - 2.0**-53
-_CELLS_AT_ONCE = 1 << 17  # of frontiers; bounds the memory of the states
+_CELLS_AT_ONCE = 1 << 18  # of frontiers; bounds the memory of the states
 
 
 class Constraints(NamedTuple):
@@ -106,12 +106,11 @@ class Counting(NamedTuple):
 
 
 def solve_constraints(
-    constraints: Constraints, max_states: int, *, certainty_only: bool, thrifty: bool = False
+    constraints: Constraints, max_states: int, *, certainty_only: bool
 ) -> Iterator[Counting]:
     """Solve the positions in order, in parts that bound the memory. Each has `max_states` to use.
 
     With `certainty_only`, a chance means no more than 0, 1, or neither, and counts mean nothing.
-    `thrifty` saves time on wide frontiers, but the chances may then differ in their last bits.
     """
     pending, most_positions = [constraints], len(constraints.interior)
     while pending:
@@ -122,7 +121,7 @@ def solve_constraints(
             pending += part.select(~is_early), part.select(is_early)
             continue
         try:
-            yield _count(part, max_states, certainty_only, thrifty)
+            yield _count(part, max_states, certainty_only)
             most_positions += count // 4 + 1
         except Crowded:
             most_positions = count // 4
@@ -138,15 +137,11 @@ def sweep_narrowed(alone: Constraints, web: Web, max_states: int) -> Counting:
     """Sweep one position, with the cells that its `web` has proved cut out of the frontiers."""
     can_be_safe, can_be_mine = web.possible()[:, :-1]
     narrowed = with_cells_fixed(alone.frontiers, can_be_safe != can_be_mine, ~can_be_safe)
-    return _count(alone._replace(frontiers=narrowed), max_states, False, False, patient=True)
+    return _count(alone._replace(frontiers=narrowed), max_states, False, patient=True)
 
 
 def _count(
-    constraints: Constraints,
-    max_states: int,
-    certainty_only: bool,
-    thrifty: bool,
-    patient: bool = False,
+    constraints: Constraints, max_states: int, certainty_only: bool, patient: bool = False
 ) -> Counting:
     frontiers, interior, mines, density, matters = constraints
     is_weighed = mines is not None or density != EVEN  # a solution, by how many mines it has
@@ -156,7 +151,7 @@ def _count(
         # Where they are not counted, the frontiers hold no mines. Any uncertain interior will do.
         mines, interior = np.where(counts_mines, mines, 1), np.where(counts_mines, interior, 2)
     budget = Budget(len(interior), max_states)
-    sweeps = sweep_frontiers(frontiers, counts_mines, budget, thrifty=thrifty, patient=patient)
+    sweeps = sweep_frontiers(frontiers, counts_mines, budget, patient=patient)
     endings = all_endings(sweeps)
     if mines is None:
         totals = weigh_by_density(frontiers, endings, density, interior)

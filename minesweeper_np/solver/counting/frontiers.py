@@ -14,15 +14,15 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order, connected_components
+from scipy.sparse.csgraph import breadth_first_order
 
 from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, fold, segment_starts, sums
+from minesweeper_np.core.regions import lowest_linked
 from minesweeper_np.solver.counting.single_numbers import UNDECIDED, Settled
 
 _MOST_CELLS, _MOST_HALF_COUNTED = 5000, 40  # past these no order brings a frontier within reach
 _MOST_CELLS_A_POSITION = 50_000  # keeps a refusal prompt
 _STATES_A_NUMBER = 1.5  # roughly the factor that each half-counted number adds
-_STATES_PER_SEARCHED_CELL = 100  # as many are swept in the time that the search spends on a cell
 
 
 class Frontiers(NamedTuple):
@@ -57,15 +57,6 @@ class Frontiers(NamedTuple):
         )
 
 
-class Links(NamedTuple):
-    """The links as a graph, whose nodes are the cells and then the numbers."""
-
-    number: Ints  # of each link, ascending
-    to_cells: Array  # int32: the cell of each link
-    cell_degree: Ints  # of each cell: its numbers
-    to_numbers: Array  # int32: the nodes of the numbers of each cell in turn
-
-
 def find_frontiers(settled: Settled) -> Frontiers:
     """The frontiers of positions whose numbers can each be met."""
     grid = settled.grid
@@ -73,42 +64,48 @@ def find_frontiers(settled: Settled) -> Frontiers:
     numbers = is_open.nonzero()[0]
     if not len(numbers):
         return Frontiers(*[numbers] * len(Frontiers._fields))
-    link_number, linked = _links(grid.around(numbers), settled.cells == UNDECIDED)
+    around = grid.around(numbers)
+    links = (settled.cells == UNDECIDED).take(around).ravel().nonzero()[0]
     is_linked = np.zeros(len(is_open), dtype=bool)
-    is_linked[linked] = True
+    is_linked[linked := around.take(links)] = True
     cells = is_linked.nonzero()[0]
-    back_cell, back_linked = _links(grid.around(cells), is_open)
-
-    node_at = np.empty(len(is_open), dtype=np.int32)
-    node_at[cells] = np.arange(len(cells))
-    node_at[numbers] = np.arange(len(cells), len(cells) + len(numbers))
-    links = Links(link_number, node_at[linked], np.bincount(back_cell), node_at[back_linked])
-    missing, degree = settled.missing[numbers], settled.undecided[numbers]
-    return join_frontiers(cells, cells // grid.stride, missing, degree, links)
+    index = np.empty(len(is_open), dtype=np.int32)
+    index[cells] = np.arange(len(cells))
+    link_cell = index.take(linked).astype(np.int64)
+    return join_frontiers(
+        cells, cells // grid.stride, settled.missing[numbers], links // around.shape[1], link_cell
+    )
 
 
 def join_frontiers(
-    place: Ints, position: Ints, missing: Array, degree: Array, links: Links, thrifty: bool = False
+    place: Ints, position: Ints, missing: Array, number: Ints, cell: Ints, thrifty: bool = False
 ) -> Frontiers:
     """The frontiers of some cells, each with a place and a position, and of their numbers.
 
-    `thrifty` sweeps each from its first cell. On small boards, seeking an end costs more.
+    Each link has a `number`, in ascending order, and a `cell`. `thrifty` sweeps each frontier from
+    its first cell. On small boards, seeking an end costs more.
     """
-    degree = degree.astype(np.int64)
-    graph = _graph(links.cell_degree, links.to_numbers, degree, links.to_cells)
-    frontier, firsts = _label(graph, len(place))
-    order = _sweep_order(graph, frontier, firsts if thrifty else _ends(graph, frontier, firsts))
+    degree = np.bincount(number)
+    frontier, firsts = _label(number, cell, len(degree), len(place))
+    graph, count = _graph(len(place), degree, cell, firsts), len(firsts)
+    order = _search(graph, len(place))
+    if not thrifty:  # search again, from the cell that was reached last
+        last_visits = fold(np.maximum, frontier.take(order), np.arange(len(order)), count, 0)
+        graph.indices[-count:] = order.take(last_visits)
+        order = _search(graph, len(place))
+    keys = frontier.astype(np.min_scalar_type(count)).take(order)  # 16 bits are sorted by radix
+    order = order.take(keys.argsort(kind="stable"))
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order))
     return Frontiers(
-        position[firsts],
+        position.take(firsts),
         np.bincount(frontier),
-        place[order],
-        frontier[order],
+        place.take(order),
+        frontier.take(order),
         missing.astype(np.int64),
         degree,
-        links.number,
-        rank.take(links.to_cells),
+        number,
+        rank.take(cell),
     )
 
 
@@ -118,59 +115,35 @@ def with_cells_fixed(frontiers: Frontiers, is_fixed: Bools, is_mine: Bools) -> F
     found = np.bincount(frontiers.link_number, is_mine[frontiers.link_cell])
     missing = np.append(frontiers.missing - found, is_mine[fixed])
     number = np.append(frontiers.link_number[stays], len(found) + np.arange(len(fixed)))
-    cell = np.append(frontiers.link_cell[stays], fixed).astype(np.int32)
-    kept, number, degree = np.unique(number, return_inverse=True, return_counts=True)
-    to_numbers = (number[cell.argsort(kind="stable")] + len(is_fixed)).astype(np.int32)
-    links, position = Links(number, cell, np.bincount(cell), to_numbers), 0 * frontiers.place
-    return join_frontiers(frontiers.place, position, missing[kept], degree, links)
+    cell = np.append(frontiers.link_cell[stays], fixed)
+    kept, number = np.unique(number, return_inverse=True)
+    return join_frontiers(frontiers.place, 0 * frontiers.place, missing[kept], number, cell)
 
 
-def _links(around: Ints, is_target: Bools) -> tuple[Ints, Ints]:
-    """Each pair of a row of `around` and the place of a target in it."""
-    hits = is_target.take(around).ravel().nonzero()[0]
-    return hits // around.shape[1], around.take(hits)
-
-
-def _graph(cell_degree: Ints, to_numbers: Array, degree: Ints, to_cells: Array) -> csr_array:
-    """The nodes are the cells, the numbers, and a root with a one-way edge for each cell."""
-    cells = len(cell_degree)
-    targets = np.concatenate([to_numbers, to_cells, np.arange(cells, dtype=np.int32)])
-    bounds = np.concatenate([[0], cell_degree, degree, [cells]]).cumsum(dtype=np.int32)
-    nodes = len(bounds) - 1
-    return csr_array((np.broadcast_to(1.0, len(targets)), targets, bounds), shape=(nodes, nodes))
-
-
-def _label(graph: csr_array, cells: int) -> tuple[Ints, Ints]:
+def _label(number: Ints, cell: Ints, numbers: int, cells: int) -> tuple[Ints, Ints]:
     """The frontier of each cell, and the first cell of each frontier."""
-    # Links run both ways, so strong components are the plain ones, and need no transpose.
-    count, labels = connected_components(graph, connection="strong")
-    cell_labels, index = labels[:cells].astype(np.int64), np.arange(cells)
-    first = fold(np.minimum, cell_labels, index, count, cells)[cell_labels]
-    is_first = first == index
-    return (is_first.cumsum() - 1)[first], is_first.nonzero()[0]
+    # Joining the numbers, which are fewer than the cells, takes half the time of SciPy's search.
+    index, any_number = np.arange(cells), np.empty(cells, dtype=np.int64)
+    any_number[cell] = number
+    root = lowest_linked(numbers, any_number.take(cell), number).take(any_number)
+    first = fold(np.minimum, root, index, numbers, cells).take(root)
+    firsts = (first == index).nonzero()[0]
+    index[firsts] = np.arange(len(firsts))
+    return index.take(first), firsts
 
 
-def _search_from(graph: csr_array, frontier: Ints, origins: Ints) -> Ints:
-    """The cells in breadth-first order, from one origin in each frontier at once."""
-    graph.indices[-len(frontier) :] = origins[frontier]  # the root's edges
-    nodes = breadth_first_order(graph, graph.shape[0] - 1, return_predecessors=False)
-    return nodes.compress(nodes < len(frontier)).astype(np.int64)
+def _graph(cells: int, degree: Ints, cell: Ints, origins: Ints) -> csr_array:
+    """The nodes are the cells, the numbers, and a root that is linked to each origin."""
+    targets = np.concatenate([cell, origins], dtype=np.int32)
+    bounds = np.zeros(cells + len(degree) + 2, dtype=np.int32)
+    bounds[cells + 1 : -1], bounds[-1] = degree.cumsum(), len(targets)
+    return csr_array((np.ones(len(targets)), targets, bounds), shape=(len(bounds) - 1,) * 2)
 
 
-def _ends(graph: csr_array, frontier: Ints, firsts: Ints) -> Ints:
-    """The cell of each frontier that is farthest from its first."""
-    outward = _search_from(graph, frontier, firsts)
-    last_visits = fold(np.maximum, frontier[outward], np.arange(len(outward)), len(firsts), 0)
-    ends: Ints = outward[last_visits]
-    return ends
-
-
-def _sweep_order(graph: csr_array, frontier: Ints, origins: Ints) -> Ints:
-    """The cells by frontier, each searched from its origin."""
-    inward = _search_from(graph, frontier, origins)
-    # NumPy sorts 16-bit keys by radix.
-    keys = frontier[inward].astype(np.min_scalar_type(len(origins)))
-    return inward[keys.argsort(kind="stable")]
+def _search(graph: csr_array, cells: int) -> Ints:
+    """The cells in breadth-first order, from the origins of all the frontiers at once."""
+    nodes = breadth_first_order(graph, graph.shape[0] - 1, False, return_predecessors=False)
+    return nodes.compress(nodes < cells).astype(np.int64)
 
 
 class NumberSpans(NamedTuple):
@@ -191,13 +164,10 @@ def number_spans(frontiers: Frontiers) -> NumberSpans:
     return NumberSpans(order, first, last[order], frontiers.frontier[first])
 
 
-def narrower_order(frontiers: Frontiers, wide: Bools, *, thrifty: bool = False) -> Ints:
+def narrower_order(frontiers: Frontiers, wide: Bools) -> Ints:
     """An order of all the cells that moves only those of `wide` frontiers, and only for a gain."""
     order = np.arange(len(frontiers.place))
     chosen = wide & (frontiers.size <= _MOST_CELLS)
-    if thrifty and chosen.any():
-        part = frontiers.select(chosen)
-        chosen[chosen.nonzero()[0]] = rough_states(part) > _STATES_PER_SEARCHED_CELL * part.size
     in_position = np.bincount(frontiers.position, frontiers.size * chosen)
     chosen &= in_position[frontiers.position] <= _MOST_CELLS_A_POSITION
     if chosen.any():

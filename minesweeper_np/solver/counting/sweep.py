@@ -19,7 +19,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, Words, fold, segment_starts
+from minesweeper_np.core.arrays import (
+    Array,
+    Bools,
+    Floats,
+    Ints,
+    Words,
+    fold,
+    segment_members,
+    segment_starts,
+)
 from minesweeper_np.solver.counting.frontiers import (
     Frontiers,
     NumberSpans,
@@ -210,14 +219,13 @@ class Sweep(NamedTuple):
 
 
 def sweep_frontiers(
-    frontiers: Frontiers, counts_mines: Bools, budget: Budget, *, thrifty: bool, patient: bool
+    frontiers: Frontiers, counts_mines: Bools, budget: Budget, *, patient: bool
 ) -> list[Sweep]:
     """Sweep all frontiers. Those of a position that goes over its budget are left unfinished.
 
     Where `counts_mines`, one bool a position, is false, every solution counts as holding no mines.
-    That takes fewer states, and is enough where the total cannot matter. `thrifty` seeks a better
-    order only where that repays the search. Unless `patient`, a position that looks quicker to
-    solve as a web is put over its budget at once.
+    That takes fewer states, and is enough where the total cannot matter. Unless `patient`, a
+    position that looks quicker to solve as a web is put over its budget at once.
     """
     if not len(frontiers.size):
         return []
@@ -228,7 +236,7 @@ def sweep_frontiers(
         if not patient:
             budget.refuse(_are_webs(frontiers, words > 1, budget))
         wide = (words > 1) & ~budget.exceeded[frontiers.position]
-        order = narrower_order(frontiers, wide, thrifty=thrifty)
+        order = narrower_order(frontiers, wide)
     if (order[1:] < order[:-1]).any():
         frontiers = reordered(frontiers, order)
         spans = number_spans(frontiers)
@@ -250,9 +258,9 @@ def sweep_frontiers(
         arithmetic = _LOGS if kind % 2 else _PLAIN
         names, cells = planned.nonzero()[0], order[planned[frontiers.frontier]]
         for group in _longest_first(part.size, swept.nonzero()[0]):
-            layers, ends = _forward(part, group, needed[group], moves, arithmetic, budget)
-            endings = ends._replace(frontier=names[ends.frontier])
-            sweeps.append(Sweep(layers, endings, cells, arithmetic))
+            layers, ends, own = _forward(part, group, needed[group], moves, arithmetic, budget)
+            endings = ends._replace(frontier=names.take(ends.frontier))
+            sweeps.append(Sweep(layers, endings, cells.take(own), arithmetic))
     return sweeps
 
 
@@ -275,7 +283,9 @@ def affords_web(cells: Array, max_states: int) -> Bools:
 
 def _longest_first(sizes: Ints, frontiers: Ints) -> Iterator[Ints]:
     """Groups of frontiers, in an order that puts the states which end first at the back."""
-    order = frontiers[(-sizes[frontiers]).argsort(kind="stable")]
+    shortfall = sizes.max() - sizes.take(frontiers)
+    keys = shortfall.astype(np.min_scalar_type(sizes.max()))  # so that they are sorted by radix
+    order = frontiers.take(keys.argsort(kind="stable"))
     for low in range(0, len(order), 1 << _FRONTIER_BITS):
         yield order[low : low + (1 << _FRONTIER_BITS)]
 
@@ -287,20 +297,22 @@ def _forward(
     moves: Moves,
     arithmetic: Arithmetic,
     budget: Budget,
-) -> tuple[list[Layer], Endings]:
-    sizes, first_cell = frontiers.size[group], segment_starts(frontiers.size)[group]
-    position, words = frontiers.position[group], len(moves.overflow)
-    unfinished = (-sizes).searchsorted(-np.arange(1, sizes[0] + 1))  # after each step
-    member = np.arange(len(group))
+) -> tuple[list[Layer], Endings, Ints]:
+    """Also the cells of the group. They are listed step by step, which keeps each in the cache."""
+    sizes, position, words = frontiers.size[group], frontiers.position[group], len(moves.overflow)
+    unfinished = (-sizes).searchsorted(-np.arange(sizes[0] + 1))  # before each step
+    steps, members = segment_members(unfinished)
+    cells = segment_starts(frontiers.size).take(group).take(members) + steps
+    moves = Moves(moves.changes.take(cells, 1), moves.headroom.take(cells, 0), *moves[2:])
+    member, decided = np.arange(len(group)), 0
     keys = np.zeros((len(group), words), dtype=np.uint64)
     keys[:, 0] = member.view(np.uint64) << _FRONTIER_SHIFT
     counts = np.full(len(group), arithmetic.one)
     layers, end_keys, end_counts, ended = [], [], [], 0
-    for step, (going, going_on) in enumerate(pairwise([len(group), *unfinished.tolist()])):
-        cell = first_cell.take(member)
-        cell += step
+    for going, going_on in pairwise(unfinished.tolist()):
+        cell, decided = member + decided, decided + going
         branch, child, keys = _step(keys, cell, moves, budget.allow(position, costs, member, words))
-        inherited = counts.take(branch, mode="wrap")
+        inherited = np.concatenate((counts, counts)).take(branch)
         merged = fold(arithmetic.add, child, inherited, len(keys), arithmetic.zero)
         member = (keys[:, 0] >> _FRONTIER_SHIFT).view(np.int64)
         cut = int(member.searchsorted(going_on)) if going_on < going else len(keys)
@@ -316,7 +328,8 @@ def _forward(
     heads = np.concatenate(end_keys)
     mines = heads << np.uint64(_FRONTIER_BITS) >> moves.mines_shift + np.uint64(_FRONTIER_BITS)
     log_counts = arithmetic.to_log(np.concatenate(end_counts))
-    return layers, Endings(group[heads >> _FRONTIER_SHIFT], mines.view(np.int64), log_counts)
+    ending = group.take((heads >> _FRONTIER_SHIFT).view(np.int64))
+    return layers, Endings(ending, mines.view(np.int64), log_counts), cells
 
 
 def _step(keys: Words, cell: Ints, moves: Moves, allowed: Bools | None) -> tuple[Ints, Ints, Words]:
@@ -381,8 +394,7 @@ def cell_shares(sweeps: list[Sweep], log_chances: Floats, cells: int) -> Floats:
         found = _backward(sweep, sweep.arithmetic.from_log(chances - sweep.endings.log_count))
         if sweep.arithmetic is _LOGS:
             found = np.where(found > -np.inf, np.exp(np.maximum(found, -700)), 0)
-        np.add.at(shares[0], sweep.cells, found[0])
-        np.add.at(shares[1], sweep.cells, found[1])
+        shares[0][sweep.cells], shares[1][sweep.cells] = found
     return shares
 
 

@@ -6,7 +6,7 @@ import pytest
 import minesweeper_np as ms
 from minesweeper_np.deduction.deducer import Deducer
 from minesweeper_np.solver.counting.constraints import Constraints, all_chances, solve_constraints
-from minesweeper_np.solver.counting.frontiers import Links, join_frontiers, number_spans
+from minesweeper_np.solver.counting.frontiers import join_frontiers, number_spans
 from minesweeper_np.solver.counting.sweep import key_words
 
 CELLS, INTERIOR = 10, 3
@@ -23,11 +23,8 @@ def random_numbers(rng, copies):
 
 
 def frontiers_of(touches, missing):
-    number, cell = touches.nonzero()
-    to_numbers = (touches.T.nonzero()[1] + CELLS).astype(np.int32)
-    links = Links(number, cell.astype(np.int32), touches.sum(axis=0), to_numbers)
     cells = np.arange(CELLS)
-    return join_frontiers(cells, np.zeros_like(cells), missing, touches.sum(axis=1), links)
+    return join_frontiers(cells, np.zeros_like(cells), missing, *touches.nonzero())
 
 
 @pytest.mark.parametrize("has_total", [False, True])
