@@ -37,6 +37,7 @@ class Strategy:
     is_replayed: ClassVar[bool] = True  # a checkpoint checks it by playing stored games again
     is_slow: ClassVar[bool] = False  # a game may take minutes, so none waits long for its chunk
     known_by: ClassVar[str] = "strategy"  # what its identity covers, in the words of a message
+    chunk_cells: ClassVar[int] = 1 << 23  # the most in a chunk, which bounds its memory
 
     @property
     def chunk_games(self) -> int:
@@ -138,6 +139,7 @@ class Greedy(_BuiltIn):
 
     solves = True
     chunk_games = 32768  # the last few games of a chunk cost as much as a thousand others
+    chunk_cells = 1 << 24
 
     def playing(self) -> AbstractContextManager[Player]:
         from minesweeper_np.play.deducing import play_solved  # loads SciPy

@@ -23,7 +23,6 @@ from minesweeper_np.play.table import StrategyError, tables
 from minesweeper_np.runs.records import ALWAYS_KNOWN, COLUMNS, Chunk, Settings, Tally, first_errors
 from minesweeper_np.runs.shipping import Parcel
 
-_CHUNK_CELLS = 1 << 23
 _PACED_SECONDS = 0.25
 
 
@@ -55,7 +54,7 @@ class Run(NamedTuple):
 
     def cut(self, tally: Tally, width: int, is_saved: bool) -> Iterator[range]:
         """The games that `tally` lacks, in chunks that keep `width` workers busy to the end."""
-        most = max(min(self.strategy.chunk_games, _CHUNK_CELLS // self.settings.cells), 1)
+        most = max(min(self.strategy.chunk_games, self.strategy.chunk_cells // self.settings.cells), 1)
         longest = max(gaps := list(tally.gaps()), key=len, default=None)
         for gap in gaps:
             if self.strategy.is_slow:
