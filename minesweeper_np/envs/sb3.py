@@ -41,7 +41,7 @@ class MinesweeperVecEnv(VecEnv):
 
     The other settings are those of `MinesweeperEnv`. It returns what a `DummyVecEnv` of those
     environments would, so after `seed(s)` board i plays games 0, 1, ... of the seed `s + i`. The
-    exception is `layouts` without `shuffle`, which are shared out so that no two boards overlap:
+    exception is `layouts` without `shuffle`, where that would put the same layout on every board:
     board i then plays layouts i, i + num_envs, and so on.
     """
 

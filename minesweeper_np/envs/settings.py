@@ -1,6 +1,5 @@
 """What every environment shares: its settings, observations, rewards, boards and seeds."""
 
-import itertools
 import math
 from collections.abc import Collection, Mapping
 from numbers import Real
@@ -130,16 +129,6 @@ class EnvSettings:
         if self.no_guess and not start:
             raise MinesweeperError("a board needs no guess only from its start: drop start=False")
         return USUAL if start else None
-
-    def first_index(self, seed: int) -> int:
-        """The game that a lone board begins with. It is 0, unless layouts are played in order.
-
-        The copies in a vectorizer differ only in their seeds, which are consecutive. A stride near
-        the golden section, which shares no factor with the count, spreads any number of them out.
-        """
-        count = 1 if self.layouts is None or self.shuffle else len(self.layouts)
-        strides = itertools.count(round(0.618034 * count))
-        return seed * next(each for each in strides if math.gcd(each, count) == 1) % count
 
     def observation_space(self) -> spaces.Space[Any]:
         """The space of one board's observation."""

@@ -57,16 +57,14 @@ class MinesweeperEnv(Seeded, gymnasium.Env[Bytes, Any]):
     ) -> tuple[Bytes, dict[str, Any]]:
         """Start game 0 of `seed`, or the next game if there is no seed.
 
-        On layouts in order, the seed chooses the first game. `options={"index": n}` starts game n.
+        `options={"index": n}` starts game n instead.
         """
         index = as_named(options, "options", ("index",)).get("index")
         index = None if index is None else as_int(index, "index", 0, MAX_SEED)
         seed = self._seed_of_reset(seed, was_reset=self._game is not None)
-        if seed is None:
-            usual = (self._index + 1) & MAX_SEED
-        else:
-            self._seed, usual = seed, self._settings.first_index(seed)
-        index = usual if index is None else index
+        if index is None:
+            index = (self._index + 1) & MAX_SEED if seed is None else 0
+        self._seed = self._seed if seed is None else seed
         self._game, self._index, self._steps = self._new_game(self._seed, index), index, 0
         return self._observe()
 

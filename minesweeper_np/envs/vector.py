@@ -105,7 +105,7 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
         """Start new games, on all boards or on those of `options["reset_mask"]`.
 
         With an integer `seed`, board i plays games i, i + num_envs, ... of it. With a list, each
-        board plays the games of its own seed, as a single environment would. With `None`, a board
+        board plays games 0, 1, ... of its own, as a single environment would. With `None`, a board
         goes on to its next game. `options["index"]` names the game of board 0, or is a list with
         one game per board.
         """
@@ -173,8 +173,7 @@ class MinesweeperVectorEnv(Seeded, VectorEnv[Bytes, Any, Array]):
                 )
             if given := [board for board, each in enumerate(seed) if each is not None]:
                 seeds[given] = [as_seed(seed[board]) for board in given]
-                indices[given] = list(map(self._settings.first_index, seeds[given].tolist()))
-                index_steps[given] = 1
+                indices[given], index_steps[given] = 0, 1
                 self._seed_generator(int(seeds[0]))
                 self._np_random_seed = tuple(seeds.tolist())  # as in Gymnasium's own vectorizers
                 return seeds, indices, index_steps

@@ -56,9 +56,7 @@ def layouts_played(env, seed, games):
 def test_given_layouts_are_played_in_order_or_drawn_by_the_seed():
     layouts = np.eye(6, dtype=bool).reshape(6, 2, 3)
     env = gymnasium.make(NAME, layouts=layouts).unwrapped
-    assert list(layouts_played(env, 0, 8)) == [0, 1, 2, 3, 4, 5, 0, 1]
-    assert list(layouts_played(env, 9, 8)) == [3, 4, 5, 0, 1, 2, 3, 4]
-    assert env.reset(seed=9, options={"index": 0})[1]["index"] == env.game.layout.argmax() == 0
+    assert list(layouts_played(env, 9, 8)) == [0, 1, 2, 3, 4, 5, 0, 1]
     env = gymnasium.make(NAME, layouts=layouts, shuffle=True).unwrapped
     first, other, again = (list(layouts_played(env, seed, 40)) for seed in (1, 2, 1))
     assert first == again != other

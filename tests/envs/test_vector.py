@@ -233,15 +233,3 @@ def test_bad_settings_and_a_step_before_the_first_reset():
             make(**settings)
     with pytest.raises(gymnasium.error.ResetNeeded):
         make().step([0] * 4)
-
-
-@pytest.mark.parametrize(("count", "games"), [(4, 1), (6, 1), (100, 10), (144, 20)])
-def test_copies_in_gymnasiums_vectorizer_play_different_layouts(count, games):
-    layouts = np.eye(count, dtype=bool)[:, None]
-    envs = gymnasium.make_vec(NAME, 4, vectorization_mode="sync", layouts=layouts)
-    for seed in (0, 7, 2**64 - 4):
-        played = set()
-        for game in range(games):
-            envs.reset(seed=None if game else seed)
-            played |= {each.layout.argmax() for each in envs.get_attr("game")}
-        assert len(played) == 4 * games
