@@ -223,7 +223,9 @@ def tables(
     if given is None:
         dealt: Any = {"seed": deal.seed, "index": first, "first_click": deal.first_click}
         batch = Batch(len(games), deal.shape, deal.mines, topology=deal.topology, **dealt)
-        yield np.arange(len(games)), Table(batch, deal.seed, indices, firsts)
+        table = Table(batch, deal.seed, indices, firsts)
+        del batch  # so that its memory is freed when the table lets it go
+        yield np.arange(len(games)), table
         return
     firsts, counts = firsts if given.starts is None else given.starts, count_cells(given.layouts)
     for count in np.unique(counts):
