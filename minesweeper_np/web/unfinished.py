@@ -133,7 +133,7 @@ def _first_left(game: Game, windows: Iterable[Window], on_frontier: bool) -> tup
 
 
 def cell_in_block(game: Game, row: int, col: int) -> tuple[int, int] | None:
-    """A cell that is left in the map's block that holds (row, col)."""
+    """A cell that is left in the map's block of (row, col); on an unread board, in or beside it."""
     (height, width), (rows, cols) = _block_shape(game.shape), game.shape
     top, left = row - row % height, col - col % width
     bottom, right = min(top + height, rows), min(left + width, cols)
@@ -143,7 +143,7 @@ def cell_in_block(game: Game, row: int, col: int) -> tuple[int, int] | None:
     ys, xs = np.divmod(near[::2].clip(top * cols), cols)  # then on to each span's first cell in it
     ys, xs = ys + (xs >= right), np.where(xs >= right, left, xs.clip(left))
     firsts = np.column_stack([ys, xs])[(ys < bottom) & (ys * cols + xs < near[1::2])]
-    return _first_left(game, (around(y, x, TILE, game.shape) for y, x in firsts), False)
+    return _first_left(game, (around(y, x, TILE, game.shape) for y, x in firsts.tolist()), False)
 
 
 def next_cell(game: Game, row: int, col: int) -> tuple[int, int] | None:

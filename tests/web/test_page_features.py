@@ -30,11 +30,17 @@ def test_a_bad_custom_size_is_explained_and_keeps_the_game(play):
     for board, words in [
         ((3, 3, 9), "from 0 to 8 mines, so that the first click is safe."),
         ((5, 5, 20, "opening"), "from 0 to 16 mines, so that the first click can open an area."),
+        (("9" * 25, 3, 1), "from 1 to 2,000,000,000 rows"),
         ((2, 2, 1, "safe", True), "too many mines for a board of this shape"),
     ]:
         player.start_custom(*board)
         assert words in player.page.inner_text("#custom-problem")
-    player.push("custom-cancel")
+    player.hold_requests()
+    player.fill_custom(9, 9, 10)
+    player.page.keyboard.press("Enter")
+    assert player.text("custom-problem") == ""  # it was of the board before
+    player.page.click("#custom-cancel")
+    player.let_through()
     player.click((0, 5))
     assert player.picture()[0] == "###1#2#"
 

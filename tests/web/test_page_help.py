@@ -77,6 +77,17 @@ def test_a_loss_shows_the_wrong_flags_and_the_safe_cell_that_was_missed(play):
     assert not SMALL[missed]
 
 
+@pytest.mark.parametrize(("cell", "words"), [((0, 0), "(0, 3) is safe."), ((0, 3), "Cleared in")])
+def test_a_hint_that_is_asked_for_before_the_last_move_is_drawn_fits_the_end(play, cell, words):
+    player = play(layout_of("*.*."))
+    player.click((0, 1))
+    player.hold_requests()
+    player.page.mouse.click(*player.centre(cell))
+    player.page.keyboard.press("h")
+    player.let_through()
+    assert player.text("message").startswith(words)
+
+
 @pytest.mark.parametrize("browser_name", ["chromium", "firefox"])
 def test_a_loss_leads_back_to_the_position_and_the_proof_of_a_cell_far_away(play):
     layout = np.zeros((3, 60), bool)

@@ -2,13 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.sparse import coo_array
 
 BILLION = 10**9
 
 
 def test_the_window_jumps_and_counts_past_2_to_the_53_stay_exact(play):
-    from scipy.sparse import coo_array
-
     # Three mines wall in the last corner, so one safe cell stays covered.
     last = BILLION - 1
     places = [last - 1, last - 1, last], [last - 1, last, last - 1]
@@ -131,3 +130,30 @@ def test_play_certain_does_not_call_an_unsolved_position_a_guess(play):
     )
     player.push("deduce")
     assert "more cells may be safe" in player.text("message")
+
+
+@pytest.mark.parametrize("shape", [(BILLION, BILLION), (4, 5000)], ids=str)
+def test_the_map_leads_to_a_cell_on_a_board_too_large_to_read_and_on_a_thin_one(play, shape):
+    last = shape[1] - 1
+    player = play(coo_array(([True] * 3, ([0, 1, 1], [last - 1, last - 1, last])), shape=shape))
+    player.click((0, 0))
+    player.page.wait_for_selector('#map[data-unfinished="1"]')
+    box = player.page.locator("#map").bounding_box()
+    player.page.mouse.click(box["x"] + box["width"] - 6, box["y"] + 2)
+    assert player.settle().marked("found") == {(0, last)}
+
+
+@pytest.mark.parametrize("is_turned", [False, True], ids=["left", "top"])
+def test_long_labels_hide_no_cell_of_a_proof_at_the_edge(play, is_turned):
+    order, far = slice(None, None, -1 if is_turned else 1), BILLION // 2
+    places = [far + 1, far + 1], [0, 1]
+    player = play(coo_array(([True] * 2, places[order]), shape=(BILLION, BILLION)))
+    for cell in [(far, 0), (far, 1), (far, 2)]:
+        player.jump(*cell[order])
+        player.keys("Enter")
+    player.keys("h")
+    assert (far, 0)[order] in player.marked("named")
+    player.page.eval_on_selector_all(
+        ".ruler", "all => all.forEach(r => r.style.pointerEvents = 'auto')"
+    )
+    assert all(player.sees(f'[data-row="{r}"][data-col="{c}"]') for r, c in player.marked("named"))

@@ -45,7 +45,7 @@ function onState(state, cause) {
   const played = cause.route === "move" ? cause : null;
   const hadFocus = hasFocus();
   if (!keepsHint(state, cause)) {
-    hint = state.hint ? new ShownHint(state.hint) : null;
+    hint = state.hint && state.status !== "won" ? new ShownHint(state.hint) : null;
     found = state.next ?? null;
     news = newsOf(state, cause);
   }
@@ -65,7 +65,7 @@ function onState(state, cause) {
   // A button keeps the focus, so that pressing it again does not play the cell that it found.
   if (state.hint?.cell) moveCursor(hint.cell, hadFocus, !viewport.holds(hint.cell));
   if (state.next) moveCursor(asCell(state.next), hadFocus, true);
-  if (state.hint) bringHintIntoSight();
+  if (state.hint?.cell) bringHintIntoSight();
   drawHelp({ scrolls: !played });
   if (played && state.loss && !last.loss) {
     for (const cell of [state.loss.safe, state.loss.cell].filter(Boolean)) grid.scrollTo(asCell(cell));
@@ -177,7 +177,7 @@ const actions = {
   hint() {
     if (game.state?.loss) toggleLookingBack();
     else if (hint?.hasSteps && !game.isBusy) turnHint(1);
-    else if (game.state?.status !== "won") askForHint();
+    else askForHint();
   },
   next: () => viewport.isWindowed && game.request("next", () => cursor),
   deduce: () => viewport.isWindowed && game.request("deduce"),

@@ -114,6 +114,7 @@ export class RemoteGame {
   }
 
   #send(game, route, fields) {
+    this.#looksBack ||= route === "hint"; // it may have been asked for before the loss was drawn
     this.#looksBack &&= route !== "reset" && game === this.state && game.status === "lost";
     const overlay = this.modes.hasOverlay || this.#looksBack;
     const body = { ...fields, window: this.#viewport.wanted(), overlay, before_loss: this.#looksBack };

@@ -35,7 +35,9 @@ function openCustom() {
 }
 
 function customBoard() {
-  const sizes = Object.fromEntries(SIZES.map((name) => [name, fields[name].valueAsNumber]));
+  // JSON would give a longer number an exponent, and the server would then call it no integer.
+  const numberIn = (name) => Math.min(fields[name].valueAsNumber, Number.MAX_SAFE_INTEGER);
+  const sizes = Object.fromEntries(SIZES.map((name) => [name, numberIn(name)]));
   return { ...sizes, first_click: fields.first_click.value, no_guess: fields.no_guess.checked };
 }
 
@@ -61,6 +63,7 @@ export function listenToChooser(boards, start) {
     event.preventDefault();
     request?.abort();
     request = new AbortController();
+    setText("custom-problem", "");
     start(customBoard(), { signal: request.signal, onProblem: (error) => setText("custom-problem", error.message) });
   });
 }

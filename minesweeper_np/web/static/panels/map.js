@@ -1,5 +1,6 @@
 // The map of a huge board: what is open, what is left, and where the window is.
 
+import { clamp } from "../board/viewport.js";
 import { ask } from "../connection/api.js";
 import { isOver } from "../connection/remote.js";
 import { byId } from "../dom.js";
@@ -76,7 +77,8 @@ export function drawMap(state) {
 /** The block that is worth a visit and nearest to a point of the map, if one is within reach. */
 function dotNear({ offsetX, offsetY }) {
   const [height, width] = [map.clientHeight / canvas.height, map.clientWidth / canvas.width];
-  const distance = ({ y, x }) => Math.hypot((y + 0.5) * height - offsetY, (x + 0.5) * width - offsetX);
+  const gap = (block, size, point) => point - clamp(point, block * size, (block + 1) * size);
+  const distance = ({ y, x }) => Math.hypot(gap(y, height, offsetY), gap(x, width, offsetX));
   const [nearest] = dots.toSorted((one, other) => distance(one) - distance(other));
   return nearest && distance(nearest) <= REACH_PX ? nearest : null;
 }
