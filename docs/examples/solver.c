@@ -1,5 +1,5 @@
 /* A small solver for the line protocol: it opens what single numbers prove, or else guesses.
-   cc -O2 -o solver docs/examples/solver.c && minesweeper-np compare greedy ./solver --preset expert */
+   cc -O2 -o solver solver.c && minesweeper-np compare greedy ./solver --preset expert */
 #include <stdio.h>
 #include <stdlib.h>
 

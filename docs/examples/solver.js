@@ -1,5 +1,5 @@
 // A small solver for the line protocol: it opens what single numbers prove, or else guesses.
-// minesweeper-np compare greedy "node docs/examples/solver.js" --preset expert
+// minesweeper-np compare greedy "node solver.js" --preset expert
 
 function move(grid, draw) {
   const cells = grid.flatMap((line, row) => line.map((_, col) => [row, col]));

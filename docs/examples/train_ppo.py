@@ -1,6 +1,6 @@
 """Train a small convolutional policy with MaskablePPO, and score it beside the built-in strategies.
 
-It needs the sb3 extra. Run it from the source folder: python docs/examples/train_ppo.py
+It needs the sb3 extra. Run it as `python train_ppo.py`.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Measure how far logic gets on a torus and on a hexagonal torus, and where it stops.
 
-Run it as `python docs/examples/where_logic_stops.py picture.png`. It needs the `plot` extra.
+Run it as `python where_logic_stops.py picture.png`. It needs the `plot` extra.
 A number after the path multiplies the boards that are played.
 
 The curves follow Dempsey and Guinn (arXiv 2008.04116): an N x N torus with floor(p N^2) mines and

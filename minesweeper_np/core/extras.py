@@ -22,5 +22,5 @@ def require(extra: str) -> None:
         except ImportError as error:
             raise MissingExtra(
                 f"this needs {module}, from the {extra!r} extra: "
-                f'run pip install ".[{extra}]" in the minesweeper_np source folder'
+                f"run pip install {' '.join(_MODULES[extra])}"
             ) from error

@@ -113,4 +113,4 @@ def test_bad_options_are_refused_before_it_listens(options, reason, capsys):
 def test_a_missing_extra_is_named(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     assert main(["play", "--no-browser", "--port", "0"]) == 2
-    assert 'pip install ".[web]"' in capsys.readouterr().err
+    assert "pip install starlette uvicorn" in capsys.readouterr().err
