@@ -33,5 +33,5 @@ def test_help_loads_neither_scipy_nor_an_extra(command):
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(ms.MissingExtra, match="'plot' extra: run pip install matplotlib$"):
+    with pytest.raises(ms.MissingExtra, match=r"'plot' extra: run pip install matplotlib$"):
         require("plot")
