@@ -83,9 +83,8 @@ def set_bits(words: Array) -> Ints:
     """The indices of the set bits of an array of words, ascending."""
     line, width = words.reshape(-1), 8 * words.itemsize
     filled = (line != 0).nonzero()[0]
-    bits = (
-        np.unpackbits(line.take(filled).view(np.uint8), bitorder="little").view(bool).nonzero()[0]
-    )
+    unpacked = np.unpackbits(line.take(filled).view(np.uint8), bitorder="little")
+    bits = unpacked.view(bool).nonzero()[0]
     spots: Ints = (filled * width).take(bits // width) + (bits & (width - 1))
     return spots
 

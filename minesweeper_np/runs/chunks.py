@@ -54,7 +54,8 @@ class Run(NamedTuple):
 
     def cut(self, tally: Tally, width: int, is_saved: bool) -> Iterator[range]:
         """The games that `tally` lacks, in chunks that keep `width` workers busy to the end."""
-        most = max(min(self.strategy.chunk_games, self.strategy.chunk_cells // self.settings.cells), 1)
+        fitting = self.strategy.chunk_cells // self.settings.cells
+        most = max(min(self.strategy.chunk_games, fitting), 1)
         longest = max(gaps := list(tally.gaps()), key=len, default=None)
         for gap in gaps:
             if self.strategy.is_slow:

@@ -142,7 +142,8 @@ def _graph(cells: int, degree: Ints, cell: Ints, origins: Ints) -> csr_array:
 
 def _search(graph: csr_array, cells: int) -> Ints:
     """The cells in breadth-first order, from the origins of all the frontiers at once."""
-    nodes = breadth_first_order(graph, graph.shape[0] - 1, False, return_predecessors=False)
+    root = graph.shape[0] - 1
+    nodes = breadth_first_order(graph, root, directed=False, return_predecessors=False)
     return nodes.compress(nodes < cells).astype(np.int64)
 
 
