@@ -4,7 +4,6 @@ import argparse
 import json
 
 from minesweeper_np.cli import run_options
-from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.runs.comparison import Comparison
 from minesweeper_np.runs.simulate import compare
 
@@ -37,10 +36,8 @@ def _report(comparison: Comparison) -> list[str]:
 
 
 def run(args: argparse.Namespace) -> None:
-    strategies = args.strategies + args.strategy
-    if len(strategies) < 2:
-        raise MinesweeperError("name two or more strategies, such as: compare simple greedy")
-    strategies = [run_options.chosen_strategy(args, text) for text in strategies]
+    names = args.strategies + args.strategy
+    strategies = [run_options.chosen_strategy(args, name) for name in names]
     boards = run_options.board_arguments(args)
     results = run_options.play(args, lambda **how: compare(strategies, **boards, **how).results)
     comparison = Comparison(results)

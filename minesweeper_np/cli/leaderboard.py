@@ -144,8 +144,6 @@ def _games(entries: _Entries) -> tuple[list[str], dict[str, figures.Rate]]:
 
 def run(args: argparse.Namespace) -> None:
     extras.require("inspect")
-    if args.plot:
-        figures.check_picture_path(args.plot)
     lines, panels = [], {}
     for title, entries in _sections(args.files).items():
         is_games, rates = title.startswith("games"), {}

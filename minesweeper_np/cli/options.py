@@ -2,6 +2,7 @@
 
 import argparse
 from decimal import Decimal, InvalidOperation
+from typing import Any
 
 from minesweeper_np.core.codes import FIRST_CLICKS, PRESETS, Shape
 from minesweeper_np.core.deal import Deal
@@ -75,29 +76,26 @@ def chosen_board(args: argparse.Namespace, default: str | None = None) -> tuple[
     return shape, mines if args.mines is None else args.mines
 
 
+def chosen_rule(args: argparse.Namespace) -> dict[str, Any]:
+    """How the boards are dealt, as the keywords that the library takes."""
+    return {name: getattr(args, name) for name in ("seed", "index", "first_click", "topology")}
+
+
 def chosen_deal(args: argparse.Namespace) -> Deal:
     """The random games that the options ask for, with no start yet."""
-    shape, mines = chosen_board(args)
-    rule = {"seed": args.seed, "index": args.index, "first_click": args.first_click}
-    return Deal.random(shape, mines, topology=getattr(args, "topology", "square"), **rule)
-
-
-def _add_pair_option(
-    parser: argparse.ArgumentParser, flag: str, names: tuple[str, str], help: str
-) -> None:
-    parser.add_argument(flag, type=integer, nargs=2, metavar=names, help=help)
+    return Deal.random(*chosen_board(args), **chosen_rule(args))
 
 
 def add_start_option(parser: argparse.ArgumentParser) -> None:
     """`--start ROW COL`."""
     help = "the cell of the first click (default: 0 0, or 3 3 with --first-click opening)"
-    _add_pair_option(parser, "--start", ("ROW", "COL"), help)
+    parser.add_argument("--start", type=integer, nargs=2, metavar=("ROW", "COL"), help=help)
 
 
 def add_shape_option(parser: argparse.ArgumentParser) -> None:
     """`--shape ROWS COLS`, for the readers."""
     help = "the size of the board, for a list of coordinates that does not state it"
-    _add_pair_option(parser, "--shape", ("ROWS", "COLS"), help)
+    parser.add_argument("--shape", type=integer, nargs=2, metavar=("ROWS", "COLS"), help=help)
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:

@@ -7,6 +7,7 @@ import webbrowser
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+import minesweeper_np as ms
 from minesweeper_np.boards.generation import METHODS
 from minesweeper_np.cli.options import add_board_options, chosen_board, has_board_options, integer
 from minesweeper_np.cli.sources import add_legend_option, read_source
@@ -59,12 +60,8 @@ def _chosen_setup(args: argparse.Namespace) -> "Setup":
         return Setup(shape, mines, no_guess=args.no_guess, **options)
     if has_board_options(args) or args.no_guess:
         raise MinesweeperError("give either --layout or the options of a random board, not both")
-
-    from minesweeper_np.formats import read_layout
-
     # The other options hold for the random boards that the page can still ask for.
-    layout = read_source(read_layout, args.layout, args)
-    return Setup.of_layout(layout, **options)
+    return Setup.of_layout(read_source(ms.read_layout, args.layout, args), **options)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -13,7 +13,7 @@ from minesweeper_np.cli.options import (
     chosen_deal,
     integer,
 )
-from minesweeper_np.cli.run_options import STRATEGY_HELP, chosen_strategy
+from minesweeper_np.cli.run_options import STRATEGY_HELP, add_workers_option, chosen_strategy
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.datasets.request import KINDS, USUAL_PER_GAME, Request
 from minesweeper_np.play.choosing import as_strategy
@@ -83,12 +83,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the effort of the strategy best that labels the moves (default: 1)",
     )
     add("--max-games", type=integer, metavar="N", help="search this many games before giving up")
-    add(
-        "--workers",
-        type=integer,
-        metavar="N",
-        help="how many local processes to use (default: one per core; 0 plays in this process)",
-    )
+    add_workers_option(parser)
     add_board_options(parser)
     add_topology_option(parser)
     add_start_option(parser)

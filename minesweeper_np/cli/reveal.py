@@ -7,6 +7,7 @@ import time
 from importlib import import_module
 from typing import Any
 
+import minesweeper_np as ms
 from minesweeper_np.cli import options
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.core.checks import as_cell, check_dense_size
@@ -59,16 +60,12 @@ def _new_game(args: argparse.Namespace) -> Game:
     if args.layout is None:
         if args.shape:
             raise MinesweeperError("--shape is for --layout; random boards take --rows and --cols")
-        rule = {"seed": args.seed, "index": args.index, "first_click": args.first_click}
-        return Game(
-            *options.chosen_board(args), topology=args.topology, storage=args.storage, **rule
-        )
+        return Game(*options.chosen_board(args), storage=args.storage, **options.chosen_rule(args))
     has_rule = (args.seed, args.index, args.first_click) != (None, 0, "safe")
     if options.has_board_options(args) or has_rule:
         raise MinesweeperError("--layout gives the board: leave out the options of random boards")
-    from minesweeper_np.formats import read_layout
-
-    layout = read_source(read_layout, args.layout, args, shape=args.shape, topology=args.topology)
+    known = {"shape": args.shape, "topology": args.topology}
+    layout = read_source(ms.read_layout, args.layout, args, **known)
     return Game.from_layout(layout, topology=args.topology, storage=args.storage)
 
 

@@ -4,8 +4,9 @@ import argparse
 import re
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import minesweeper_np as ms
 from minesweeper_np.cli import options, run_options
 from minesweeper_np.cli.sources import add_legend_option, read_source, source
 from minesweeper_np.core.atomic import replacing
@@ -15,10 +16,8 @@ from minesweeper_np.core.progress import progress_bar
 from minesweeper_np.core.words import aligned, printable, wrapped
 from minesweeper_np.formats import is_recording, read_layout, read_recording
 from minesweeper_np.formats.document import decode, load
-from minesweeper_np.render.figures import check_picture_path, save_figure
-
-if TYPE_CHECKING:
-    from minesweeper_np.reviews.game_review import Review
+from minesweeper_np.render.figures import save_figure
+from minesweeper_np.runs.files import check_result_path
 
 _MOVE = re.compile(r"(?:(reveal|flag|chord)\s+)?(\d{1,18})(?:\.0+)?\s+(\d{1,18})(?:\.0+)?")
 _COMMENT = re.compile(r"#(\s.*)?$")  # with the blank, so that a spreadsheet's #REF! is no comment
@@ -83,25 +82,19 @@ def _read_moves(name: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _strategy_game(args: argparse.Namespace, layout: Any) -> tuple[Any, Any]:
-    from minesweeper_np.boards.generation import generate
-    from minesweeper_np.runs.replays import replay
-
     if args.seed is None:
         raise MinesweeperError("--strategy needs the --seed of the run")
     strategy = run_options.chosen_strategy(args, args.strategy)
-    game = {name: getattr(args, name) for name in ("seed", "index", "first_click", "start")}
-    game["topology"] = args.topology
+    game = options.chosen_rule(args) | {"start": args.start}
     if layout is not None:
-        return layout, replay(strategy, layout=layout, **game)
+        return layout, ms.replay(strategy, layout=layout, **game)
     board = options.chosen_board(args)
-    return generate(1, *board, **game)[0], replay(strategy, *board, **game)
+    return ms.generate(1, *board, **game)[0], ms.replay(strategy, *board, **game)
 
 
-def _reviewed(args: argparse.Namespace, name: str | None) -> "Review":
-    from minesweeper_np.reviews.game_review import review
-
+def _reviewed(args: argparse.Namespace, name: str | None) -> "ms.Review":
     if name is None:
-        return review(*_strategy_game(args, None), topology=args.topology)
+        return ms.review(*_strategy_game(args, None), topology=args.topology)
     document = load(source(name))
     if args.moves is None and args.strategy is None:
         if not is_recording(document):
@@ -109,11 +102,11 @@ def _reviewed(args: argparse.Namespace, name: str | None) -> "Review":
                 f"{document.name} is not a recording, or it is a damaged one; if it is a layout, "
                 "give its moves with --moves FILE"
             )
-        return review(read_recording(document), topology=args.topology)
+        return ms.review(read_recording(document), topology=args.topology)
     layout = read_source(read_layout, document, args, shape=args.shape, topology=args.topology)
     if args.strategy is not None:
-        return review(*_strategy_game(args, layout), topology=args.topology)
-    return review(layout, _read_moves(args.moves), topology=args.topology)
+        return ms.review(*_strategy_game(args, layout), topology=args.topology)
+    return ms.review(layout, _read_moves(args.moves), topology=args.topology)
 
 
 def _check(args: argparse.Namespace) -> None:
@@ -129,10 +122,8 @@ def _check(args: argparse.Namespace) -> None:
         raise MinesweeperError("the layout and --moves cannot both come from standard input")
     if len(args.files) > 1 and (args.moves or args.strategy or args.draw or args.all):
         raise MinesweeperError("--moves, --strategy, --draw and --all are for one game at a time")
-    if args.draw is not None:
-        check_picture_path(args.draw)
-    if args.output is not None and not args.output.lower().endswith((".csv", ".json")):
-        raise MinesweeperError(f"-o must end in .csv or .json, got {quote(args.output)}")
+    if args.output is not None:
+        check_result_path(args.output)
 
 
 def _table(rows: list[dict[str, Any]]) -> str:
@@ -145,7 +136,7 @@ def _table(rows: list[dict[str, Any]]) -> str:
     return "\n".join(aligned([headings, *cells], left=texts))
 
 
-def _print_one(args: argparse.Namespace, review: "Review") -> None:
+def _print_one(args: argparse.Namespace, review: "ms.Review") -> None:
     from minesweeper_np.reviews.game_review import describe_move
 
     moves = [move for move in review.moves if move.risk] if args.all else review.key_moves()
@@ -153,7 +144,7 @@ def _print_one(args: argparse.Namespace, review: "Review") -> None:
     print(*("\n".join(wrapped(line)) for line in text.splitlines()), sep="\n")
 
 
-def _games(args: argparse.Namespace) -> Iterator[tuple[str, "Review"]]:
+def _games(args: argparse.Namespace) -> Iterator[tuple[str, "ms.Review"]]:
     """Each game with its name. Among many, a bad file is reported and costs only its own row."""
     if len(args.files) < 2:
         yield (args.files or [args.strategy])[0], _reviewed(args, (args.files or [None])[0])

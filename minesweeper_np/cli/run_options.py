@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, redirect_stdout
 from typing import Any
 
+import minesweeper_np as ms
 from minesweeper_np.cli.options import (
     add_board_options,
     add_json_option,
     add_start_option,
     add_topology_option,
     chosen_board,
+    chosen_rule,
     has_board_options,
     integer,
 )
@@ -65,6 +67,12 @@ def add_program_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_workers_option(parser: argparse.ArgumentParser) -> None:
+    """`--workers`."""
+    help = "how many local processes to use (default: one per core; 0 plays in this process)"
+    parser.add_argument("--workers", type=integer, metavar="N", help=help)
+
+
 def add_run_options(parser: argparse.ArgumentParser) -> None:
     """The options for the boards, the workers and the output."""
     add_board_options(parser)
@@ -95,12 +103,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
         help="whether an error of the strategy stops the run, or loses that game (default: raise)",
     )
     add_program_options(parser)
-    parser.add_argument(
-        "--workers",
-        type=integer,
-        metavar="N",
-        help="how many local processes to use (default: one per core; 0 plays in this process)",
-    )
+    add_workers_option(parser)
     parser.add_argument(
         "--scheduler",
         metavar="ADDRESS",
@@ -136,8 +139,7 @@ def board_arguments(args: argparse.Namespace) -> dict[str, Any]:
     """The arguments of `simulate` that choose the games."""
     if args.output is not None:
         check_result_path(args.output)
-    shared = {name: getattr(args, name) for name in ("seed", "index", "first_click", "start")}
-    shared["topology"] = args.topology
+    shared = chosen_rule(args) | {"start": args.start}
     if args.layouts is None:
         shape, mines = chosen_board(args)
         games = USUAL_GAMES if args.games is None else args.games
@@ -146,9 +148,7 @@ def board_arguments(args: argparse.Namespace) -> dict[str, Any]:
         raise MinesweeperError("give either --layouts or the size of random boards, not both")
     if args.start is None:
         raise MinesweeperError("--layouts needs --start ROW COL, the first click on every board")
-    from minesweeper_np.formats import read_layouts
-
-    layouts = read_source(read_layouts, args.layouts, args, topology=args.topology)
+    layouts = read_source(ms.read_layouts, args.layouts, args, topology=args.topology)
     return {"layouts": layouts, "games": args.games, **shared}
 
 
@@ -211,7 +211,7 @@ def boards_line(results: list[Result]) -> str:
     if settings.layouts is not None:
         return f"given layouts of {size}, first click at {settings.start}"
     is_sweep = settings.mines != results[-1].settings.mines
-    mines = "" if is_sweep else f" with {settings.mines:,} mine{'s' * (settings.mines != 1)}"
+    mines = "" if is_sweep else f" with {counted(settings.mines or 0, 'mine')}"
     start = settings.start if settings.start == results[-1].settings.start else "each cell"
     return f"{size}{mines}, first click at {start} ({settings.first_click})"
 

@@ -9,6 +9,7 @@ from contextlib import redirect_stdout
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import minesweeper_np as ms
 from minesweeper_np.cli import run_options
 from minesweeper_np.cli.options import integer
 from minesweeper_np.core.arrays import Floats
@@ -16,6 +17,7 @@ from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.topology import as_topology
 from minesweeper_np.core.words import aligned, printable
+from minesweeper_np.render.figures import draw_win_rates, save_figure, win_rate_chart
 from minesweeper_np.runs.replays import Move, replay
 from minesweeper_np.runs.result import Result
 from minesweeper_np.runs.simulate import simulate, sweep
@@ -69,8 +71,6 @@ class _OneRun:
         yield from run_options.guess_lines(result)
 
     def figure(self, results: list[Result], title: str) -> "Figure":
-        from minesweeper_np.render.figures import win_rate_chart
-
         adjusted = [found[1] for result in results if (found := result.reported_adjustment())]
         return win_rate_chart(
             [_density(result) for result in results],
@@ -110,10 +110,8 @@ class _StartSweep(_OneRun):
         super().__init__(args)
 
     def play(self, strategy: object, **options: Any) -> list[Result]:
-        from minesweeper_np.runs.first_moves import sweep_starts
-
         del options["start"]
-        return sweep_starts(strategy, **options).results
+        return ms.sweep_starts(strategy, **options).results
 
     def _rates(self, results: list[Result]) -> tuple[Floats, str]:
         """The more precise of the two grids, and its name."""
@@ -132,8 +130,6 @@ class _StartSweep(_OneRun):
         yield from aligned([["", *map(str, range(grid.shape[1]))], *rows], left=())
 
     def figure(self, results: list[Result], title: str) -> "Figure":
-        from minesweeper_np.render.figures import draw_win_rates
-
         grid, kind = self._rates(results)
         return draw_win_rates(grid, title=f"{title}: {kind} by first click")
 
@@ -147,17 +143,7 @@ def _report(mode: _OneRun, results: list[Result]) -> str:
     return "\n".join([title, *mode.lines(results), *run_options.closing_lines(results)])
 
 
-def _check_plot(args: argparse.Namespace) -> None:
-    from minesweeper_np.render.figures import check_picture_path
-
-    if args.layouts is not None:
-        raise MinesweeperError("--plot draws random boards, as from --sweep, and not --layouts")
-    check_picture_path(args.plot)
-
-
 def _plot(mode: _OneRun, results: list[Result]) -> None:
-    from minesweeper_np.render.figures import save_figure
-
     settings = results[0].settings
     size = settings.topology.sized(*settings.shape)
     title = f"{settings.strategy} on {size}, {settings.games:,} games per point"
@@ -204,8 +190,8 @@ def run(args: argparse.Namespace) -> None:
     if args.replay is not None:
         _print_replay(args)
         return
-    if args.plot is not None:
-        _check_plot(args)
+    if args.plot is not None and args.layouts is not None:
+        raise MinesweeperError("--plot draws random boards, as from --sweep, and not --layouts")
     mode = (_StartSweep if args.sweep_start else _MineSweep if args.sweep else _OneRun)(args)
     strategy = run_options.chosen_strategy(args, args.strategy)
     boards = run_options.board_arguments(args)

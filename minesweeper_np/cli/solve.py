@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+import minesweeper_np as ms
 from minesweeper_np.cli.options import add_json_option, add_topology_option, integer
 from minesweeper_np.cli.sources import add_legend_option, read_source
 from minesweeper_np.core.arrays import Bytes
@@ -20,11 +21,7 @@ from minesweeper_np.formats.text.plain import write_layouts
 from minesweeper_np.render.text import chance_grid
 
 if TYPE_CHECKING:
-    from minesweeper_np.runs.comparison import Comparison
-    from minesweeper_np.solver.advice import Advice
-    from minesweeper_np.solver.analysis import Analysis
     from minesweeper_np.solver.positions import GivenPositions
-    from minesweeper_np.solver.proofs.steps import Proof
 
 _MOST_LISTED = 18
 _LARGEST_SOLUTION = 100  # the rows or columns that are printed
@@ -92,10 +89,6 @@ def run(args: argparse.Namespace) -> None:
     from minesweeper_np.solver.analysis import analyze_consistent
     from minesweeper_np.solver.positions import as_positions
 
-    if args.plot is not None:
-        from minesweeper_np.render.figures import check_picture_path
-
-        check_picture_path(args.plot)
     if args.mines is not None and args.density is not None:
         raise MinesweeperError("give either --mines or --density, not both")
     cut_edges = args.cut_edges == "all" or args.cut_edges or False
@@ -125,7 +118,7 @@ def run(args: argparse.Namespace) -> None:
     analysis = analyze_consistent(given)
     chances, covered = analysis.probabilities, is_covered(view)
     advice = advice_from(given, analysis)
-    proof = advice.proof if advice else None
+    move, proof = (advice.move, advice.proof) if advice else (None, None)
     result = {
         "rows": view.shape[0],
         "cols": view.shape[1],
@@ -143,10 +136,7 @@ def run(args: argparse.Namespace) -> None:
     if args.rollouts is not None:
         result["rollouts"] = played and played.summary()
     if args.plot is not None:
-        from minesweeper_np.render.pictures import save_picture
-
-        move = advice.move if advice else None
-        save_picture(
+        ms.save_picture(
             args.plot, view, probabilities=chances, move=move, proof=proof, topology=args.topology
         )
     if args.json:
@@ -156,7 +146,7 @@ def run(args: argparse.Namespace) -> None:
         _move(advice),
         _easier_cell(given, proof),
         [] if args.rollouts is None else _rollout_lines(played),
-        chance_grid(view, chances, advice.move if advice else None, given.topology),
+        chance_grid(view, chances, move, given.topology),
         _summary(result, is_window=bool(cut_edges)),
         _shown_solution(result["solution"]),
     ]
@@ -167,29 +157,26 @@ def _rollouts(
     args: argparse.Namespace,
     view: Bytes,
     mines: int | None,
-    known: "Analysis",
-    advice: "Advice | None",
-) -> "Comparison | None":
+    known: "ms.Analysis",
+    advice: "ms.Advice | None",
+) -> "ms.Comparison | None":
     """The leading guesses, played out. There is none to compare if a cell is safe."""
-    from minesweeper_np.runs.first_moves import rollouts
-    from minesweeper_np.solver.analysis import log_layouts
-
     games = as_int(args.rollouts, "--rollouts", 1)
     if mines is None:
         raise MinesweeperError("--rollouts needs a whole board and its total of mines (--mines)")
-    if not np.isclose(log_layouts(view, mines, topology=args.topology), known.log_layouts):
+    if not np.isclose(ms.log_layouts(view, mines, topology=args.topology), known.log_layouts):
         raise MinesweeperError(
             "--rollouts cannot take a flag as a mine unless the numbers prove it"
         )
     if advice is None or advice.risk == 0:
         return None
     moves = [candidate.cell for candidate in advice.candidates] or [advice.move]
-    return rollouts(
+    return ms.rollouts(
         "greedy", view, mines, moves, games=games, seed=args.seed, topology=args.topology
     )
 
 
-def _rollout_lines(played: "Comparison | None") -> list[str]:
+def _rollout_lines(played: "ms.Comparison | None") -> list[str]:
     from minesweeper_np.cli.run_options import rates_table
 
     if played is None:
@@ -198,7 +185,7 @@ def _rollout_lines(played: "Comparison | None") -> list[str]:
     return [heading, *rates_table("move", list(played), played.results), *played.difference_lines()]
 
 
-def _only_solution(analysis: "Analysis") -> list[str] | None:
+def _only_solution(analysis: "ms.Analysis") -> list[str] | None:
     """The rows of the layout, if exactly one fits."""
     if not analysis.exact or analysis.log_layouts > np.log(1.5):
         return None
@@ -213,7 +200,7 @@ def _shown_solution(rows: list[str] | None) -> list[str]:
     return ["exactly one solution, with * for a mine:", *rows]
 
 
-def _advice_fields(advice: "Advice | None") -> dict[str, Any]:
+def _advice_fields(advice: "ms.Advice | None") -> dict[str, Any]:
     if advice is None:
         return {"move": None, "risk": None, "reason": _NO_MOVE, "proof": None, "candidates": []}
     return {
@@ -225,11 +212,11 @@ def _advice_fields(advice: "Advice | None") -> dict[str, Any]:
     }
 
 
-def _told(proof: "Proof") -> list[str]:
+def _told(proof: "ms.Proof") -> list[str]:
     return [line for step in proof.sentences()[1:] for line in wrapped(step, "- ")]
 
 
-def _move(advice: "Advice | None") -> list[str]:
+def _move(advice: "ms.Advice | None") -> list[str]:
     if advice is None:
         return ["move: none", _NO_MOVE]
     if advice.proof:
@@ -241,7 +228,7 @@ def _move(advice: "Advice | None") -> list[str]:
     return lines
 
 
-def _easier_cell(given: "GivenPositions", proof: "Proof | None") -> list[str]:
+def _easier_cell(given: "GivenPositions", proof: "ms.Proof | None") -> list[str]:
     """The move is the first safe cell, and another may be easier to see."""
     from minesweeper_np.solver.proofs.proof import prove
 

@@ -94,6 +94,10 @@ def check_outputs(args: argparse.Namespace) -> None:
                 f"{name} is also {written[identity]}: each needs a file of its own"
             )
         written[identity] = f"the file of --{argument}"
+    for _, name in _given(args, ("plot", "draw")):
+        from minesweeper_np.render.figures import check_picture_path
+
+        check_picture_path(name)
 
 
 def source(text: str) -> "Source":

@@ -15,7 +15,7 @@ from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.topology import SQUARE, as_topology
 from minesweeper_np.core.words import aligned, counted
 from minesweeper_np.formats import read_stacks
-from minesweeper_np.render.figures import check_picture_path, histogram, save_figure
+from minesweeper_np.render.figures import histogram, save_figure
 
 _USUAL_COUNT = 10_000
 _TITLES = {"bbbv": "3BV", "openings": "openings", "islands": "islands"}
@@ -159,7 +159,5 @@ def _report_random(args: argparse.Namespace) -> None:
 
 def run(args: argparse.Namespace) -> None:
     _check_choice(args)
-    if args.plot is not None:
-        check_picture_path(args.plot)
     report = _report_files if args.sources else _report_random
     report(args)

@@ -83,11 +83,9 @@ class HostedGame:
         """Open all the cells that are certainly safe. Tells how many, and if all was solved."""
         is_playing = self.game.status == Status.PLAYING
         opened, exact = deduce_game(self.game, "total") if is_playing else (0, True)
-        self.flags = {cell for cell in self.flags if self._may_show_flag(*cell)}
+        view, shape = self.game.view, self.game.shape  # a flag on a safe cell has been lifted
+        self.flags = {cell for cell in self.flags if view(*around(*cell, 0, shape)).item() >= FLAG}
         return {"deduced": str(opened), "exact": exact}
-
-    def _may_show_flag(self, row: int, col: int) -> bool:
-        return bool(self.game.view(*around(row, col, 0, self.setup.deal.shape)).item() >= FLAG)
 
     def _lay_no_guess_mines(self, row: int, col: int) -> None:
         setup, dealt = self.setup, self._dealt

@@ -165,7 +165,7 @@ def _problem_with_numbers(shape: Shape, mines: int, first_click: str, no_guess: 
         return f"A board can have from 1 to {MAX_SPARSE_SIDE:,} rows, and the same for columns."
     empty = Deal.random(shape, 0, first_click=first_click)
     most = empty.protected(np.array([rows // 2 * cols + cols // 2]))[1].item()  # at the centre
-    if not 0 <= mines <= most:
+    if mines > most:
         reason = _WHY_KEPT_FREE[first_click]
         return f"A {rows:,} by {cols:,} board can have from 0 to {most:,} mines{reason}."
     if no_guess and rows * cols > MAX_NO_GUESS_CELLS:

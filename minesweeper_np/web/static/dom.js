@@ -12,5 +12,3 @@ export function setText(id, text) {
   const element = byId(id);
   if (element.textContent !== String(text)) element.textContent = text;
 }
-
-export const setPressed = (button, isPressed) => button.setAttribute("aria-pressed", isPressed);

@@ -7,7 +7,7 @@ import { settleScroll } from "./board/screen.js";
 import { Viewport, clamp } from "./board/viewport.js";
 import { NoAnswer, ask } from "./connection/api.js";
 import { RemoteGame } from "./connection/remote.js";
-import { byId, setPressed, setText } from "./dom.js";
+import { byId, setText } from "./dom.js";
 import { listenToKeyboard } from "./input/keyboard.js";
 import { listenToMouse } from "./input/mouse.js";
 import { listenToTouch } from "./input/touch.js";
@@ -89,8 +89,8 @@ function drawTools() {
   byId("hint").ariaPressed = status === "lost" ? looksBack : null;
   byId("hint").disabled = status === "won";
   byId("overlay").disabled = looksBack;
-  setPressed(byId("overlay"), game.modes.hasOverlay || looksBack);
-  setPressed(byId("flag-mode"), game.modes.isFlagging);
+  byId("overlay").ariaPressed = game.modes.hasOverlay || looksBack;
+  byId("flag-mode").ariaPressed = game.modes.isFlagging;
 }
 
 /** The marks that need no hint, as `Grid.mark` takes them. */

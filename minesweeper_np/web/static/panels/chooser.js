@@ -1,6 +1,6 @@
 // Choosing a board: the presets, the given one, a custom size, and no guessing.
 
-import { byId, setPressed, setText } from "../dom.js";
+import { byId, setText } from "../dom.js";
 
 const SIZES = ["rows", "cols", "mines"];
 const SETTINGS = [...SIZES, "first_click"];
@@ -17,7 +17,7 @@ export function drawChooser(board) {
   current = board;
   const preset = [...presetButtons].find(([, preset]) => SETTINGS.every((name) => preset[name] === board[name]));
   const chosen = board.given ? byId("given") : (preset?.[0] ?? byId("custom"));
-  for (const button of byId("boards").children) setPressed(button, button === chosen);
+  for (const button of byId("boards").children) button.ariaPressed = button === chosen;
   noGuess.checked = board.no_guess;
   noGuess.disabled = board.given;
 }
