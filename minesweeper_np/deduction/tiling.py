@@ -186,7 +186,9 @@ class Tiling:
         if past := self.topology.reach * self.topology.wrap:
             masks = np.pad(masks, [(0, 0), (past, past), (past, past)], "wrap")
         corner = padded[:, down.margin - past :, across.margin - past :]
-        corner[:, : masks.shape[1], : masks.shape[2]] = masks
+        row = f"V{masks.shape[2]}"  # short rows are copied quicker as single items
+        corner = corner[:, : masks.shape[1], : masks.shape[2]]
+        corner.view(row)[:] = np.ascontiguousarray(masks).view(row)
         packed, line = np.packbits(padded, bitorder="little"), across.padded // 8
         tiles = as_strided(
             packed,

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from minesweeper_np.core.arrays import Bools, Bytes, Ints, bands, sorted_distinct
+from minesweeper_np.core.arrays import Bools, Bytes, Ints, sorted_distinct
 from minesweeper_np.core.codes import COVERED
 from minesweeper_np.core.topology import SQUARE
 from minesweeper_np.deduction.deducer import Deducer
@@ -30,7 +30,7 @@ ChooseListed = Callable[[Risks, Bools, int], Ints]  # the same guesses, with no 
 Unstick = Callable[[Ints], list[Guess]]
 
 _MOVING_SHARE = 0.2  # the stuck boards wait until no more than this share still moves
-_CELLS_AT_ONCE = 1 << 22  # of the stuck boards; bounds the memory of their frontiers
+_BOARDS_AT_ONCE = 12_000  # the other stuck ones wait, to take the places of the games that end
 _LEAST_LISTED_CELLS = 1 << 16  # smaller boards are quicker whole, since they can share a call
 
 
@@ -91,9 +91,8 @@ def play_rules(
         stuck = np.flatnonzero(playing & ~knowledge.moving())
         is_won = knowledge.undecided_counts(stuck)[0] == 0
         table.scores["won"][table.places[stuck]], playing[stuck] = is_won, ~is_won
-        stuck = stuck[~is_won]
-        for part in bands(len(stuck), area, _CELLS_AT_ONCE):
-            cells, are_mines = _make_guesses(table, knowledge, unstick(stuck[part]))
+        if len(stuck := stuck[~is_won][:_BOARDS_AT_ONCE]):
+            cells, are_mines = _make_guesses(table, knowledge, unstick(stuck))
             playing[cells[are_mines] // area] = False
             playing &= table.left[table.places] == 0
     table.scores["opened"][table.places] = table.opened(np.arange(len(table)))

@@ -97,7 +97,7 @@ def weigh_totals(frontiers: Frontiers, endings: Endings, mines: Ints, interior: 
     in_tree = varies[endings.frontier].nonzero()[0]
     entries = segment_starts(leaves.length)[leaf[endings.frontier[in_tree]]] + extra[in_tree]
     leaves.values[entries] = coefficients[in_tree]
-    roots, log_scale, levels = multiply_all(leaves, positions)
+    roots = Products(leaves, positions)
 
     position, held = segment_members(roots.length)
     binomials, log_peak = _interior_ways(position, held, spare, interior, tilt)
@@ -106,9 +106,9 @@ def weigh_totals(frontiers: Frontiers, endings: Endings, mines: Ints, interior: 
     inside = spare[position] - held
     shares = [sums(position, weights * n, positions) for n in (interior[position] - inside, inside)]
 
-    coefficients[in_tree] *= outside_weights(levels, binomials)[entries]
+    coefficients[in_tree] *= roots.outside_weights(binomials)[entries]
     with np.errstate(divide="ignore"):
-        log_layouts = np.log(total) + log_peak + log_scale
+        log_layouts = np.log(total) + log_peak + roots.log_scale
         log_chances = _log_chances(endings.frontier, coefficients, count)
     log_layouts += sums(frontiers.position, peaks, positions)
     return Totals(
@@ -116,7 +116,7 @@ def weigh_totals(frontiers: Frontiers, endings: Endings, mines: Ints, interior: 
         (total == 0) | (total > _LEAST_PRECISE_SUM),
         np.array(shares),
         log_chances,
-        levels,
+        roots.levels,
         weights,
         leaf,
         fewest,
@@ -222,21 +222,52 @@ def _floored_exp(logs: Floats) -> Floats:
     return values
 
 
-def multiply_all(factors: Polynomials, positions: int) -> tuple[Polynomials, Floats, list[Level]]:
-    """Each position's product, the log of what it was divided by, and the tree from the leaves.
+class Products:
+    """The product of each position's factors, of which it must have at least one.
 
-    Every position must have a factor.
+    Most positions have only one, and stay out of the tree.
     """
-    log_scale, levels = np.zeros(positions), []
-    while len(factors.position) > positions:
-        level = _pair_up(factors)
-        levels.append(level)
-        products = _multiply(level)
-        position, length = factors.position[level.left], level.lengths[2]
-        peaks = np.maximum.reduceat(products, level.starts[2])
-        log_scale += sums(position, np.log(peaks), positions)
-        factors = Polynomials(position, length, _floored(products / peaks.repeat(length)))
-    return factors, log_scale, levels
+
+    def __init__(self, factors: Polynomials, positions: int) -> None:
+        self.length = sums(factors.position, factors.length - 1, positions) + 1
+        self.log_scale = np.zeros(positions)  # of what each product was divided by
+        self.levels: list[Level] = []  # from the leaves
+        in_tree = np.bincount(factors.position) > 1
+        is_leaf = in_tree.take(factors.position)
+        self._leaves, self._lone = _true_and_false(is_leaf.repeat(factors.length))
+        self._roots, self._kept = _true_and_false(in_tree.repeat(self.length))
+        position, length = factors.position.compress(is_leaf), factors.length.compress(is_leaf)
+        values = factors.values.take(self._leaves)
+        while len(position) > np.count_nonzero(in_tree):
+            self.levels.append(level := _pair_up(Polynomials(position, length, values)))
+            products = _multiply(level)
+            position, length = position[level.left], level.lengths[2]
+            peaks = np.maximum.reduceat(products, level.starts[2])
+            self.log_scale += sums(position, np.log(peaks), positions)
+            values = _floored(products / peaks.repeat(length))
+        self.values = np.empty(self.length.sum())
+        self.values[self._roots], self.values[self._kept] = values, factors.values.take(self._lone)
+
+    def outside_weights(self, weights: Floats) -> Floats:
+        """Given a weight for each coefficient of the products, that of each one of the factors."""
+        outside = np.empty(len(self._leaves) + len(self._lone))
+        outside[self._lone], weights = weights.take(self._kept), weights.take(self._roots)
+        for level in reversed(self.levels):
+            values, (in_left, in_right, in_product) = level.values, level.terms
+            above = weights[in_product]
+            below = sums(in_left, above * values[in_right], len(values))
+            np.add.at(below, in_right, above * values[in_left])
+            for left, right, product in level.long_pairs:
+                for own, other in ((left, right), (right, left)):
+                    full = _convolve_long(weights[product], values[other][::-1])
+                    below[own] = full[other.stop - other.start - 1 : product.stop - product.start]
+            weights = _floored(below[:-1])
+        outside[self._leaves] = weights
+        return outside
+
+
+def _true_and_false(mask: Bools) -> tuple[Ints, Ints]:
+    return mask.nonzero()[0], (~mask).nonzero()[0]
 
 
 def _pair_up(factors: Polynomials) -> Level:
@@ -272,21 +303,6 @@ def _multiply(level: Level) -> Floats:
     for left, right, product in level.long_pairs:
         products[product] = _convolve_long(values[left], values[right])
     return products
-
-
-def outside_weights(levels: list[Level], weights: Floats) -> Floats:
-    """Given a weight for each coefficient of the products, that of each one of the factors."""
-    for level in reversed(levels):
-        values, (in_left, in_right, in_product) = level.values, level.terms
-        above = weights[in_product]
-        below = sums(in_left, above * values[in_right], len(values))
-        np.add.at(below, in_right, above * values[in_left])
-        for left, right, product in level.long_pairs:
-            for own, other in ((left, right), (right, left)):
-                full = _convolve_long(weights[product], values[other][::-1])
-                below[own] = full[other.stop - other.start - 1 : product.stop - product.start]
-        weights = _floored(below[:-1])
-    return weights
 
 
 def _convolve_long(first: Floats, second: Floats) -> Floats:

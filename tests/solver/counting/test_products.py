@@ -3,7 +3,7 @@ from functools import reduce
 import numpy as np
 import pytest
 
-from minesweeper_np.solver.counting.totals import Polynomials, multiply_all, outside_weights
+from minesweeper_np.solver.counting.totals import Polynomials, Products
 
 
 @pytest.mark.parametrize("factor", [[1, 0, 3], [2, 1, 1], [1, 0, 0, 1000]])
@@ -14,12 +14,12 @@ def test_long_products_keep_their_gaps_and_their_faintest_terms(factor):
     whole = np.convolve(others, exact)
     values = np.tile(factor, copies) / max(factor)
     leaves = Polynomials(np.zeros(copies, int), np.full(copies, len(factor)), values)
-    root, _, levels = multiply_all(leaves, 1)
+    root = Products(leaves, 1)
     assert np.array_equal(root.values > 0, whole > 0)
     assert root.values == pytest.approx((whole / whole.max()).astype(float), rel=1e-11, abs=1e-140)
 
     for total in (0, 1, int(whole.argmax()), len(whole) - 1):
-        weights = outside_weights(levels, (np.arange(len(whole)) == total).astype(float))
+        weights = root.outside_weights((np.arange(len(whole)) == total).astype(float))
         possible = [
             0 <= total - k < len(others) and others[total - k] > 0 for k in range(len(factor))
         ]
