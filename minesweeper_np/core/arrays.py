@@ -66,7 +66,7 @@ def segment_starts(lengths: Ints) -> Ints:
 def segment_members(lengths: Ints) -> tuple[Ints, Ints]:
     """For each value, its segment and its place within that segment."""
     segments = np.arange(len(lengths)).repeat(lengths)
-    return segments, np.arange(len(segments)) - segment_starts(lengths)[segments]
+    return segments, np.arange(len(segments)) - segment_starts(lengths).take(segments)
 
 
 def fold(combine: np.ufunc, groups: Ints, values: Array, count: int, initial: float) -> Array:

@@ -205,7 +205,9 @@ def join_solutions(parts: list[Bools], interior: int, mines: int | None) -> Bool
     for total in np.bincount(used).nonzero()[0].tolist():
         inside = range(max(fewest - total, 0), min(most - total, interior) + 1)
         outer, inner = mined[used == total], np.vstack([_subsets(interior, n) for n in inside])
-        blocks.append(np.hstack([outer.repeat(len(inner), 0), np.tile(inner, (len(outer), 1))]))
+        block = np.empty((len(outer), len(inner), mined.shape[1] + interior), dtype=bool)
+        block[..., : mined.shape[1]], block[..., mined.shape[1] :] = outer[:, None], inner
+        blocks.append(block.reshape(len(outer) * len(inner), -1))
     return np.vstack(blocks)
 
 

@@ -44,7 +44,7 @@ from minesweeper_np.solver.layouts import join_solutions
 # play is a new revision. tests/play/test_revisions.py pins each.
 LATEST_REVISION = 2
 _FIFTY_FIFTY_SHARE = 0.77  # of the allowance for 50/50s; fitted with the look-ahead's weights
-_CELLS_AT_ONCE = 1 << 17
+_CELLS_AT_ONCE = 1 << 18
 _LEAST_CELLS = 512  # a smaller position takes as much memory as one of so many
 
 

@@ -141,15 +141,15 @@ def _list_solutions(numbers: _Numbers, limit: int) -> tuple[Ints, Words]:
     number, bits = segment_starts(numbers.per_frontier), np.zeros(frontiers, dtype=np.uint64)
     owners, solutions = [number[:0]], [bits[:0]]
     while len(number):
-        wanted = numbers.missing[number] - np.bitwise_count(bits & numbers.cells[number])
-        branches = CHOICES.take(numbers.fresh[number] * CHOICES.shape[1] + wanted)
-        if branches.sum() > limit:
-            branches *= (np.bincount(number, branches) <= limit)[number]
+        wanted = numbers.missing.take(number) - np.bitwise_count(bits & numbers.cells.take(number))
+        branches = CHOICES.take((numbers.fresh * CHOICES.shape[1]).take(number) + wanted)
+        if (is_long := sums(number, branches, len(is_last)) > limit).any():
+            branches *= ~is_long.take(number)
         parent, branch = segment_members(branches)
-        number = number[parent]
-        subsets = _SUBSETS.take((wanted * _SUBSETS.shape[1])[parent] + branch)
-        bits = bits[parent] | subsets << numbers.first_fresh[number]
-        if (done := is_last[number]).any():
+        number = number.take(parent)
+        subsets = _SUBSETS.take((wanted * _SUBSETS.shape[1]).take(parent) + branch)
+        bits = bits.take(parent) | subsets << numbers.first_fresh.take(number)
+        if (done := is_last.take(number)).any():
             owners.append(owner_of[number[done]])
             solutions.append(bits[done])
             number, bits = number[~done], bits[~done]
@@ -233,9 +233,9 @@ class Groups(NamedTuple):
         group, bits = np.arange(len(order)), np.zeros(len(order), dtype=np.uint64)
         for member, shift in zip(members, shifts, strict=True):
             if (member != clusters.blank).any():
-                parent, solution = clusters.solutions_of(member[group])
-                group = group[parent]
-                bits = bits[parent] | clusters.bits[solution] << shift[group]
+                parent, solution = clusters.solutions_of(member.take(group))
+                group = group.take(parent)
+                bits = bits.take(parent) | clusters.bits.take(solution) << shift.take(group)
         return group, bits
 
 

@@ -5,6 +5,8 @@ both. The layouts are sorted into families of mutual twins, each a span of bits,
 most one layout for each family that it meets.
 """
 
+from itertools import repeat
+
 import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes, Ints, bands
@@ -81,7 +83,7 @@ def _from_the_rim(adjacent: Bools) -> Ints:
 def _bit_sets(packed: Bytes) -> list[int]:
     """An integer for each row of packed bits."""
     rows = np.frombuffer(packed.tobytes(), f"V{packed.shape[-1]}").tolist()
-    return [int.from_bytes(row, "little") for row in rows]
+    return list(map(int.from_bytes, rows, repeat("little")))
 
 
 def _shown(mined: Bools, adjacent: Bools) -> Bytes:
@@ -121,7 +123,7 @@ def _twins(shown: Bytes) -> list[int]:
 def _families(shown: Bytes) -> Ints:
     """The founder of each layout's family. The layouts with the fewest twins found theirs first."""
     twins = _twins(shown)
-    counts = [each.bit_count() for each in twins]
+    counts = list(map(int.bit_count, twins))
     founders, unplaced = list(range(len(twins))), (1 << len(twins)) - 1
     for founder in sorted(founders, key=counts.__getitem__):
         if counts[founder] > 1 and founders[founder] == founder:

@@ -140,18 +140,19 @@ def _buckets(
     span = clusters.spread[groups.members].sum(axis=1)[group] + 1
     sizes = (count_bits(beside) + 1) * span
     guesses = np.bincount(group)
-    bounds = np.append(0, (pairs := guesses[of_solution]).cumsum())
-    offsets = segment_starts(guesses)[of_solution] - bounds[:-1]
-    guess, paired = np.arange(bounds[-1]) + offsets.repeat(pairs), bits.repeat(pairs)
-    bucket = np.bitwise_count(paired & beside[guess]) * span[guess]
-    bucket += segment_starts(sizes)[guess] + extra.repeat(pairs)
+    bounds = np.append(0, (pairs := guesses.take(of_solution)).cumsum())
+    offsets = segment_starts(guesses).take(of_solution) - bounds[:-1]
+    solution = np.arange(len(bits)).repeat(pairs)
+    guess, paired = np.arange(bounds[-1]) + offsets.take(solution), bits.take(solution)
+    bucket = np.bitwise_count(paired & beside.take(guess)) * span.take(guess)
+    bucket += segment_starts(sizes).take(guess) + extra.take(solution)
     width = int(clusters.size[groups.members].sum(axis=1).max())
     in_boxes = boxes.take(of_solution, axis=0)
     boxed = np.bitwise_count(np.bitwise_and(in_boxes, bits[:, None], out=in_boxes))
     terms = [unpack(bits, width), boxed, boxed * boxed, np.ones((len(bits), 1), dtype=np.uint8)]
     # The product is quickest in the narrowest integers that hold every sum.
     kind = np.min_scalar_type(int(np.bincount(bucket).max()) * int(boxed.max(initial=1)) ** 2)
-    is_safe = (paired & own[guess] == 0).astype(kind)
+    is_safe = (paired & own.take(guess) == 0).astype(kind)
     matrix = csc_array((is_safe, bucket, bounds), shape=(sizes.sum(), len(bits)))
     totals = matrix @ np.hstack(terms, dtype=kind)
     filled = totals[:, -1].nonzero()[0]

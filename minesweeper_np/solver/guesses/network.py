@@ -43,8 +43,9 @@ def trained_network() -> Network:
 def _in_grains(features: Array, held_to: Floats) -> Floats:
     """Features as inputs, with rows of padding that fill the last block."""
     inputs = np.zeros((len(features) + -len(features) % _ROWS_AT_ONCE, features.shape[1]))
-    inputs[: len(features)] = features.clip(*held_to) / GRAIN
-    return inputs
+    inputs[: len(features)] = features
+    np.minimum(np.maximum(inputs, held_to[0], out=inputs), held_to[1], out=inputs)
+    return np.multiply(inputs, 1 / GRAIN, out=inputs)
 
 
 def _apply(layer: Floats, inputs: Floats) -> Floats:
