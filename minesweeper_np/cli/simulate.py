@@ -16,7 +16,7 @@ from minesweeper_np.core.arrays import Floats
 from minesweeper_np.core.checks import as_int
 from minesweeper_np.core.errors import MinesweeperError
 from minesweeper_np.core.topology import as_topology
-from minesweeper_np.core.words import aligned, printable
+from minesweeper_np.core.words import aligned, counted, printable
 from minesweeper_np.render.figures import draw_win_rates, save_figure, win_rate_chart
 from minesweeper_np.runs.replays import Move, replay
 from minesweeper_np.runs.result import Result
@@ -131,7 +131,8 @@ class _StartSweep(_OneRun):
 
     def figure(self, results: list[Result], title: str) -> "Figure":
         grid, kind = self._rates(results)
-        return draw_win_rates(grid, title=f"{title}: {kind} by first click")
+        mines = counted(results[0].settings.mines or 0, "mine")
+        return draw_win_rates(grid, title=f"{title}: {kind} by first click, with {mines}")
 
 
 def _report(mode: _OneRun, results: list[Result]) -> str:

@@ -106,6 +106,16 @@ def test_own_strategies_do_not_depend_on_chunks(strategy):
     assert small(strategy, **in_chunks(7)) == whole
 
 
+def test_games_that_wait_for_the_solver_end_as_those_that_do_not():
+    board = {"shape": (5, 5), "mines": 8, "seed": 1}
+    whole, last = (
+        ms.simulate("greedy", games=30_000 - index, index=index, **board) for index in (0, 28_000)
+    )
+    assert np.count_nonzero(whole.guesses) > 20_000
+    for name in ("won", "opened", "guesses", "adjusted"):
+        assert np.array_equal(getattr(whole, name)[28_000:], getattr(last, name))
+
+
 @pytest.mark.parametrize("how", ["alone", "reviewed", "in threads"])
 def test_a_plain_function_sees_one_game_after_another(how):
     seen = []

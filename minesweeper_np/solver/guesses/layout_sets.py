@@ -5,8 +5,6 @@ both. The layouts are sorted into families of mutual twins, each a span of bits,
 most one layout for each family that it meets.
 """
 
-from itertools import repeat
-
 import numpy as np
 
 from minesweeper_np.core.arrays import Bools, Bytes, Ints, bands
@@ -83,7 +81,7 @@ def _from_the_rim(adjacent: Bools) -> Ints:
 def _bit_sets(packed: Bytes) -> list[int]:
     """An integer for each row of packed bits."""
     rows = np.frombuffer(packed.tobytes(), f"V{packed.shape[-1]}").tolist()
-    return list(map(int.from_bytes, rows, repeat("little")))
+    return [int.from_bytes(row, "little") for row in rows]
 
 
 def _shown(mined: Bools, adjacent: Bools) -> Bytes:
