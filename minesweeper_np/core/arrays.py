@@ -26,6 +26,11 @@ def sorted_distinct(values: Ints) -> Ints:
     return values[is_first]
 
 
+def stable_order(keys: Ints, most: int) -> Ints:
+    """A stable `argsort` of keys from 0 to `most`. NumPy sorts those of 16 bits by radix."""
+    return keys.astype(np.min_scalar_type(most)).argsort(kind="stable")
+
+
 def rows_and_cols(cells: Ints, width: int) -> tuple[Ints, Ints]:
     """`np.divmod`, by way of the floor division that NumPy turns into a multiplication."""
     rows = cells // width

@@ -126,9 +126,9 @@ class BatchCells:
         """A new array of the mines."""
         return np.equal(self._hidden, MINE)
 
-    def solutions(self, boards: Ints | None = None) -> Bytes:
-        """A new array of the numbers and MINE on `boards`, or on all."""
-        return self._hidden.copy() if boards is None else self._hidden.take(boards, axis=0)
+    def solutions(self, boards: Ints) -> Bytes:
+        """A new array of the numbers and MINE on `boards`."""
+        return self._hidden.take(boards, axis=0)
 
     def show_all(self, boards: Ints) -> None:
         """Uncover every cell of `boards`."""

@@ -16,7 +16,16 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from minesweeper_np.core.arrays import Array, Bools, Floats, Ints, fold, segment_starts, sums
+from minesweeper_np.core.arrays import (
+    Array,
+    Bools,
+    Floats,
+    Ints,
+    fold,
+    segment_starts,
+    stable_order,
+    sums,
+)
 from minesweeper_np.core.regions import lowest_linked
 from minesweeper_np.solver.counting.single_numbers import UNDECIDED, Settled
 
@@ -93,8 +102,7 @@ def join_frontiers(
         last_visits = fold(np.maximum, frontier.take(order), np.arange(len(order)), count, 0)
         graph.indices[-count:] = order.take(last_visits)
         order = _search(graph, len(place))
-    keys = frontier.astype(np.min_scalar_type(count)).take(order)  # 16 bits are sorted by radix
-    order = order.take(keys.argsort(kind="stable"))
+    order = order.take(stable_order(frontier.take(order), count))
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order))
     return Frontiers(

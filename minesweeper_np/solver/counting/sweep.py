@@ -28,6 +28,7 @@ from minesweeper_np.core.arrays import (
     fold,
     segment_members,
     segment_starts,
+    stable_order,
 )
 from minesweeper_np.solver.counting.frontiers import (
     Frontiers,
@@ -283,9 +284,8 @@ def affords_web(cells: Array, max_states: int) -> Bools:
 
 def _longest_first(sizes: Ints, frontiers: Ints) -> Iterator[Ints]:
     """Groups of frontiers, in an order that puts the states which end first at the back."""
-    shortfall = sizes.max() - sizes.take(frontiers)
-    keys = shortfall.astype(np.min_scalar_type(sizes.max()))  # so that they are sorted by radix
-    order = frontiers.take(keys.argsort(kind="stable"))
+    longest = int(sizes.max())
+    order = frontiers.take(stable_order(longest - sizes.take(frontiers), longest))
     for low in range(0, len(order), 1 << _FRONTIER_BITS):
         yield order[low : low + (1 << _FRONTIER_BITS)]
 

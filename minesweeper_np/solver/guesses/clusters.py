@@ -28,6 +28,7 @@ from minesweeper_np.core.arrays import (
     segment_starts,
     sums,
 )
+from minesweeper_np.core.spans import ranges
 from minesweeper_np.solver.counting.frontiers import Frontiers
 from minesweeper_np.solver.guesses.stack import Stack
 
@@ -69,9 +70,8 @@ class Clusters(NamedTuple):
 
     def solutions_of(self, clusters: Ints) -> tuple[Ints, Ints]:
         """Each pair of an index into `clusters` and a solution of that cluster."""
-        counts = self.solutions[clusters]
-        offsets = (self.first_solution[clusters] - segment_starts(counts)).repeat(counts)
-        return np.arange(len(counts)).repeat(counts), np.arange(len(offsets)) + offsets
+        firsts, counts = self.first_solution[clusters], self.solutions[clusters]
+        return np.arange(len(counts)).repeat(counts), ranges(firsts, firsts + counts)
 
     def listing(self, cluster: int) -> tuple[Ints, Bools]:
         """The places of one cluster, and its solutions as (solutions, places)."""

@@ -31,6 +31,7 @@ from minesweeper_np.core.arrays import (
     segment_starts,
     sums,
 )
+from minesweeper_np.core.spans import ranges
 from minesweeper_np.solver.guesses.clusters import (
     CHOICES,
     ONE,
@@ -141,9 +142,9 @@ def _buckets(
     sizes = (count_bits(beside) + 1) * span
     guesses = np.bincount(group)
     bounds = np.append(0, (pairs := guesses.take(of_solution)).cumsum())
-    offsets = segment_starts(guesses).take(of_solution) - bounds[:-1]
+    firsts = segment_starts(guesses).take(of_solution)
     solution = np.arange(len(bits)).repeat(pairs)
-    guess, paired = np.arange(bounds[-1]) + offsets.take(solution), bits.take(solution)
+    guess, paired = ranges(firsts, firsts + pairs), bits.take(solution)
     bucket = np.bitwise_count(paired & beside.take(guess)) * span.take(guess)
     bucket += segment_starts(sizes).take(guess) + extra.take(solution)
     width = int(clusters.size[groups.members].sum(axis=1).max())
